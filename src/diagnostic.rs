@@ -1,0 +1,154 @@
+//! Errors and warnings as plain data. `report` turns them into text.
+
+use crate::source::Span;
+use crate::time::Time;
+
+pub type Fallible<T> = Result<T, Diagnostic>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// The user pressed Ctrl-C.
+    Interrupted,
+    /// Whoever read the output has gone, which is nobody's mistake.
+    ClosedPipe,
+}
+
+/// Boxed, so that a `Fallible` costs little when all goes well.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub struct Details {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Option<Span>,
+    /// What is written under `span`.
+    pub label: Option<String>,
+    pub related: Vec<(Span, String)>,
+    pub help: Option<String>,
+    /// Text that, put in place of `span`, is likely to be the fix.
+    pub replacement: Option<String>,
+    /// The calls that led here, innermost first.
+    pub calls: Vec<Call>,
+    /// The animation time, once the script is playing.
+    pub time: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// Such as "in `fib`, called".
+    pub what: String,
+    pub span: Span,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
+        Diagnostic(Box::new(Details {
+            severity,
+            message: message.into(),
+            span: None,
+            label: None,
+            related: Vec::new(),
+            help: None,
+            replacement: None,
+            calls: Vec::new(),
+            time: None,
+        }))
+    }
+
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, message)
+    }
+
+    pub fn warning(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, message)
+    }
+
+    /// Gives the place, unless code that knew a more exact one has already.
+    pub fn at(mut self, span: Span) -> Diagnostic {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Diagnostic {
+        self.0.label = Some(label.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Diagnostic {
+        self.0.related.push((span, label.into()));
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    pub fn maybe_help(mut self, help: Option<String>) -> Diagnostic {
+        self.0.help = help.or(self.0.help.take());
+        self
+    }
+
+    pub fn replace_with(mut self, replacement: impl Into<String>) -> Diagnostic {
+        self.0.replacement = Some(replacement.into());
+        self
+    }
+
+    pub fn during(mut self, what: impl Into<String>, span: Span) -> Diagnostic {
+        self.0.calls.push(Call { what: what.into(), span });
+        self
+    }
+
+    pub fn when(mut self, time: Time) -> Diagnostic {
+        self.0.time.get_or_insert(time);
+        self
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic]
+    }
+}
+
+/// Adds a place to the error of a result.
+pub trait At<T> {
+    fn at(self, span: Span) -> Fallible<T>;
+}
+
+impl<T> At<T> for Fallible<T> {
+    #[inline]
+    fn at(self, span: Span) -> Fallible<T> {
+        self.map_err(|error| error.at(span))
+    }
+}
+
+/// "a", "a or b", "a, b or c", each in backticks.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>, last_joint: &str) -> String {
+    let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {last_joint} {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// "1 point", "2 points".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `noun` after "a" or "an".
+pub fn with_article(noun: &str) -> String {
+    let vowel = noun.starts_with(['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O', 'U']);
+    format!("{} {noun}", if vowel { "an" } else { "a" })
+}

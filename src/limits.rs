@@ -1,0 +1,22 @@
+//! The limits that turn a runaway script into a quick error. `docs/limits.md` lists them.
+
+pub const SOURCE_BYTES: usize = 32 << 20;
+pub const NESTING: usize = 256;
+pub const CALL_DEPTH: usize = 2_000;
+pub const SEQUENCE_ITEMS: usize = 10_000_000;
+pub const STRING_BYTES: usize = 64 << 20;
+pub const PICTURE_SIDE: u32 = 16_384;
+pub const TIMELINE_KEYS: u64 = 10_000_000;
+pub const TRIGGERS_AT_ONE_INSTANT: u64 = 1_000_000;
+pub const TRIGGERS_WITHOUT_UNTIL: u64 = 10_000_000;
+pub const EVALUATION_STEPS: u64 = 200_000_000;
+pub const DATA_FILE_BYTES: usize = 256 << 20;
+pub const NODES_IN_A_FRAME: usize = 10_000_000;
+
+/// Runs `work`, on a new stretch of stack if this one is nearly used up. Every recursion whose
+/// depth a script decides passes through here.
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    const HEADROOM: usize = if cfg!(debug_assertions) { 1 << 20 } else { 256 << 10 };
+    stacker::maybe_grow(HEADROOM, 8 << 20, work)
+}

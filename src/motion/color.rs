@@ -1,0 +1,137 @@
+//! Colours, and blending them in four spaces.
+
+use std::fmt;
+
+use color::{AlphaColor, ColorSpace, HueDirection, LinearSrgb, Oklab, Oklch, Srgb};
+
+/// sRGB with straight alpha. Every channel is in 0..1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color(pub [f32; 4]);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Space {
+    Srgb,
+    LinearRgb,
+    Oklab,
+    Oklch,
+}
+
+impl Color {
+    pub const BLACK: Color = Color([0.0, 0.0, 0.0, 1.0]);
+    pub const WHITE: Color = Color([1.0; 4]);
+    pub const TRANSPARENT: Color = Color([0.0; 4]);
+
+    /// Clamps each channel; NaN counts as 0.
+    #[inline]
+    pub fn new(channels: [f32; 4]) -> Color {
+        Color(channels.map(|channel| if channel > 0.0 { channel.min(1.0) } else { 0.0 }))
+    }
+
+    pub fn from_bytes(bytes: [u8; 4]) -> Color {
+        Color(bytes.map(|byte| f32::from(byte) / 255.0))
+    }
+
+    pub fn from_space<S: ColorSpace>(channels: [f64; 4]) -> Color {
+        Color::new(AlphaColor::<S>::new(channels.map(|c| c as f32)).convert::<Srgb>().components)
+    }
+
+    /// From 3, 4, 6 or 8 hexadecimal digits.
+    pub fn from_hex(digits: &str) -> Option<Color> {
+        let digits: Vec<u8> =
+            digits.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
+        let mut bytes = [255; 4];
+        let width = match digits.len() {
+            3 | 4 => 1,
+            6 | 8 => 2,
+            _ => return None,
+        };
+        for (byte, pair) in bytes.iter_mut().zip(digits.chunks(width)) {
+            *byte = pair[0] * 16 + pair[width - 1];
+        }
+        Some(Color::from_bytes(bytes))
+    }
+
+    /// A CSS colour name, in lower case.
+    pub fn named(name: &str) -> Option<Color> {
+        if !name.bytes().all(|letter| letter.is_ascii_lowercase()) {
+            return None;
+        }
+        let color = color::parse_color(name).ok()?.to_alpha_color::<Srgb>();
+        Some(Color::from_bytes(color.to_rgba8().to_u8_array()))
+    }
+
+    #[inline]
+    pub fn bytes(self) -> [u8; 4] {
+        self.0.map(|channel| (channel * 255.0 + 0.5) as u8)
+    }
+
+    #[inline]
+    pub fn alpha(self) -> f32 {
+        self.0[3]
+    }
+
+    #[inline]
+    pub fn with_alpha(self, alpha: f32) -> Color {
+        let [red, green, blue, _] = self.0;
+        Color::new([red, green, blue, alpha])
+    }
+
+    /// Blends premultiplied, so that a transparent end has no say in the hue.
+    #[inline]
+    pub fn mix(self, to: Color, progress: f64, space: Space) -> Color {
+        let p = progress as f32;
+        if p == 0.0 || p == 1.0 {
+            return if p == 0.0 { self } else { to };
+        }
+        if self.alpha() == 0.0 || to.alpha() == 0.0 {
+            let visible = if self.alpha() == 0.0 { to } else { self };
+            return visible.with_alpha(self.alpha() + (to.alpha() - self.alpha()) * p);
+        }
+        match space {
+            Space::Srgb => self.mix_in::<Srgb>(to, p),
+            Space::LinearRgb => self.mix_in::<LinearSrgb>(to, p),
+            Space::Oklab => self.mix_in::<Oklab>(to, p),
+            Space::Oklch => self.mix_hues(to, p),
+        }
+    }
+
+    #[inline]
+    fn mix_in<S: ColorSpace>(self, to: Color, p: f32) -> Color {
+        Color::from_mixed(self.convert::<S>().lerp_rect(to.convert::<S>(), p))
+    }
+
+    fn mix_hues(self, to: Color, p: f32) -> Color {
+        let (mut from, mut to) = (self.convert::<Oklch>(), to.convert::<Oklch>());
+        // A grey has no hue of its own, so it takes the other end's.
+        const GREY: f32 = 1e-3;
+        if from.components[1] < GREY {
+            from.components[2] = to.components[2];
+        } else if to.components[1] < GREY {
+            to.components[2] = from.components[2];
+        }
+        Color::from_mixed(from.lerp(to, p, HueDirection::Shorter))
+    }
+
+    #[inline]
+    fn convert<S: ColorSpace>(self) -> AlphaColor<S> {
+        AlphaColor::<Srgb>::new(self.0).convert()
+    }
+
+    #[inline]
+    fn from_mixed<S: ColorSpace>(color: AlphaColor<S>) -> Color {
+        Color::new(color.convert::<Srgb>().components)
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue, alpha] = self.bytes();
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")?;
+        if alpha < 255 { write!(f, "{alpha:02x}") } else { Ok(()) }
+    }
+}
+
+/// The names that [`Color::named`] knows, for suggestions. The `color` crate keeps its list private.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    include_str!("color_names.txt").split_whitespace()
+}

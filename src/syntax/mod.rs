@@ -1,0 +1,63 @@
+//! Text to syntax tree: `lexer` makes tokens, `layout` balances brackets and decides which line
+//! breaks end a statement, and `parser` builds the tree.
+
+pub mod ast;
+mod layout;
+mod lexer;
+mod literal;
+mod mistakes;
+mod parser;
+pub mod token;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::FileId;
+
+pub use literal::parse_time;
+
+/// A tree comes back even with errors: it lacks the statements that could not be read.
+pub struct Parsed {
+    pub tree: ast::Tree,
+    pub errors: Vec<Diagnostic>,
+}
+
+pub fn parse(text: &str, file: FileId) -> Parsed {
+    let lexed = lexer::lex(text, file);
+    let mut errors = lexed.errors;
+    let tokens = layout::arrange(&lexed.tokens, text, file, &mut errors);
+    let (tree, problems) = parser::parse(&tokens, &lexed.literals, text, file);
+
+    // What the parser makes of a line that is already known to be wrong is only an echo.
+    let line_start = |offset: u32| text[..offset as usize].rfind('\n');
+    errors.truncate(MOST_ERRORS);
+    let reported: Vec<_> =
+        errors.iter().filter_map(|error| Some(line_start(error.span?.start))).collect();
+    for problem in problems.iter().take(MOST_ERRORS) {
+        let error = mistakes::explain(problem, &tokens, text, file);
+        let line = line_start(error.span.map_or(0, |span| span.start));
+        if !reported.contains(&line) {
+            errors.push(error);
+        }
+    }
+    errors.sort_by_key(|error| error.span);
+    errors.truncate(MOST_ERRORS);
+    Parsed { tree, errors }
+}
+
+/// Past this many, more errors teach nothing.
+pub const MOST_ERRORS: usize = 20;
+
+/// Whether more lines could complete `text`: a bracket or comment is open, or it ends in an operator.
+pub fn is_unfinished(text: &str) -> bool {
+    let lexed = lexer::lex(text, FileId::default());
+    if lexed.ends_in_comment {
+        return true;
+    }
+    let mut errors = lexed.errors;
+    let depth: isize = lexed.tokens.iter().map(|token| token.kind.nesting()).sum();
+    if !errors.is_empty() || depth != 0 {
+        return errors.is_empty() && depth > 0;
+    }
+    let tokens = layout::arrange(&lexed.tokens, text, FileId::default(), &mut errors);
+    let (_, problems) = parser::parse(&tokens, &lexed.literals, text, FileId::default());
+    errors.is_empty() && matches!(&problems[..], [only] if only.at >= tokens.len())
+}
