@@ -42,6 +42,25 @@ impl PartialEq for PacedSpline {
 const RAMP: f64 = 0.2;
 
 impl Easing {
+    /// The easings that take no arguments, with their names.
+    pub fn constants() -> impl Iterator<Item = (String, Easing)> {
+        let plain = [
+            ("LINEAR", Easing::Linear),
+            ("DISCRETE", Easing::Discrete),
+            ("EASEIN", Easing::EaseIn),
+            ("EASEOUT", Easing::EaseOut),
+            ("EASEBOTH", Easing::EaseBoth),
+            ("LOG", Easing::Log),
+        ];
+        let forms = |family: Family| {
+            let name = format!("{family:?}").to_uppercase();
+            [("IN", Easing::In(family)), ("OUT", Easing::Out(family)), ("IN_OUT", Easing::InOut(family))]
+                .map(|(form, easing)| (format!("{name}_{form}"), easing))
+        };
+        let plain = plain.into_iter().map(|(name, easing)| (name.to_owned(), easing));
+        plain.chain(Family::ALL.into_iter().flat_map(forms))
+    }
+
     pub fn paced_spline(handles: [f64; 4]) -> Easing {
         let [x1, y1, x2, y2] = handles;
         let curve = CubicBez::new((0.0, 0.0), (x1, y1), (x2, y2), (1.0, 1.0));

@@ -22,6 +22,11 @@ const OVERSHOOT: f64 = 1.70158;
 const PERIOD: f64 = 0.3;
 
 impl Family {
+    pub const ALL: [Family; 10] = {
+        use Family::*;
+        [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Back, Elastic, Bounce]
+    };
+
     #[inline]
     pub fn ease_in(self, p: f64) -> f64 {
         match self {

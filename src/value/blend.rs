@@ -1,0 +1,145 @@
+//! The way between two values, checked and prepared once and then sampled many times.
+
+use std::rc::Rc;
+
+use kurbo::Point;
+
+use super::{Context, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
+use crate::catalog::{Attr, Base, Class, Type};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::motion::color::Color;
+use crate::motion::mix;
+use crate::motion::morph::Morph;
+use crate::time::Time;
+
+pub enum Blend {
+    Number(f64, f64),
+    Color(Color, Color),
+    Point(Point, Point),
+    Time(Time, Time),
+    /// A part that is the same at both ends.
+    Same(Value),
+    Morph(Morph),
+    /// A sequence, record, gradient or effect that is like the store, slot by slot.
+    Parts(Rc<Store>, Vec<(Attr, Blend)>),
+}
+
+impl Blend {
+    /// `declared` is the type of the target, which tells path data from text.
+    pub fn new(from: &Value, to: &Value, declared: Option<Type>, context: &mut dyn Context) -> Fallible<Blend> {
+        Blend::within(from, to, declared.map(|declared| declared.base), 0, &mut 0, context)
+    }
+
+    fn within(
+        from: &Value,
+        to: &Value,
+        base: Option<Base>,
+        depth: usize,
+        parts_so_far: &mut usize,
+        context: &mut dyn Context,
+    ) -> Fallible<Blend> {
+        let is_outline = |value: &Value| value.is(if base == Some(Base::Outline) { Base::Outline } else { Base::Shape });
+        let is_paint = base == Some(Base::Paint);
+        let pairs = match (from, to) {
+            (&Value::Number(from), &Value::Number(to)) => return Ok(Blend::Number(from, to)),
+            (&Value::Color(from), &Value::Color(to)) => return Ok(Blend::Color(from, to)),
+            (&Value::Point(from), &Value::Point(to)) => return Ok(Blend::Point(from, to)),
+            (&Value::Time(from), &Value::Time(to)) => return Ok(Blend::Time(from, to)),
+            (Value::Null, &Value::Color(to)) if is_paint => return Ok(Blend::Color(Color::TRANSPARENT, to)),
+            (&Value::Color(from), Value::Null) if is_paint => return Ok(Blend::Color(from, Color::TRANSPARENT)),
+            _ if is_outline(from) && is_outline(to) => {
+                let (from, to) = (from.outline(context)?, to.outline(context)?);
+                return Ok(Blend::Morph(Morph::new(&from.path, &to.path)));
+            }
+            _ if depth > 0 && from.store().is_none() && from.is_same(to) => return Ok(Blend::Same(to.clone())),
+            _ => paired(from, to, context)?,
+        };
+        check_nesting(depth)?;
+        *parts_so_far += pairs.len();
+        check_item_count(*parts_so_far)?;
+        let mut parts = Vec::with_capacity(pairs.len());
+        for (attr, from, to) in pairs {
+            parts.push((attr, Blend::within(&from, &to, None, depth + 1, parts_so_far, context)?));
+        }
+        let like = to.store().map_or_else(|| Store::variable(Value::Null), |store| match &store.holds {
+            Holds::Record(_) => Store::record(store.keys(), Vec::new()),
+            _ => store.clone(),
+        });
+        Ok(Blend::Parts(like, parts))
+    }
+
+    /// `progress` may overshoot 0..1.
+    #[inline]
+    pub fn at(&self, progress: f64, context: &mut dyn Context) -> Fallible<Value> {
+        match self {
+            Blend::Number(from, to) => Ok(Value::Number(mix(*from, *to, progress))),
+            Blend::Color(from, to) => Ok(Value::Color(from.mix(*to, progress, context.color_space()?))),
+            _ => self.seldom_at(progress, context),
+        }
+    }
+
+    fn seldom_at(&self, progress: f64, context: &mut dyn Context) -> Fallible<Value> {
+        Ok(match self {
+            Blend::Number(..) | Blend::Color(..) => self.at(progress, context)?,
+            Blend::Point(from, to) => {
+                Value::Point(Point::new(mix(from.x, to.x, progress), mix(from.y, to.y, progress)))
+            }
+            Blend::Time(from, to) => {
+                let moved = (*to - *from).times(progress).and_then(|way| from.checked_add(way));
+                Value::Time(moved.ok_or_else(time_overflow)?)
+            }
+            Blend::Same(value) => value.clone(),
+            Blend::Morph(morph) => Value::Outline(Rc::new(morph.at(progress))),
+            Blend::Parts(like, parts) => {
+                let values = parts.iter().map(|(_, part)| part.at(progress, context));
+                let values = values.collect::<Fallible<Vec<_>>>()?;
+                match &like.holds {
+                    Holds::Record(_) => Value::Record(Store::record(like.keys(), values)),
+                    Holds::Object(object) => {
+                        let fields = parts.iter().map(|(attr, _)| *attr).zip(values).collect();
+                        Value::Object(Store::object(object.class, object.span, fields))
+                    }
+                    _ => Value::sequence(values),
+                }
+            }
+        })
+    }
+}
+
+/// The parts of two like-shaped things, side by side. The attribute matters only for objects.
+fn paired(from: &Value, to: &Value, context: &mut dyn Context) -> Fallible<Vec<(Attr, Value, Value)>> {
+    let blends = |class| matches!(class, Class::LinearGradient | Class::RadialGradient | Class::Blur | Class::DropShadow);
+    match (from, to) {
+        (Value::Sequence(a), Value::Sequence(b)) if a.len() == b.len() => {
+            Ok(a.values(context)?.into_iter().zip(b.values(context)?).map(|(a, b)| (Attr::Value, a, b)).collect())
+        }
+        (Value::Sequence(a), Value::Sequence(b)) => {
+            let message = format!("cannot tween from a sequence of {} to one of {}", a.len(), b.len());
+            Err(Diagnostic::error(message).help("sequences tween item by item, so they must be equally long"))
+        }
+        (Value::Record(a), Value::Record(b)) => {
+            let unlike = || Diagnostic::error("cannot tween between records that have different fields");
+            if a.len() != b.len() {
+                return Err(unlike());
+            }
+            let (keys, ends) = (b.keys(), b.values(context)?);
+            let pair = |(key, to): (&Rc<str>, Value)| Ok((Attr::Value, a.field(key, context)?.ok_or_else(unlike)?, to));
+            keys.names.iter().zip(ends).map(pair).collect()
+        }
+        (Value::Object(a), Value::Object(b)) if a.class() == b.class() && a.class().is_some_and(blends) => {
+            let attrs = a.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr);
+            attrs.map(|attr| Ok((attr, a.get(attr, context)?, b.get(attr, context)?))).collect()
+        }
+        _ => {
+            let (from_is, to_is) = (from.described(), to.described());
+            let jump = "to jump at the key's time, give it no `tween` and no `dur`";
+            Err(if from_is == to_is {
+                Diagnostic::error(format!("cannot tween {to_is}"))
+                    .help(format!("{jump}; or tween it with your own `function(values, p)`"))
+            } else {
+                let help = from.unit_advice(to).unwrap_or_else(|| format!("both ends must be of one type; {jump}"));
+                Diagnostic::error(format!("cannot tween from {from_is} to {to_is}")).help(help)
+            })
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Equality and order.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Context, Value, check_nesting};
+use crate::catalog::Base;
+use crate::diagnostic::{Diagnostic, Fallible};
+
+impl Value {
+    /// Objects and functions by identity, everything else by content.
+    pub fn equals(&self, other: &Value, context: &mut dyn Context) -> Fallible<bool> {
+        self.equals_within(other, 0, &mut FxHashSet::default(), context)
+    }
+
+    /// `met` holds the pairs that are equal or being compared, so that shared parts count once.
+    fn equals_within(
+        &self,
+        other: &Value,
+        depth: usize,
+        met: &mut FxHashSet<(u64, u64)>,
+        context: &mut dyn Context,
+    ) -> Fallible<bool> {
+        let ((Value::Sequence(a), Value::Sequence(b)) | (Value::Record(a), Value::Record(b))) = (self, other) else {
+            return Ok(self.is_same(other));
+        };
+        if Rc::ptr_eq(a, b) || (depth > 0 && !met.insert((a.serial, b.serial))) {
+            return Ok(true);
+        }
+        if a.len() != b.len() {
+            return Ok(false);
+        }
+        check_nesting(depth)?;
+        let keys = matches!(self, Value::Record(_)).then(|| a.keys());
+        for index in 0..a.len() {
+            let Some(theirs) = keys.as_ref().map_or(Some(index), |keys| b.index_of(&keys.names[index])) else {
+                return Ok(false);
+            };
+            let (ours, theirs) = (a.slot(index).resolved(context)?, b.slot(theirs).resolved(context)?);
+            if !ours.equals_within(&theirs, depth + 1, met, context)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Like `equals`, but every reference by identity.
+    pub fn is_same(&self, other: &Value) -> bool {
+        use Value::*;
+        match (self, other) {
+            (Null, Null) => true,
+            (Boolean(a), Boolean(b)) => a == b,
+            (Number(a), Number(b)) => a == b,
+            (Time(a), Time(b)) => a == b,
+            // Colours that print the same are the same.
+            (Color(a), Color(b)) => a.bytes() == b.bytes(),
+            (Point(a), Point(b)) => a == b,
+            (Choice(a), Choice(b)) => a == b,
+            (String(a), String(b)) => Rc::ptr_eq(a, b) || a == b,
+            (Sequence(a), Sequence(b)) | (Record(a), Record(b)) | (Object(a), Object(b)) => Rc::ptr_eq(a, b),
+            (Pointer(a), Pointer(b)) => a.id() == b.id(),
+            (Function(a), Function(b)) => {
+                a.code == b.code && a.captures.iter().zip(&b.captures).all(|(a, b)| Rc::ptr_eq(a, b))
+            }
+            (Easing(a), Easing(b)) => a == b,
+            (Outline(a), Outline(b)) => Rc::ptr_eq(a, b),
+            (Opaque(a), Opaque(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    /// `None` where a Number is NaN.
+    pub fn order(&self, other: &Value) -> Fallible<Option<Ordering>> {
+        match (self, other) {
+            (Value::Number(a), Value::Number(b)) => Ok(a.partial_cmp(b)),
+            (Value::Time(a), Value::Time(b)) => Ok(Some(a.cmp(b))),
+            (Value::String(a), Value::String(b)) => Ok(Some(a.cmp(b))),
+            _ => {
+                let message = format!("cannot compare {} with {}", self.described(), other.described());
+                Err(Diagnostic::error(message).maybe_help(self.unit_advice(other)))
+            }
+        }
+    }
+
+    /// The fix for a Number that was used beside a Time.
+    pub fn unit_advice(&self, other: &Value) -> Option<String> {
+        match (self, other) {
+            (Value::Time(_), number @ Value::Number(_)) | (number @ Value::Number(_), Value::Time(_)) => {
+                super::mismatch("", Base::Time.one(), number).help.clone()
+            }
+            _ => None,
+        }
+    }
+}

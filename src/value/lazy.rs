@@ -1,0 +1,94 @@
+//! Slots whose value is worked out when it is read: binds, and the targets of timelines.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::{Place, Store, Value};
+use crate::catalog::Type;
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::motion::color::Space;
+use crate::motion::outline::Outline;
+use crate::source::Span;
+
+/// What the layers below the interpreter need from it.
+pub trait Context {
+    fn as_dyn(&mut self) -> &mut dyn Context;
+    fn evaluate(&mut self, bind: &Bind) -> Fallible<Value>;
+    /// Calls a function that may not change anything.
+    fn call_pure(&mut self, function: &Value, arguments: &[Value], at: Span) -> Fallible<Value>;
+    /// The current value of any place, also of an attribute that is not stored.
+    fn read(&mut self, place: &Place) -> Fallible<Value>;
+    fn color_space(&mut self) -> Fallible<Space>;
+    /// The outline of a shape in its parent's coordinates.
+    fn outline_of(&mut self, shape: &Rc<Store>) -> Fallible<Rc<Outline>>;
+    fn warn(&mut self, warning: Diagnostic);
+    /// Rises whenever a value may have changed.
+    fn version(&self) -> u64;
+    fn note_change(&mut self);
+}
+
+/// A timeline's hold on one target.
+pub trait Driver: Any {
+    fn value(&self, context: &mut dyn Context) -> Fallible<Value>;
+    /// A script assigned to the target.
+    fn assign(&self, value: Value, context: &mut dyn Context) -> Fallible<()>;
+    /// Another timeline is about to take the target.
+    fn evicted(&self, context: &mut dyn Context) -> Fallible<()>;
+}
+
+pub struct Bind {
+    pub function: Value,
+    pub span: Span,
+    /// The type of the place that it is in.
+    pub declared: Option<Type>,
+    /// Set where it stands for one half of `position` or `scale`.
+    pub axis: Option<Axis>,
+    /// The plain target that a Timeline's `position` goes both ways with.
+    pub linked: Option<Place>,
+    /// The last result, with the version that it is good for.
+    pub cache: RefCell<Option<(u64, Value)>>,
+    pub evaluating: Cell<bool>,
+}
+
+impl Bind {
+    pub fn new(function: Value, span: Span, linked: Option<Place>) -> Bind {
+        let (cache, evaluating) = Default::default();
+        Bind { function, span, declared: None, axis: None, linked, cache, evaluating }
+    }
+
+    /// The same bind, for a place of this type.
+    pub fn fitted(&self, declared: Option<Type>, axis: Option<Axis>) -> Value {
+        let fresh = Bind::new(self.function.clone(), self.span, self.linked.clone());
+        Value::Bound(Rc::new(Bind { declared, axis, ..fresh }))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axis {
+    X,
+    Y,
+}
+
+impl Axis {
+    /// This half of a Point. Anything else serves for both halves.
+    pub fn of(self, value: &Value) -> Value {
+        match (self, value) {
+            (Axis::X, Value::Point(point)) => Value::Number(point.x),
+            (Axis::Y, Value::Point(point)) => Value::Number(point.y),
+            _ => value.clone(),
+        }
+    }
+}
+
+impl Value {
+    /// The value that a slot with this content shows now.
+    #[inline]
+    pub fn resolved(self, context: &mut dyn Context) -> Fallible<Value> {
+        match &self {
+            Value::Bound(bind) => context.evaluate(bind),
+            Value::Driven(driver) => driver.value(context),
+            _ => Ok(self),
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! What scripts compute with. Everything that can change lives in a [`Store`].
+
+mod blend;
+mod compare;
+pub mod cycles;
+mod lazy;
+mod print;
+mod store;
+mod typing;
+
+use std::any::Any;
+use std::rc::Rc;
+
+use kurbo::Point;
+
+pub use blend::Blend;
+pub use lazy::{Axis, Bind, Context, Driver};
+pub use store::{Holds, Keys, Object, Place, PlaceId, Store, next_serial};
+pub use typing::mismatch;
+
+use crate::catalog::{Choice, Class, Initial};
+use crate::diagnostic::{Diagnostic, Fallible, with_article};
+use crate::motion::color::Color;
+use crate::motion::easing::Easing;
+use crate::motion::outline::Outline;
+use crate::time::Time;
+use crate::{limits, number};
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    Null,
+    Boolean(bool),
+    Number(f64),
+    Time(Time),
+    Color(Color),
+    Point(Point),
+    Choice(Choice),
+    /// A variable whose declaration has not run yet. Scripts never see it.
+    Unset,
+    String(Rc<str>),
+    Sequence(Rc<Store>),
+    Record(Rc<Store>),
+    Object(Rc<Store>),
+    Pointer(Place),
+    Function(Rc<Function>),
+    Easing(Rc<Easing>),
+    /// A shape on its way through a morph.
+    Outline(Rc<Outline>),
+    /// What `by(…)`, `wait(…)` and their like give: only a timeline knows what to do with it.
+    Opaque(Rc<dyn Opaque>),
+    /// A local variable that has moved to a store, because something refers to it.
+    Shared(Rc<Store>),
+    /// A slot that shows a `bind`. Reading the slot resolves it.
+    Bound(Rc<Bind>),
+    /// A slot that a timeline owns. Reading the slot resolves it.
+    Driven(Rc<dyn Driver>),
+}
+
+const _: () = assert!(size_of::<Value>() == 24);
+
+pub trait Opaque: Any {
+    /// As a script would write it, such as `by(…)`.
+    fn name(&self) -> &'static str;
+}
+
+pub struct Function {
+    pub code: Code,
+    pub name: Option<Rc<str>>,
+    /// How many arguments it needs, and how many it takes.
+    pub arity: (usize, usize),
+    pub captures: Box<[Rc<Store>]>,
+}
+
+/// An index into one of the interpreter's tables.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Code {
+    Script(u32),
+    Library(u32),
+}
+
+impl Value {
+    pub fn text(text: impl Into<Rc<str>>) -> Value {
+        Value::String(text.into())
+    }
+
+    /// A String that a script built, and so might have made too long.
+    pub fn checked_text(text: String) -> Fallible<Value> {
+        check_text_length(text.len())?;
+        Ok(Value::text(text))
+    }
+
+    pub fn sequence(items: Vec<Value>) -> Value {
+        Value::Sequence(Store::new(Holds::Sequence, items.into()))
+    }
+
+    pub fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+        let (keys, values): (Keys, Vec<Value>) =
+            fields.into_iter().map(|(key, value)| (Rc::from(key), value)).unzip();
+        Value::Record(Store::record(Rc::new(keys), values))
+    }
+
+    pub fn opaque<T: Opaque>(&self) -> Option<&T> {
+        let Value::Opaque(opaque) = self else { return None };
+        (&**opaque as &dyn Any).downcast_ref()
+    }
+
+    pub fn class(&self) -> Option<Class> {
+        self.object().and_then(|store| store.class())
+    }
+
+    pub fn object(&self) -> Option<&Rc<Store>> {
+        if let Value::Object(store) = self { Some(store) } else { None }
+    }
+
+    pub fn instance_of(&self, class: Class) -> Option<&Rc<Store>> {
+        self.object().filter(|store| store.class() == Some(class))
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Value::Number(number) = *self { Some(number) } else { None }
+    }
+
+    pub fn point(&self) -> Option<Point> {
+        if let Value::Point(point) = *self { Some(point) } else { None }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+
+    /// The store that it refers to, if it is a reference.
+    pub fn store(&self) -> Option<&Rc<Store>> {
+        match self {
+            Value::Sequence(store) | Value::Record(store) | Value::Object(store) => Some(store),
+            _ => None,
+        }
+    }
+
+    /// Such as "a Number", for messages.
+    pub fn described(&self) -> String {
+        let name = match self {
+            Value::Null | Value::Unset => return "null".into(),
+            Value::Choice(choice) => return format!("`{choice}`"),
+            Value::Opaque(opaque) => return format!("`{}`", opaque.name()),
+            Value::Boolean(_) => "Boolean",
+            Value::Number(_) => "Number",
+            Value::Time(_) => "Time",
+            Value::Color(_) => "Color",
+            Value::Point(_) => "Point",
+            Value::String(_) => "String",
+            Value::Sequence(_) => "sequence",
+            Value::Record(_) => "record",
+            Value::Object(store) => match store.class() {
+                Some(Class::InterpolatedLValue) => "key value",
+                class => class.map_or("object", Class::name),
+            },
+            Value::Pointer(_) | Value::Shared(_) => "pointer",
+            Value::Function(_) => "function",
+            Value::Easing(_) => "Interpolator",
+            Value::Outline(_) => "shape",
+            Value::Bound(_) | Value::Driven(_) => "bound value",
+        };
+        with_article(name)
+    }
+
+    /// Calls `visit` with each thing in it, through nested sequences. Nulls are no things.
+    pub fn each_thing<C: Context + ?Sized>(
+        &self,
+        context: &mut C,
+        visit: &mut impl FnMut(&mut C, &Value) -> Fallible<()>,
+    ) -> Fallible<()> {
+        self.each_thing_within(0, &mut 0, context, visit)
+    }
+
+    fn each_thing_within<C: Context + ?Sized>(
+        &self,
+        depth: usize,
+        seen: &mut usize,
+        context: &mut C,
+        visit: &mut impl FnMut(&mut C, &Value) -> Fallible<()>,
+    ) -> Fallible<()> {
+        let Value::Sequence(items) = self else {
+            return if self.is_null() { Ok(()) } else { visit(context, self) };
+        };
+        check_nesting(depth)?;
+        // Sequences that share their parts can hold far more than their size suggests.
+        *seen += items.len();
+        check_item_count(*seen / 2)?;
+        for index in 0..items.len() {
+            let item = items.slot(index).resolved(context.as_dyn())?;
+            item.each_thing_within(depth + 1, seen, context, visit)?;
+        }
+        Ok(())
+    }
+
+    pub fn things(&self, context: &mut dyn Context) -> Fallible<Vec<Value>> {
+        let mut things = Vec::new();
+        self.each_thing(context, &mut |_, thing| {
+            things.push(thing.clone());
+            Ok(())
+        })?;
+        Ok(things)
+    }
+}
+
+impl From<Initial> for Value {
+    #[inline]
+    fn from(initial: Initial) -> Value {
+        match initial {
+            Initial::Null => Value::Null,
+            Initial::Boolean(boolean) => Value::Boolean(boolean),
+            Initial::Number(number) => Value::Number(number),
+            Initial::Text(text) => Value::text(text),
+            Initial::Color(color) => Value::Color(color),
+            Initial::Origin => Value::Point(Point::ZERO),
+            Initial::NoTime => Value::Time(Time::ZERO),
+            Initial::Choice(choice) => Value::Choice(choice),
+            Initial::Empty => Value::sequence(Vec::new()),
+        }
+    }
+}
+
+impl From<Option<Time>> for Value {
+    fn from(time: Option<Time>) -> Value {
+        time.map_or(Value::Null, Value::Time)
+    }
+}
+
+pub fn check_item_count(count: usize) -> Fallible<()> {
+    if count <= limits::SEQUENCE_ITEMS {
+        return Ok(());
+    }
+    let limit = number::grouped(limits::SEQUENCE_ITEMS as u64);
+    Err(Diagnostic::error(format!("this sequence is over the limit of {limit} items")))
+}
+
+pub fn check_text_length(bytes: usize) -> Fallible<()> {
+    if bytes <= limits::STRING_BYTES {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("this string is over the limit of {} MB", limits::STRING_BYTES >> 20)))
+}
+
+pub fn check_nesting(depth: usize) -> Fallible<()> {
+    if depth <= limits::NESTING {
+        return Ok(());
+    }
+    let message = format!("this contains itself, or its nesting is over the limit of {}", limits::NESTING);
+    Err(Diagnostic::error(message))
+}
+
+pub fn time_overflow() -> Diagnostic {
+    Diagnostic::error("this Time overflows").help("a Time is finite, and at most 207 years either way")
+}

@@ -1,0 +1,115 @@
+//! How values are written.
+
+use std::fmt::Write;
+
+use super::{Context, Store, Value, check_nesting, check_text_length};
+use crate::catalog::{Attr, Class};
+use crate::diagnostic::Fallible;
+use crate::motion::easing::Easing;
+use crate::number::shortest;
+
+impl Value {
+    /// As `println` prints it.
+    pub fn printed(&self, context: &mut dyn Context) -> Fallible<String> {
+        let mut text = String::new();
+        self.print_to(&mut text, context)?;
+        Ok(text)
+    }
+
+    pub fn print_to(&self, text: &mut String, context: &mut dyn Context) -> Fallible<()> {
+        Printer { text, context, inside: Vec::new() }.value(self)
+    }
+}
+
+struct Printer<'a> {
+    text: &'a mut String,
+    context: &'a mut dyn Context,
+    /// The serials of the stores being printed, so that one that contains itself ends.
+    inside: Vec<u64>,
+}
+
+impl Printer<'_> {
+    fn value(&mut self, value: &Value) -> Fallible<()> {
+        let text = &mut *self.text;
+        // Writing to a String cannot fail.
+        let _ = match value {
+            Value::Sequence(store) => return self.store(store, "[", "]"),
+            Value::Record(store) => return self.store(store, "{", "}"),
+            Value::Object(store) => return self.object(store),
+            Value::Null | Value::Unset => text.write_str("null"),
+            Value::Boolean(boolean) => write!(text, "{boolean}"),
+            Value::Number(number) => text.write_str(&shortest(*number)),
+            Value::Time(time) => write!(text, "{time}"),
+            Value::Color(color) => write!(text, "{color}"),
+            Value::Point(point) => write!(text, "({}, {})", shortest(point.x), shortest(point.y)),
+            Value::Choice(choice) => write!(text, "{choice}"),
+            Value::String(string) => text.write_str(string),
+            Value::Function(function) => match &function.name {
+                Some(name) => write!(text, "function {name}"),
+                None => text.write_str("function"),
+            },
+            Value::Easing(easing) => text.write_str(&easing_name(easing)),
+            Value::Outline(outline) => text.write_str(&outline.path.to_svg()),
+            Value::Opaque(opaque) => text.write_str(opaque.name()),
+            Value::Pointer(_) | Value::Shared(_) => text.write_str("pointer"),
+            Value::Bound(_) | Value::Driven(_) => {
+                let shown = value.clone().resolved(self.context)?;
+                return self.value(&shown);
+            }
+        };
+        check_text_length(self.text.len())
+    }
+
+    fn store(&mut self, store: &Store, open: &str, close: &str) -> Fallible<()> {
+        let keys = store.keys();
+        let names = keys.names.iter().map(|name| Some(&**name)).chain(std::iter::repeat(None));
+        self.fields(store, open, names.zip((0..store.len()).map(|index| store.slot(index))), close)
+    }
+
+    fn object(&mut self, store: &Store) -> Fallible<()> {
+        let Some(class) = store.class() else { return Ok(()) };
+        // What a timeline is made of is long, and says little in print.
+        let is_shown = |attr: &Attr| class != Class::Timeline || *attr != Attr::KeyFrames;
+        let attrs = Attr::ALL.iter().copied().filter(is_shown);
+        let fields: Vec<_> = attrs.filter_map(|attr| Some((Some(attr.name()), store.given(attr)?))).collect();
+        let (open, close) = if fields.is_empty() { ("{", "}") } else { ("{ ", " }") };
+        self.fields(store, &format!("{class} {open}"), fields.into_iter(), close)
+    }
+
+    fn fields<'n>(
+        &mut self,
+        store: &Store,
+        open: &str,
+        fields: impl Iterator<Item = (Option<&'n str>, Value)>,
+        close: &str,
+    ) -> Fallible<()> {
+        self.text.push_str(open);
+        if self.inside.contains(&store.serial) {
+            self.text.push('…');
+        } else {
+            check_nesting(self.inside.len())?;
+            self.inside.push(store.serial);
+            for (index, (name, value)) in fields.enumerate() {
+                self.text.push_str(if index == 0 { "" } else { ", " });
+                self.text.extend(name.into_iter().flat_map(|name| [name, ": "]));
+                self.value(&value)?;
+            }
+            self.inside.pop();
+        }
+        self.text.push_str(close);
+        check_text_length(self.text.len())
+    }
+}
+
+fn easing_name(easing: &Easing) -> String {
+    let call = |name: &str, arguments: &[f64]| {
+        format!("{name}({})", arguments.iter().map(|&n| shortest(n)).collect::<Vec<_>>().join(", "))
+    };
+    match easing {
+        Easing::Steps(count) => call("STEPS", &[*count]),
+        Easing::Spring(bounce) => call("SPRING", &[*bounce]),
+        Easing::Spline(handles) => call("SPLINE", &**handles),
+        Easing::PacedSpline(spline) => call("PACED_SPLINE", &spline.handles),
+        _ => Easing::constants().find(|(_, known)| known == easing).map(|(name, _)| name).unwrap_or_default(),
+    }
+}

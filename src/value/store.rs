@@ -1,0 +1,336 @@
+//! The one mutable thing: a row of slots that is a variable, a sequence, a record or an object.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Context, Value};
+use crate::catalog::{Attr, Class, Type};
+use crate::diagnostic::{Diagnostic, Fallible, counted};
+use crate::limits;
+use crate::source::Span;
+
+pub struct Store {
+    /// Rises with age, so it tells what was made since some moment. Never reused.
+    pub serial: u64,
+    pub holds: Holds,
+    pub slots: RefCell<Slots>,
+    /// Whether the cycle collector has it on its list.
+    pub(super) suspected: Cell<bool>,
+}
+
+pub type Slots = SmallVec<[Value; 1]>;
+
+pub enum Holds {
+    Variable(Cell<Option<Type>>),
+    Sequence,
+    Record(RefCell<Rc<Keys>>),
+    Object(Object),
+}
+
+/// An object has slots only for the attributes that were set, in the order of [`Attr`].
+pub struct Object {
+    pub class: Class,
+    /// Where the script made it.
+    pub span: Span,
+    present: Cell<[u64; 2]>,
+    /// What a later layer keeps with it, such as a playhead or a laid-out text.
+    pub(super) native: RefCell<Option<Rc<dyn Any>>>,
+}
+
+thread_local! {
+    static SERIAL: Cell<u64> = const { Cell::new(1) };
+}
+
+/// Every store made from now on has a higher serial than this.
+pub fn next_serial() -> u64 {
+    SERIAL.replace(SERIAL.get() + 1)
+}
+
+impl Store {
+    pub fn new(holds: Holds, slots: Slots) -> Rc<Store> {
+        let (serial, suspected) = (next_serial(), Cell::new(false));
+        Rc::new(Store { serial, holds, slots: RefCell::new(slots), suspected })
+    }
+
+    pub fn variable(value: Value) -> Rc<Store> {
+        Store::new(Holds::Variable(Cell::new(None)), Slots::from_buf([value]))
+    }
+
+    pub fn record(keys: Rc<Keys>, values: Vec<Value>) -> Rc<Store> {
+        Store::new(Holds::Record(RefCell::new(keys)), values.into())
+    }
+
+    pub fn object(class: Class, span: Span, mut fields: Vec<(Attr, Value)>) -> Rc<Store> {
+        // Of two values for one attribute, the later one stays.
+        fields.reverse();
+        fields.sort_by_key(|(attr, _)| *attr as u8);
+        fields.dedup_by_key(|(attr, _)| *attr);
+        let present = fields.iter().fold(0, |all, (attr, _)| all | attr.bit());
+        let object = Object { class, span, present: Cell::new(halves(present)), native: RefCell::new(None) };
+        Store::new(Holds::Object(object), fields.into_iter().map(|(_, value)| value).collect())
+    }
+
+    #[inline]
+    pub fn as_object(&self) -> Option<&Object> {
+        if let Holds::Object(object) = &self.holds { Some(object) } else { None }
+    }
+
+    #[inline]
+    pub fn class(&self) -> Option<Class> {
+        self.as_object().map(|object| object.class)
+    }
+
+    pub fn span(&self) -> Span {
+        self.as_object().map_or(Span::default(), |object| object.span)
+    }
+
+    pub fn keys(&self) -> Rc<Keys> {
+        if let Holds::Record(keys) = &self.holds { keys.borrow().clone() } else { Rc::default() }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.slots.borrow().len()
+    }
+
+    /// What is in a slot, unresolved. Null past the end.
+    #[inline]
+    pub fn slot(&self, index: usize) -> Value {
+        self.slots.borrow().get(index).cloned().unwrap_or_default()
+    }
+
+    /// The current value of every slot.
+    pub fn values(&self, context: &mut dyn Context) -> Fallible<Vec<Value>> {
+        (0..self.len()).map(|index| self.slot(index).resolved(context)).collect()
+    }
+
+    #[inline]
+    pub fn index_of(&self, key: &str) -> Option<usize> {
+        if let Holds::Record(keys) = &self.holds { keys.borrow().find(key) } else { None }
+    }
+
+    pub fn field(&self, key: &str, context: &mut dyn Context) -> Fallible<Option<Value>> {
+        self.index_of(key).map(|index| self.slot(index).resolved(context)).transpose()
+    }
+
+    pub fn add_field(&self, key: Rc<str>) -> usize {
+        if let Holds::Record(keys) = &self.holds {
+            Rc::make_mut(&mut keys.borrow_mut()).extend([key]);
+            self.slots.borrow_mut().push(Value::Null);
+        }
+        self.len() - 1
+    }
+
+    /// One bit for each attribute that has been set.
+    #[inline]
+    pub fn present(&self) -> u128 {
+        self.as_object().map_or(0, Object::present)
+    }
+
+    #[inline]
+    pub fn has(&self, attr: Attr) -> bool {
+        self.present() & attr.bit() != 0
+    }
+
+    /// What an attribute was set to, unresolved.
+    #[inline]
+    pub fn given(&self, attr: Attr) -> Option<Value> {
+        let present = self.present();
+        (present & attr.bit() != 0).then(|| self.slot((present & (attr.bit() - 1)).count_ones() as usize))
+    }
+
+    /// The current value of a stored attribute.
+    #[inline]
+    pub fn get(&self, attr: Attr, context: &mut dyn Context) -> Fallible<Value> {
+        match self.given(attr) {
+            Some(value) => value.resolved(context),
+            None => Ok(self.initial(attr)),
+        }
+    }
+
+    #[inline]
+    pub fn initial(&self, attr: Attr) -> Value {
+        let attribute = self.class().and_then(|class| class.attribute(attr));
+        attribute.map_or(Value::Null, |attribute| attribute.initial.into())
+    }
+
+    /// Sets an attribute, with no checks.
+    pub fn put(&self, attr: Attr, value: Value) {
+        let Some(object) = self.as_object() else { return };
+        let present = object.present();
+        let index = (present & (attr.bit() - 1)).count_ones() as usize;
+        if present & attr.bit() != 0 {
+            return self.put_slot(index, value);
+        }
+        object.present.set(halves(present | attr.bit()));
+        self.slots.borrow_mut().insert(index, value);
+    }
+
+    #[inline]
+    pub fn put_slot(&self, index: usize, value: Value) {
+        // The old value is dropped after the borrow ends, since dropping may reach this store.
+        let _old = self.slots.borrow_mut().get_mut(index).map(|slot| std::mem::replace(slot, value));
+    }
+
+    pub fn native<T: Any>(&self) -> Option<Rc<T>> {
+        self.as_object()?.native.borrow().clone()?.downcast().ok()
+    }
+
+    pub fn native_or_default<T: Any + Default>(&self) -> Rc<T> {
+        self.native().unwrap_or_else(|| self.set_native(T::default()))
+    }
+
+    pub fn set_native<T: Any>(&self, native: T) -> Rc<T> {
+        let native = Rc::new(native);
+        if let Some(object) = self.as_object() {
+            object.native.replace(Some(native.clone()));
+        }
+        native
+    }
+}
+
+impl Object {
+    #[inline]
+    fn present(&self) -> u128 {
+        let [low, high] = self.present.get();
+        u128::from(low) | u128::from(high) << 64
+    }
+}
+
+/// Two halves keep a store's alignment, and so its size, down.
+fn halves(bits: u128) -> [u64; 2] {
+    [bits as u64, (bits >> 64) as u64]
+}
+
+impl Attr {
+    #[inline]
+    pub const fn bit(self) -> u128 {
+        1 << self as u8
+    }
+}
+
+/// A script can build a chain of any length, and dropping it is recursive.
+impl Drop for Store {
+    fn drop(&mut self) {
+        let slots = self.slots.get_mut();
+        if slots.iter().any(super::cycles::can_refer) || matches!(self.holds, Holds::Object(_)) {
+            let slots = std::mem::take(slots);
+            let native = self.as_object().and_then(|object| object.native.take());
+            limits::with_stack(|| drop((slots, native)));
+        }
+    }
+}
+
+/// A record's field names, in order.
+#[derive(Clone, Default)]
+pub struct Keys {
+    pub names: Vec<Rc<str>>,
+    /// Filled only once a scan would be slower.
+    index: FxHashMap<Rc<str>, usize>,
+}
+
+impl Keys {
+    const SCANNED: usize = 12;
+
+    #[inline]
+    pub fn find(&self, key: &str) -> Option<usize> {
+        if self.names.len() <= Keys::SCANNED {
+            self.names.iter().position(|name| **name == *key)
+        } else {
+            self.index.get(key).copied()
+        }
+    }
+}
+
+impl Extend<Rc<str>> for Keys {
+    fn extend<I: IntoIterator<Item = Rc<str>>>(&mut self, names: I) {
+        self.names.extend(names);
+        if self.names.len() > Keys::SCANNED {
+            let known = self.index.len();
+            self.index.extend(self.names[known..].iter().cloned().zip(known..));
+        }
+    }
+}
+
+/// One slot of a store: what a pointer points at, and what a timeline animates.
+#[derive(Clone)]
+pub struct Place {
+    pub store: Rc<Store>,
+    /// The attribute for an object, else the slot.
+    pub key: u32,
+}
+
+pub type PlaceId = (u64, u32);
+
+impl Place {
+    pub fn slot(store: Rc<Store>, index: usize) -> Place {
+        Place { store, key: index as u32 }
+    }
+
+    pub fn attribute(store: Rc<Store>, attr: Attr) -> Place {
+        Place { store, key: attr as u32 }
+    }
+
+    pub fn id(&self) -> PlaceId {
+        (self.store.serial, self.key)
+    }
+
+    #[inline]
+    pub fn attr(&self) -> Option<Attr> {
+        self.store.as_object().map(|_| Attr::ALL[self.key as usize])
+    }
+
+    pub fn is(&self, class: Class, attr: Attr) -> bool {
+        self.store.class() == Some(class) && self.key == attr as u32
+    }
+
+    /// The type that it is declared to hold.
+    pub fn declared(&self) -> Option<Type> {
+        match &self.store.holds {
+            Holds::Variable(declared) => declared.get(),
+            Holds::Object(object) => Some(object.class.attribute(self.attr()?)?.of),
+            _ => None,
+        }
+    }
+
+    /// What is in it, unresolved.
+    #[inline]
+    pub fn content(&self) -> Value {
+        match self.attr() {
+            Some(attr) => self.store.given(attr).unwrap_or_else(|| self.store.initial(attr)),
+            None => self.store.slot(self.key as usize),
+        }
+    }
+
+    /// Stores `value`, with no checks.
+    pub fn put(&self, value: Value) {
+        super::cycles::note_write(&self.store, &value);
+        match self.attr() {
+            Some(attr) => self.store.put(attr, value),
+            None => self.store.put_slot(self.key as usize, value),
+        }
+    }
+
+    /// Fails for an element that has been deleted since it was pointed at.
+    pub fn check_exists(&self) -> Fallible<()> {
+        if self.attr().is_some() || (self.key as usize) < self.store.len() {
+            return Ok(());
+        }
+        let (index, items) = (self.key, counted(self.store.len(), "item"));
+        Err(Diagnostic::error(format!("this points at index {index} of a sequence that now has {items}")))
+    }
+
+    /// Such as "`radius`", for messages.
+    pub fn described(&self) -> String {
+        match (&self.store.holds, self.attr()) {
+            (_, Some(attr)) => format!("`{attr}`"),
+            (Holds::Record(keys), _) => format!("`{}`", keys.borrow().names[self.key as usize]),
+            (Holds::Sequence, _) => "this element".into(),
+            _ => "this variable".into(),
+        }
+    }
+}

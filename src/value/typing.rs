@@ -1,0 +1,157 @@
+//! Checks values against declared types.
+
+use std::rc::Rc;
+
+use super::{Context, Store, Value};
+use crate::catalog::{Attr, Base, Choice, Class, Form, Type};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::motion::path_data;
+use crate::{number, spelling};
+
+impl Value {
+    /// This value as a place of type `wanted` stores it. `what` names the place in an error.
+    #[inline]
+    pub fn fitted(self, wanted: Type, what: &dyn Fn() -> String, context: &mut dyn Context) -> Fallible<Value> {
+        match (&self, wanted.base, wanted.form) {
+            (Value::Number(_), Base::Number, Form::One) => Ok(self),
+            _ => self.fitted_slowly(wanted, what, context),
+        }
+    }
+
+    fn fitted_slowly(self, wanted: Type, what: &dyn Fn() -> String, context: &mut dyn Context) -> Fallible<Value> {
+        let Type { base, form } = wanted;
+        let wrong_item = |item: &Value| {
+            let message = format!("{} must be {wanted}, but it holds {}", what(), item.described());
+            Diagnostic::error(message).maybe_help(advice(base, item))
+        };
+        match (form, &self) {
+            (Form::Optional | Form::OptionalSequence, Value::Null) => Ok(self),
+            (Form::Several, Value::Null) => Ok(Value::sequence(Vec::new())),
+            (Form::Several, Value::Sequence(_)) => {
+                self.each_thing(context, &mut |_, thing| match thing.is(base) {
+                    true => Ok(()),
+                    false => Err(wrong_item(thing)),
+                })?;
+                Ok(self)
+            }
+            (Form::Several, _) if self.is(base) => Ok(Value::sequence(vec![self])),
+            (Form::Sequence | Form::OptionalSequence, Value::Sequence(items)) => {
+                let items = items.values(context)?;
+                if let Some(wrong) = items.iter().find(|item| !item.is(base)) {
+                    return Err(wrong_item(wrong));
+                }
+                let has_fraction = |item: &Value| item.number().is_some_and(|n| n.fract() != 0.0);
+                if base == Base::Integer && items.iter().any(has_fraction) {
+                    return Ok(Value::sequence(items.into_iter().map(Value::rounded).collect()));
+                }
+                Ok(self)
+            }
+            (Form::One | Form::Optional, _) if self.is(base) => match (base, &self) {
+                (Base::Integer, _) => Ok(self.rounded()),
+                (Base::Outline, Value::String(data)) => parse_outline(data).map(|_| self),
+                _ => Ok(self),
+            },
+            (Form::One | Form::Optional, _) if base == Base::Class(Class::Clip) && self.is(Base::Shape) => {
+                let span = self.object().map(|shape| shape.span()).unwrap_or_default();
+                Ok(Value::Object(Store::object(Class::Clip, span, vec![(Attr::Shape, self)])))
+            }
+            _ => Err(mismatch(&what(), wanted, &self)),
+        }
+    }
+
+    pub fn rounded(self) -> Value {
+        self.number().map_or(self, |number| Value::Number(number.round()))
+    }
+
+    pub fn is(&self, base: Base) -> bool {
+        use Value as V;
+        let class = self.class();
+        match (base, self) {
+            (Base::Any, _)
+            | (Base::Number | Base::Integer | Base::Arrow | Base::Weight | Base::Scale, V::Number(_))
+            | (Base::Boolean | Base::Arrow, V::Boolean(_))
+            | (Base::String | Base::Outline, V::String(_))
+            | (Base::Time, V::Time(_))
+            | (Base::Color | Base::Paint | Base::Stop, V::Color(_))
+            | (Base::Point | Base::Scale, V::Point(_))
+            | (Base::Record | Base::Stop, V::Record(_))
+            | (Base::Function, V::Function(_) | V::Easing(_))
+            | (Base::Pointer, V::Pointer(_))
+            | (Base::Shape | Base::Outline, V::Outline(_))
+            | (Base::Weight, V::Choice(Choice::Normal | Choice::Bold))
+            | (Base::Interpolator, V::Easing(_)) => true,
+            (Base::Interpolator, V::Function(function)) => function.arity.0 <= 2 && function.arity.1 >= 1,
+            (Base::Choice(among), V::Choice(choice)) => among.contains(choice),
+            (Base::Paint, _) => matches!(class, Some(Class::LinearGradient | Class::RadialGradient)),
+            (Base::Effect, _) => matches!(class, Some(Class::Blur | Class::DropShadow)),
+            (Base::Node, _) => class.is_some_and(Class::is_node),
+            (Base::Shape | Base::Outline, _) => class.is_some_and(Class::is_shape),
+            // A function that collected its key frames gives a Timeline, which serves for them.
+            (Base::Class(Class::KeyFrame), _) => matches!(class, Some(Class::KeyFrame | Class::Timeline)),
+            (Base::Class(wanted), _) => class == Some(wanted),
+            _ => false,
+        }
+    }
+
+    /// The outline that path data, a shape or a morph stands for.
+    pub fn outline(&self, context: &mut dyn Context) -> Fallible<Rc<crate::motion::outline::Outline>> {
+        match self {
+            Value::Outline(outline) => Ok(outline.clone()),
+            Value::String(data) => parse_outline(data),
+            Value::Object(shape) if self.is(Base::Shape) => context.outline_of(shape),
+            _ => Err(mismatch("this", Base::Shape.one(), self)),
+        }
+    }
+}
+
+fn parse_outline(data: &str) -> Fallible<Rc<crate::motion::outline::Outline>> {
+    path_data::parse(data).map(Rc::new).map_err(|problem| {
+        Diagnostic::error(format!("this is not SVG path data: {problem}"))
+            .help("path data looks like \"M0 0 L100 0 C120 0 120 40 100 40 Z\"")
+    })
+}
+
+/// The error for `found` where `what` must be of type `wanted`.
+pub fn mismatch(what: &str, wanted: Type, found: &Value) -> Diagnostic {
+    let described = found.described();
+    let error = Diagnostic::error(format!("{what} must be {wanted}, not {described}"))
+        .label(format!("this is {described}"));
+    match (wanted.base, found) {
+        (Base::Choice(among), Value::String(text)) if text.len() < 40 => {
+            spelling::suggest(error, text, among.iter().map(|choice| choice.name()))
+        }
+        _ => error.maybe_help(advice(wanted.base, found)),
+    }
+}
+
+fn advice(wanted: Base, found: &Value) -> Option<String> {
+    Some(match (wanted, found) {
+        (Base::Time, Value::Number(amount)) => {
+            let amount = number::shortest(*amount);
+            format!("give it a unit: `{amount}s` or `{amount}ms`")
+        }
+        (Base::Number | Base::Integer, Value::Time(_)) => "`.seconds` gives a Time as a Number".into(),
+        (Base::Color | Base::Paint | Base::Stop, Value::String(text)) if text.len() < 40 => {
+            format!("a colour has no quotes: `{}`", text.to_lowercase())
+        }
+        (Base::String, Value::Number(_) | Value::Time(_) | Value::Boolean(_)) => {
+            "put it in a string: `\"{value}\"`".into()
+        }
+        (Base::Point, Value::Sequence(_) | Value::Record(_) | Value::Number(_)) => "a Point is written `(x, y)`".into(),
+        (Base::Boolean, Value::Number(_)) => "compare it with something, as in `n != 0`".into(),
+        (Base::Interpolator, Value::Function(_)) => {
+            "an interpolator is `function(p) { … }` or `function(values, p) { … }`".into()
+        }
+        (Base::Interpolator, Value::Time(_)) => "a length comes after `dur`, as in `x => 1 dur 2s`".into(),
+        (Base::Function, Value::Null) => "give the function itself, as in `function() { … }`, and do not call it".into(),
+        (Base::Class(Class::KeyFrame), _) if found.class() == Some(Class::InterpolatedLValue) => {
+            "put key values in a key frame: `at (1s) { … }`".into()
+        }
+        (_, Value::Function(_)) => "to call a function, put `()` after it".into(),
+        (_, Value::Opaque(opaque)) => format!("`{}` only has a meaning in a timeline", opaque.name()),
+        _ if found.class() == Some(Class::InterpolatedValue) => {
+            "`tween` belongs in a key value, as in `x => 100 tween LINEAR`".into()
+        }
+        _ => return None,
+    })
+}
