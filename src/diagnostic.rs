@@ -1,6 +1,6 @@
 //! Errors and warnings as plain data. `report` turns them into text.
 
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::time::Time;
 
 pub type Fallible<T> = Result<T, Diagnostic>;
@@ -118,6 +118,42 @@ impl std::ops::Deref for Diagnostic {
 impl From<Diagnostic> for Vec<Diagnostic> {
     fn from(diagnostic: Diagnostic) -> Self {
         vec![diagnostic]
+    }
+}
+
+/// Diagnostics, with the sources that they point into.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: Sources,
+}
+
+impl Failure {
+    pub fn new(diagnostics: Vec<Diagnostic>, sources: Sources) -> Failure {
+        Failure { diagnostics, sources }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.diagnostics.first().map_or(Severity::Error, |first| first.severity)
+    }
+
+    /// Whether code was cut short, by the user or by the limit on steps.
+    pub fn is_runaway(&self) -> bool {
+        self.severity() == Severity::Interrupted || self.diagnostics.iter().any(|one| one.message.ends_with("evaluation steps"))
+    }
+
+    /// The first diagnostic in one line.
+    pub fn summary(&self) -> String {
+        let Some(first) = self.diagnostics.first() else { return String::new() };
+        let place = first.span.map(|span| self.sources.location(span) + ": ").unwrap_or_default();
+        format!("{place}{}", first.message)
+    }
+}
+
+/// For a diagnostic that points into no source.
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        Failure::new(vec![diagnostic], Sources::default())
     }
 }
 

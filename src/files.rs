@@ -1,20 +1,33 @@
 //! The only door from a script to the disk: it reads, and only below the allowed folders.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::source::Source;
 use crate::{limits, spelling};
 
 pub struct Files {
-    roots: Vec<PathBuf>,
+    roots: Mutex<Vec<PathBuf>>,
     /// A replay must see what the first run saw, whatever has been saved since.
-    read: RefCell<BTreeMap<PathBuf, Arc<[u8]>>>,
+    read: Mutex<BTreeMap<PathBuf, Arc<[u8]>>>,
+    /// Every path that was asked for, found or not, with how it looked just before it was read.
+    asked: Mutex<BTreeMap<PathBuf, Stamp>>,
+}
+
+/// When a file was last written, and its size. `None` if it is not there.
+type Stamp = Option<(Option<std::time::SystemTime>, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
+}
+
+/// Nothing here is left half done by a panic, so a poisoned lock is as good as any.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub struct File {
@@ -25,20 +38,40 @@ pub struct File {
 
 impl Files {
     pub fn below(roots: impl IntoIterator<Item = PathBuf>) -> Files {
-        let roots = roots.into_iter().filter_map(|root| or_here(&root).canonicalize().ok());
-        Files { roots: roots.collect(), read: RefCell::default() }
+        let files = Files { roots: Mutex::default(), read: Mutex::default(), asked: Mutex::default() };
+        roots.into_iter().for_each(|root| files.allow(&root));
+        files
+    }
+
+    pub fn allow(&self, root: &Path) {
+        locked(&self.roots).extend(or_here(root).canonicalize());
+    }
+
+    /// The same roots, with nothing read yet.
+    pub fn afresh(&self) -> Files {
+        Files::below(locked(&self.roots).clone())
+    }
+
+    pub fn watch(&self, path: &Path) {
+        locked(&self.asked).entry(path.to_owned()).or_insert_with(|| stamp(path));
+    }
+
+    /// Whether a file that was asked for has been saved, made or removed since.
+    pub fn have_changed(&self) -> bool {
+        locked(&self.asked).iter().any(|(path, seen)| stamp(path) != *seen)
     }
 
     /// Reads the file that a script in `folder` calls `name`.
     pub fn read(&self, folder: &Path, name: &str, most_bytes: usize) -> Fallible<File> {
         let path = folder.join(name);
+        self.watch(&path);
         let real_path = path.canonicalize().map_err(|error| unreadable(&path, name, &error))?;
-        if !self.roots.iter().any(|root| real_path.starts_with(root)) {
+        if !locked(&self.roots).iter().any(|root| real_path.starts_with(root)) {
             return Err(Diagnostic::error(format!("`{name}` is outside what a script may read"))
                 .label("not below the script's folder or the working folder")
                 .help("allow its folder with `--root FOLDER`"));
         }
-        if let Some(bytes) = self.read.borrow().get(&real_path) {
+        if let Some(bytes) = locked(&self.read).get(&real_path) {
             return Ok(File { bytes: bytes.clone(), real_path });
         }
         // Opening a pipe or a device could wait for ever.
@@ -47,7 +80,7 @@ impl Files {
         }
         let file = fs::File::open(&real_path).map_err(|error| unreadable(&path, name, &error))?;
         let bytes: Arc<[u8]> = read_at_most(file, name, most_bytes)?.into();
-        self.read.borrow_mut().insert(real_path.clone(), bytes.clone());
+        locked(&self.read).insert(real_path.clone(), bytes.clone());
         Ok(File { real_path, bytes })
     }
 }

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `anim` command.
+
+fn main() -> std::process::ExitCode {
+    anim::command_line()
+}

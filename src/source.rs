@@ -73,6 +73,10 @@ impl Sources {
         &self.0[file.0 as usize]
     }
 
+    pub fn has(&self, span: Span) -> bool {
+        (span.file.0 as usize) < self.0.len()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file).text.get(span.range()).unwrap_or_default()
     }

@@ -10,7 +10,9 @@ pub mod path_data;
 mod penner;
 pub mod recording;
 pub mod spline;
+pub mod stroking;
 pub mod track;
+pub mod trim;
 
 /// Exactly `from` at 0 and when the two are equal, and exactly `to` at 1.
 #[inline]

@@ -67,17 +67,34 @@ pub fn numeric(text: &str) -> Fallible<Literal> {
     Ok(Literal::Time { time, frames })
 }
 
-/// A time as a command line gives it: a literal, or a bare number of seconds. Frames come apart.
-pub fn parse_time(text: &str) -> Fallible<(Time, Option<f64>)> {
-    let starts_well = text.starts_with(|first: char| first.is_ascii_digit() || first == '.');
-    let wrong = || Diagnostic::error("expected a time that is not negative, such as `1.5s` or `200ms`");
-    if !starts_well || numeric_length(text) != text.len() {
-        return Err(wrong());
+/// A time as a command gives it: a literal, or a bare number of seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct WrittenTime {
+    time: Time,
+    frames: f64,
+}
+
+impl WrittenTime {
+    /// `fps` is the Stage's.
+    pub fn at(self, fps: f64) -> Time {
+        self.time + Time::from_frames(self.frames, fps).unwrap_or(Time(i64::MAX / 4))
     }
-    match numeric(text)? {
-        Literal::Time { time, frames } => Ok((time, frames)),
-        Literal::Number(seconds) => Ok((Time::from_seconds(seconds).ok_or_else(wrong)?, None)),
-        _ => Err(wrong()),
+}
+
+impl std::str::FromStr for WrittenTime {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<WrittenTime, String> {
+        let (text, wrong) = (text.trim(), || "expected a time that is not negative, such as `1.5s` or `200ms`".to_owned());
+        let starts_well = text.strip_prefix('.').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit());
+        if !starts_well || numeric_length(text) != text.len() {
+            return Err(wrong());
+        }
+        match numeric(text).map_err(|error| error.message.clone())? {
+            Literal::Time { time, frames } => Ok(WrittenTime { time, frames: frames.unwrap_or_default() }),
+            Literal::Number(seconds) => Ok(WrittenTime { time: Time::from_seconds(seconds).ok_or_else(wrong)?, frames: 0.0 }),
+            _ => Err(wrong()),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ pub mod token;
 use crate::diagnostic::Diagnostic;
 use crate::source::FileId;
 
-pub use literal::parse_time;
+pub use literal::WrittenTime;
 
 /// A tree comes back even with errors: it lacks the statements that could not be read.
 pub struct Parsed {
@@ -41,6 +41,11 @@ pub fn parse(text: &str, file: FileId) -> Parsed {
     errors.sort_by_key(|error| error.span);
     errors.truncate(MOST_ERRORS);
     Parsed { tree, errors }
+}
+
+/// The tokens of any text, however wrong.
+pub fn tokens(text: &str) -> Vec<token::Token> {
+    lexer::lex(text, FileId::default()).tokens
 }
 
 /// Past this many, more errors teach nothing.

@@ -1,6 +1,7 @@
 //! The way between two values, checked and prepared once and then sampled many times.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use kurbo::Point;
 
@@ -89,7 +90,7 @@ impl Blend {
                 Value::Time(moved.ok_or_else(time_overflow)?)
             }
             Blend::Same(value) => value.clone(),
-            Blend::Morph(morph) => Value::Outline(Rc::new(morph.at(progress))),
+            Blend::Morph(morph) => Value::Outline(Arc::new(morph.at(progress))),
             Blend::Parts(like, parts) => {
                 let values = parts.iter().map(|(_, part)| part.at(progress, context));
                 let values = values.collect::<Fallible<Vec<_>>>()?;

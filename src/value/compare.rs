@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -65,7 +66,7 @@ impl Value {
                 a.code == b.code && a.captures.iter().zip(&b.captures).all(|(a, b)| Rc::ptr_eq(a, b))
             }
             (Easing(a), Easing(b)) => a == b,
-            (Outline(a), Outline(b)) => Rc::ptr_eq(a, b),
+            (Outline(a), Outline(b)) => Arc::ptr_eq(a, b),
             (Opaque(a), Opaque(b)) => Rc::ptr_eq(a, b),
             _ => false,
         }

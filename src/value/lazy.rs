@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Place, Store, Value};
 use crate::catalog::Type;
@@ -21,7 +22,7 @@ pub trait Context {
     fn read(&mut self, place: &Place) -> Fallible<Value>;
     fn color_space(&mut self) -> Fallible<Space>;
     /// The outline of a shape in its parent's coordinates.
-    fn outline_of(&mut self, shape: &Rc<Store>) -> Fallible<Rc<Outline>>;
+    fn outline_of(&mut self, shape: &Rc<Store>) -> Fallible<Arc<Outline>>;
     fn warn(&mut self, warning: Diagnostic);
     /// Rises whenever a value may have changed.
     fn version(&self) -> u64;

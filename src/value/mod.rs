@@ -10,12 +10,13 @@ mod typing;
 
 use std::any::Any;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use kurbo::Point;
 
 pub use blend::Blend;
 pub use lazy::{Axis, Bind, Context, Driver};
-pub use store::{Holds, Keys, Object, Place, PlaceId, Store, next_serial};
+pub use store::{Holds, Keys, Place, PlaceId, Store, next_serial};
 pub use typing::mismatch;
 
 use crate::catalog::{Choice, Class, Initial};
@@ -46,7 +47,7 @@ pub enum Value {
     Function(Rc<Function>),
     Easing(Rc<Easing>),
     /// A shape on its way through a morph.
-    Outline(Rc<Outline>),
+    Outline(Arc<Outline>),
     /// What `by(…)`, `wait(…)` and their like give: only a timeline knows what to do with it.
     Opaque(Rc<dyn Opaque>),
     /// A local variable that has moved to a store, because something refers to it.

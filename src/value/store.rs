@@ -7,8 +7,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Context, Value};
-use crate::catalog::{Attr, Class, Type};
+use super::{Axis, Context, Value};
+use crate::catalog::{Access, Attr, Attribute, Class, Type};
 use crate::diagnostic::{Diagnostic, Fallible, counted};
 use crate::limits;
 use crate::source::Span;
@@ -82,6 +82,13 @@ impl Store {
     #[inline]
     pub fn class(&self) -> Option<Class> {
         self.as_object().map(|object| object.class)
+    }
+
+    /// Gives a variable its type.
+    pub fn declare(&self, declared: Option<Type>) {
+        if let Holds::Variable(current) = &self.holds {
+            current.set(declared);
+        }
     }
 
     pub fn span(&self) -> Span {
@@ -256,6 +263,14 @@ impl Extend<Rc<str>> for Keys {
     }
 }
 
+impl FromIterator<Rc<str>> for Keys {
+    fn from_iter<I: IntoIterator<Item = Rc<str>>>(names: I) -> Keys {
+        let mut keys = Keys::default();
+        keys.extend(names);
+        keys
+    }
+}
+
 /// One slot of a store: what a pointer points at, and what a timeline animates.
 #[derive(Clone)]
 pub struct Place {
@@ -286,6 +301,21 @@ impl Place {
 
     pub fn is(&self, class: Class, attr: Attr) -> bool {
         self.store.class() == Some(class) && self.key == attr as u32
+    }
+
+    #[inline]
+    pub fn attribute_info(&self) -> Option<&'static Attribute> {
+        self.store.class()?.attribute(self.attr()?)
+    }
+
+    /// The stored places that it stands for: two for `position` and `scale`, else itself.
+    pub fn parts(&self) -> impl Iterator<Item = (Place, Option<Axis>)> + use<> {
+        let half = |attr, axis| Some((Place::attribute(self.store.clone(), attr), Some(axis)));
+        let parts = match self.attribute_info().map(|attribute| attribute.access) {
+            Some(Access::Both(x, y)) => [half(x, Axis::X), half(y, Axis::Y)],
+            _ => [Some((self.clone(), None)), None],
+        };
+        parts.into_iter().flatten()
     }
 
     /// The type that it is declared to hold.

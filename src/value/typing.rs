@@ -1,10 +1,11 @@
 //! Checks values against declared types.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Context, Store, Value};
 use crate::catalog::{Attr, Base, Choice, Class, Form, Type};
 use crate::diagnostic::{Diagnostic, Fallible};
+use crate::motion::outline::Outline;
 use crate::motion::path_data;
 use crate::{number, spelling};
 
@@ -94,7 +95,7 @@ impl Value {
     }
 
     /// The outline that path data, a shape or a morph stands for.
-    pub fn outline(&self, context: &mut dyn Context) -> Fallible<Rc<crate::motion::outline::Outline>> {
+    pub fn outline(&self, context: &mut dyn Context) -> Fallible<Arc<Outline>> {
         match self {
             Value::Outline(outline) => Ok(outline.clone()),
             Value::String(data) => parse_outline(data),
@@ -104,8 +105,8 @@ impl Value {
     }
 }
 
-fn parse_outline(data: &str) -> Fallible<Rc<crate::motion::outline::Outline>> {
-    path_data::parse(data).map(Rc::new).map_err(|problem| {
+fn parse_outline(data: &str) -> Fallible<Arc<Outline>> {
+    path_data::parse(data).map(Arc::new).map_err(|problem| {
         Diagnostic::error(format!("this is not SVG path data: {problem}"))
             .help("path data looks like \"M0 0 L100 0 C120 0 120 40 100 40 Z\"")
     })

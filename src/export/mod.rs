@@ -1,0 +1,169 @@
+//! Draws a run into a file.
+
+mod apng;
+mod destination;
+mod gif;
+mod length;
+mod palette;
+mod pipeline;
+mod sheet;
+mod still;
+mod video;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use kurbo::Size;
+
+pub use destination::write_file;
+pub use still::encode as png_bytes;
+pub use length::{Extent, extent};
+
+use crate::diagnostic::{Diagnostic, Failure, Fallible};
+use crate::runtime::Replay;
+use crate::time::Time;
+use crate::{limits, number};
+use length::Schedule;
+use pipeline::Sink;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Png,
+    Gif,
+    Apng,
+    Mp4,
+    Webm,
+    Mov,
+    /// Raw frames with straight alpha.
+    Rgba,
+}
+
+impl Format {
+    pub const NAMED: [(&str, Format); 7] = [
+        ("png", Format::Png),
+        ("gif", Format::Gif),
+        ("apng", Format::Apng),
+        ("mp4", Format::Mp4),
+        ("webm", Format::Webm),
+        ("mov", Format::Mov),
+        ("rgba", Format::Rgba),
+    ];
+
+    pub fn named(name: &str) -> Result<Format, String> {
+        let known = Format::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let names = crate::diagnostic::listed(Format::NAMED.map(|(name, _)| name), "and");
+        known.map(|(_, format)| *format).ok_or_else(|| format!("`{name}` is not a format; the formats are {names}"))
+    }
+
+    pub fn of(path: &Path) -> Result<Format, String> {
+        match path.extension() {
+            Some(extension) => Format::named(&extension.to_string_lossy()),
+            None => Err(format!("`{}` has no extension to tell its format by, such as `.mp4`", path.display())),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Request {
+    /// `-` is standard output.
+    pub output: PathBuf,
+    pub format: Format,
+    pub at: Option<Time>,
+    pub from: Option<Time>,
+    pub to: Option<Time>,
+    pub frames: Option<Range<u64>>,
+    pub fps: Option<f64>,
+    pub scale: f64,
+    pub width: Option<u32>,
+    pub hold: Time,
+    pub jobs: usize,
+    /// From 1 to 100.
+    pub quality: u8,
+    /// How many moments are averaged into each frame.
+    pub motion_blur: u32,
+    /// How many frames a contact sheet has.
+    pub sheet: Option<u32>,
+}
+
+/// What an export tells its caller while it works.
+pub trait Observer {
+    fn notice(&mut self, text: &str);
+    fn warning(&mut self, warning: Failure);
+    fn progress(&mut self, done: u64, total: u64);
+}
+
+/// What was written.
+pub struct Summary {
+    pub frames: u64,
+    pub size: (usize, usize),
+    pub fps: f64,
+}
+
+impl Request {
+    pub const DEFAULT_QUALITY: u8 = 80;
+
+    pub fn new(output: PathBuf, format: Format) -> Request {
+        // Each job holds a few frames, and more than this many wait for the encoder anyway.
+        let jobs = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+        let (at, from, to, frames, fps, width, sheet) = Default::default();
+        Request { output, format, at, from, to, frames, fps, scale: 1.0, width, hold: Time::ZERO, jobs, quality: Request::DEFAULT_QUALITY, motion_blur: 1, sheet }
+    }
+
+    /// Whether it is one picture.
+    pub fn is_still(&self) -> bool {
+        self.at.is_some() || (self.format == Format::Png && still::Numbering::of(&self.output).is_none())
+    }
+
+    fn pixel_size(&self, stage: Size) -> Fallible<(usize, usize)> {
+        pixel_size(stage * self.width.map_or(self.scale, |width| f64::from(width) / stage.width))
+    }
+}
+
+pub fn pixel_size(size: Size) -> Fallible<(usize, usize)> {
+    let Size { width, height } = size.round();
+    if width.max(height) > limits::PICTURE_SIDE.into() {
+        let limit = number::grouped(limits::PICTURE_SIDE.into());
+        return Err(Diagnostic::error(format!("the picture would be {width}×{height}, and the limit is {limit} pixels a side")));
+    }
+    Ok(((width as usize).max(1), (height as usize).max(1)))
+}
+
+/// An earlier file of the same name stays as it is unless the export succeeds.
+pub fn export(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> Result<Summary, Failure> {
+    let outcome = draw(replay, request, observer);
+    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+    outcome
+}
+
+fn draw(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> Result<Summary, Failure> {
+    replay.seek(Time::ZERO)?;
+    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+    let schedule = Schedule::new(replay, request, observer)?;
+    if let Some(count) = request.sheet {
+        return sheet::export(replay, request, &schedule, count);
+    }
+    let first = replay.picture_at(schedule.time_of(schedule.frames.start))?;
+    let size = request.pixel_size(first.size)?;
+    let mut sink: Box<dyn Sink> = match request.format {
+        Format::Png => still::sink(&request.output, &schedule)?,
+        Format::Rgba => Box::new(still::Raw::new(&request.output)?),
+        Format::Gif => Box::new(gif::Gif::new(request, size, &schedule)?),
+        Format::Apng => Box::new(apng::Apng::new(&request.output, size, &schedule)?),
+        Format::Mp4 | Format::Webm | Format::Mov => Box::new(video::Video::new(request, size, &first, schedule.fps, observer)?),
+    };
+    pipeline::run(replay, request, &schedule, size, &mut *sink, observer)?;
+    sink.finish()?;
+    Ok(Summary { frames: schedule.count(), size, fps: schedule.fps })
+}
+
+/// The smallest box around the pixels for which `differs` is true, as ranges of columns and rows.
+fn changed_box(width: usize, height: usize, differs: impl Fn(usize) -> bool) -> Option<(Range<usize>, Range<usize>)> {
+    let mut found: Option<(Range<usize>, Range<usize>)> = None;
+    for y in 0..height {
+        let Some(left) = (0..width).find(|x| differs(y * width + x)) else { continue };
+        let right = (left..width).rfind(|x| differs(y * width + x)).unwrap_or(left) + 1;
+        let (columns, rows) = found.get_or_insert((left..right, y..y));
+        (*columns, rows.end) = (columns.start.min(left)..columns.end.max(right), y + 1);
+    }
+    found
+}

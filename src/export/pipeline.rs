@@ -1,0 +1,113 @@
+//! The script makes pictures on this thread, workers draw them, and one more writes them in order.
+//! Each queue is short, so memory does not grow with length.
+
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread;
+
+use super::length::Schedule;
+use super::{Observer, Request};
+use crate::diagnostic::{Failure, Fallible};
+use crate::picture::Picture;
+use crate::raster::{Canvas, Rasterizer};
+use crate::runtime::Replay;
+use crate::time::Time;
+
+/// Turns a drawn frame into bytes, in a buffer that may hold an earlier frame.
+pub type Convert = fn(&mut Canvas, &mut Vec<u8>) -> Fallible<()>;
+
+pub trait Sink: Send {
+    /// The part of its work that can be done for many frames at once.
+    fn converter(&self) -> Convert;
+    /// `is_repeat` says that the frame before was the same.
+    fn write(&mut self, frame: &[u8], is_repeat: bool) -> Fallible<()>;
+    fn finish(self: Box<Self>) -> Fallible<()>;
+}
+
+/// The share of a frame's time that motion blur takes in, as in a film camera.
+const SHUTTER: f64 = 0.5;
+
+/// The moments of one frame; `None` if it is the same as the frame before.
+type Job = Option<std::sync::Arc<[Picture]>>;
+type Drawn = Fallible<Option<Vec<u8>>>;
+
+pub fn run(replay: &mut Replay, request: &Request, schedule: &Schedule, size: (usize, usize), sink: &mut dyn Sink, observer: &mut dyn Observer) -> Result<(), Failure> {
+    let (convert, workers) = (sink.converter(), request.jobs.min(schedule.count() as usize).max(1));
+    thread::scope(|scope| {
+        let (mut jobs, mut results) = (Vec::new(), Vec::new());
+        for _ in 0..workers {
+            let ((job, queue), (done, result), (spare, spares)) = (sync_channel(1), sync_channel(1), sync_channel(2));
+            scope.spawn(move || draw_all(&queue, &done, &spares, size, convert));
+            jobs.push(job);
+            results.push((result, spare));
+        }
+        let writer = scope.spawn(move || write_all(&results, sink));
+        let made = make_all(replay, request, schedule, &jobs, observer);
+        drop(jobs);
+        let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        // Ctrl-C also reaches ffmpeg, whose complaint would then mislead.
+        replay.session.interpreter.check_interrupt()?;
+        made.and(written.map_err(Failure::from))
+    })
+}
+
+fn make_all(replay: &mut Replay, request: &Request, schedule: &Schedule, workers: &[SyncSender<Job>], observer: &mut dyn Observer) -> Result<(), Failure> {
+    let mut last: Job = None;
+    for (frame, worker) in schedule.frames.clone().zip(workers.iter().cycle()) {
+        replay.session.interpreter.check_interrupt()?;
+        let mut job = None;
+        if !schedule.is_held(frame) {
+            let moment = |sample: u32| Time::from_frames(SHUTTER * f64::from(sample) / f64::from(request.motion_blur), schedule.fps);
+            let pictures = (0..request.motion_blur).map(|sample| replay.picture_at(schedule.time_of(frame) + moment(sample).unwrap_or_default()));
+            job = Some(pictures.collect::<Result<_, _>>()?).filter(|pictures| last.as_ref() != Some(pictures));
+            last = job.clone().or(last);
+        }
+        // The writer has stopped, and has the reason.
+        if worker.send(job).is_err() {
+            break;
+        }
+        replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+        observer.progress(frame - schedule.frames.start + 1, schedule.count());
+    }
+    Ok(())
+}
+
+fn draw_all(jobs: &Receiver<Job>, done: &SyncSender<Drawn>, spares: &Receiver<Vec<u8>>, (width, height): (usize, usize), convert: Convert) {
+    let (mut rasterizer, mut canvas) = (Rasterizer::default(), Canvas::new(width, height));
+    for job in jobs {
+        let drawn = job.map(|pictures| {
+            expose(&pictures, &mut rasterizer, &mut canvas);
+            let mut bytes = spares.try_recv().unwrap_or_default();
+            convert(&mut canvas, &mut bytes).map(|()| bytes)
+        });
+        if done.send(drawn.transpose()).is_err() {
+            return;
+        }
+    }
+}
+
+/// The average of the pictures.
+fn expose(pictures: &[Picture], rasterizer: &mut Rasterizer, canvas: &mut Canvas) {
+    if pictures.iter().skip(1).all(|picture| *picture == pictures[0]) {
+        return rasterizer.draw(&pictures[0], canvas);
+    }
+    let (mut sums, count) = (vec![0u16; canvas.bytes().len()], pictures.len() as u16);
+    for picture in pictures {
+        rasterizer.draw(picture, canvas);
+        sums.iter_mut().zip(canvas.bytes()).for_each(|(sum, byte)| *sum += u16::from(*byte));
+    }
+    canvas.pixels.as_flattened_mut().iter_mut().zip(sums).for_each(|(byte, sum)| *byte = ((sum + count / 2) / count) as u8);
+}
+
+fn write_all(workers: &[(Receiver<Drawn>, SyncSender<Vec<u8>>)], sink: &mut dyn Sink) -> Fallible<()> {
+    let mut frame = Vec::new();
+    for (results, spares) in workers.iter().cycle() {
+        let Ok(drawn) = results.recv() else { break };
+        let fresh = drawn?;
+        let is_repeat = fresh.is_none();
+        if let Some(fresh) = fresh {
+            let _ = spares.try_send(std::mem::replace(&mut frame, fresh));
+        }
+        sink.write(&frame, is_repeat)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! PNG, as one picture or as numbered frames, and raw frames.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::destination::{Batch, Destination, cannot_write, is_standard_output, write_file};
+use super::length::Schedule;
+use super::pipeline::{Convert, Sink};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::files;
+use crate::raster::Canvas;
+
+pub fn encode(canvas: &Canvas) -> Fallible<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, canvas.width as u32, canvas.height as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    let straight = (!canvas.is_opaque()).then(|| canvas.straight());
+    let pixels = straight.as_ref().map_or(canvas.bytes(), |straight| straight.as_flattened());
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels).and_then(|()| writer.finish()));
+    written.map_err(|error| Diagnostic::error(format!("cannot encode the PNG: {error}")))?;
+    Ok(bytes)
+}
+
+pub fn straight_bytes(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+    bytes.clear();
+    if canvas.is_opaque() { bytes.extend_from_slice(canvas.bytes()) } else { *bytes = canvas.straight().into_flattened() }
+    Ok(())
+}
+
+/// A file name with `%d` or `%04d` in it.
+pub struct Numbering {
+    before: String,
+    digits: usize,
+    after: String,
+}
+
+impl Numbering {
+    pub fn of(path: &Path) -> Option<Numbering> {
+        let name = path.file_name()?.to_str()?;
+        name.match_indices('%').find_map(|(at, _)| {
+            let (digits, after) = name[at + 1..].split_once('d')?;
+            let digits = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|digits| *digits <= 20)? };
+            Some(Numbering { before: name[..at].into(), digits, after: after.into() })
+        })
+    }
+
+    fn name(&self, frame: u64) -> String {
+        format!("{}{frame:0digits$}{}", self.before, self.after, digits = self.digits)
+    }
+}
+
+pub fn sink(output: &Path, schedule: &Schedule) -> Fallible<Box<dyn Sink>> {
+    let target = match Numbering::of(output) {
+        Some(numbering) => Target::Numbered(Batch::new(files::or_here(output.parent().unwrap_or(output)))?, numbering),
+        None => Target::One(output.into(), Vec::new()),
+    };
+    Ok(Box::new(Png { target, written: schedule.frames.start..schedule.frames.start }))
+}
+
+struct Png {
+    target: Target,
+    written: Range<u64>,
+}
+
+enum Target {
+    One(PathBuf, Vec<u8>),
+    Numbered(Batch, Numbering),
+}
+
+impl Sink for Png {
+    fn converter(&self) -> Convert {
+        |canvas, bytes| encode(canvas).map(|encoded| *bytes = encoded)
+    }
+
+    fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
+        match &mut self.target {
+            Target::One(_, bytes) => *bytes = frame.into(),
+            Target::Numbered(batch, numbering) => batch.add(&numbering.name(self.written.end), frame)?,
+        }
+        self.written.end += 1;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Fallible<()> {
+        match self.target {
+            Target::One(path, bytes) => write_file(&path, &bytes),
+            Target::Numbered(batch, numbering) => batch.commit(self.written.map(|frame| numbering.name(frame))),
+        }
+    }
+}
+
+/// Frames go to standard output as they come.
+pub struct Raw {
+    path: PathBuf,
+    destination: Option<Destination>,
+    writer: Box<dyn Write + Send>,
+}
+
+impl Raw {
+    pub fn new(output: &Path) -> Fallible<Raw> {
+        let destination = (!is_standard_output(output)).then(|| Destination::new(output)).transpose()?;
+        let writer: Box<dyn Write + Send> = match &destination {
+            Some(destination) => Box::new(destination.file()?),
+            None => Box::new(io::stdout()),
+        };
+        Ok(Raw { path: output.into(), destination, writer })
+    }
+}
+
+impl Sink for Raw {
+    fn converter(&self) -> Convert {
+        straight_bytes
+    }
+
+    fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
+        self.writer.write_all(frame).and_then(|()| self.writer.flush()).map_err(|error| cannot_write(&self.path, &error))
+    }
+
+    fn finish(self: Box<Self>) -> Fallible<()> {
+        self.destination.map_or(Ok(()), Destination::commit)
+    }
+}

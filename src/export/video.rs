@@ -1,0 +1,176 @@
+//! MP4, WebM and MOV, through `ffmpeg` as a child process.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::process::{Child, Command, Stdio};
+
+use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
+
+use super::destination::Destination;
+use super::pipeline::{Convert, Sink};
+use super::{Format, Observer, Request, still};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::files;
+use crate::number::shortest;
+use crate::picture::{Paint, Picture};
+use crate::raster::Canvas;
+
+/// Untagged video is taken for BT.601 by some players and for BT.709 by others.
+const BT709: &str = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
+
+pub struct Video {
+    // Declared first, so that it is stopped before its draft is removed.
+    encoder: Encoder,
+    destination: Destination,
+    format: Format,
+}
+
+struct Encoder {
+    child: Child,
+    complaints: File,
+}
+
+impl Video {
+    pub fn new(request: &Request, (width, height): (usize, usize), first: &Picture, fps: f64, observer: &mut dyn Observer) -> Fallible<Video> {
+        let (format, quality) = (request.format, f64::from(request.quality));
+        let size = if format == Format::Mp4 { (width.next_multiple_of(2), height.next_multiple_of(2)) } else { (width, height) };
+        if size != (width, height) {
+            observer.notice(&format!("H.264 needs even sides, so the {width}×{height} picture is padded to {}×{}", size.0, size.1));
+        }
+        let is_opaque = match &first.background {
+            Some(Paint::Color(color)) => color.alpha() == 1.0,
+            Some(Paint::Gradient(gradient)) => gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0),
+            None => false,
+        };
+        if format == Format::Mp4 && !is_opaque {
+            observer.notice("MP4 has no transparency, so the picture is laid over white; `.webm` and `.mov` keep it");
+        }
+        let converted = |pixels| format!("-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels}");
+        let (input, output) = match format {
+            Format::Mp4 => (
+                format!("yuv420p {BT709}"),
+                format!("-c:v libx264 -preset veryfast -crf {} -movflags +faststart -f mp4", (51.0 - 0.4125 * quality).round()),
+            ),
+            Format::Webm => (
+                "rgba".into(),
+                format!("{} -c:v libvpx-vp9 -b:v 0 -crf {} -row-mt 1 -cpu-used 4 -f webm", converted("yuva420p"), (63.0 - 0.5 * quality).round()),
+            ),
+            _ => (
+                "rgba".into(),
+                format!("{} -c:v prores_ks -profile:v 4444 -qscale:v {} -f mov", converted("yuva444p10le"), (21.0 - 0.2 * quality).round()),
+            ),
+        };
+        let options = format!(
+            "-hide_banner -loglevel error -nostdin -y -f rawvideo -video_size {}x{} -framerate {} -pixel_format {input} -i pipe:0 {BT709} {output}",
+            size.0, size.1, shortest(fps)
+        );
+        let destination = Destination::new(&request.output)?;
+        // Without the prefix, a folder such as `a:b` would be read as a protocol.
+        let mut file = OsString::from("file:");
+        file.push(destination.draft_path());
+        Ok(Video { encoder: Encoder::start(&options, &file)?, destination, format })
+    }
+}
+
+impl Encoder {
+    fn start(options: &str, file: &OsString) -> Fallible<Encoder> {
+        let cannot_run = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => Diagnostic::error("video needs the program `ffmpeg`, which is not installed or not on the PATH").help(
+                "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; `.gif`, `.apng` and `.png` need nothing",
+            ),
+            _ => Diagnostic::error(format!("cannot run `ffmpeg`: {}", files::reason(&error))),
+        };
+        let log = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
+        let (log, complaints) = log.map_err(|error| Diagnostic::error(format!("cannot make a temporary file: {}", files::reason(&error))))?;
+        let mut command = Command::new("ffmpeg");
+        let child = command.args(options.split(' ')).arg(file).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
+        // The usual 64 kB makes the two processes take turns many times for each frame.
+        #[cfg(target_os = "linux")]
+        let _ = child.stdin.as_ref().map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20));
+        Ok(Encoder { child, complaints })
+    }
+
+    /// Ends its input, and waits for it.
+    fn end(&mut self) -> Fallible<()> {
+        drop(self.child.stdin.take());
+        let (status, mut said) = (self.child.wait(), Vec::new());
+        let _ = self.complaints.rewind().and_then(|()| self.complaints.read_to_end(&mut said));
+        let said = String::from_utf8_lossy(&said);
+        // Some versions end with success although the end of the file could not be written.
+        let status = match status {
+            Ok(status) if status.success() && !said.contains("Error") => return Ok(()),
+            Ok(status) => status.to_string(),
+            Err(error) => files::reason(&error),
+        };
+        let quoted: String = said.lines().take(8).map(|line| format!("\n  | {line}")).collect();
+        Err(Diagnostic::error(format!("`ffmpeg` failed ({status}){quoted}")))
+    }
+}
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Sink for Video {
+    fn converter(&self) -> Convert {
+        if self.format == Format::Mp4 { yuv420 } else { bled }
+    }
+
+    fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
+        match self.encoder.child.stdin.as_mut().map(|pipe| pipe.write_all(frame)) {
+            Some(Ok(())) => Ok(()),
+            _ => self.encoder.end().and(Err(Diagnostic::error("`ffmpeg` stopped before it had all the frames"))),
+        }
+    }
+
+    fn finish(mut self: Box<Self>) -> Fallible<()> {
+        self.encoder.end()?;
+        self.destination.commit()
+    }
+}
+
+/// Straight alpha, where clear pixels take the colour beside them, since a codec smears colour over edges.
+fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+    still::straight_bytes(canvas, bytes)?;
+    let (pixels, width) = (bytes.as_chunks_mut::<4>().0, canvas.width);
+    for index in (0..pixels.len()).filter(|&index| canvas.pixels[index][3] == 0) {
+        let around = [1, width, width + 1, width - 1].into_iter().flat_map(|step| [index + step, index.wrapping_sub(step)]);
+        if let Some([red, green, blue, _]) = around.filter_map(|other| pixels.get(other).copied()).find(|other| other[3] > 0) {
+            pixels[index] = [red, green, blue, 0];
+        }
+    }
+    Ok(())
+}
+
+/// Converting here is faster than in ffmpeg, and leaves less to send.
+fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+    if !canvas.is_opaque() {
+        canvas.flatten();
+    }
+    let (width, height) = (canvas.width.next_multiple_of(2), canvas.height.next_multiple_of(2));
+    let padded = ((width, height) != (canvas.width, canvas.height)).then(|| {
+        let nearest = |index: usize| canvas.pixels[(index / width).min(canvas.height - 1) * canvas.width + (index % width).min(canvas.width - 1)];
+        (0..width * height).map(nearest).collect::<Vec<_>>()
+    });
+    bytes.resize(width * height * 3 / 2, 0);
+    let (luma, chroma) = bytes.split_at_mut(width * height);
+    let (blue, red) = chroma.split_at_mut(width * height / 4);
+    let (width, height) = (width as u32, height as u32);
+    let mut planes = YuvPlanarImageMut {
+        y_plane: BufferStoreMut::Borrowed(luma),
+        y_stride: width,
+        u_plane: BufferStoreMut::Borrowed(blue),
+        u_stride: width / 2,
+        v_plane: BufferStoreMut::Borrowed(red),
+        v_stride: width / 2,
+        width,
+        height,
+    };
+    let rgba = padded.as_ref().map_or(canvas.bytes(), |padded| padded.as_flattened());
+    yuv::rgba_to_yuv420(&mut planes, rgba, width * 4, YuvRange::Limited, YuvStandardMatrix::Bt709, YuvConversionMode::Balanced)
+        .map_err(|error| Diagnostic::error(format!("cannot convert a frame for video: {error}")))
+}

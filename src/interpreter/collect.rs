@@ -1,0 +1,347 @@
+//! Collecting: lays what statements give on a timeline, at the cursor.
+
+use std::rc::Rc;
+
+use super::Interpreter;
+use super::code::{Expr, Giving};
+use super::evaluate::{Evaluated, Exit};
+use crate::catalog::Class;
+use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::limits;
+use crate::source::Span;
+use crate::time::Time;
+use crate::timeline::{Body, Item, Plan, Trigger, objects};
+use crate::value::{Opaque, Store, Value, time_overflow};
+
+/// What only a body that collects knows what to do with.
+pub enum Direction {
+    Wait(Time),
+    Trigger(Rc<Trigger>),
+    Meanwhile(Rc<Plan>),
+}
+
+impl Opaque for Direction {
+    fn name(&self) -> &'static str {
+        match self {
+            Direction::Wait(_) => "wait(…)",
+            Direction::Trigger(_) => "trigger { … }",
+            Direction::Meanwhile(_) => "meanwhile { … }",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Mode {
+    #[default]
+    Sequence,
+    /// `parallel` has a gap of 0.
+    Stagger(Time),
+    KeyFrame,
+}
+
+#[derive(Default)]
+pub struct Collector {
+    mode: Mode,
+    body: Body,
+    cursor: Time,
+    /// How many things it has, and the statement that gave the first.
+    count: usize,
+    first: Option<Span>,
+    /// The Timeline that was the first thing.
+    first_timeline: Option<Rc<Store>>,
+    /// What made the cursor endless.
+    endless: Option<Span>,
+    /// Key values from a function's last expression, which stay uncollected unless more follows.
+    pending: Vec<(Value, Span)>,
+    /// The index in the body of each `meanwhile`, and how many things there were by then.
+    meanwhiles: Vec<(usize, usize)>,
+}
+
+impl Collector {
+    /// Notes one more thing, and gives the time at which it starts.
+    fn next(&mut self, span: Span) -> Fallible<Time> {
+        if let Some(endless) = self.endless {
+            return Err(Diagnostic::error("nothing can follow an endless timeline")
+                .at(span)
+                .label("this would never be reached")
+                .related(endless, "this never ends")
+                .help("let it run beside what follows: `meanwhile { … }`"));
+        }
+        self.count += 1;
+        self.first.get_or_insert(span);
+        let start = self.cursor;
+        match self.mode {
+            Mode::Stagger(gap) => self.cursor = start.checked_add(gap).ok_or_else(time_overflow)?,
+            Mode::KeyFrame => return Ok(Time::ZERO),
+            Mode::Sequence => {}
+        }
+        Ok(start)
+    }
+
+    fn add_timeline(&mut self, plan: Rc<Plan>, span: Span) -> Fallible<()> {
+        let (start, length) = (self.next(span)?, plan.total);
+        self.body.add(start, Item::Include(plan))?;
+        if self.mode == Mode::Sequence {
+            self.endless = length.is_never().then_some(span);
+            self.cursor = start + length;
+        }
+        Ok(())
+    }
+
+    fn add_direction(&mut self, direction: &Direction, span: Span) -> Fallible<()> {
+        let start = self.next(span)?;
+        match direction {
+            Direction::Trigger(trigger) => self.body.add(start, Item::Trigger(trigger.clone())),
+            Direction::Wait(_) if self.mode == Mode::KeyFrame => Err(not_in_a_key_frame("`wait`")),
+            Direction::Wait(length) => {
+                let end = start.checked_add(*length).ok_or_else(time_overflow)?;
+                if end < Time::ZERO {
+                    return Err(Diagnostic::error(format!("this would move the cursor to {end}, before the start")));
+                }
+                self.cursor = if self.mode == Mode::Sequence { end } else { self.cursor };
+                self.body.add(end, Item::Mark(None))
+            }
+            Direction::Meanwhile(plan) => {
+                let cycle = self.body.cycle;
+                self.count -= 1;
+                self.meanwhiles.push((self.body.entries.len(), self.count));
+                self.body.add(start, Item::Include(plan.clone()))?;
+                self.body.cycle = cycle;
+                Ok(())
+            }
+        }
+    }
+
+    pub fn into_items(mut self) -> Vec<Item> {
+        self.body.entries.drain(..).map(|(_, item)| item).collect()
+    }
+
+    pub fn into_body(mut self) -> Fallible<Rc<Body>> {
+        let end = self.body.cycle;
+        for (index, things_before) in self.meanwhiles {
+            let (start, Item::Include(plan)) = &mut self.body.entries[index] else { continue };
+            let has_rest = self.count > things_before || end > *start;
+            if has_rest && *start + plan.total > end {
+                let mut cut = Body::default();
+                cut.add(Time::ZERO, Item::Include(plan.clone()))?;
+                cut.cut_at((end - *start).max(Time::ZERO));
+                *plan = Rc::new(Plan::once(Rc::new(cut), plan.span));
+            }
+            self.body.cycle = self.body.cycle.max(*start + plan.total);
+        }
+        Ok(Rc::new(self.body))
+    }
+
+    /// One Timeline for all that it collected, if that is anything.
+    pub fn into_timeline(mut self, span: Span) -> Fallible<Option<Rc<Store>>> {
+        match self.first_timeline.take() {
+            _ if self.first.is_none() => Ok(None),
+            Some(only) if self.count == 1 && self.meanwhiles.is_empty() => Ok(Some(only)),
+            _ => Ok(Some(objects::timeline(self.into_body()?, span))),
+        }
+    }
+
+    /// What a function gives, whose body gave `value`.
+    pub fn into_result(self, value: Value, is_returned: bool, function: Span) -> Fallible<Value> {
+        match self.first {
+            None => Ok(value),
+            Some(_) if is_nothing(&value, !is_returned) => Ok(self.into_timeline(function)?.map_or(Value::Null, Value::Object)),
+            Some(first) => Err(Diagnostic::error(format!("this function collects a timeline, and also gives {}", value.described()))
+                .at(function)
+                .related(first, "collected here")
+                .help("a function gives one or the other; to give both, put them in a record")),
+        }
+    }
+}
+
+impl Interpreter {
+    /// Runs `work` with a collector of its own.
+    pub(super) fn collecting<T, E>(&mut self, mode: Mode, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<(Box<Collector>, T), E> {
+        let outer_cursor = self.collector.as_ref().map(|outer| outer.cursor).filter(|_| mode == Mode::KeyFrame);
+        let fresh = Collector { mode, cursor: outer_cursor.unwrap_or_default(), ..Collector::default() };
+        let (outer, outer_move) = (self.collector.replace(Box::new(fresh)), self.last_cursor_move());
+        let outcome = work(self);
+        let collector = std::mem::replace(&mut self.collector, outer).unwrap_or_default();
+        if self.collector.is_some() || self.depth > 0 {
+            self.restore_cursor_move(outer_move);
+        }
+        Ok((collector, outcome?))
+    }
+
+    fn collector(&mut self) -> &mut Collector {
+        self.collector.get_or_insert_default()
+    }
+
+    pub(super) fn cursor(&mut self) -> Fallible<Time> {
+        let cursor = self.collector.as_ref().map_or(Time::ZERO, |collector| collector.cursor);
+        cursor.finite().ok_or_else(|| Diagnostic::error("the cursor is past an endless timeline").help("put that in `meanwhile { … }`"))
+    }
+
+    pub(super) fn lays_side_by_side(&self) -> bool {
+        self.collector.as_ref().is_some_and(|collector| matches!(collector.mode, Mode::Stagger(_)))
+    }
+
+    /// One round of a `for` in `parallel` or `stagger`. What it collected counts even if it breaks.
+    pub(super) fn as_one_sequence(&mut self, body: &Expr, span: Span) -> Fallible<Evaluated> {
+        let (round, outcome) = self.collecting(Mode::Sequence, |this| match this.evaluate_expr(body) {
+            Err(Exit::Error(error)) => Err(error),
+            outcome => Ok(outcome),
+        })?;
+        if round.first.is_some() {
+            let plan = Rc::new(Plan::once(round.into_body()?, span));
+            self.collector().add_timeline(plan, span)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Collects what a statement gave, if it belongs in a timeline. If not, gives it back.
+    pub(super) fn give(&mut self, value: Value, giving: Giving, span: Span) -> Fallible<Value> {
+        if giving == Giving::CollectLast && is_key_values(&value) && self.collector().first.is_none() {
+            self.collector().pending.push((value.clone(), span));
+            return Ok(value);
+        }
+        self.collect(value, span)
+    }
+
+    pub(super) fn collect(&mut self, value: Value, span: Span) -> Fallible<Value> {
+        if !belongs_in_a_timeline(&value) {
+            return Ok(value);
+        }
+        for (earlier, span) in std::mem::take(&mut self.collector().pending) {
+            self.add(&earlier, span, 0).at(span)?;
+        }
+        let before = self.collector().cursor;
+        self.add(&value, span, 0).at(span)?;
+        if self.collector().cursor != before {
+            self.note_cursor_move();
+        }
+        Ok(Value::Null)
+    }
+
+    fn add(&mut self, thing: &Value, span: Span, depth: usize) -> Fallible<()> {
+        self.spend(2)?;
+        if is_key_values(thing) && is_nothing(thing, true) {
+            return self.add_keys(thing, span);
+        }
+        match (thing, thing.class()) {
+            (Value::Null, _) => Ok(()),
+            (Value::Sequence(things), _) => {
+                crate::value::check_nesting(depth)?;
+                things.values(self)?.iter().try_for_each(|thing| self.add(thing, span, depth + 1))
+            }
+            (Value::Object(timeline), Some(Class::Timeline)) => {
+                let plan = Rc::new(objects::plan_of(timeline, self)?);
+                let collector = self.collector();
+                if collector.first.is_none() {
+                    collector.first_timeline = Some(timeline.clone());
+                }
+                collector.add_timeline(plan, span)
+            }
+            (Value::Object(frame), Some(Class::KeyFrame)) => {
+                let mut collector = self.collector.take().unwrap_or_default();
+                let added = self.add_key_frame(&mut collector, frame, span);
+                self.collector = Some(collector);
+                added
+            }
+            (_, _) if let Some(direction) = thing.opaque() => self.collector().add_direction(direction, span),
+            _ => Err(Diagnostic::error(format!("this gives {} among things for a timeline", thing.described()))),
+        }
+    }
+
+    fn add_keys(&mut self, key_values: &Value, span: Span) -> Fallible<()> {
+        let keys = self.keys_in(key_values, &Value::Null, "a key frame")?;
+        let collector = self.collector();
+        if let Some(tween) = keys.iter().find(|key| !key.curve.is_null() && collector.mode != Mode::KeyFrame) {
+            return Err(Diagnostic::error("this tween has no length")
+                .at(tween.span)
+                .help("add `dur 1s`, or put it in a key frame: `at (1s) { … }`. A function gives several key values as a sequence: `[a => 1, b => 2]`"));
+        }
+        let start = collector.next(span)?;
+        keys.into_iter().try_for_each(|key| collector.body.add(start, Item::Key(key)))
+    }
+
+    fn add_key_frame(&mut self, collector: &mut Collector, frame: &Store, span: Span) -> Fallible<()> {
+        let start = collector.next(span)?;
+        match collector.mode {
+            Mode::KeyFrame => return Err(not_in_a_key_frame(if objects::is_after(frame) { "`after`" } else { "`at`" })),
+            Mode::Sequence => collector.cursor = objects::add_key_frame(&mut collector.body, frame, start, self)?,
+            Mode::Stagger(Time::ZERO) => drop(objects::add_key_frame(&mut collector.body, frame, start, self)?),
+            Mode::Stagger(_) => {
+                let mut own = Body::default();
+                objects::add_key_frame(&mut own, frame, Time::ZERO, self)?;
+                collector.body.add(start, Item::Include(Rc::new(Plan::once(Rc::new(own), span))))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Timelines that start together.
+    pub(super) fn include(&mut self, plans: Vec<Rc<Plan>>, span: Span) -> Fallible<()> {
+        if self.collector().mode == Mode::KeyFrame {
+            return plans.into_iter().try_for_each(|plan| self.collector().add_timeline(plan, span));
+        }
+        let mut together = Body::default();
+        plans.into_iter().try_for_each(|plan| together.add(Time::ZERO, Item::Include(plan)))?;
+        self.collect(Value::Object(objects::timeline(Rc::new(together), span)), span).map(drop)
+    }
+
+    pub(super) fn check_droppable(&mut self, value: Value) -> Fallible<Value> {
+        if !belongs_in_a_timeline(&value) {
+            return Ok(value);
+        }
+        let thing = first_thing(&value).unwrap_or_default().described();
+        Err(Diagnostic::error(format!("this gives {thing}, which would be lost"))
+            .label("only the last statement of this block is its value")
+            .help("put the statements in `sequence { … }`, or list them in `[ … ]`"))
+    }
+}
+
+fn not_in_a_key_frame(what: &str) -> Diagnostic {
+    Diagnostic::error(format!("{what} cannot stand directly in a key frame"))
+        .help("put it in `sequence { … }`, which then starts at the key frame's time")
+}
+
+/// The first thing in nested sequences, if one comes soon. A statement's value is judged by it.
+fn first_thing(value: &Value) -> Option<Value> {
+    fn search(value: &Value, depth: usize, looks: &mut usize) -> Option<Value> {
+        match value {
+            Value::Null => None,
+            Value::Sequence(items) if depth < limits::NESTING => {
+                let items = (0..items.len()).map(|index| items.slot(index));
+                items.map_while(|item| {
+                    *looks = looks.checked_sub(1)?;
+                    Some(search(&item, depth + 1, looks))
+                }).flatten().next()
+            }
+            _ => Some(value.clone()),
+        }
+    }
+    search(value, 0, &mut { limits::SEQUENCE_ITEMS })
+}
+
+pub fn is_key_values(value: &Value) -> bool {
+    first_thing(value).is_some_and(|thing| thing.class() == Some(Class::InterpolatedLValue))
+}
+
+fn belongs_in_a_timeline(value: &Value) -> bool {
+    first_thing(value).is_some_and(|thing| {
+        matches!(thing.class(), Some(Class::Timeline | Class::KeyFrame | Class::InterpolatedLValue)) || thing.opaque::<Direction>().is_some()
+    })
+}
+
+/// Whether it holds only nulls, or with `or_key_values` only nulls and key values.
+pub fn is_nothing(value: &Value, or_key_values: bool) -> bool {
+    let (mut pending, mut looks) = (vec![value.clone()], 0);
+    while let Some(value) = pending.pop() {
+        match &value {
+            Value::Sequence(items) if looks < 2 * limits::SEQUENCE_ITEMS => {
+                looks += items.len() + 1;
+                pending.extend(items.slots.borrow().iter().cloned());
+            }
+            Value::Null => {}
+            _ if or_key_values && value.class() == Some(Class::InterpolatedLValue) => {}
+            _ => return false,
+        }
+    }
+    true
+}

@@ -1,0 +1,295 @@
+//! Walks code.
+
+use std::rc::Rc;
+
+use kurbo::Point;
+
+use super::Interpreter;
+use super::code::{Deep, Expr, For, Giving, Kind, Range};
+use super::collect::is_nothing;
+use super::operators::{self, Steps};
+use crate::catalog::Base;
+use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::limits;
+use crate::number::Format;
+use crate::source::Span;
+use crate::syntax::ast::Binary;
+use crate::time::Time;
+use crate::value::{Bind, Store, Value, check_item_count, check_text_length, mismatch, time_overflow};
+
+/// Why an evaluation gave no value.
+pub enum Exit {
+    Error(Diagnostic),
+    Break,
+    Continue,
+    /// The value is in `Interpreter::returned`.
+    Return,
+}
+
+pub type Evaluated<T = Value> = Result<T, Exit>;
+
+impl From<Diagnostic> for Exit {
+    fn from(error: Diagnostic) -> Exit {
+        Exit::Error(error)
+    }
+}
+
+impl Interpreter {
+    #[inline]
+    pub(super) fn evaluate_expr(&mut self, expr: &Expr) -> Evaluated {
+        match &expr.kind {
+            Kind::Constant(Value::Number(number)) => Ok(Value::Number(*number)),
+            Kind::Variable(variable) => Ok(self.variable_value(variable, expr.span)?),
+            _ => self.compound(expr).map_err(|exit| match exit {
+                Exit::Error(error) => Exit::Error(error.at(expr.span)),
+                exit => exit,
+            }),
+        }
+    }
+
+    /// What runs in inner loops. The rest is apart, to keep this function's stack frame small.
+    fn compound(&mut self, expr: &Expr) -> Evaluated {
+        self.spend(1)?;
+        match &expr.kind {
+            Kind::Constant(value) => Ok(value.clone()),
+            Kind::Chain(first, rest) => self.chain(first, rest),
+            Kind::Call(callee, arguments) => self.call_written(callee, arguments, expr.span),
+            Kind::Member(owner, member) => {
+                let owner = self.evaluate_expr(owner)?;
+                Ok(self.member(&owner, member)?)
+            }
+            Kind::Index(parts) => {
+                let (owner, index) = (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                Ok(self.element(&owner, &index, parts[1].span)?)
+            }
+            Kind::If(branches, otherwise) => {
+                for (test, body) in branches {
+                    if self.test(test)? {
+                        return self.evaluate_expr(body);
+                    }
+                }
+                otherwise.as_ref().map_or(Ok(Value::Null), |body| self.evaluate_expr(body))
+            }
+            Kind::Block(slots, statements) => {
+                slots.iter().for_each(|&slot| self.stack[self.base + slot as usize] = Value::Unset);
+                statements.iter().try_fold(Value::Null, |_, statement| self.evaluate_expr(statement))
+            }
+            Kind::Give(giving, inner) => match self.evaluate_expr(inner)? {
+                plain @ (Value::Null | Value::Number(_) | Value::Boolean(_)) => Ok(plain),
+                value if *giving == Giving::Drop => Ok(self.check_droppable(value)?),
+                value => Ok(self.give(value, *giving, expr.span)?),
+            },
+            Kind::Assign(parts, operator) => self.assign(&parts[0], *operator, &parts[1], expr.span).map(|()| Value::Null),
+            Kind::Declare(declaration) => self.declare(declaration).map(|()| Value::Null),
+            _ => self.seldom(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn seldom(&mut self, expr: &Expr) -> Evaluated {
+        let span = expr.span;
+        Ok(match &expr.kind {
+            Kind::Frames(time, frames) => {
+                self.first_frame_literal.get_or_insert(span);
+                let sum = Time::from_frames(*frames, self.fps).and_then(|frames| frames.checked_add(*time));
+                Value::Time(sum.ok_or_else(time_overflow)?)
+            }
+            Kind::Now => {
+                self.has_read_now = true;
+                Value::Time(self.conductor.now())
+            }
+            Kind::Cursor => Value::Time(self.cursor()?),
+            Kind::Template(first, parts) => self.template(first, parts)?,
+            Kind::Point(parts) => {
+                Value::Point(Point::new(self.number(&parts[0], "a Point's x")?, self.number(&parts[1], "a Point's y")?))
+            }
+            Kind::Sequence(items) => Value::sequence(self.all(items)?),
+            Kind::Range(range) => {
+                let steps = self.range(range)?;
+                self.spend(steps.count)?;
+                Value::sequence((0..steps.count).map(|index| steps.at(index)).collect())
+            }
+            Kind::Record(keys, fields) => Value::Record(Store::record(keys.clone(), self.all(fields.iter().map(|field| &field.1))?)),
+            Kind::Object(class, fields) => self.construct(*class, fields, span)?,
+            Kind::Function(index) => self.closure(*index),
+            Kind::Method(receiver, member, arguments) => self.call_method(receiver, member, arguments, span)?,
+            Kind::Negate(operand) => operators::negated(&self.evaluate_expr(operand)?)?,
+            Kind::Not(operand) => Value::Boolean(!self.test(operand)?),
+            Kind::Sizeof(operand) => {
+                let size = operators::size_of(&self.evaluate_expr(operand)?)?;
+                Value::Number(size as f64)
+            }
+            Kind::AddressOf(target) => Value::Pointer(self.place(target)?),
+            Kind::Dereference(_) => {
+                let place = self.place(expr)?;
+                crate::value::Context::read(self, &place)?
+            }
+            Kind::Bind(function, link) => {
+                // What is no place, such as a Point's `x`, is bound one way only.
+                let linked = link.as_ref().and_then(|link| self.place(link).ok());
+                Value::Bound(Rc::new(Bind::new(self.closure(*function), span, linked)))
+            }
+            Kind::Item(wanted, item) => self.evaluate_expr(item)?.fitted(*wanted, &|| "an item of this sequence".into(), self)?,
+            Kind::Watched(inner) => self.watched(inner)?,
+            Kind::Deep(Deep(Some(inner))) => limits::with_stack(|| self.evaluate_expr(inner))?,
+            Kind::For(each) => self.for_loop(each, span)?,
+            Kind::While(parts) => {
+                while self.test(&parts[0])? {
+                    match self.evaluate_expr(&parts[1]) {
+                        Ok(_) | Err(Exit::Continue) => self.spend(1)?,
+                        Err(Exit::Break) => break,
+                        Err(exit) => return Err(exit),
+                    }
+                }
+                Value::Null
+            }
+            Kind::Insert(parts) => self.insert(&parts[0], &parts[1]).map(|()| Value::Null)?,
+            Kind::Delete(parts) => self.delete(&parts[0], &parts[1]).map(|()| Value::Null)?,
+            Kind::Return(value) => {
+                self.returned = self.evaluate_expr(value)?;
+                return Err(Exit::Return);
+            }
+            Kind::Break => return Err(Exit::Break),
+            Kind::Continue => return Err(Exit::Continue),
+            Kind::Import(module) => {
+                let module = &mut self.program.modules[*module];
+                if !std::mem::replace(&mut module.has_run, true) {
+                    let function = module.function;
+                    self.run_top_level(function).map_err(|error| error.during("in the file imported", span))?;
+                }
+                Value::Null
+            }
+            Kind::Show(inner) => {
+                let value = self.evaluate_expr(inner)?;
+                let is_empty_sequence = matches!(&value, Value::Sequence(items) if items.len() == 0);
+                if !is_nothing(&value, false) || (is_empty_sequence && !matches!(inner.kind, Kind::For(_))) {
+                    let text = value.printed(self)? + "\n";
+                    self.print(&text)?;
+                }
+                Value::Null
+            }
+            _ => self.animation(expr)?,
+        })
+    }
+
+    pub(super) fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Evaluated<Vec<Value>> {
+        exprs.into_iter().map(|expr| self.evaluate_expr(expr)).collect()
+    }
+
+    #[inline]
+    fn test(&mut self, condition: &Expr) -> Evaluated<bool> {
+        let value = self.evaluate_expr(condition)?;
+        Ok(truth(&value, condition.span)?)
+    }
+
+    fn number(&mut self, expr: &Expr, what: &str) -> Evaluated<f64> {
+        let value = self.evaluate_expr(expr)?;
+        Ok(value.number().ok_or_else(|| mismatch(what, Base::Number.one(), &value).at(expr.span))?)
+    }
+
+    pub(super) fn time(&mut self, expr: &Expr, what: &str) -> Evaluated<Time> {
+        match self.evaluate_expr(expr)? {
+            Value::Time(time) => Ok(time),
+            other => Err(mismatch(what, Base::Time.one(), &other).at(expr.span).into()),
+        }
+    }
+
+    fn chain(&mut self, first: &Expr, rest: &[(Binary, Expr)]) -> Evaluated {
+        let (mut left, mut left_span) = (self.evaluate_expr(first)?, first.span);
+        for (operator, operand) in rest {
+            left = match operator {
+                Binary::And => Value::Boolean(truth(&left, left_span)? && self.test(operand)?),
+                Binary::Or => Value::Boolean(truth(&left, left_span)? || self.test(operand)?),
+                _ => {
+                    let right = self.evaluate_expr(operand)?;
+                    self.operate(&left, *operator, &right).map_err(|error| error.at(left_span.to(operand.span)))?
+                }
+            };
+            left_span.end = operand.span.end;
+        }
+        self.spend(rest.len())?;
+        Ok(left)
+    }
+
+    fn template(&mut self, first: &str, parts: &[(Expr, Option<Format>, String)]) -> Evaluated {
+        let mut text = first.to_owned();
+        for (expr, format, after) in parts {
+            match (self.evaluate_expr(expr)?, format) {
+                (value, None) => value.print_to(&mut text, self).at(expr.span)?,
+                (Value::Number(number), Some(format)) => text += &format.apply(number),
+                (Value::Time(time), Some(format)) => text += &(format.apply(time.seconds()) + "s"),
+                (Value::Point(point), Some(format)) => text += &format!("({}, {})", format.apply(point.x), format.apply(point.y)),
+                (other, _) => return Err(mismatch("a value with a format", Base::Number.one(), &other).at(expr.span).into()),
+            }
+            text += after;
+            check_text_length(text.len())?;
+        }
+        self.spend(text.len() / 16)?;
+        Ok(Value::text(text))
+    }
+
+    fn range(&mut self, range: &Range) -> Evaluated<Steps> {
+        let (from, to) = (self.evaluate_expr(&range.from)?, self.evaluate_expr(&range.to)?);
+        let step = range.step.as_ref().map(|step| self.evaluate_expr(step)).transpose()?;
+        Ok(Steps::new(&from, &to, step.as_ref(), range.inclusive)?)
+    }
+
+    fn for_loop(&mut self, each: &For, span: Span) -> Evaluated {
+        if let Kind::Range(range) = &each.over.kind {
+            let steps = self.range(range).map_err(|exit| match exit {
+                Exit::Error(error) => error.at(each.over.span).into(),
+                exit => exit,
+            })?;
+            return self.rounds(each, (0..steps.count).map(|index| steps.at(index)), span);
+        }
+        let items = match self.evaluate_expr(&each.over)? {
+            Value::Sequence(items) => items.values(self)?,
+            Value::String(text) => super::library::letters(&text)?,
+            other => {
+                let error = Diagnostic::error(format!("`for` goes through a sequence, not {}", other.described()));
+                let help = match other {
+                    Value::Record(_) => Some("`keys(r)` gives a record's field names".into()),
+                    Value::Number(_) => Some("count with a range: `for (i in [0..<n])`".into()),
+                    _ => None,
+                };
+                return Err(error.at(each.over.span).maybe_help(help).into());
+            }
+        };
+        self.spend(items.len() / 8)?;
+        self.rounds(each, items.into_iter(), span)
+    }
+
+    fn rounds(&mut self, each: &For, items: impl Iterator<Item = Value>, span: Span) -> Evaluated {
+        let (slot, mut values) = (self.base + each.slot as usize, Vec::new());
+        let is_one_sequence_each = each.collects && self.lays_side_by_side();
+        for (index, item) in items.enumerate() {
+            self.spend(1)?;
+            (self.stack[slot], self.stack[slot + 1]) = (item, Value::Number(index as f64));
+            if let Some(filter) = &each.filter
+                && !self.test(filter)?
+            {
+                continue;
+            }
+            let round = match is_one_sequence_each {
+                true => self.as_one_sequence(&each.body, span)?,
+                false => self.evaluate_expr(&each.body),
+            };
+            match round {
+                Ok(value) if each.keeps_values => values.push(value),
+                Ok(_) | Err(Exit::Continue) => {}
+                Err(Exit::Break) => break,
+                Err(exit) => return Err(exit),
+            }
+        }
+        check_item_count(values.len())?;
+        Ok(if each.keeps_values { Value::sequence(values) } else { Value::Null })
+    }
+}
+
+#[inline]
+fn truth(value: &Value, span: Span) -> Fallible<bool> {
+    match value {
+        Value::Boolean(boolean) => Ok(*boolean),
+        _ => Err(mismatch("a condition", Base::Boolean.one(), value).at(span)),
+    }
+}

@@ -1,0 +1,70 @@
+//! `load`: CSV and JSON as records and sequences.
+
+use std::rc::Rc;
+
+use serde_json::Value as Json;
+
+use super::{Builtin, Call, function};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::interpreter::Interpreter;
+use crate::table::Table;
+pub use crate::table::numeric;
+use crate::value::{Keys, Store, Value, check_item_count};
+use crate::{files, limits};
+
+pub const BUILTINS: &[Builtin] = &[function(
+    "load(file)",
+    "Reads a `.csv` or `.tsv` file as one record for each row, or a `.json` file as it is. Numeric cells are Numbers, and empty ones null.",
+    "for (row in load(\"rainfall.csv\")) println(row.month)",
+    |this, call| load(this, call).map_err(|error| call.placed(0, error)),
+)];
+
+fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let name = call.text(0)?;
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    if !["csv", "tsv", "json"].contains(&extension.as_str()) {
+        return Err(Diagnostic::error(format!("cannot load `{name}`: `load` reads `.csv`, `.tsv` and `.json` files")));
+    }
+    let folder = this.sources.borrow().get(call.span().file).folder.clone();
+    let file = this.files.read(&folder, name, limits::DATA_FILE_BYTES)?;
+    this.spend(file.bytes.len() / 8)?;
+    let text = files::decode(&file.bytes, name)?;
+    if extension != "json" {
+        return rows(&text, name);
+    }
+    let json = serde_json::from_str(&text).map_err(|error| Diagnostic::error(format!("`{name}` is not valid JSON: {error}")))?;
+    from_json(json)
+}
+
+fn rows(text: &str, name: &str) -> Fallible<Value> {
+    let mut table = Table::new(text, name)?;
+    let keys: Rc<Keys> = Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
+    let mut rows = Vec::new();
+    while let Some(row) = table.next_row()? {
+        let cell = |text: &str| match numeric(text) {
+            Some(number) => Value::Number(number),
+            None if text.trim().is_empty() => Value::Null,
+            None => Value::text(text),
+        };
+        rows.push(Value::Record(Store::record(keys.clone(), (0..keys.names.len()).map(|column| cell(row.cell(column))).collect())));
+        check_item_count(rows.len())?;
+    }
+    Ok(Value::sequence(rows))
+}
+
+fn from_json(json: Json) -> Fallible<Value> {
+    Ok(match json {
+        Json::Null => Value::Null,
+        Json::Bool(boolean) => Value::Boolean(boolean),
+        Json::Number(number) => number.as_f64().map_or(Value::Null, Value::Number),
+        Json::String(text) => Value::checked_text(text)?,
+        Json::Array(items) => {
+            check_item_count(items.len())?;
+            Value::sequence(items.into_iter().map(from_json).collect::<Fallible<_>>()?)
+        }
+        Json::Object(fields) => {
+            let keys = fields.keys().map(|key| Rc::from(key.as_str())).collect();
+            Value::Record(Store::record(Rc::new(keys), fields.into_iter().map(|(_, value)| from_json(value)).collect::<Fallible<_>>()?))
+        }
+    })
+}

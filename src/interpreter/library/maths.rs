@@ -1,0 +1,122 @@
+//! Numbers, colours and seeded randomness.
+
+use std::cmp::Ordering;
+
+use color::{Hsl, Oklch};
+
+use super::{Builtin, Call, function};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::interpreter::{Interpreter, operators};
+use crate::motion::color::Color;
+use crate::motion::noise;
+use crate::number::shortest;
+use crate::time::Time;
+use crate::value::{Blend, Value};
+
+#[rustfmt::skip]
+pub const BUILTINS: &[Builtin] = &[
+    function("sin(x)", "The sine of an angle in radians.", "assert(sin(PI / 2) == 1)", |_, call| unary(call, f64::sin)),
+    function("cos(x)", "The cosine of an angle in radians.", "assert(cos(0) == 1)", |_, call| unary(call, f64::cos)),
+    function("tan(x)", "The tangent of an angle in radians. Without a call, `tan` is the colour.", "assert(tan(0) == 0)", |_, call| unary(call, f64::tan)),
+    function("asin(x)", "The angle in radians whose sine is `x`.", "assert(asin(1) == PI / 2)", |_, call| unary(call, f64::asin)),
+    function("acos(x)", "The angle in radians whose cosine is `x`.", "assert(acos(1) == 0)", |_, call| unary(call, f64::acos)),
+    function("atan(x)", "The angle in radians whose tangent is `x`.", "assert(atan(1) == PI / 4)", |_, call| unary(call, f64::atan)),
+    function("atan2(y, x)", "The angle in radians from the x axis to `(x, y)`.", "assert(atan2(1, 0) == PI / 2)", |_, call| answer(call, call.number(0)?.atan2(call.number(1)?))),
+    function("radians(degrees)", "An angle in radians.", "assert(radians(180) == PI)", |_, call| unary(call, f64::to_radians)),
+    function("degrees(radians)", "An angle in degrees.", "assert(degrees(PI) == 180)", |_, call| unary(call, f64::to_degrees)),
+    function("sqrt(x)", "The square root.", "assert(sqrt(9) == 3)", |_, call| unary(call, f64::sqrt)),
+    function("pow(x, power)", "`x` to a power.", "assert(pow(2, 10) == 1024)", |_, call| answer(call, call.number(0)?.powf(call.number(1)?))),
+    function("exp(x)", "Euler's number to a power.", "assert(exp(0) == 1)", |_, call| unary(call, f64::exp)),
+    function("ln(x)", "The natural logarithm.", "assert(ln(1) == 0)", |_, call| unary(call, f64::ln)),
+    function("log10(x)", "The logarithm to base 10.", "assert(log10(1000) == 3)", |_, call| unary(call, f64::log10)),
+    function("floor(x)", "Rounds down.", "assert(floor(-1.5) == -2)", |_, call| unary(call, f64::floor)),
+    function("ceil(x)", "Rounds up.", "assert(ceil(1.2) == 2)", |_, call| unary(call, f64::ceil)),
+    function("round(x, decimals?)", "Rounds to the nearest; a half goes away from 0.", "assert(round(2.5) == 3 and round(PI, 2) == 3.14)", round),
+    function("abs(x)", "A Number or a Time without its sign.", "assert(abs(-2s) == 2s)", |_, call| match call.value(0) {
+        Value::Time(time) => Ok(Value::Time(Time(time.0.abs()))),
+        _ => unary(call, f64::abs),
+    }),
+    function("sign(x)", "-1, 0 or 1.", "assert(sign(-4) == -1)", |_, call| unary(call, |x| if x == 0.0 { 0.0 } else { x.signum() })),
+    function("min(first, more…)", "The least of its arguments, or of one sequence.", "assert(min(3, 1, 2) == 1 and min([2s, 1s]) == 1s)", |this, call| extreme(this, call, Ordering::Less)),
+    function("max(first, more…)", "The greatest of its arguments, or of one sequence.", "assert(max([3, 1, 2]) == 3)", |this, call| extreme(this, call, Ordering::Greater)),
+    function("clamp(x, low, high)", "`x`, kept between two limits.", "assert(clamp(7, 0, 5) == 5)", clamp),
+    function("lerp(from, to, progress)", "The value that far between two others, of any type that tweens.", "assert(lerp((0, 0), (10, 20), 0.5) == (5, 10))", lerp),
+    function("random(low?, high?)", "A random Number from 0 up to 1, or a Number or Time from `low` up to `high`. `--seed` decides the series.", "assert(random(5, 6) < 6)", random),
+    function("noise(x, y?)", "Smooth noise from -1 to 1, with about one bump per unit. It is pure, so binds may use it.", "assert(noise(0.5) == noise(0.5))", |this, call| {
+        answer(call, noise::noise(this.settings.seed, call.number(0)?, call.number_or(1, 0.0)?))
+    }),
+    function("rgb(red, green, blue, alpha?)", "A colour from channels of 0 to 255, and an alpha of 0 to 1.", "assert(rgb(255, 136, 0) == #f80)", |_, call| {
+        let [red, green, blue, alpha] = channels(call)?;
+        Ok(Value::Color(Color::new([red / 255.0, green / 255.0, blue / 255.0, alpha].map(|channel| channel as f32))))
+    }),
+    function("hsl(hue, saturation, lightness, alpha?)", "A colour from a hue in degrees, and the rest from 0 to 1.", "assert(hsl(120, 1, 0.25) == green)", |_, call| {
+        let [hue, saturation, lightness, alpha] = channels(call)?;
+        let percent = |fraction: f64| fraction.clamp(0.0, 1.0) * 100.0;
+        Ok(Value::Color(Color::from_space::<Hsl>([hue.rem_euclid(360.0), percent(saturation), percent(lightness), alpha])))
+    }),
+    function("oklch(lightness, chroma, hue, alpha?)", "A colour from a lightness of 0 to 1, a chroma of 0 to about 0.4, and a hue in degrees.", "assert(oklch(1, 0, 0) == white)", |_, call| {
+        Ok(Value::Color(Color::from_space::<Oklch>(channels(call)?)))
+    }),
+];
+
+fn unary(call: &Call, function: fn(f64) -> f64) -> Fallible<Value> {
+    answer(call, function(call.number(0)?))
+}
+
+fn answer(call: &Call, result: f64) -> Fallible<Value> {
+    if !result.is_nan() {
+        return Ok(Value::Number(result));
+    }
+    let arguments: Vec<String> = call.arguments.values.iter().filter_map(Value::number).map(shortest).collect();
+    Err(operators::no_answer().label(format!("this is `{}({})`", call.builtin.name(), arguments.join(", "))))
+}
+
+fn round(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let (number, scale) = (call.number(0)?, 10f64.powf(call.number_or(1, 0.0)?.round()));
+    let rounded = (number * scale).round() / scale;
+    Ok(Value::Number(if rounded.is_finite() { rounded } else { number }))
+}
+
+fn extreme(this: &mut Interpreter, call: &Call, wanted: Ordering) -> Fallible<Value> {
+    let values = match call.arguments.values {
+        [Value::Sequence(items)] => items.values(this)?,
+        values => values.to_vec(),
+    };
+    this.spend(values.len())?;
+    let mut best = values.first().ok_or_else(|| call.error(0, "is an empty sequence"))?;
+    for value in &values {
+        if value.order(best)? == Some(wanted) {
+            best = value;
+        }
+    }
+    Ok(best.clone())
+}
+
+fn clamp(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let (value, low, high) = (call.value(0), call.value(1), call.value(2));
+    let is_above = |a: &Value, b: &Value| a.order(b).map(|order| order == Some(Ordering::Greater));
+    if is_above(low, high)? {
+        return Err(call.error(1, "is above `high`"));
+    }
+    Ok(if is_above(low, value)? { low } else if is_above(value, high)? { high } else { value }.clone())
+}
+
+fn lerp(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let progress = call.number(2)?;
+    this.spend(call.value(0).store().map_or(0, |store| store.len()))?;
+    Blend::new(call.value(0), call.value(1), None, this)?.at(progress, this)
+}
+
+fn random(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    this.check_impure("call `random`").map_err(|error| error.help("use `noise(x)`, which gives the same for the same `x`"))?;
+    let fraction = this.random.next();
+    match call.count() {
+        0 => Ok(Value::Number(fraction)),
+        1 => Err(Diagnostic::error("`random` takes 0 or 2 arguments, not 1").help("write `random(0, high)`")),
+        _ => Blend::new(call.value(0), call.value(1), None, this)?.at(fraction, this),
+    }
+}
+
+fn channels(call: &Call) -> Fallible<[f64; 4]> {
+    Ok([call.number(0)?, call.number(1)?, call.number(2)?, call.number_or(3, 1.0)?])
+}

@@ -1,0 +1,120 @@
+//! The methods of sequences. None changes the sequence that it is called on.
+
+use std::cmp::Ordering;
+
+use super::Receiver::Sequence;
+use super::{Builtin, Call, function};
+use crate::catalog::Base;
+use crate::diagnostic::Fallible;
+use crate::interpreter::Interpreter;
+use crate::syntax::ast::Binary;
+use crate::value::{Value, check_item_count, mismatch};
+
+#[rustfmt::skip]
+pub const BUILTINS: &[Builtin] = &[
+    function("keys(record)", "A record's field names, in order.", "assert(keys({ a: 1, b: 2 }) == [\"a\", \"b\"])", |this, call| {
+        let keys = call.of_type(0, Base::Record)?.store().map(|record| record.keys()).unwrap_or_default();
+        this.spend(keys.names.len())?;
+        Ok(Value::sequence(keys.names.iter().cloned().map(Value::String).collect()))
+    }),
+    Sequence.method("map(function)", "What a function gives for each item. It may take the index too.", "assert([1, 2].map(function(n) { n * 10 }) == [10, 20])", |this, call| {
+        Ok(Value::sequence(mapped(this, call)?.into_iter().map(|(_, result)| result).collect()))
+    }),
+    Sequence.method("filter(function)", "The items for which a function gives true.", "assert([1, 2, 3].filter(function(n) { n != 2 }) == [1, 3])", filter),
+    Sequence.method("reduce(function, start)", "Folds the items into one value, from the first on.", "assert([2, 3].reduce(function(product, n) { product * n }, 1) == 6)", |this, call| {
+        let function = call.of_type(0, Base::Function)?;
+        items(this, call)?.into_iter().try_fold(call.value(1).clone(), |so_far, item| this.call_back(function, &[so_far, item], call.span()))
+    }),
+    Sequence.method("sort()", "Its Numbers, Times or Strings in rising order.", "assert([3, 1, 2].sort() == [1, 2, 3])", |this, call| {
+        sorted(items(this, call)?.into_iter().map(|item| (item.clone(), item)).collect())
+    }),
+    Sequence.method("sortBy(function)", "Its items in rising order of what a function gives. Equal ones keep their order.", "assert([1, 3, 2].sortBy(function(n) { -n }) == [3, 2, 1])", |this, call| sorted(mapped(this, call)?)),
+    Sequence.method("shuffle()", "Its items in a random order.", "assert([1, 2, 3].shuffle().sum() == 6)", |this, call| {
+        this.check_impure("call `shuffle`")?;
+        let mut items = items(this, call)?;
+        for last in (1..items.len()).rev() {
+            items.swap(last, (this.random.next() * (last + 1) as f64) as usize);
+        }
+        Ok(Value::sequence(items))
+    }),
+    Sequence.method("reverse()", "Its items, last first.", "assert([1, 2].reverse() == [2, 1])", |this, call| Ok(Value::sequence(items(this, call)?.into_iter().rev().collect()))),
+    Sequence.method("sum()", "Its Numbers, Times or Points added up; 0 if it is empty.", "assert([1s, 2s].sum() == 3s)", |this, call| {
+        let mut items = items(this, call)?.into_iter();
+        let first = items.next().unwrap_or(Value::Number(0.0));
+        items.try_fold(first, |sum, item| this.operate(&sum, Binary::Add, &item))
+    }),
+    Sequence.method("slice(from, to?)", "The items from one index up to another. Negative ones count from the end.", "assert([1, 2, 3, 4].slice(1, 3) == [2, 3])", |this, call| {
+        let Some(items) = call.receiver().store() else { return Ok(Value::Null) };
+        let range = call.slice(items.len())?;
+        this.spend(range.len())?;
+        range.map(|index| items.slot(index).resolved(this)).collect::<Fallible<_>>().map(Value::sequence)
+    }),
+    Sequence.method("concat(other)", "Its items, and then those of another sequence.", "assert([1].concat([2]) == [1, 2])", |this, call| {
+        let (mut items, other) = (items(this, call)?, call.sequence(0)?);
+        check_item_count(items.len() + other.len())?;
+        this.spend(other.len())?;
+        items.extend(other.values(this)?);
+        Ok(Value::sequence(items))
+    }),
+    Sequence.method("join(separator?)", "Its items as one String.", "assert([1, 2].join(\" + \") == \"1 + 2\")", |this, call| {
+        let (separator, mut text) = (if call.count() > 0 { call.text(0)? } else { "" }, String::new());
+        for (index, item) in items(this, call)?.iter().enumerate() {
+            text.push_str(if index == 0 { "" } else { separator });
+            item.print_to(&mut text, this)?;
+        }
+        this.spend(text.len() / 16)?;
+        Value::checked_text(text)
+    }),
+    Sequence.method("contains(value)", "Whether an item equals `value`.", "assert([1, 2].contains(2))", |this, call| Ok(Value::Boolean(index_of(this, call)?.is_some()))),
+    Sequence.method("indexOf(value)", "The index of the first item that equals `value`, or -1.", "assert([5, 6].indexOf(6) == 1)", |this, call| {
+        Ok(Value::Number(index_of(this, call)?.map_or(-1.0, |index| index as f64)))
+    }),
+];
+
+fn items(this: &mut Interpreter, call: &Call) -> Fallible<Vec<Value>> {
+    let Some(items) = call.receiver().store() else { return Ok(Vec::new()) };
+    this.spend(items.len())?;
+    items.values(this)
+}
+
+/// Each item, with what the call's function gives for it.
+fn mapped(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(Value, Value)>> {
+    let (function, items) = (call.of_type(0, Base::Function)?, items(this, call)?);
+    let apply = |(index, item): (usize, Value)| {
+        let result = this.call_back(function, &[item.clone(), Value::Number(index as f64)], call.span())?;
+        Ok((item, result))
+    };
+    items.into_iter().enumerate().map(apply).collect()
+}
+
+fn filter(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let mut kept = Vec::new();
+    for (item, verdict) in mapped(this, call)? {
+        match verdict {
+            Value::Boolean(keep) => kept.extend(keep.then_some(item)),
+            other => return Err(call.placed(0, mismatch("what this function gives", Base::Boolean.one(), &other))),
+        }
+    }
+    Ok(Value::sequence(kept))
+}
+
+/// Items in the order of their keys.
+fn sorted(mut keyed: Vec<(Value, Value)>) -> Fallible<Value> {
+    for pair in keyed.windows(2) {
+        pair[0].1.order(&pair[1].1)?;
+    }
+    keyed.sort_by(|(_, a), (_, b)| match (a, b) {
+        (Value::Number(a), Value::Number(b)) => (a + 0.0).total_cmp(&(b + 0.0)),
+        _ => a.order(b).ok().flatten().unwrap_or(Ordering::Equal),
+    });
+    Ok(Value::sequence(keyed.into_iter().map(|(item, _)| item).collect()))
+}
+
+fn index_of(this: &mut Interpreter, call: &Call) -> Fallible<Option<usize>> {
+    for (index, item) in items(this, call)?.iter().enumerate() {
+        if item.equals(call.value(0), this)? {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}

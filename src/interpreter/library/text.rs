@@ -1,0 +1,86 @@
+//! Printing, and the methods of Strings.
+
+use super::Receiver::String as Text;
+use super::{Builtin, Call, function};
+use crate::catalog::Base;
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::interpreter::Interpreter;
+use crate::value::{Value, check_item_count, check_text_length};
+
+#[rustfmt::skip]
+pub const BUILTINS: &[Builtin] = &[
+    function("print(values…)", "Prints its arguments, with a space between them.", "print(\"no line break\")", |this, call| print(this, call, "")),
+    function("println(values…)", "Prints its arguments, and ends the line.", "println(\"it is\", now)", |this, call| print(this, call, "\n")),
+    function("assert(condition, message?)", "Fails with an error unless the condition is true.", "assert(1 + 1 == 2, \"arithmetic\")", assert),
+    Text.method("split(separator)", "The parts between separators. `\"\"` gives the letters.", "assert(\"a,b\".split(\",\") == [\"a\", \"b\"])", split),
+    Text.method("upper()", "In capitals.", "assert(\"é\".upper() == \"É\")", |this, call| Value::checked_text(own(this, call)?.to_uppercase())),
+    Text.method("lower()", "In small letters.", "assert(\"AB\".lower() == \"ab\")", |this, call| Value::checked_text(own(this, call)?.to_lowercase())),
+    Text.method("trim()", "Without white space at either end.", "assert(\" a \".trim() == \"a\")", |this, call| Ok(Value::text(own(this, call)?.trim()))),
+    Text.method("reverse()", "Its letters, last first.", "assert(\"abc\".reverse() == \"cba\")", |this, call| Ok(Value::text(own(this, call)?.chars().rev().collect::<String>()))),
+    Text.method("contains(part)", "Whether `part` is in it.", "assert(\"motion\".contains(\"ti\"))", |this, call| Ok(Value::Boolean(own(this, call)?.contains(call.text(0)?)))),
+    Text.method("startsWith(part)", "Whether it begins with `part`.", "assert(\"motion\".startsWith(\"mo\"))", |this, call| Ok(Value::Boolean(own(this, call)?.starts_with(call.text(0)?)))),
+    Text.method("endsWith(part)", "Whether it ends with `part`.", "assert(\"motion\".endsWith(\"on\"))", |this, call| Ok(Value::Boolean(own(this, call)?.ends_with(call.text(0)?)))),
+    Text.method("indexOf(part)", "The index of the letter where `part` first begins, or -1.", "assert(\"motion\".indexOf(\"t\") == 2)", |this, call| {
+        let text = own(this, call)?;
+        Ok(Value::Number(text.find(call.text(0)?).map_or(-1.0, |at| text[..at].chars().count() as f64)))
+    }),
+    Text.method("slice(from, to?)", "The letters from one index up to another. Negative ones count from the end.", "assert(\"motion\".slice(1, -2) == \"oti\")", |this, call| {
+        let text = own(this, call)?;
+        let range = call.slice(text.chars().count())?;
+        Ok(Value::text(text.chars().skip(range.start).take(range.len()).collect::<String>()))
+    }),
+    Text.method("replace(old, new)", "With every `old` replaced.", "assert(\"a-b-c\".replace(\"-\", \"+\") == \"a+b+c\")", |this, call| {
+        let (text, old, new) = (own(this, call)?, call.text(0)?, call.text(1)?);
+        check_text_length(text.matches(old).count().saturating_mul(new.len()))?;
+        Value::checked_text(text.replace(old, new))
+    }),
+    Text.method("repeat(count)", "Itself, that many times.", "assert(\"ab\".repeat(2) == \"abab\")", |this, call| {
+        let (text, count) = (own(this, call)?, call.number(0)? as usize);
+        check_text_length(text.len().saturating_mul(count))?;
+        this.spend(text.len() * count / 64)?;
+        Ok(Value::text(text.repeat(count)))
+    }),
+    Text.method("toNumber()", "The Number that it spells, or null.", "assert(\"2.5\".toNumber() == 2.5)", |this, call| {
+        Ok(super::data::numeric(own(this, call)?).map_or(Value::Null, Value::Number))
+    }),
+];
+
+/// The String that a method is called on, whose length the call costs.
+fn own<'a>(this: &mut Interpreter, call: &'a Call) -> Fallible<&'a str> {
+    let text = if let Value::String(text) = call.receiver() { text } else { "" };
+    this.spend(text.len() / 16).map(|()| text)
+}
+
+pub fn letters(text: &str) -> Fallible<Vec<Value>> {
+    check_item_count(text.chars().count())?;
+    Ok(text.chars().map(|letter| Value::text(&*letter.encode_utf8(&mut [0; 4]))).collect())
+}
+
+fn split(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let (text, separator) = (own(this, call)?, call.text(0)?);
+    if !separator.is_empty() {
+        check_item_count(text.split(separator).count())?;
+    }
+    let parts = if separator.is_empty() { letters(text)? } else { text.split(separator).map(Value::text).collect() };
+    this.spend(parts.len())?;
+    Ok(Value::sequence(parts))
+}
+
+fn print(this: &mut Interpreter, call: &Call, end: &str) -> Fallible<Value> {
+    this.check_impure("print")?;
+    let mut text = String::new();
+    for (index, value) in call.arguments.values.iter().enumerate() {
+        text.push_str(if index == 0 { "" } else { " " });
+        value.print_to(&mut text, this)?;
+    }
+    this.spend(10 + text.len() / 4)?;
+    this.print(&(text + end)).map(|()| Value::Null)
+}
+
+fn assert(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    match (call.of_type(0, Base::Boolean)?, call.count()) {
+        (Value::Boolean(true), _) => Ok(Value::Null),
+        (_, 1) => Err(call.placed(0, Diagnostic::error("assertion failed").label("this is false"))),
+        _ => Err(call.placed(0, Diagnostic::error(call.value(1).printed(this)?).label("this is false"))),
+    }
+}

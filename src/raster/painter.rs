@@ -1,0 +1,121 @@
+//! Walks a display list, and hands its shapes to vello.
+
+use std::sync::Arc;
+
+use kurbo::{Affine, BezPath, Rect};
+use vello_cpu::peniko::{Fill, ImageQuality};
+use vello_cpu::{PaintType, PixmapMut, RenderContext, RenderSettings, Resources};
+
+use super::{Canvas, paints, polygon};
+use crate::limits;
+use crate::motion::stroking;
+use crate::picture::{Bitmap, Content, Geometry, Group, Item, Shape};
+
+pub struct Painter {
+    context: RenderContext,
+    resources: Resources,
+    pub view: Rect,
+    lines: BezPath,
+}
+
+impl Painter {
+    pub fn new(width: usize, height: usize) -> Painter {
+        // Frames are drawn side by side instead, which scales better than vello's own threads.
+        let settings = RenderSettings { num_threads: 0, ..RenderSettings::default() };
+        let context = RenderContext::new_with(width as u16, height as u16, settings);
+        Painter { context, resources: Resources::new(), view: Rect::new(0.0, 0.0, width as f64, height as f64), lines: BezPath::new() }
+    }
+
+    pub fn size(&self) -> (usize, usize) {
+        (self.view.width() as usize, self.view.height() as usize)
+    }
+
+    /// Replaces all of `canvas` with what has been painted, and starts afresh.
+    pub fn finish(&mut self, canvas: &mut Canvas) {
+        self.context.flush();
+        if let Some(target) = PixmapMut::new(canvas.width as u16, canvas.height as u16, canvas.pixels.as_flattened_mut()) {
+            self.context.render(target, &mut self.resources);
+        }
+        self.context.reset();
+    }
+
+    pub fn items(&mut self, items: &[Item], outer: Affine) {
+        for item in items {
+            let transform = outer * item.pose.affine();
+            if item.opacity == 0.0 || !transform.determinant().is_normal() || !transform.is_finite() {
+                continue;
+            }
+            match &item.content {
+                Content::Group(group) => limits::with_stack(|| self.group(group, transform, item.opacity)),
+                content if !content.ink(transform).is_some_and(|ink| ink.overlaps(self.view)) => {}
+                Content::Shape(shape) => self.shape(shape, transform, item.opacity),
+                Content::Image(bitmap, rect) => self.faded(item.opacity, |this| this.image(bitmap, *rect, transform)),
+            }
+        }
+    }
+
+    fn faded(&mut self, opacity: f32, paint: impl FnOnce(&mut Self)) {
+        if opacity == 1.0 {
+            return paint(self);
+        }
+        self.context.push_layer(None, None, Some(opacity), None, None);
+        paint(self);
+        self.context.pop_layer();
+    }
+
+    fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) {
+        if opacity < 1.0 && shape.fill.is_some() && shape.stroke.is_some() {
+            return self.faded(opacity, |this| this.shape(shape, transform, 1.0));
+        }
+        let outline = shape.geometry.outline();
+        if let Some(paint) = &shape.fill {
+            let (brush, to_shape) = paints::brush(paint, opacity);
+            self.fill(&outline.path, transform, shape.even_odd, brush, to_shape);
+        }
+        if let Some(stroke) = &shape.stroke {
+            let (area, share) = stroking::expand(&outline, &stroke.style, stroke.trim, polygon::TOLERANCE / transform.spectral_norm());
+            let (brush, to_shape) = paints::brush(&stroke.paint, opacity * share);
+            self.fill(&area, transform, false, brush, to_shape);
+        }
+    }
+
+    pub fn fill(&mut self, path: &BezPath, transform: Affine, even_odd: bool, brush: PaintType, brush_to_path: Affine) {
+        self.trace(path, transform, even_odd);
+        self.context.set_paint(brush);
+        self.context.set_paint_transform(transform * brush_to_path);
+        self.context.fill_path(&self.lines);
+    }
+
+    fn trace(&mut self, path: &BezPath, transform: Affine, even_odd: bool) {
+        polygon::flatten(path, transform, self.view, &mut self.lines);
+        self.context.set_fill_rule(if even_odd { Fill::EvenOdd } else { Fill::NonZero });
+    }
+
+    fn image(&mut self, bitmap: &Arc<Bitmap>, rect: Rect, transform: Affine) {
+        let fit = |width: f64, height: f64| Affine::scale_non_uniform(rect.width() / width, rect.height() / height).then_translate(rect.origin().to_vec2());
+        let scale = (transform * fit(bitmap.width.into(), bitmap.height.into())).spectral_norm();
+        if let Some(pixmap) = paints::reduced(bitmap, scale).filter(|_| rect.area() > 0.0) {
+            let to_rect = fit(pixmap.width().into(), pixmap.height().into());
+            self.fill(&Geometry::Rect(rect, 0.0).outline().path, transform, false, paints::image_brush(pixmap, ImageQuality::Medium), to_rect);
+        }
+    }
+
+    fn group(&mut self, group: &Group, transform: Affine, opacity: f32) {
+        let blend = group.blend.map(paints::blend_mode);
+        let needs_layer = opacity < 1.0 || blend.is_some();
+        if let Some(clip) = &group.clip {
+            self.trace(&clip.geometry.outline().path, transform * clip.pose.affine(), clip.even_odd);
+        }
+        match (needs_layer, group.clip.is_some()) {
+            (true, is_clipped) => self.context.push_layer(is_clipped.then_some(&self.lines), blend, Some(opacity), None, None),
+            (false, true) => self.context.push_clip_path(&self.lines),
+            (false, false) => {}
+        }
+        self.masked(group, transform);
+        match (needs_layer, group.clip.is_some()) {
+            (true, _) => self.context.pop_layer(),
+            (false, true) => self.context.pop_clip(),
+            (false, false) => {}
+        }
+    }
+}

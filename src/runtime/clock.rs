@@ -1,0 +1,52 @@
+//! The virtual clock, and the one queue of what each playhead does next.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::playhead::Playhead;
+use crate::time::Time;
+
+#[derive(Default)]
+pub struct Clock {
+    pub now: Cell<Time>,
+    /// Rises each time script code has run to its end.
+    pub turn: Cell<u64>,
+    /// Whether overlaps are worth a warning.
+    pub is_checking: Cell<bool>,
+    pub started: Cell<u64>,
+    pub agenda: RefCell<BTreeMap<Appointment, Rc<Playhead>>>,
+    /// The playheads that are moving, by start order.
+    pub moving: RefCell<BTreeMap<u64, Rc<Playhead>>>,
+    /// How many of those will stop by themselves.
+    pub finite: Cell<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Appointment {
+    pub time: Time,
+    pub phase: Phase,
+    pub start_order: u64,
+}
+
+/// Every playhead arrives at an instant before any trigger of that instant runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Arrive,
+    Act,
+}
+
+impl Clock {
+    pub fn next_start_order(&self) -> u64 {
+        self.started.replace(self.started.get() + 1)
+    }
+
+    pub fn next_appointment(&self) -> Option<Appointment> {
+        self.agenda.borrow().first_key_value().map(|(appointment, _)| *appointment)
+    }
+
+    /// Playheads refer to their clock, so nothing is freed until this is called.
+    pub fn clear(&self) {
+        drop((self.agenda.take(), self.moving.take()));
+    }
+}

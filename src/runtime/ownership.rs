@@ -1,0 +1,145 @@
+//! Taking targets and letting them go. A playhead owns a target while its hold is in that slot.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::control;
+use super::playhead::Playhead;
+use crate::catalog::{Attr, Class};
+use crate::diagnostic::{At, Fallible};
+use crate::time::Time;
+use crate::timeline::{Step, Track, check_unbound};
+use crate::value::{Context, Driver, Place, Value};
+
+struct Hold {
+    playhead: Rc<Playhead>,
+    track: usize,
+    assigned: RefCell<Option<(Value, Lasts)>>,
+}
+
+/// How long an assignment hides the track.
+#[derive(Clone, Copy)]
+enum Lasts {
+    /// The owner has keys ahead, and overwrites it once the assigning code has returned.
+    Turn(u64),
+    /// Until the playhead turns or jumps.
+    Move(u64),
+}
+
+impl Driver for Hold {
+    fn value(&self, context: &mut dyn Context) -> Fallible<Value> {
+        let playhead = &*self.playhead;
+        match &*self.assigned.borrow() {
+            Some((value, Lasts::Turn(turn))) if *turn == playhead.clock.turn.get() => return Ok(value.clone()),
+            Some((value, Lasts::Move(moves))) if *moves == playhead.moves.get() => return Ok(value.clone()),
+            _ => {}
+        }
+        let local = playhead.local(context)?;
+        playhead.clip.tracks[self.track].value(local, &playhead.unwrapped.borrow(), context)
+    }
+
+    fn assign(&self, value: Value, _: &mut dyn Context) -> Fallible<()> {
+        let playhead = &*self.playhead;
+        let lasts = match playhead.has_keys_ahead(&playhead.clip.tracks[self.track]) {
+            true => Lasts::Turn(playhead.clock.turn.get()),
+            false => Lasts::Move(playhead.moves.get()),
+        };
+        self.assigned.replace(Some((value, lasts)));
+        Ok(())
+    }
+
+    fn evicted(&self, _: &mut dyn Context) -> Fallible<()> {
+        self.playhead.lost[self.track].set(self.playhead.following.borrow().is_none());
+        Ok(())
+    }
+}
+
+impl Playhead {
+    fn has_keys_ahead(&self, track: &Track) -> bool {
+        if self.following.borrow().is_some() {
+            return true;
+        }
+        let (repeat, moment) = (self.clip.repeat, self.moment());
+        let (cycle, run) = repeat.split(moment.elapsed, !moment.wrapped);
+        let (local, forward) = (repeat.mirror(cycle, run), self.state.get().forward);
+        let last_cycle = if forward { repeat.split(repeat.end, true).0 } else { 0 };
+        let rises = forward != repeat.is_mirrored(cycle);
+        cycle != last_cycle || if rises { local < track.end } else { local >= track.begin }
+    }
+
+    /// Does the clip's steps that are due by a time in the first cycle.
+    pub fn take_up_to(self: &Rc<Self>, time: Time, context: &mut dyn Context) -> Fallible<()> {
+        while let Some(&(due, step)) = self.clip.steps.get(self.steps_done.get()).filter(|step| step.0 <= time) {
+            self.steps_done.set(self.steps_done.get() + 1);
+            self.looking_at.set(Some(due));
+            context.note_change();
+            let done = match step {
+                Step::Settle(track) => self.clip.tracks[track].settle_next(context),
+                Step::Take(index) => {
+                    let track = &self.clip.tracks[index];
+                    let start = context.read(&track.place);
+                    let begun = start.and_then(|start| track.begin_with(start, context));
+                    begun.and_then(|()| self.take(index, context)).at(track.span)
+                }
+            };
+            self.looking_at.set(None);
+            context.note_change();
+            done?;
+        }
+        Ok(())
+    }
+
+    fn take(self: &Rc<Self>, track: usize, context: &mut dyn Context) -> Fallible<()> {
+        let place = &self.clip.tracks[track].place;
+        place.check_exists()?;
+        check_unbound(place)?;
+        if let Value::Driven(owner) = place.content() {
+            owner.evicted(context)?;
+        }
+        place.put(Value::Driven(Rc::new(Hold { playhead: self.clone(), track, assigned: RefCell::default() })));
+        if place.is(Class::Timeline, Attr::Position) {
+            control::follow(&place.store, &self.clock, context)?;
+        }
+        Ok(())
+    }
+
+    /// The tracks whose targets it has taken at some time, and not lost.
+    fn taken(&self) -> impl Iterator<Item = usize> {
+        self.clip.steps[..self.steps_done.get()].iter().filter_map(|(_, step)| match *step {
+            Step::Take(track) if !self.lost[track].get() => Some(track),
+            _ => None,
+        })
+    }
+
+    fn holds(self: &Rc<Self>, place: &Place) -> bool {
+        let Value::Driven(owner) = place.content() else { return false };
+        (&*owner as &dyn Any).downcast_ref::<Hold>().is_some_and(|hold| Rc::ptr_eq(&hold.playhead, self))
+    }
+
+    /// Takes back what it let go of when it came to rest.
+    pub fn retake(self: &Rc<Self>, context: &mut dyn Context) -> Fallible<()> {
+        for track in self.taken().filter(|&track| !self.holds(&self.clip.tracks[track].place)) {
+            self.take(track, context).at(self.clip.tracks[track].span)?;
+        }
+        Ok(())
+    }
+
+    /// Leaves each target with the value that it shows.
+    pub fn let_go(self: &Rc<Self>, context: &mut dyn Context) -> Fallible<()> {
+        let mut outcome = Ok(());
+        for track in self.taken().map(|track| &self.clip.tracks[track]).filter(|track| self.holds(&track.place)) {
+            let place = &track.place;
+            // A target whose interpolator fails must still be let go of.
+            let value = place.content().resolved(context).or_else(|error| {
+                outcome = Err(error);
+                track.value(track.end, &[], context)
+            });
+            place.put(value?);
+            if place.is(Class::Timeline, Attr::Position) {
+                control::stop_following(&place.store, context)?;
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,192 @@
+//! Any time, in any order: going back runs the script again, quietly, with the same files and input.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Outlook, Session};
+use crate::{limits, number};
+use super::input::{Action, Event};
+use crate::diagnostic::{Diagnostic, Failure};
+use crate::files::Files;
+use crate::interpreter::{Entry, Output, Settings};
+use crate::picture::Picture;
+use crate::source::Source;
+use crate::time::Time;
+
+/// All that decides what a run shows. Any thread can make the same run from it.
+#[derive(Clone)]
+pub struct Recipe {
+    pub settings: Settings,
+    pub files: Arc<Files>,
+    /// In order of time: a script, or what was typed in a REPL.
+    pub runs: Vec<Run>,
+    pub input: Vec<Event>,
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub time: Time,
+    pub source: Arc<Source>,
+    pub entry: Entry,
+    /// It runs again all the same, since it may have changed something before its error.
+    pub has_failed: bool,
+    pub has_started_a_timeline: bool,
+}
+
+impl Recipe {
+    pub fn new(settings: Settings, files: Files) -> Recipe {
+        Recipe { settings, files: Arc::new(files), runs: Vec::new(), input: Vec::new() }
+    }
+
+    /// The script may read what is below its own folder.
+    pub fn with_script(mut self, source: Source) -> Recipe {
+        self.files.allow(&source.folder);
+        self.runs = vec![Run { time: Time::ZERO, source: Arc::new(source), entry: Entry::Script, has_failed: false, has_started_a_timeline: true }];
+        self
+    }
+}
+
+pub struct Replay {
+    pub session: Session,
+    pub recipe: Recipe,
+    output: Option<Output>,
+    /// How many of the recipe's runs the session has done.
+    runs_done: usize,
+    warnings: Vec<Failure>,
+    warned: FxHashSet<String>,
+}
+
+impl Replay {
+    /// Runs nothing until the first `seek`.
+    pub fn new(recipe: Recipe, output: Option<Output>) -> Replay {
+        let session = Session::new(recipe.settings.clone(), recipe.files.clone(), output.clone(), &recipe.input);
+        Replay { session, recipe, output, runs_done: 0, warnings: Vec::new(), warned: FxHashSet::default() }
+    }
+
+    pub fn now(&self) -> Time {
+        self.session.now()
+    }
+
+    /// Gives an error the sources that it points into.
+    pub fn explained<T>(&self, outcome: Result<T, impl Into<Vec<Diagnostic>>>) -> Result<T, Failure> {
+        outcome.map_err(|errors| self.failure(errors))
+    }
+
+    pub fn failure(&self, diagnostics: impl Into<Vec<Diagnostic>>) -> Failure {
+        Failure::new(diagnostics.into(), self.session.interpreter.sources.borrow().clone())
+    }
+
+    pub fn attempt<T, E: Into<Vec<Diagnostic>>>(&mut self, work: impl FnOnce(&mut Session) -> Result<T, E>) -> Result<T, Failure> {
+        let outcome = work(&mut self.session);
+        self.explained(outcome)
+    }
+
+    /// Those that are new since the last call. Running the script again does not repeat them.
+    pub fn take_warnings(&mut self) -> Vec<Failure> {
+        for warning in self.session.interpreter.take_warnings() {
+            let warning = self.failure(warning);
+            if self.warned.insert(warning.summary()) {
+                self.warnings.push(warning);
+            }
+        }
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// After an error it stands where that happened, and a later `seek` goes on from there.
+    pub fn seek(&mut self, time: Time) -> Result<(), Failure> {
+        if time >= self.now() {
+            return self.play_to(time);
+        }
+        self.rewind();
+        self.quietly(|this| this.play_to(time))
+    }
+
+    /// Plays until no playhead moves and no input is left. `advice` says how to bound a scene that never rests.
+    pub fn play_to_rest(&mut self, advice: &str) -> Result<(), Failure> {
+        self.seek(self.recipe.runs.last().map_or(Time::ZERO, |last| last.time).max(self.now()))?;
+        let most = self.session.actions_run() + limits::TRIGGERS_WITHOUT_UNTIL;
+        let error = match self.attempt(|session| session.settle(most))? {
+            Outlook::AtRest => return Ok(()),
+            Outlook::Endless(span) => Diagnostic::error("this scene never comes to rest").at(span).label("this plays for ever"),
+            Outlook::Busy => {
+                let limit = number::grouped(limits::TRIGGERS_WITHOUT_UNTIL);
+                Diagnostic::error(format!("this scene has not come to rest after the limit of {limit} triggers")).when(self.now())
+            }
+        };
+        Err(self.failure(error.help(advice)))
+    }
+
+    pub fn picture_at(&mut self, time: Time) -> Result<Picture, Failure> {
+        self.seek(time)?;
+        self.attempt(Session::picture)
+    }
+
+    /// Back to before the script ran.
+    pub fn rewind(&mut self) {
+        self.warnings = self.take_warnings();
+        let Recipe { settings, files, input, .. } = &self.recipe;
+        self.session = Session::new(settings.clone(), files.clone(), self.output.clone(), input);
+        self.runs_done = 0;
+    }
+
+    pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let output = self.session.interpreter.output.take();
+        let result = work(self);
+        self.session.interpreter.output = output;
+        result
+    }
+
+    /// When the next REPL entry that the clock has gone back past is due.
+    pub fn next_run(&self) -> Option<Time> {
+        self.recipe.runs.get(self.runs_done).map(|run| run.time)
+    }
+
+    fn play_to(&mut self, time: Time) -> Result<(), Failure> {
+        while let Some(run) = self.recipe.runs.get(self.runs_done).filter(|run| run.time <= time).cloned() {
+            if self.runs_done > 0 {
+                self.attempt(|session| session.advance_to(run.time))?;
+            }
+            self.runs_done += 1;
+            let rerun = |this: &mut Self| this.attempt(|session| session.run(run.source.clone(), run.entry));
+            // An entry printed its values, and its error, when it was typed.
+            let outcome = if run.entry == Entry::Typed { self.quietly(rerun) } else { rerun(self) };
+            if !run.has_failed {
+                outcome?;
+            }
+        }
+        self.attempt(|session| session.advance_to(time))
+    }
+
+    /// Runs more source now, and keeps it for replays.
+    pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Failure> {
+        let (time, starts) = (self.now(), self.session.starts());
+        let outcome = self.attempt(|session| session.run(source.clone(), entry));
+        let lacks_a_name = |failure: &Failure| failure.diagnostics.iter().any(|error| error.message.starts_with("unknown name"));
+        if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
+            // The clock has gone back past what may have declared it, so that happens now instead.
+            self.recipe.runs[self.runs_done..].iter_mut().for_each(|later| later.time = time);
+            return self.play_to(time).and_then(|()| self.run(source, entry));
+        }
+        // What was cut short would take for ever, or end elsewhere, if it ran again.
+        if !outcome.as_ref().is_err_and(Failure::is_runaway) {
+            let (has_failed, has_started_a_timeline) = (outcome.is_err(), self.session.starts() > starts);
+            self.recipe.runs.insert(self.runs_done, Run { time, source, entry, has_failed, has_started_a_timeline });
+            self.runs_done += 1;
+        }
+        outcome?;
+        self.play_to(time)
+    }
+
+    /// Input that happens now. A press or a key replaces the input that was to come; a move yields to it.
+    pub fn send_input(&mut self, action: Action) -> Result<(), Failure> {
+        let (now, input) = (self.now(), &mut self.recipe.input);
+        let past = input.partition_point(|event| event.time <= now);
+        if past < input.len() && matches!(action, Action::Move(_)) {
+            return Ok(());
+        }
+        input.truncate(past);
+        input.push(Event { time: now, action: action.clone() });
+        self.attempt(|session| session.send_input(action))
+    }
+}

@@ -1,0 +1,255 @@
+//! One run of a script: its interpreter, its clock, and the input still to come.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::clock::{Clock, Phase};
+use super::control::playhead_of;
+use super::input::{Action, Event};
+use super::playhead::Playhead;
+use super::pointer::Pointer;
+use crate::catalog::Attr;
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::files::Files;
+use crate::interpreter::{Entry, Interpreter, Output, Query, Settings};
+use crate::picture::Picture;
+use crate::source::{Source, Span};
+use crate::time::Time;
+use crate::timeline::Mark;
+use crate::value::{Context, Store, Value};
+use crate::{limits, number};
+
+pub struct Session {
+    pub interpreter: Interpreter,
+    clock: Rc<Clock>,
+    input: VecDeque<Event>,
+    pub(super) pointer: Pointer,
+    /// How many triggers and handlers have run in all, and how many of them at this instant.
+    actions: u64,
+    actions_now: u64,
+}
+
+/// How a scene goes on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outlook {
+    AtRest,
+    /// Only endless timelines are playing. This is where one of them was made.
+    Endless(Span),
+    /// It is still busy after as many triggers as were allowed.
+    Busy,
+}
+
+impl Session {
+    pub fn new(settings: Settings, files: Arc<Files>, output: Option<Output>, input: &[Event]) -> Session {
+        let clock = Rc::new(Clock::default());
+        let interpreter = Interpreter::new(settings, files, Rc::new(clock.clone()), output);
+        Session { interpreter, clock, input: input.iter().cloned().collect(), pointer: Pointer::default(), actions: 0, actions_now: 0 }
+    }
+
+    pub fn warn_of_overlaps(&mut self) {
+        self.clock.is_checking.set(true);
+    }
+
+    pub fn now(&self) -> Time {
+        self.clock.now.get()
+    }
+
+    /// Runs a script or a REPL entry at the current time. What it starts waits for `advance_to`.
+    pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Vec<Diagnostic>> {
+        let outcome = self.interpreter.run(source, entry);
+        self.actions_now = 0;
+        self.end_turn();
+        outcome
+    }
+
+    /// When the next trigger, take, finish or input event is due.
+    pub fn next_event(&self) -> Option<Time> {
+        let times = [self.clock.next_appointment().map(|next| next.time), self.input.front().map(|event| event.time)];
+        times.into_iter().flatten().min()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        !self.clock.moving.borrow().is_empty()
+    }
+
+    /// How many times a timeline has been set going.
+    pub fn starts(&self) -> u64 {
+        self.clock.started.get()
+    }
+
+    pub fn actions_run(&self) -> u64 {
+        self.actions
+    }
+
+    /// Does all that is due by `time`. After an error it stands where that happened, and can go on.
+    pub fn advance_to(&mut self, time: Time) -> Fallible<()> {
+        while let Some(due) = self.next_event().filter(|due| *due <= time) {
+            self.set_time(due);
+            self.interpreter.check_interrupt()?;
+            let outcome = self.step();
+            self.done(outcome)?;
+        }
+        self.set_time(time);
+        Ok(())
+    }
+
+    fn set_time(&mut self, time: Time) {
+        if time > self.now() {
+            self.clock.now.set(time);
+            self.interpreter.note_change();
+            self.actions_now = 0;
+        }
+    }
+
+    fn step(&mut self) -> Fallible<()> {
+        let due = self.clock.agenda.borrow().first_key_value().map(|(appointment, playhead)| (*appointment, playhead.clone()));
+        let Some((appointment, playhead)) = due.filter(|(appointment, _)| appointment.time <= self.now()) else {
+            return self.input.pop_front().map_or(Ok(()), |event| self.dispatch(&event.action));
+        };
+        self.interpreter.note_change();
+        if appointment.phase == Phase::Arrive {
+            return playhead.arrive(&mut self.interpreter);
+        }
+        let Some(trigger) = playhead.act(&mut self.interpreter)? else { return Ok(()) };
+        self.interpreter.note_change();
+        let outcome = self.run_action(&trigger.action, &[], trigger.span);
+        playhead.unwrapped.take();
+        outcome
+    }
+
+    pub(super) fn run_action(&mut self, action: &Value, arguments: &[Value], span: Span) -> Fallible<()> {
+        (self.actions, self.actions_now) = (self.actions + 1, self.actions_now + 1);
+        if self.actions_now > limits::TRIGGERS_AT_ONE_INSTANT {
+            self.stop_what_is_due();
+            let limit = number::grouped(limits::TRIGGERS_AT_ONE_INSTANT);
+            return Err(Diagnostic::error(format!("this is over the limit of {limit} triggers at one instant"))
+                .at(span)
+                .help("a timeline that starts itself again needs some length before it does"));
+        }
+        let outcome = self.interpreter.run_action(action, arguments, span);
+        self.end_turn();
+        outcome
+    }
+
+    /// Lets the clock move on from an instant that would never end.
+    fn stop_what_is_due(&mut self) {
+        let now = self.now();
+        let due: Vec<_> = self.clock.agenda.borrow().iter().take_while(|(next, _)| next.time <= now).map(|(_, playhead)| playhead.clone()).collect();
+        for playhead in due {
+            playhead.arrived.borrow_mut().clear();
+            drop(playhead.come_to_rest(None, &mut self.interpreter));
+        }
+    }
+
+    pub(super) fn end_turn(&mut self) {
+        self.clock.turn.set(self.clock.turn.get() + 1);
+        self.interpreter.note_change();
+        self.interpreter.tidy();
+    }
+
+    /// Input that happens now, in place of all that was to come.
+    pub fn send_input(&mut self, action: Action) -> Fallible<()> {
+        self.input = [Event { time: self.now(), action }].into();
+        self.advance_to(self.now())
+    }
+
+    /// Plays until nothing finite is left, or until `most_actions` triggers have run in all.
+    pub fn settle(&mut self, most_actions: u64) -> Fallible<Outlook> {
+        self.advance_to(self.now())?;
+        while self.clock.finite.get() > 0 || !self.input.is_empty() {
+            match self.next_event() {
+                Some(due) if self.actions <= most_actions => self.advance_to(due)?,
+                _ => return Ok(Outlook::Busy),
+            }
+        }
+        let moving = self.clock.moving.borrow();
+        Ok(moving.values().next().map_or(Outlook::AtRest, |playhead| Outlook::Endless(playhead.endless_span())))
+    }
+
+    /// When the endless timelines that are playing have all begun to repeat, and their common period.
+    pub fn period(&self) -> Option<(Time, Time)> {
+        let (mut from, mut period) = (self.now(), Time::FLICK);
+        for playhead in self.clock.moving.borrow().values() {
+            let (clip, rate) = (&playhead.clip, playhead.state.get().rate);
+            let mut own = clip.repeat.full_period();
+            if own.is_never() {
+                own = clip.endless_loops.iter().try_fold(Time::FLICK, |all, one| least_common_multiple(all, one.full_period()))?;
+                from = from.max(self.now() + (clip.steady_from - playhead.moment().elapsed).divided_by(rate)?);
+            }
+            period = least_common_multiple(period, own.divided_by(rate)?)?;
+        }
+        Some((from, period))
+    }
+
+    /// The key frames of `main`, and of the other timelines that are playing, in clock time.
+    pub fn marks(&self) -> Vec<Mark> {
+        let main = playhead_of(self.interpreter.main_timeline());
+        let moving = self.clock.moving.borrow();
+        let others = moving.values().filter(|playhead| main.as_ref().is_none_or(|main| !Rc::ptr_eq(main, playhead)));
+        let in_clock_time = |playhead: &Rc<Playhead>| {
+            let (marks, rate) = (playhead.clip.marks.clone(), playhead.plan.rate);
+            marks.into_iter().filter_map(move |mark| Some(Mark { time: mark.time.divided_by(rate)?, ..mark }))
+        };
+        let mut marks: Vec<Mark> = main.iter().chain(others).flat_map(in_clock_time).collect();
+        marks.sort_by_key(|mark| (mark.time, mark.label.is_none()));
+        marks.dedup_by_key(|mark| mark.time);
+        marks
+    }
+
+    pub fn answer(&mut self, query: &Query) -> Fallible<Value> {
+        let outcome = self.interpreter.answer(query);
+        self.done(outcome)
+    }
+
+    pub fn stage(&self) -> Fallible<Rc<Store>> {
+        self.interpreter.stage.clone().ok_or_else(|| {
+            Diagnostic::error("there is nothing to draw: the script has no Stage").help("add `Stage { content: [ … ] }` with the nodes to show")
+        })
+    }
+
+    pub fn stage_attribute(&mut self, attr: Attr) -> Fallible<Value> {
+        self.stage()?.get(attr, &mut self.interpreter)
+    }
+
+    pub fn picture(&mut self) -> Fallible<Picture> {
+        let stage = self.stage()?;
+        let outcome = self.interpreter.with_scene(|scene| scene.picture(&stage));
+        self.done(outcome)
+    }
+
+    /// Ends every piece of work, so that another session on this thread may run next.
+    pub fn done<T>(&mut self, outcome: Fallible<T>) -> Fallible<T> {
+        self.interpreter.tidy();
+        outcome.map_err(|error| error.when(self.now()))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.clock.clear();
+    }
+}
+
+impl Playhead {
+    fn endless_span(&self) -> Span {
+        let mut plan = &self.plan;
+        while plan.body.cycle.is_never()
+            && let Some(inner) = plan.body.entries.iter().find_map(|(_, item)| match item {
+                crate::timeline::Item::Include(inner) if inner.total.is_never() => Some(inner),
+                _ => None,
+            })
+        {
+            plan = inner;
+        }
+        plan.span
+    }
+}
+
+fn least_common_multiple(a: Time, b: Time) -> Option<Time> {
+    let (mut divisor, mut rest) = (a.0.max(1), b.finite()?.0.max(1));
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (a.0 / divisor).checked_mul(b.0.max(1)).map(Time)
+}

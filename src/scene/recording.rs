@@ -1,0 +1,115 @@
+//! The Recording node: samples from a file, from records, or added as the scene runs.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use kurbo::Point;
+
+use super::geometry::kept;
+use super::{Reader, finite_point};
+use crate::catalog::{Attr, Base};
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::files;
+use crate::motion::outline::Outline;
+use crate::motion::recording::Recording;
+use crate::number::shortest;
+use crate::table::Table;
+use crate::time::Time;
+use crate::value::{Store, Value, check_item_count};
+
+/// Seconds, and where it was then.
+struct Samples(Vec<(f64, Point)>);
+
+#[derive(Default)]
+struct Kept(RefCell<State>);
+
+#[derive(Default)]
+struct State {
+    /// `src`, the serial and length of `samples`, and `minDistance`.
+    made_from: Option<(Option<Rc<str>>, Option<(u64, usize)>, f64)>,
+    added: Vec<(f64, Point)>,
+    recording: Rc<Recording>,
+    outline: Option<Arc<Outline>>,
+}
+
+impl Reader<'_> {
+    pub(super) fn recording(&mut self, node: &Store) -> Fallible<Rc<Recording>> {
+        let (src, min_distance) = (self.string(node, Attr::Src)?, self.size(node, Attr::MinDistance)?);
+        let listed = self.value(node, Attr::Samples)?.store().filter(|list| list.len() > 0).map(|list| (list.serial, list.len()));
+        let (kept, made_from) = (kept::<Kept>(node), Some((src.clone(), listed, min_distance)));
+        if kept.0.borrow().made_from != made_from {
+            let samples = match src {
+                Some(_) if listed.is_some() => return Err(Diagnostic::error("a Recording takes `src` or `samples`, not both")),
+                Some(name) => self.assets.load(node, &name, |bytes, _| from_csv(&files::decode(&bytes, &name)?, &name))?,
+                None => Rc::new(self.listed_samples(node)?),
+            };
+            let (mut recording, mut state) = (Recording::new(min_distance), kept.0.borrow_mut());
+            // Another set of samples starts afresh; another `minDistance` does not.
+            if state.made_from.as_ref().map(|(src, listed, _)| (src, listed)) != made_from.as_ref().map(|(src, listed, _)| (src, listed)) {
+                state.added.clear();
+            }
+            samples.0.iter().chain(&state.added).for_each(|&(seconds, point)| recording.add(seconds, point));
+            (state.made_from, state.recording, state.outline) = (made_from, Rc::new(recording), None);
+        }
+        Ok(kept.0.borrow().recording.clone())
+    }
+
+    fn listed_samples(&mut self, node: &Store) -> Fallible<Samples> {
+        let records = self.items(node, Attr::Samples, Base::Record, |item| item.store().filter(|_| item.is(Base::Record)).cloned())?;
+        let mut samples = Samples(Vec::with_capacity(records.len()));
+        for (index, record) in records.iter().enumerate() {
+            let mut field = |name: &str| match record.field(name, self.context)? {
+                Some(Value::Time(time)) if name == "time" => Ok(time.seconds()),
+                Some(Value::Number(number)) if number.is_finite() => Ok(number),
+                _ => Err(Diagnostic::error(format!("sample {index} needs a `{name}` that is a {}", if name == "time" { "Time" } else { "finite Number" }))),
+            };
+            let (seconds, point) = (field("time")?, Point::new(field("x")?, field("y")?));
+            samples.add(seconds, point).map_err(|problem| Diagnostic::error(format!("sample {index}: {problem}")))?;
+        }
+        Ok(samples)
+    }
+
+    pub(super) fn recorded_outline(&mut self, node: &Store) -> Fallible<Arc<Outline>> {
+        let (recording, kept) = (self.recording(node)?, kept::<Kept>(node));
+        let mut state = kept.0.borrow_mut();
+        Ok(state.outline.get_or_insert_with(|| Arc::new(Outline::polyline(recording.points(), false))).clone())
+    }
+
+    /// Adds a sample.
+    pub fn record(&mut self, node: &Store, now: Time, point: Point) -> Fallible<()> {
+        let (point, last) = (finite_point(point, Attr::Samples)?, self.recording(node)?.last_seconds());
+        if let Some(last) = last.filter(|last| *last > now.seconds()) {
+            return Err(Diagnostic::error(format!("cannot add a sample at {now}: this Recording goes on to {}s", shortest(last))));
+        }
+        let kept = kept::<Kept>(node);
+        let mut state = kept.0.borrow_mut();
+        check_item_count(state.added.len() + 1)?;
+        state.added.push((now.seconds(), point));
+        Rc::make_mut(&mut state.recording).add(now.seconds(), point);
+        state.outline = None;
+        self.context.note_change();
+        Ok(())
+    }
+}
+
+impl Samples {
+    fn add(&mut self, seconds: f64, point: Point) -> Result<(), String> {
+        match self.0.last() {
+            Some(&(last, _)) if last > seconds => Err(format!("its time, {}s, is before the {}s of the sample before it", shortest(seconds), shortest(last))),
+            _ => {
+                self.0.push((seconds, finite_point(point, Attr::Samples).map_err(|error| error.message.clone())?));
+                Ok(())
+            }
+        }
+    }
+}
+
+fn from_csv(text: &str, name: &str) -> Fallible<Samples> {
+    let (mut table, mut samples) = (Table::new(text, name)?, Samples(Vec::new()));
+    let [time, x, y] = table.find(["time", "x", "y"])?;
+    while let Some(row) = table.next_row()? {
+        samples.add(row.number(time)?, Point::new(row.number(x)?, row.number(y)?)).map_err(|problem| row.error(&problem))?;
+    }
+    Ok(samples)
+}

@@ -1,0 +1,18 @@
+//! The timeline IR. A [`Plan`] is an immutable copy of a Timeline; a [`Clip`] is a plan flattened
+//! into one track for each target and a tree of triggers, and is sampled by time.
+
+mod cues;
+mod flatten;
+mod key;
+mod lane;
+pub mod objects;
+mod plan;
+mod repeat;
+mod track;
+
+pub use cues::{Cue, Walk};
+pub use flatten::{Clip, Mark, Step};
+pub use key::{Deferred, Key, check_unbound};
+pub use plan::{Body, Item, Plan, Trigger};
+pub use repeat::Repeat;
+pub use track::Track;

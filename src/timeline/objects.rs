@@ -1,0 +1,205 @@
+//! Between the `Timeline` and `KeyFrame` objects that scripts see, and plans.
+//!
+//! What the short forms make keeps its items in listed order beside the object. The attributes
+//! that list them come into being when a script first reads them, and then take over.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::{Body, Item, Key, Plan, Trigger};
+use crate::catalog::{Attr, Class};
+use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::limits;
+use crate::source::Span;
+use crate::time::Time;
+use crate::value::{Context, Store, Value, time_overflow};
+
+/// What is kept with a Timeline.
+#[derive(Default)]
+pub struct Backstage {
+    /// With the version that it is good for, if it came from `keyFrames`.
+    body: RefCell<Option<(u64, Rc<Body>)>>,
+    compiling: Cell<bool>,
+    /// The runtime's.
+    pub playhead: RefCell<Option<Rc<dyn Any>>>,
+}
+
+/// What is kept with a KeyFrame that `at` or `after` made.
+#[derive(Default)]
+pub struct Written {
+    pub after: bool,
+    pub label: Option<Rc<str>>,
+    pub items: Vec<Item>,
+}
+
+pub fn key_frame(time: Time, written: Written, span: Span) -> Value {
+    let object = Store::object(Class::KeyFrame, span, vec![(Attr::Time, Value::Time(time))]);
+    object.set_native(written);
+    Value::Object(object)
+}
+
+pub fn timeline(body: Rc<Body>, span: Span) -> Rc<Store> {
+    let object = Store::object(Class::Timeline, span, Vec::new());
+    set_body(&object, body);
+    object
+}
+
+pub fn set_body(timeline: &Store, body: Rc<Body>) {
+    timeline.native_or_default::<Backstage>().body.replace(Some((0, body)));
+}
+
+/// A copy of a Timeline as it is now.
+pub fn plan_of(timeline: &Store, context: &mut dyn Context) -> Fallible<Plan> {
+    let span = timeline.span();
+    let mut plan = Plan::once(body_of(timeline, context)?, span);
+    plan.origin = Some(timeline.serial);
+    plan.on_finished = trigger(timeline.get(Attr::OnFinished, context)?, span);
+    let count = timeline.get(Attr::RepeatCount, context)?.number().unwrap_or(1.0);
+    let rate = timeline.get(Attr::Rate, context)?.number().unwrap_or(1.0);
+    let auto_reverse = matches!(timeline.get(Attr::AutoReverse, context)?, Value::Boolean(true));
+    plan.repeated(count, auto_reverse, rate).at(span)
+}
+
+fn body_of(timeline: &Store, context: &mut dyn Context) -> Fallible<Rc<Body>> {
+    let backstage = timeline.native_or_default::<Backstage>();
+    let (kept, version) = (backstage.body.borrow().clone(), context.version());
+    match kept {
+        Some((good_for, body)) if good_for == version || !timeline.has(Attr::KeyFrames) => return Ok(body),
+        _ if backstage.compiling.replace(true) => return Err(includes_itself(timeline.span())),
+        _ => {}
+    }
+    let body = limits::with_stack(|| listed(timeline, context));
+    backstage.compiling.set(false);
+    let body = Rc::new(body.at(timeline.span())?);
+    backstage.body.replace(Some((version, body.clone())));
+    Ok(body)
+}
+
+fn listed(timeline: &Store, context: &mut dyn Context) -> Fallible<Body> {
+    let (mut body, mut previous) = (Body::default(), Time::ZERO);
+    timeline.get(Attr::KeyFrames, context)?.each_thing(context, &mut |context, thing| {
+        if let Some(frame) = thing.instance_of(Class::KeyFrame) {
+            previous = add_key_frame(&mut body, frame, previous, context)?;
+        } else {
+            let plan = included(thing, "`keyFrames`", context)?;
+            previous = plan.total.finite().unwrap_or_default();
+            body.add(Time::ZERO, Item::Include(plan))?;
+        }
+        Ok(())
+    })?;
+    Ok(body)
+}
+
+pub fn includes_itself(span: Span) -> Diagnostic {
+    Diagnostic::error("this timeline includes itself").at(span).help("`repeatCount` plays a timeline again")
+}
+
+pub fn is_after(frame: &Store) -> bool {
+    frame.native::<Written>().is_some_and(|written| written.after)
+}
+
+/// Adds what a KeyFrame holds, and gives its time. `after` counts from `previous`.
+pub fn add_key_frame(body: &mut Body, frame: &Store, previous: Time, context: &mut dyn Context) -> Fallible<Time> {
+    let (span, written) = (frame.span(), frame.native_or_default::<Written>());
+    let Value::Time(mut time) = frame.get(Attr::Time, context)? else { return Ok(previous) };
+    check_time(time).at(span)?;
+    if written.after {
+        time = time.checked_add(previous).ok_or_else(time_overflow).at(span)?;
+    }
+    body.add(time, Item::Mark(written.label.clone())).at(span)?;
+    let is_replaced = |item: &Item| attr_of(item).is_some_and(|attr| frame.has(attr));
+    for item in written.items.iter().filter(|item| !is_replaced(item)) {
+        body.add(time, item.clone()).at(span)?;
+    }
+    let mut items = Vec::new();
+    for thing in things_given(frame, Attr::KeyValues, context)? {
+        let object = thing.instance_of(Class::InterpolatedLValue);
+        let object = object.ok_or_else(|| misplaced(&thing, "`keyValues`", "key values").at(span))?;
+        items.push(Item::Key(Key::of(object, &Value::Null, context)?));
+    }
+    items.extend(trigger(frame.get(Attr::Action, context)?, span).map(Item::Trigger));
+    for thing in things_given(frame, Attr::Timelines, context)? {
+        items.push(Item::Include(included(&thing, "`timelines`", context).at(span)?));
+    }
+    items.into_iter().try_for_each(|item| body.add(time, item)).at(span)?;
+    Ok(time)
+}
+
+pub fn check_time(time: Time) -> Fallible<()> {
+    if time >= Time::ZERO {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("a key frame's time cannot be negative, and this is {time}")))
+}
+
+/// The copy that `holder` takes of `thing`.
+pub fn included(thing: &Value, holder: &str, context: &mut dyn Context) -> Fallible<Rc<Plan>> {
+    let timeline = thing.instance_of(Class::Timeline).ok_or_else(|| misplaced(thing, holder, "Timelines"))?;
+    plan_of(timeline, context).map(Rc::new)
+}
+
+fn misplaced(thing: &Value, holder: &str, wanted: &str) -> Diagnostic {
+    let help = match thing {
+        Value::String(_) => Some("to use another file, write `import \"lib.anim\"`".into()),
+        Value::Function(_) => Some("to call a function, put `()` after it".into()),
+        _ if thing.class() == Some(Class::InterpolatedLValue) => Some("`dur 1s` makes key values a Timeline".into()),
+        _ => None,
+    };
+    Diagnostic::error(format!("{holder} takes {wanted}, not {}", thing.described())).maybe_help(help)
+}
+
+fn things_given(frame: &Store, attr: Attr, context: &mut dyn Context) -> Fallible<Vec<Value>> {
+    frame.given(attr).unwrap_or_default().resolved(context)?.things(context)
+}
+
+fn trigger(action: Value, span: Span) -> Option<Rc<Trigger>> {
+    (!action.is_null()).then(|| Rc::new(Trigger { action, span }))
+}
+
+fn attr_of(item: &Item) -> Option<Attr> {
+    match item {
+        Item::Key(_) => Some(Attr::KeyValues),
+        Item::Trigger(_) => Some(Attr::Action),
+        Item::Include(_) => Some(Attr::Timelines),
+        Item::Mark(_) => None,
+    }
+}
+
+/// What a script sees in an attribute that a short form left out.
+pub fn spelled_out(object: &Store, attr: Attr) -> Option<Value> {
+    if attr == Attr::KeyFrames {
+        let (_, body) = object.native::<Backstage>()?.body.borrow().clone()?;
+        return Some(Value::sequence(key_frames_of(&body, object.span())));
+    }
+    let written = object.native::<Written>()?;
+    let mut values = written.items.iter().filter(|item| attr_of(item) == Some(attr)).map(|item| match item {
+        Item::Key(key) => key.to_object(),
+        Item::Trigger(trigger) => trigger.action.clone(),
+        Item::Include(plan) => timeline_like(plan),
+        Item::Mark(_) => Value::Null,
+    });
+    match attr {
+        Attr::Action => values.next(),
+        Attr::KeyValues | Attr::Timelines => Some(Value::sequence(values.collect())),
+        _ => None,
+    }
+}
+
+fn key_frames_of(body: &Body, span: Span) -> Vec<Value> {
+    let same_frame = |a: &(Time, Item), b: &(Time, Item)| a.0 == b.0 && !matches!(b.1, Item::Mark(_));
+    let frame = |entries: &[(Time, Item)]| {
+        let items = entries.iter().map(|(_, item)| item.clone()).collect();
+        key_frame(entries[0].0, Written { items, ..Written::default() }, span)
+    };
+    body.entries.chunk_by(same_frame).map(frame).collect()
+}
+
+fn timeline_like(plan: &Plan) -> Value {
+    let object = timeline(plan.body.clone(), plan.span);
+    object.put(Attr::RepeatCount, Value::Number(plan.count));
+    object.put(Attr::AutoReverse, Value::Boolean(plan.auto_reverse));
+    object.put(Attr::Rate, Value::Number(plan.rate));
+    object.put(Attr::OnFinished, plan.on_finished.as_ref().map(|last| last.action.clone()).unwrap_or_default());
+    Value::Object(object)
+}

@@ -1,0 +1,126 @@
+//! An immutable copy of a timeline, with its length and size worked out once.
+
+use std::rc::Rc;
+
+use super::Key;
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::source::Span;
+use crate::time::Time;
+use crate::value::{Value, time_overflow};
+use crate::{limits, number};
+
+#[derive(Clone)]
+pub enum Item {
+    Key(Rc<Key>),
+    Trigger(Rc<Trigger>),
+    Include(Rc<Plan>),
+    /// A key frame's time, with its label if it has one.
+    Mark(Option<Rc<str>>),
+}
+
+pub struct Trigger {
+    pub action: Value,
+    pub span: Span,
+}
+
+/// One cycle.
+#[derive(Default)]
+pub struct Body {
+    /// In listed order.
+    pub entries: Vec<(Time, Item)>,
+    pub cycle: Time,
+    /// Whether the cycle ends before its entries do.
+    pub is_cut: bool,
+    /// Its keys and includes, counting each inclusion.
+    size: u64,
+}
+
+pub struct Plan {
+    pub body: Rc<Body>,
+    pub count: f64,
+    pub auto_reverse: bool,
+    pub rate: f64,
+    pub on_finished: Option<Rc<Trigger>>,
+    /// The serial of the Timeline that this is a copy of.
+    pub origin: Option<u64>,
+    pub span: Span,
+    /// All its cycles, at a rate of 1.
+    pub length: Time,
+    /// All its cycles, at its rate.
+    pub total: Time,
+}
+
+impl Body {
+    pub fn add(&mut self, time: Time, item: Item) -> Fallible<()> {
+        let (size, length) = match &item {
+            Item::Include(plan) => (plan.body.size + 1, plan.total),
+            Item::Mark(_) => (0, Time::ZERO),
+            _ => (1, Time::ZERO),
+        };
+        self.size += size;
+        if self.size > limits::TIMELINE_KEYS || self.entries.len() as u64 > 2 * limits::TIMELINE_KEYS {
+            let limit = number::grouped(limits::TIMELINE_KEYS);
+            return Err(Diagnostic::error(format!("this timeline is over the limit of {limit} keys and includes"))
+                .help("each inclusion counts; a timeline that repeats counts once"));
+        }
+        let end = if length.is_never() { length } else { time.checked_add(length).ok_or_else(time_overflow)? };
+        self.cycle = self.cycle.max(end);
+        self.entries.push((time, item));
+        Ok(())
+    }
+
+    pub fn cut_at(&mut self, end: Time) {
+        self.is_cut |= end < self.cycle;
+        self.cycle = end;
+    }
+}
+
+/// Timelines may be nested to any depth, and dropping them is recursive.
+impl Drop for Body {
+    fn drop(&mut self) {
+        let entries = std::mem::take(&mut self.entries);
+        limits::with_stack(|| drop(entries));
+    }
+}
+
+impl Plan {
+    /// Plays `body` once.
+    pub fn once(body: Rc<Body>, span: Span) -> Plan {
+        let (length, total) = (body.cycle, body.cycle);
+        Plan { body, count: 1.0, auto_reverse: false, rate: 1.0, on_finished: None, origin: None, span, length, total }
+    }
+
+    pub fn repeated(self, count: f64, auto_reverse: bool, rate: f64) -> Fallible<Plan> {
+        Plan::check_count(count)?;
+        Plan::check_rate(rate)?;
+        let cycle = self.body.cycle;
+        if cycle == Time::ZERO && count > 1.0 {
+            return Err(Diagnostic::error("a timeline of length 0 cannot repeat")
+                .label("all of its key frames are at 0s")
+                .help("give it a later key frame, such as `at (1s) {}`"));
+        }
+        let (length, total) = if cycle.is_never() || count.is_infinite() {
+            (Time::NEVER, Time::NEVER)
+        } else {
+            let length = cycle.times(count).ok_or_else(time_overflow)?;
+            (length, length.divided_by(rate).ok_or_else(time_overflow)?)
+        };
+        Ok(Plan { count, auto_reverse, rate, length, total, ..self })
+    }
+
+    pub fn check_count(count: f64) -> Fallible<()> {
+        if count > 0.0 {
+            return Ok(());
+        }
+        Err(Diagnostic::error(format!("a repeat count must be above 0, not {}", number::shortest(count)))
+            .help("`INFINITY` repeats for ever"))
+    }
+
+    pub fn check_rate(rate: f64) -> Fallible<()> {
+        if rate > 0.0 && rate.is_finite() {
+            return Ok(());
+        }
+        Err(Diagnostic::error(format!("`rate` must be above 0 and finite, not {}", number::shortest(rate)))
+            .help("`pause()` holds a timeline, and `reverseNow()` plays it backward"))
+    }
+}

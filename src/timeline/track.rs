@@ -1,0 +1,275 @@
+//! Everything that one clip does to one target, and its value at any time.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use super::lane::Lane;
+use super::{Deferred, Key, Repeat};
+use crate::catalog::{Base, Type};
+use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::limits;
+use crate::motion::course::Course;
+use crate::motion::easing::Easing;
+use crate::source::Span;
+use crate::time::Time;
+use crate::value::{Axis, Blend, Context, Place, Value};
+
+pub struct Track {
+    pub place: Place,
+    /// When the first stretch begins, and when the last one ends.
+    pub begin: Time,
+    pub end: Time,
+    pub span: Span,
+    declared: Option<Type>,
+    /// Those of its loops too, each before its loop.
+    stretches: Vec<Stretch>,
+    lane: Lane,
+    /// The keys in the order in which their ends are worked out, and how many of them are.
+    order: Vec<u32>,
+    settled: Cell<usize>,
+    /// The first stretch, if it is a `from(…)`, which then shows before its time too.
+    entrance: Option<u32>,
+    start: OnceCell<Value>,
+}
+
+pub struct Stretch {
+    pub begin: Time,
+    pub end: Time,
+    pub listed: u32,
+    /// What shows as it begins. `None` is what shows before its loop, or else the start value.
+    pub before: Option<Sample>,
+    /// The end of the previous key, which a tween runs from.
+    pub previous: Option<Sample>,
+    pub inside: Option<u32>,
+    pub is_cut_off: bool,
+    pub kind: Kind,
+}
+
+/// A stretch at a time.
+pub type Sample = (u32, Time);
+
+pub enum Kind {
+    /// `arrives` is later than the stretch's end if the tween is cut short.
+    Key { key: Rc<Key>, axis: Option<Axis>, arrives: Time, way: OnceCell<Way> },
+    Loop { repeat: Repeat, lane: Lane, span: Span },
+}
+
+pub struct Way {
+    from: Value,
+    to: Value,
+    between: Between,
+}
+
+enum Between {
+    Nothing,
+    Blend(Blend),
+    Along(Box<Course>),
+    Heading(Box<Course>),
+    /// The script's `function(values, p)`.
+    Function,
+}
+
+impl Stretch {
+    /// Its place in the sweep.
+    pub fn rank(&self) -> (Time, bool, u32) {
+        (self.begin, self.begin < self.end, self.listed)
+    }
+
+    pub fn span(&self) -> Span {
+        match &self.kind {
+            Kind::Key { key, .. } => key.span,
+            Kind::Loop { span, .. } => *span,
+        }
+    }
+}
+
+impl Track {
+    /// Also gives the rank of each key that waits for its tween's start. `None` if nothing is left of it.
+    pub(super) fn new(place: Place, stretches: Vec<Stretch>, lane: Lane) -> Option<(Track, Vec<(Time, bool, u32)>)> {
+        // When the cycle that each stretch is in first begins; `None` if it is cut off.
+        let mut origins = vec![None; stretches.len()];
+        let mut ranked = Vec::new();
+        for (index, stretch) in stretches.iter().enumerate().rev().filter(|(_, stretch)| !stretch.is_cut_off) {
+            let origin = match stretch.inside.map(|outer| (origins[outer as usize], &stretches[outer as usize].kind)) {
+                Some((Some(origin), Kind::Loop { repeat, .. })) => origin + repeat.begin,
+                Some(_) => continue,
+                None => Time::ZERO,
+            };
+            origins[index] = Some(origin);
+            if let Kind::Key { key, axis, .. } = &stretch.kind {
+                let (begin, lasts, listed) = stretch.rank();
+                ranked.push(((origin + begin, lasts, listed), index as u32, key, *axis));
+            }
+        }
+        ranked.sort_unstable_by_key(|(rank, ..)| *rank);
+        let &((begin, ..), first, first_key, _) = ranked.first()?;
+        let entrance = matches!(first_key.value.opaque(), Some(Deferred::From(_))).then_some(first);
+        if entrance.is_some() {
+            ranked[0].0.0 = Time::ZERO;
+        }
+        let waits = ranked.iter().filter(|(_, _, key, axis)| key.waits(*axis)).map(|(rank, ..)| *rank).collect();
+        let outermost = stretches.iter().filter(|stretch| stretch.inside.is_none() && !stretch.is_cut_off);
+        let track = Track {
+            declared: place.declared(),
+            place,
+            begin: if entrance.is_some() { Time::ZERO } else { begin },
+            end: outermost.map(|stretch| stretch.end).max()?,
+            span: first_key.span,
+            order: ranked.iter().map(|(_, index, ..)| *index).collect(),
+            stretches,
+            lane,
+            settled: Cell::new(0),
+            entrance,
+            start: OnceCell::new(),
+        };
+        Some((track, waits))
+    }
+
+    /// Gives it its start value, and works out every key that need not wait.
+    pub fn begin_with(&self, start: Value, context: &mut dyn Context) -> Fallible<()> {
+        self.start.get_or_init(|| start);
+        self.settle(false, context)
+    }
+
+    /// Works out the key that waited for now, and those after it that need not wait.
+    pub fn settle_next(&self, context: &mut dyn Context) -> Fallible<()> {
+        self.settle(true, context)
+    }
+
+    fn settle(&self, mut is_due: bool, context: &mut dyn Context) -> Fallible<()> {
+        while let Some(&index) = self.order.get(self.settled.get()) {
+            let stretch = &self.stretches[index as usize];
+            if let Kind::Key { key, axis, arrives, way } = &stretch.kind {
+                if key.waits(*axis) && !std::mem::take(&mut is_due) {
+                    break;
+                }
+                let found = self.way(stretch, key, *axis, stretch.begin < *arrives, context).at(key.span)?;
+                way.get_or_init(|| found);
+            }
+            self.settled.set(self.settled.get() + 1);
+        }
+        Ok(())
+    }
+
+    fn way(&self, stretch: &Stretch, key: &Key, axis: Option<Axis>, lasts: bool, context: &mut dyn Context) -> Fallible<Way> {
+        if lasts && key.interpolates_itself() && axis.is_some() {
+            let (from, to) = key.ends(context.read(&key.place)?, None, context)?;
+            return Ok(Way { from, to, between: Between::Function });
+        }
+        let start = match stretch.previous.filter(|_| lasts) {
+            Some((index, time)) => self.sample(index, time, &[], context)?,
+            None => self.before(stretch, false, context)?,
+        };
+        let (mut from, mut to) = key.ends(start, axis, context)?;
+        let deferred = key.value.opaque::<Deferred>();
+        if deferred.is_some() {
+            (from, to) = (self.fitted(from, context)?, self.fitted(to, context)?);
+        }
+        let between = match (deferred, &key.curve) {
+            _ if !lasts => Between::Nothing,
+            (_, Value::Easing(easing)) if **easing == Easing::Discrete => Between::Nothing,
+            (Some(Deferred::Along(course)), _) => Between::Along(Box::new(course.clone())),
+            (Some(Deferred::Heading(course)), _) => Between::Heading(Box::new(course.clone())),
+            _ if key.interpolates_itself() => Between::Function,
+            _ => Between::Blend(Blend::new(&from, &to, self.declared, context)?),
+        };
+        Ok(Way { from, to, between })
+    }
+
+    /// The value at a time within the cycle. The repeats in `unwrapped` show the end of a cycle
+    /// at a boundary.
+    #[inline]
+    pub fn value(&self, time: Time, unwrapped: &[u32], context: &mut dyn Context) -> Fallible<Value> {
+        match self.lane.at(time) {
+            Some(index) => self.sample(index, time, unwrapped, context),
+            None => Ok(self.first_value(true)),
+        }
+    }
+
+    fn first_value(&self, with_entrance: bool) -> Value {
+        if let Some(entrance) = self.entrance.filter(|_| with_entrance)
+            && let Kind::Key { way, axis, .. } = &self.stretches[entrance as usize].kind
+            && let Some(way) = way.get()
+        {
+            return half(way.from.clone(), *axis);
+        }
+        self.start.get().cloned().unwrap_or_default()
+    }
+
+    fn before(&self, stretch: &Stretch, with_entrance: bool, context: &mut dyn Context) -> Fallible<Value> {
+        match (stretch.before, stretch.inside) {
+            (Some((index, time)), _) => limits::with_stack(|| self.sample(index, time, &[], context)),
+            (None, Some(outer)) => self.before(&self.stretches[outer as usize], with_entrance, context),
+            (None, None) => Ok(self.first_value(with_entrance)),
+        }
+    }
+
+    fn sample(&self, index: u32, time: Time, unwrapped: &[u32], context: &mut dyn Context) -> Fallible<Value> {
+        let stretch = &self.stretches[index as usize];
+        let time = time.min(stretch.end);
+        match &stretch.kind {
+            Kind::Key { key, axis, arrives, way } => match way.get() {
+                None => self.before(stretch, false, context),
+                Some(way) if time >= *arrives => Ok(half(way.to.clone(), *axis)),
+                Some(way) => {
+                    let fraction = (time - stretch.begin).ratio(*arrives - stretch.begin);
+                    self.tweened(key, way, fraction, context).map(|value| half(value, *axis)).at(key.span)
+                }
+            },
+            Kind::Loop { repeat, lane, .. } => {
+                let local = repeat.local(time, unwrapped.contains(&repeat.id));
+                match lane.at(local) {
+                    Some(inner) => self.sample(inner, local, unwrapped, context),
+                    None => self.before(stretch, true, context),
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn tweened(&self, key: &Key, way: &Way, fraction: f64, context: &mut dyn Context) -> Fallible<Value> {
+        let value = match &way.between {
+            Between::Blend(blend) => blend.at(eased(key, fraction, context)?, context)?,
+            Between::Nothing => way.from.clone(),
+            Between::Along(course) => Value::Point(course.point(eased(key, fraction, context)?)),
+            Between::Heading(course) => Value::Number(course.heading(eased(key, fraction, context)?)),
+            Between::Function => {
+                let ends = Value::sequence(vec![way.from.clone(), way.to.clone()]);
+                let value = context.call_pure(&key.curve, &[ends, Value::Number(fraction)], key.span)?;
+                let Some(declared) = key.place.declared() else { return Ok(value) };
+                return value.fitted(declared, &|| "what this interpolator gives".into(), context);
+            }
+        };
+        match self.declared {
+            Some(Type { base: Base::Integer, .. }) => self.fitted(value, context),
+            _ => Ok(value),
+        }
+    }
+
+    fn fitted(&self, value: Value, context: &mut dyn Context) -> Fallible<Value> {
+        let Some(declared) = self.declared else { return Ok(value) };
+        value.fitted(declared, &|| self.place.described(), context)
+    }
+}
+
+#[inline]
+fn half(value: Value, axis: Option<Axis>) -> Value {
+    match axis {
+        Some(axis) => axis.of(&value),
+        None => value,
+    }
+}
+
+#[inline]
+fn eased(key: &Key, fraction: f64, context: &mut dyn Context) -> Fallible<f64> {
+    if let Value::Easing(easing) = &key.curve {
+        return Ok(easing.at(fraction));
+    }
+    match context.call_pure(&key.curve, &[Value::Number(fraction)], key.span)? {
+        Value::Number(progress) if progress.is_finite() => Ok(progress),
+        other => {
+            let given = if other.number().is_some() { other.printed(context)? } else { other.described() };
+            Err(Diagnostic::error(format!("an interpolator must give a finite Number, and this one gave {given}")))
+        }
+    }
+}
