@@ -238,7 +238,10 @@ impl Interpreter {
             }
             new = self.operate(&old, operator, &new)?;
         }
-        self.note_assignment(&place, span);
+        // An algorithm that shuffles nodes in a list moves none of them.
+        if !matches!((&place.store.holds, &new), (Holds::Sequence, Value::Object(_))) {
+            self.note_assignment(&place, span);
+        }
         Ok(self.write(&place, new)?)
     }
 

@@ -91,9 +91,9 @@ fn start(timeline: &Rc<Store>, old: Option<Rc<Playhead>>, clock: &Rc<Clock>, con
         old.arrived.borrow_mut().clear();
         old.leading.take();
         old.following.take();
-        // A slider at 0 stands for the same picture on every play.
+        // Each place of a slider stands for the same picture on every play.
         if link.is_some() {
-            old.change(|state| state.stood.1 = Moment::at(Time::ZERO));
+            old.undo();
         }
         old.come_to_rest(None, context)?;
     }

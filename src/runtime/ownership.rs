@@ -125,6 +125,14 @@ impl Playhead {
         Ok(())
     }
 
+    /// Leaves each target with its start value.
+    pub fn undo(self: &Rc<Self>) {
+        let tracks = self.taken().map(|track| &self.clip.tracks[track]);
+        for track in tracks.filter(|track| self.holds(&track.place) && !track.place.is(Class::Timeline, Attr::Position)) {
+            track.place.put(track.start_value());
+        }
+    }
+
     /// Leaves each target with the value that it shows.
     pub fn let_go(self: &Rc<Self>, context: &mut dyn Context) -> Fallible<()> {
         let mut outcome = Ok(());

@@ -77,6 +77,9 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
             format!("a field is written with a colon: `{last_text}: …`")
         }
         (_, Some(Kind::Assign)) if problem.expects(Kind::CloseParen) => "to compare, write `==`".into(),
+        (_, Some(_)) if found?.starts_line && problem.expects(Kind::Comma) && !problem.expects(Kind::Semicolon) => {
+            format!("put a `,` after `{last_text}` on the line above: only after a `}}` may it be left out")
+        }
         (_, Some(Kind::Question)) => "write `if (condition) a else b`".into(),
         (_, Some(Kind::Range | Kind::RangeBelow)) => "a range goes in square brackets: `[1..5]`".into(),
         (Kind::Colon, _) if earlier(2)?.kind == Kind::Name && earlier(3)?.kind == Kind::OpenBrace && !problem.expects(Kind::Number) => {

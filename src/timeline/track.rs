@@ -186,6 +186,10 @@ impl Track {
         }
     }
 
+    pub fn start_value(&self) -> Value {
+        self.first_value(false)
+    }
+
     fn first_value(&self, with_entrance: bool) -> Value {
         if let Some(entrance) = self.entrance.filter(|_| with_entrance)
             && let Kind::Key { way, axis, .. } = &self.stretches[entrance as usize].kind

@@ -48,6 +48,8 @@ impl Blend {
             (&Value::Time(from), &Value::Time(to)) => return Ok(Blend::Time(from, to)),
             (Value::Null, &Value::Color(to)) if is_paint => return Ok(Blend::Color(Color::TRANSPARENT, to)),
             (&Value::Color(from), Value::Null) if is_paint => return Ok(Blend::Color(from, Color::TRANSPARENT)),
+            (Value::Null | Value::Color(_), Value::Object(gradient)) if is_paint => paired(&flat_like(gradient, from, context)?, to, context)?,
+            (Value::Object(gradient), Value::Null | Value::Color(_)) if is_paint => paired(from, &flat_like(gradient, to, context)?, context)?,
             _ if is_outline(from) && is_outline(to) => {
                 let (from, to) = (from.outline(context)?, to.outline(context)?);
                 return Ok(Blend::Morph(Morph::new(&from.path, &to.path)));
@@ -62,7 +64,7 @@ impl Blend {
         for (attr, from, to) in pairs {
             parts.push((attr, Blend::within(&from, &to, None, depth + 1, parts_so_far, context)?));
         }
-        let like = to.store().map_or_else(|| Store::variable(Value::Null), |store| match &store.holds {
+        let like = to.store().or(from.store()).map_or_else(|| Store::variable(Value::Null), |store| match &store.holds {
             Holds::Record(_) => Store::record(store.keys(), Vec::new()),
             _ => store.clone(),
         });
@@ -105,6 +107,22 @@ impl Blend {
             }
         })
     }
+}
+
+/// A gradient like this one, with `color` at every stop.
+fn flat_like(gradient: &Store, color: &Value, context: &mut dyn Context) -> Fallible<Value> {
+    let (color, mut fields) = (if color.is_null() { Value::Color(Color::TRANSPARENT) } else { color.clone() }, Vec::new());
+    for attr in gradient.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr) {
+        fields.push((attr, gradient.get(attr, context)?));
+    }
+    let flat = |stop: Value| match stop.store() {
+        Some(stop) => Ok(Value::record([("offset", stop.field("offset", context)?.unwrap_or_default()), ("color", color.clone())])),
+        None => Ok(color.clone()),
+    };
+    let stops = fields.iter().find(|(attr, _)| *attr == Attr::Stops).and_then(|(_, stops)| stops.store().cloned());
+    let stops = stops.map(|stops| stops.slots.borrow().to_vec()).unwrap_or_default();
+    fields.push((Attr::Stops, Value::sequence(stops.into_iter().map(flat).collect::<Fallible<_>>()?)));
+    Ok(Value::Object(Store::object(gradient.class().unwrap_or(Class::LinearGradient), gradient.span(), fields)))
 }
 
 /// The parts of two like-shaped things, side by side. The attribute matters only for objects.

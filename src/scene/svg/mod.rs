@@ -15,7 +15,7 @@ use super::geometry::kept;
 use crate::catalog::{Attr, Class};
 use crate::diagnostic::{Diagnostic, Fallible, listed};
 use crate::motion::outline::Outline;
-use crate::picture::{Clip, Content, Geometry, Group, Item, Paint, Pose, Shape};
+use crate::picture::{self, Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape};
 use crate::spelling;
 use crate::value::{Store, Value};
 use figure::Drawing;
@@ -204,7 +204,7 @@ impl Reader<'_> {
         let Some((_, shape)) = shapes.first() else { return Ok(None) };
         let color = |paint: &Paint| match paint {
             Paint::Color(color) => Value::Color(*color),
-            Paint::Gradient(gradient) => gradient.stops.first().map_or(Value::Null, |(_, color)| Value::Color(*color)),
+            Paint::Gradient(gradient) => gradient_object(gradient, part),
         };
         Ok(match (attr, &shape.stroke) {
             (Attr::Fill, _) => shape.fill.as_ref().map(color),
@@ -214,4 +214,23 @@ impl Reader<'_> {
             _ => None,
         })
     }
+}
+
+/// The nearest that a script can write: a stretched radial gradient becomes a round one.
+fn gradient_object(gradient: &Gradient, like: &Store) -> Value {
+    let stop = |&(offset, color): &(f32, _)| Value::record([("offset", Value::Number(offset.into())), ("color", Value::Color(color))]);
+    let (stops, transform) = ((Attr::Stops, Value::sequence(gradient.stops.iter().map(stop).collect())), gradient.transform);
+    let (class, fields) = match gradient.form {
+        GradientForm::Linear { start, end } => {
+            // Lines of one colour stay parallel under a transform, but not square to the gradient.
+            let across = picture::moved_by(transform, (end - start).turn_90()).turn_90().normalize();
+            let end = transform * start + across * picture::moved_by(transform, end - start).dot(across);
+            (Class::LinearGradient, vec![stops, (Attr::Start, Value::Point(transform * start)), (Attr::End, Value::Point(end))])
+        }
+        GradientForm::Radial { center, radius, .. } => {
+            let radius = Value::Number(radius * picture::magnification(transform));
+            (Class::RadialGradient, vec![stops, (Attr::Center, Value::Point(transform * center)), (Attr::Radius, radius)])
+        }
+    };
+    Value::Object(Store::object(class, like.span(), fields))
 }
