@@ -21,14 +21,17 @@ impl Player {
             Action::Key(key) if key == "escape" || with_control || !self.frame.wants_keys => return self.key(&key),
             Action::Key(key) => Action::Key(key),
             Action::Move(point) => {
-                self.mouse = Some((point, Instant::now()));
+                // A scene that uses the mouse must not be covered whenever that moves.
+                if !self.frame.wants_input || self.is_scrubbing || (self.is_on_bar(point) && !self.script_takes_press(point)) {
+                    self.bar_summoned = Some(Instant::now());
+                }
                 if self.is_scrubbing {
                     return self.scrub(point);
                 }
                 Action::Move(self.screen.to_stage(point))
             }
             Action::Press(point, Choice::Left) if self.is_on_bar(point) && !self.script_takes_press(point) => {
-                (self.is_scrubbing, self.mouse) = (true, Some((point, Instant::now())));
+                (self.is_scrubbing, self.bar_summoned) = (true, Some(Instant::now()));
                 return self.scrub(point);
             }
             Action::Press(point, Choice::Left) if self.options.presents && !self.script_takes_press(point) => return self.key("right"),
@@ -41,7 +44,7 @@ impl Player {
         }
     }
 
-    pub(super) fn is_on_bar(&self, point: Point) -> bool {
+    fn is_on_bar(&self, point: Point) -> bool {
         let window = self.screen.window_size();
         window.to_rect().contains(point) && point.y >= window.height - hud::BAR_HEIGHT
     }
@@ -99,7 +102,7 @@ impl Player {
             _ => return,
         }
         if !presents {
-            self.mouse = Some((self.mouse.map_or(Point::ZERO, |(point, _)| point), Instant::now()));
+            self.bar_summoned = Some(Instant::now());
         }
     }
 

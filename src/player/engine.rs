@@ -61,7 +61,10 @@ pub struct Frame {
 
 pub struct Engine {
     pub id: u64,
-    requests: Sender<Request>,
+    /// Each with the `clock_changes` that it was made after.
+    requests: Sender<(u64, Request)>,
+    /// How many of the frames that were accepted have set the time.
+    pub clock_changes: u64,
     interrupt: Arc<AtomicBool>,
     /// Requests that have not been answered yet.
     pub outstanding: usize,
@@ -75,21 +78,21 @@ impl Engine {
     pub fn start(id: u64, recipe: Recipe, time: Time, console: Console, messages: Sender<Message>) -> Engine {
         let ((requests, queue), interrupt) = (channel(), recipe.settings.interrupt.clone());
         thread::spawn(move || {
-            let mut worker = Worker { replay: Replay::new(recipe, Some(console.output())), frame: Frame::default(), console };
+            let mut worker = Worker { replay: Replay::new(recipe, Some(console.output())), frame: Frame::default(), console, clock_changes: 0 };
             let outcome = worker.replay.seek(Time::ZERO);
             worker.frame.marks = Some(worker.replay.session.marks());
             worker.frame.error = outcome.and_then(|()| worker.replay.quietly(|replay| replay.seek(time))).err();
             worker.frame.requests_answered = 1;
             while messages.send(Message::Frame(Box::new(worker.describe(id)))).is_ok() {
                 let Ok(first) = queue.recv() else { break };
-                [first].into_iter().chain(queue.try_iter()).for_each(|request| worker.serve(request));
+                [first].into_iter().chain(queue.try_iter()).for_each(|(seen, request)| worker.serve(seen, request));
             }
         });
-        Engine { id, requests, interrupt, outstanding: 1 }
+        Engine { id, requests, interrupt, outstanding: 1, clock_changes: 0 }
     }
 
     pub fn request(&mut self, request: Request) {
-        self.outstanding += usize::from(self.requests.send(request).is_ok());
+        self.outstanding += usize::from(self.requests.send((self.clock_changes, request)).is_ok());
     }
 
     /// Gives where the answer of `job` will come.
@@ -123,16 +126,32 @@ struct Worker {
     replay: Replay,
     frame: Frame,
     console: Console,
+    clock_changes: u64,
 }
 
 impl Worker {
-    fn serve(&mut self, request: Request) {
+    /// A REPL's clock stops exactly where all comes to rest, so that its times stay round.
+    fn show(&mut self, time: Time) -> Result<(), Failure> {
+        let replay = &mut self.replay;
+        let may_rest = replay.recipe.settings.is_interactive && !replay.session.interpreter.listens && !replay.session.interpreter.has_read_now;
+        while let Some(due) = replay.session.next_event().filter(|due| may_rest && *due <= time && time >= replay.now()) {
+            replay.seek(due)?;
+            if !replay.session.is_moving() && replay.next_run().is_none() {
+                self.frame.sets_time = true;
+                return Ok(());
+            }
+        }
+        replay.seek(time)
+    }
+
+    fn serve(&mut self, clock_changes_seen: u64, request: Request) {
         self.frame.requests_answered += 1;
-        // These were sent for a clock that an error or a job has since stopped or moved.
-        let stale = self.frame.sets_time;
+        // Its time may be of a clock that an error or a job has since stopped or moved.
+        let stale = self.frame.sets_time || clock_changes_seen < self.clock_changes;
         let seek = |replay: &mut Replay, time| if stale { Ok(()) } else { replay.seek(time) };
         let outcome = match request {
-            Request::Show(time) => seek(&mut self.replay, time),
+            Request::Show(_) if stale => Ok(()),
+            Request::Show(time) => self.show(time),
             Request::Input(time, action) => seek(&mut self.replay, time).and_then(|()| self.replay.send_input(action)),
             Request::Call(job) => return job(&mut self.replay),
             Request::Job(time, job) => {
@@ -154,6 +173,7 @@ impl Worker {
 
     fn describe(&mut self, engine: u64) -> Frame {
         let (mut frame, session) = (std::mem::take(&mut self.frame), &mut self.replay.session);
+        self.clock_changes += u64::from(frame.sets_time);
         session.interpreter.has_read_now = false;
         (frame.engine, frame.time, frame.fps) = (engine, session.now(), session.interpreter.fps());
         frame.wants_input = session.interpreter.listens;

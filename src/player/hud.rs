@@ -13,7 +13,7 @@ pub const BAR_HEIGHT: f64 = 56.0;
 const MARGIN: f64 = 16.0;
 const RAIL_Y: f64 = 40.0;
 
-const PANEL: Color = Color([0.07, 0.08, 0.1, 0.88]);
+const PANEL: Color = Color([0.07, 0.08, 0.1, 0.93]);
 const ALARM: Color = Color([0.62, 0.08, 0.12, 0.96]);
 const ACCENT: Color = Color([0.35, 0.65, 1.0, 1.0]);
 const LABEL: Color = Color([1.0, 0.8, 0.3, 1.0]);
@@ -106,7 +106,7 @@ impl Hud {
         let note = script_takes_keys.then_some(("Ctrl", "hold it: the scene takes keys"));
         let rows: Vec<_> = KEYS.into_iter().chain(note).collect();
         let size = Size::new(320.0, 22.0 * rows.len() as f64 + 28.0);
-        let mut items = vec![block(size.to_rect(), 10.0, PANEL)];
+        let mut items = vec![block(size.to_rect(), 10.0, Color([0.15, 0.17, 0.21, 1.0]))];
         for (row, (key, action)) in rows.into_iter().enumerate() {
             let y = 30.0 + 22.0 * row as f64;
             items.push(self.text(key, (76.0, y), 14.0, Choice::Right, LABEL, f64::INFINITY).0);

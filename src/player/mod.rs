@@ -18,8 +18,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use kurbo::Point;
-
 pub use console::Console;
 pub use engine::Job;
 
@@ -85,8 +83,8 @@ pub struct Player {
     screen: Screen,
     is_uncovered: bool,
     hud: Hud,
-    /// Where the mouse last moved to, and when.
-    mouse: Option<(Point, Instant)>,
+    /// When the mouse or a key last brought the bar up.
+    bar_summoned: Option<Instant>,
     is_scrubbing: bool,
     shows_help: bool,
     notice: Option<(String, Instant)>,
@@ -106,7 +104,8 @@ impl Player {
     /// Starts the script. `recipe` has the flag that interrupts it.
     pub fn new(recipe: Recipe, options: Options, console: Console) -> Player {
         let (sender, messages) = channel();
-        let (frame, window, dismissed, screen, hud, mouse, notice) = Default::default();
+        let (window, dismissed, screen, hud, bar_summoned, notice) = Default::default();
+        let frame = Frame { is_still: true, ..Frame::default() };
         let (load_error, play_error, drawing_error) = Default::default();
         Player {
             engine: Engine::start(0, recipe.clone(), Time::ZERO, console.clone(), sender.clone()),
@@ -114,7 +113,7 @@ impl Player {
             transport: Transport::new(),
             last_request: Instant::now(),
             is_uncovered: false, is_scrubbing: false, shows_help: false, is_done: false,
-            options, recipe, console, sender, messages, frame, window, dismissed, screen, hud, mouse, notice, load_error, play_error, drawing_error,
+            options, recipe, console, sender, messages, frame, window, dismissed, screen, hud, bar_summoned, notice, load_error, play_error, drawing_error,
         }
     }
 
@@ -286,6 +285,7 @@ impl Player {
     fn accept(&mut self, mut frame: Frame) {
         self.engine.outstanding -= frame.requests_answered;
         if frame.sets_time {
+            self.engine.clock_changes += 1;
             self.go_to(frame.time);
         }
         if let Some(error) = frame.error.take() {
@@ -318,7 +318,7 @@ impl Player {
 
     fn panels(&self) -> Vec<Panel> {
         let size = self.screen.window_size();
-        let is_wanted = self.mouse.is_some_and(|(point, moved)| moved.elapsed() < BAR_LINGERS || self.is_on_bar(point) && !self.frame.wants_input);
+        let is_wanted = self.bar_summoned.is_some_and(|since| since.elapsed() < BAR_LINGERS);
         let bar = (is_wanted || self.is_scrubbing).then(|| self.hud.bar(size, &self.transport, self.frame.fps));
         let error = self.load_error.as_ref().or(self.play_error.as_ref()).or(self.drawing_error.as_ref()).map(|error| self.hud.strip(size, error, true));
         let notice = self.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_LINGERS).map(|(notice, _)| self.hud.strip(size, notice, false));

@@ -19,8 +19,10 @@ pub struct Window {
     window: minifb::Window,
     title: String,
     messages: Sender<Message>,
-    /// Where the mouse was and which buttons were down, unless its events come by themselves.
-    polled: Option<(Option<Point>, [bool; 3])>,
+    /// Whether the mouse's events come by themselves. minifb then sees only those that a program fakes.
+    is_heard: bool,
+    mouse: Option<Point>,
+    held: [bool; 3],
 }
 
 impl Window {
@@ -37,7 +39,7 @@ impl Window {
         let is_heard = super::x11_mouse::listen(window.get_window_handle().addr() as u32, messages.clone()).is_ok();
         #[cfg(not(target_os = "linux"))]
         let is_heard = false;
-        Ok(Window { window, title: title.into(), messages, polled: (!is_heard).then(Default::default) })
+        Ok(Window { window, title: title.into(), messages, is_heard, mouse: None, held: [false; 3] })
     }
 
     pub fn is_open(&self) -> bool {
@@ -63,13 +65,12 @@ impl Window {
             Some((pixels, (width, height))) => drop(self.window.update_with_buffer(pixels, width, height)),
             None => self.window.update(),
         }
-        let Some((last, held)) = &mut self.polled else { return };
         let Some(point) = self.window.get_mouse_pos(MouseMode::Pass).map(|(x, y)| Point::new(x.into(), y.into())) else { return };
         let send = |action| drop(self.messages.send(Message::Input(action, false)));
-        if last.replace(point).is_some_and(|last| last != point) {
+        if self.mouse.replace(point).is_some_and(|last| last != point && !self.is_heard) {
             send(Action::Move(point));
         }
-        for ((button, choice), was_down) in BUTTONS.into_iter().zip(held) {
+        for ((button, choice), was_down) in BUTTONS.into_iter().zip(&mut self.held) {
             let is_down = self.window.get_mouse_down(button);
             if std::mem::replace(was_down, is_down) != is_down {
                 send(if is_down { Action::Press(point, choice) } else { Action::Release(point, choice) });

@@ -53,6 +53,8 @@ impl Compiler<'_> {
                     let declaration = Declaration { variable, name, declared: None, value };
                     hoisted.push(Expr { kind: Kind::Declare(Box::new(declaration)), span });
                 }
+                // A Stage shows in its window, and would print as the whole scene.
+                Syntax::Object(class, _) if text.at(*class) == "Stage" && self.is_top_level() => rest.push(self.statement(node, Role::COLLECTED)),
                 _ if self.unit == Unit::Entry && self.is_top_level() => {
                     let only_prints = matches!(syntax, Syntax::Name(..) | Syntax::Member(..));
                     let shown = self.statement(node, if only_prints { Role::VALUE } else { Role::SHOWN });
