@@ -26,11 +26,16 @@ fn play(replay: &mut Replay) -> Result<(), Failure> {
         Ok(Extent::Repeats { from, period }) => from + period,
         Ok(Extent::Endless(_)) => LENGTH_IF_ENDLESS,
         // This run will meet the same error, after any warnings and errors that come before it.
-        Err(failure) => failure.diagnostics.first().and_then(|error| error.time).unwrap_or_default(),
+        Err(failure) => {
+            failure.diagnostics.first().and_then(|error| error.time).unwrap_or_default()
+        }
     };
     let length = replay.session.marks().last().map_or(stated, |last| last.time.max(stated));
     for look in 0..=LOOKS {
-        let time = length.times(f64::from(look) / f64::from(LOOKS)).filter(|_| look < LOOKS).unwrap_or(length);
+        let time = length
+            .times(f64::from(look) / f64::from(LOOKS))
+            .filter(|_| look < LOOKS)
+            .unwrap_or(length);
         while let Some(due) = replay.session.next_event().filter(|due| *due <= time) {
             if replay.session.actions_run() > 2 * MOST_TRIGGERS {
                 return Ok(());
@@ -49,6 +54,7 @@ fn look_at_everything(session: &mut Session) -> Result<(), Diagnostic> {
         session.picture()?;
     }
     let mut variables = session.interpreter.variables().into_iter();
-    let outcome = variables.try_for_each(|(_, store)| store.slot(0).resolved(&mut session.interpreter).map(drop));
+    let outcome = variables
+        .try_for_each(|(_, store)| store.slot(0).resolved(&mut session.interpreter).map(drop));
     session.done(outcome)
 }

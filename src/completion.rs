@@ -3,8 +3,8 @@
 use crate::catalog::{Access, Attr, Attribute, Base, Choice, Class};
 use crate::interpreter::library;
 use crate::motion::easing::Easing;
-use crate::syntax::token::{KEYWORDS, Kind, Token};
 use crate::syntax;
+use crate::syntax::token::{KEYWORDS, Kind, Token};
 
 #[derive(Debug, PartialEq)]
 pub enum Wanted {
@@ -22,29 +22,49 @@ pub enum Wanted {
 
 /// Where the word at the end of `text` starts, and what it could be.
 pub fn wanted(text: &str) -> (usize, Wanted) {
-    let start = text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
+    let start =
+        text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
     // A stand-in for the word shows whether it would be read as code.
     let probe = format!("{}w", &text[..start]);
     let mut tokens = syntax::tokens(&probe);
-    let Some(word) = tokens.pop().filter(|word| word.kind == Kind::Name && word.start as usize == start) else { return (start, Wanted::Nothing) };
-    let brace = open_bracket(&tokens).filter(|&at| tokens[at].kind == Kind::OpenBrace).map(|at| &tokens[..at]);
+    let Some(word) =
+        tokens.pop().filter(|word| word.kind == Kind::Name && word.start as usize == start)
+    else {
+        return (start, Wanted::Nothing);
+    };
+    let brace = open_bracket(&tokens)
+        .filter(|&at| tokens[at].kind == Kind::OpenBrace)
+        .map(|at| &tokens[..at]);
     let class = brace.and_then(|before| Class::named(before.last()?.text(&probe)));
     let wanted = match &tokens[..] {
         _ if text[start..].starts_with(|first: char| first.is_ascii_digit()) => Wanted::Nothing,
-        [.., last] if matches!(last.kind, Kind::Var | Kind::Def | Kind::Function | Kind::As) => Wanted::Nothing,
+        [.., last] if matches!(last.kind, Kind::Var | Kind::Def | Kind::Function | Kind::As) => {
+            Wanted::Nothing
+        }
         [before @ .., last] if last.kind == Kind::Dot => Wanted::MemberOf(path(before, &probe)),
         [.., last] if last.kind == Kind::Tween => Wanted::Easing,
         [.., name, last] if last.kind == Kind::Colon => {
-            match class.zip(Attr::named(name.text(&probe))).and_then(|(class, attr)| class.attribute(attr)).map(|attribute| attribute.of.base) {
+            match class
+                .zip(Attr::named(name.text(&probe)))
+                .and_then(|(class, attr)| class.attribute(attr))
+                .map(|attribute| attribute.of.base)
+            {
                 Some(Base::Choice(among)) => Wanted::Choice(among),
                 _ => Wanted::Anything,
             }
         }
-        [.., last] if word.starts_line || matches!(last.kind, Kind::OpenBrace | Kind::Comma | Kind::Semicolon) => match (class, brace) {
-            (Some(class), _) => Wanted::AttributeOf(class),
-            (_, Some([before @ .., arrow])) if arrow.kind == Kind::Arrow => Wanted::FieldOf(path(before, &probe)),
-            _ => Wanted::Anything,
-        },
+        [.., last]
+            if word.starts_line
+                || matches!(last.kind, Kind::OpenBrace | Kind::Comma | Kind::Semicolon) =>
+        {
+            match (class, brace) {
+                (Some(class), _) => Wanted::AttributeOf(class),
+                (_, Some([before @ .., arrow])) if arrow.kind == Kind::Arrow => {
+                    Wanted::FieldOf(path(before, &probe))
+                }
+                _ => Wanted::Anything,
+            }
+        }
         _ => Wanted::Anything,
     };
     (start, wanted)
@@ -86,13 +106,20 @@ pub fn settable(class: Class) -> impl Iterator<Item = &'static Attribute> {
 }
 
 pub fn easings() -> impl Iterator<Item = String> {
-    let makers = library::builtins().map(|builtin| builtin.name()).filter(|name| name.starts_with(char::is_uppercase));
+    let makers = library::builtins()
+        .map(|builtin| builtin.name())
+        .filter(|name| name.starts_with(char::is_uppercase));
     Easing::constants().map(|(name, _)| name).chain(makers.map(String::from))
 }
 
 pub fn built_in_names() -> impl Iterator<Item = String> {
     let classes = Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
-    KEYWORDS.iter().copied().chain(classes).map(String::from).chain(library::global_names().iter().cloned())
+    KEYWORDS
+        .iter()
+        .copied()
+        .chain(classes)
+        .map(String::from)
+        .chain(library::global_names().iter().cloned())
 }
 
 #[cfg(test)]

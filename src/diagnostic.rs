@@ -72,6 +72,12 @@ impl Diagnostic {
         self
     }
 
+    /// Puts a name in place of the words that stood for it.
+    pub fn naming(mut self, vague: &str, name: &str) -> Diagnostic {
+        self.0.message = self.0.message.replace(vague, &format!("`{name}`"));
+        self
+    }
+
     pub fn label(mut self, label: impl Into<String>) -> Diagnostic {
         self.0.label = Some(label.into());
         self
@@ -139,7 +145,8 @@ impl Failure {
 
     /// Whether code was cut short, by the user or by the limit on steps.
     pub fn is_runaway(&self) -> bool {
-        self.severity() == Severity::Interrupted || self.diagnostics.iter().any(|one| one.message.ends_with("evaluation steps"))
+        self.severity() == Severity::Interrupted
+            || self.diagnostics.iter().any(|one| one.message.ends_with("evaluation steps"))
     }
 
     /// The first diagnostic in one line.
@@ -173,7 +180,9 @@ impl<T> At<T> for Fallible<T> {
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>, last_joint: &str) -> String {
     let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     match names.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {last_joint} {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {last_joint} {last}", rest.join(", "))
+        }
         _ => names.concat(),
     }
 }

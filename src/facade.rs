@@ -138,7 +138,13 @@ impl Animation {
         let printed = Rc::new(RefCell::new(Vec::new()));
         let mut replay = Replay::new(recipe, Some(printed.clone()));
         replay.seek(Time::ZERO).map_err(Error)?;
-        Ok(Animation { replay, queries: FxHashMap::default(), printed, warnings: Vec::new(), rasterizer: Rasterizer::default() })
+        Ok(Animation {
+            replay,
+            queries: FxHashMap::default(),
+            printed,
+            warnings: Vec::new(),
+            rasterizer: Rasterizer::default(),
+        })
     }
 
     /// The current time.
@@ -158,37 +164,55 @@ impl Animation {
 
     /// The Stage's `duration`, or else the time at which the scene comes to rest. `None` if it never does.
     pub fn duration(&self) -> Result<Option<Time>, Error> {
-        Ok(match export::extent(&self.replay.recipe, limits::TRIGGERS_WITHOUT_UNTIL).map_err(Error)? {
-            Extent::Stated(duration) | Extent::RestsAt(duration) => Some(duration),
-            Extent::Repeats { .. } | Extent::Endless(_) => None,
-        })
+        Ok(
+            match export::extent(&self.replay.recipe, limits::TRIGGERS_WITHOUT_UNTIL)
+                .map_err(Error)?
+            {
+                Extent::Stated(duration) | Extent::RestsAt(duration) => Some(duration),
+                Extent::Repeats { .. } | Extent::Endless(_) => None,
+            },
+        )
     }
 
     /// The current value of an expression over the script's top-level names, such as `"ball.x"`.
     /// Each expression is compiled once, and may change nothing.
     pub fn value(&mut self, expression: &str) -> Result<Value, Error> {
         if !self.queries.contains_key(expression) {
-            let query = self.replay.attempt(|session| session.interpreter.compile_query("<expression>", expression));
+            let query = self
+                .replay
+                .attempt(|session| session.interpreter.compile_query("<expression>", expression));
             self.queries.insert(expression.into(), query.map_err(Error)?);
         }
         let query = &self.queries[expression];
-        self.replay.attempt(|session| Value::of(&session.answer(query)?, 0, &mut 0, &mut session.interpreter)).map_err(Error)
+        self.replay
+            .attempt(|session| {
+                Value::of(&session.answer(query)?, 0, &mut 0, &mut session.interpreter)
+            })
+            .map_err(Error)
     }
 
     /// Draws the Stage as it is now, enlarged by `scale`.
     pub fn frame(&mut self, scale: f64) -> Result<Frame, Error> {
         let picture = self.replay.attempt(Session::picture).map_err(Error)?;
-        let (width, height) = export::pixel_size(picture.size * scale).map_err(|error| Error(error.into()))?;
+        let (width, height) =
+            export::pixel_size(picture.size * scale).map_err(|error| Error(error.into()))?;
         let mut canvas = Canvas::new(width, height);
         self.rasterizer.draw(&picture, &mut canvas);
-        Ok(Frame { width: width as u32, height: height as u32, rgba: canvas.straight().into_flattened() })
+        Ok(Frame {
+            width: width as u32,
+            height: height as u32,
+            rgba: canvas.straight().into_flattened(),
+        })
     }
 
     /// Exports the whole animation, as `anim render -o PATH` does. The current time stays as it is.
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let format = Format::of(path.as_ref()).map_err(|problem| Error(Diagnostic::error(problem).into()))?;
+        let format = Format::of(path.as_ref())
+            .map_err(|problem| Error(Diagnostic::error(problem).into()))?;
         let mut copy = Replay::new(self.replay.recipe.clone(), None);
-        export::export(&mut copy, &Request::new(path.as_ref().into(), format), &mut self.warnings).map(drop).map_err(Error)
+        export::export(&mut copy, &Request::new(path.as_ref().into(), format), &mut self.warnings)
+            .map(drop)
+            .map_err(Error)
     }
 
     /// What the script has printed since the last call.
@@ -219,12 +243,21 @@ impl Value {
         if let Value::Number(number) = self { Some(*number) } else { None }
     }
 
-    fn of(value: &value::Value, depth: usize, size: &mut usize, context: &mut dyn Context) -> Fallible<Value> {
+    fn of(
+        value: &value::Value,
+        depth: usize,
+        size: &mut usize,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         use value::Value as Inner;
         let mut parts = |store: &value::Store| {
             *size += store.len();
             value::check_nesting(depth).and(value::check_item_count(*size))?;
-            store.values(context)?.iter().map(|part| Value::of(part, depth + 1, size, context)).collect::<Fallible<Vec<_>>>()
+            store
+                .values(context)?
+                .iter()
+                .map(|part| Value::of(part, depth + 1, size, context))
+                .collect::<Fallible<Vec<_>>>()
         };
         Ok(match value {
             Inner::Null => Value::Null,
@@ -235,7 +268,15 @@ impl Value {
             Inner::Color(color) => Value::Color(color.bytes()),
             Inner::Point(point) => Value::Point(point.x, point.y),
             Inner::Sequence(items) => Value::Sequence(parts(items)?),
-            Inner::Record(record) => Value::Record(record.keys().names.iter().map(|name| name.to_string()).zip(parts(record)?).collect()),
+            Inner::Record(record) => Value::Record(
+                record
+                    .keys()
+                    .names
+                    .iter()
+                    .map(|name| name.to_string())
+                    .zip(parts(record)?)
+                    .collect(),
+            ),
             other => Value::Other(other.printed(context)?),
         })
     }
@@ -259,7 +300,12 @@ impl Frame {
 
     /// `None` outside the frame.
     pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 4]> {
-        self.rgba.as_chunks().0.get(y as usize * self.width as usize + x as usize).copied().filter(|_| x < self.width)
+        self.rgba
+            .as_chunks()
+            .0
+            .get(y as usize * self.width as usize + x as usize)
+            .copied()
+            .filter(|_| x < self.width)
     }
 }
 

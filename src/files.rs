@@ -38,7 +38,8 @@ pub struct File {
 
 impl Files {
     pub fn below(roots: impl IntoIterator<Item = PathBuf>) -> Files {
-        let files = Files { roots: Mutex::default(), read: Mutex::default(), asked: Mutex::default() };
+        let files =
+            Files { roots: Mutex::default(), read: Mutex::default(), asked: Mutex::default() };
         roots.into_iter().for_each(|root| files.allow(&root));
         files
     }

@@ -52,8 +52,13 @@ fn helpers() -> Vec<Helper> {
             match (line.strip_prefix("/// "), line.strip_prefix("function ")) {
                 (Some(sentence), _) => doc.push(sentence),
                 (_, Some(head)) if !doc.is_empty() => {
-                    let signature = head.rsplit_once(") {").map_or(head, |(start, _)| &head[..=start.len()]);
-                    helpers.push(Helper { module, signature, doc: std::mem::take(&mut doc).join(" ") });
+                    let signature =
+                        head.rsplit_once(") {").map_or(head, |(start, _)| &head[..=start.len()]);
+                    helpers.push(Helper {
+                        module,
+                        signature,
+                        doc: std::mem::take(&mut doc).join(" "),
+                    });
                 }
                 _ => doc.clear(),
             }
@@ -96,9 +101,16 @@ fn indented(example: &str) -> String {
 }
 
 fn class_page(class: Class) -> String {
-    let mut page = format!("{class} {{ … }}\n  {}\n\n{}\n", class.info().doc, indented(class.info().example));
+    let mut page =
+        format!("{class} {{ … }}\n  {}\n\n{}\n", class.info().doc, indented(class.info().example));
     for attribute in class.attributes() {
-        let _ = writeln!(page, "  {:<14}{:<11}{}", attribute.attr.name(), default_of(attribute), attribute.doc);
+        let _ = writeln!(
+            page,
+            "  {:<14}{:<11}{}",
+            attribute.attr.name(),
+            default_of(attribute),
+            attribute.doc
+        );
     }
     for method in library::methods().filter(|method| method.is_for_class(class)) {
         let _ = writeln!(page, "  {:<24} {}", method.signature, method.doc);
@@ -114,7 +126,9 @@ pub fn attribute_entry(name: &str, attribute: &Attribute) -> String {
 
 fn attribute_pages(class_name: Option<&str>, name: &str) -> Vec<String> {
     let mut found: Vec<(&Attribute, Vec<&str>)> = Vec::new();
-    for class in Class::ALL.iter().filter(|class| class_name.is_none_or(|wanted| wanted == class.name())) {
+    for class in
+        Class::ALL.iter().filter(|class| class_name.is_none_or(|wanted| wanted == class.name()))
+    {
         for attribute in class.attributes().filter(|attribute| attribute.attr.name() == name) {
             match found.iter_mut().find(|(known, _)| known.doc == attribute.doc) {
                 Some((_, classes)) => classes.push(class.name()),
@@ -122,35 +136,82 @@ fn attribute_pages(class_name: Option<&str>, name: &str) -> Vec<String> {
             }
         }
     }
-    found.iter().map(|(attribute, classes)| format!("{}  Of {}.\n", attribute_entry(name, attribute), classes.join(", "))).collect()
+    found
+        .iter()
+        .map(|(attribute, classes)| {
+            format!("{}  Of {}.\n", attribute_entry(name, attribute), classes.join(", "))
+        })
+        .collect()
 }
 
 /// Everything that has this name, which may be `Class.member`.
 pub fn page(full_name: &str) -> Fallible<String> {
-    let (owner, name) = full_name.split_once('.').map_or((None, full_name), |(owner, name)| (Some(owner), name));
+    let (owner, name) =
+        full_name.split_once('.').map_or((None, full_name), |(owner, name)| (Some(owner), name));
     let name = name.trim_end_matches("()");
     let mut pages: Vec<String> = Class::named(full_name).map(class_page).into_iter().collect();
-    let fits = |builtin: &&Builtin| owner.is_none_or(|owner| owner == builtin.receiver.name() || Class::named(owner).is_some_and(|class| builtin.is_for_class(class)));
+    let fits = |builtin: &&Builtin| {
+        owner.is_none_or(|owner| {
+            owner == builtin.receiver.name()
+                || Class::named(owner).is_some_and(|class| builtin.is_for_class(class))
+        })
+    };
     let builtins = library::builtins().filter(|builtin| builtin.name() == name).filter(fits);
-    pages.extend(builtins.map(|builtin| format!("{}\n  {}\n\n{}", full_signature(builtin), builtin.doc, indented(builtin.example))));
-    pages.extend(SYNTAX.iter().filter(|(words, ..)| words.contains(&full_name)).map(|(_, form, doc)| format!("{form}\n  {doc}\n")));
-    pages.extend(library::CONSTANTS.iter().filter(|(known, _)| *known == full_name).map(|(name, doc)| format!("{name}\n  {doc}\n")));
-    pages.extend(Easing::constants().filter(|(known, _)| known == full_name).map(|(name, easing)| format!("{name}\n  {}\n", library::easing_doc(&easing))));
-    let standard = helpers().into_iter().filter(|helper| helper.name() == full_name || helper.module == full_name);
-    pages.extend(standard.map(|helper| format!("{}\n  {}\n  From `import \"{}\"`.\n", helper.signature, helper.doc, helper.module)));
+    pages.extend(builtins.map(|builtin| {
+        format!("{}\n  {}\n\n{}", full_signature(builtin), builtin.doc, indented(builtin.example))
+    }));
+    pages.extend(
+        SYNTAX
+            .iter()
+            .filter(|(words, ..)| words.contains(&full_name))
+            .map(|(_, form, doc)| format!("{form}\n  {doc}\n")),
+    );
+    pages.extend(
+        library::CONSTANTS
+            .iter()
+            .filter(|(known, _)| *known == full_name)
+            .map(|(name, doc)| format!("{name}\n  {doc}\n")),
+    );
+    pages.extend(
+        Easing::constants()
+            .filter(|(known, _)| known == full_name)
+            .map(|(name, easing)| format!("{name}\n  {}\n", library::easing_doc(&easing))),
+    );
+    let standard = helpers()
+        .into_iter()
+        .filter(|helper| helper.name() == full_name || helper.module == full_name);
+    pages.extend(standard.map(|helper| {
+        format!("{}\n  {}\n  From `import \"{}\"`.\n", helper.signature, helper.doc, helper.module)
+    }));
     pages.extend(attribute_pages(owner, name));
-    pages.extend(Color::named(full_name).filter(|_| full_name.starts_with(char::is_lowercase)).map(|color| format!("{full_name}\n  The colour {color}.\n")));
-    pages.extend(Choice::named(full_name).map(|choice| format!("{choice}\n  A choice for {}.\n", crate::diagnostic::listed(takers_of(choice), "or"))));
+    pages.extend(
+        Color::named(full_name)
+            .filter(|_| full_name.starts_with(char::is_lowercase))
+            .map(|color| format!("{full_name}\n  The colour {color}.\n")),
+    );
+    pages.extend(Choice::named(full_name).map(|choice| {
+        format!(
+            "{choice}\n  A choice for {}.\n",
+            crate::diagnostic::listed(takers_of(choice), "or")
+        )
+    }));
     if !pages.is_empty() {
         return Ok(pages.join("\n"));
     }
-    let error = Diagnostic::error(format!("nothing built in is named `{full_name}`")).help("with no name, everything is listed");
+    let error = Diagnostic::error(format!("nothing built in is named `{full_name}`"))
+        .help("with no name, everything is listed");
     Err(spelling::suggest(error, name, names().iter().map(String::as_str)))
 }
 
 fn takers_of(choice: Choice) -> Vec<&'static str> {
     let attributes = Class::ALL.iter().flat_map(|class| class.attributes());
-    let mut names: Vec<_> = attributes.filter(|attribute| crate::value::Value::Choice(choice).is(attribute.of.base) && attribute.of.base != crate::catalog::Base::Any).map(|attribute| attribute.attr.name()).collect();
+    let mut names: Vec<_> = attributes
+        .filter(|attribute| {
+            crate::value::Value::Choice(choice).is(attribute.of.base)
+                && attribute.of.base != crate::catalog::Base::Any
+        })
+        .map(|attribute| attribute.attr.name())
+        .collect();
     names.sort_unstable();
     names.dedup();
     names
@@ -160,8 +221,14 @@ fn takers_of(choice: Choice) -> Vec<&'static str> {
 pub fn names() -> Vec<String> {
     let classes = Class::ALL.iter().map(|class| class.name());
     let attributes = crate::catalog::Attr::ALL.iter().map(|attr| attr.name());
-    let fixed = classes.chain(attributes).chain(library::methods().map(Builtin::name)).chain(SYNTAX.iter().flat_map(|(words, ..)| words.iter().copied()));
-    let standard = helpers().into_iter().map(|helper| helper.name()).chain(STANDARD_LIBRARY.map(|(module, _)| module));
+    let fixed = classes
+        .chain(attributes)
+        .chain(library::methods().map(Builtin::name))
+        .chain(SYNTAX.iter().flat_map(|(words, ..)| words.iter().copied()));
+    let standard = helpers()
+        .into_iter()
+        .map(|helper| helper.name())
+        .chain(STANDARD_LIBRARY.map(|(module, _)| module));
     fixed.chain(standard).map(String::from).chain(library::global_names().iter().cloned()).collect()
 }
 
@@ -184,44 +251,96 @@ pub fn index() -> String {
     section("Easings", Easing::constants().map(|(name, _)| name).collect());
     for (topic, builtins) in library::TOPICS {
         let dot = |builtin: &Builtin| if builtin.receiver == Receiver::None { "" } else { "." };
-        section(topic, builtins.iter().map(|builtin| format!("{}{}", dot(builtin), builtin.name())).collect());
+        section(
+            topic,
+            builtins.iter().map(|builtin| format!("{}{}", dot(builtin), builtin.name())).collect(),
+        );
     }
     section("Values", library::CONSTANTS.iter().map(|(name, _)| name.to_string()).collect());
     for (module, _) in STANDARD_LIBRARY {
-        section(module, helpers().iter().filter(|helper| helper.module == module).map(|helper| helper.name().into()).collect());
+        section(
+            module,
+            helpers()
+                .iter()
+                .filter(|helper| helper.module == module)
+                .map(|helper| helper.name().into())
+                .collect(),
+        );
     }
     index
 }
 
 /// The text of `docs/reference.md`.
 pub fn reference() -> String {
-    let mut text = String::from("# Reference\n\nEverything that is built in. `anim doc NAME` shows one entry in the terminal, and\n`anim doc --markdown` writes this page.\n");
+    let mut text = String::from(
+        "# Reference\n\nEverything that is built in. `anim doc NAME` shows one entry in the terminal, and\n`anim doc --markdown` writes this page.\n",
+    );
     let table = |text: &mut String, attributes: Vec<&Attribute>| {
         if !attributes.is_empty() {
             *text += "\n| attribute | type | default | |\n| --- | --- | --- | --- |\n";
         }
         for attribute in attributes {
-            let _ = writeln!(text, "| `{}` | {} | {} | {} |", attribute.attr, attribute.of, default_of(attribute), attribute.doc);
+            let _ = writeln!(
+                text,
+                "| `{}` | {} | {} | {} |",
+                attribute.attr,
+                attribute.of,
+                default_of(attribute),
+                attribute.doc
+            );
         }
     };
-    let has = |class: Class, attribute: &Attribute| class.attribute(attribute.attr).is_some_and(|own| own.doc == attribute.doc);
-    let on_nodes = |attribute: &Attribute| has(Class::Group, attribute) && has(Class::Circle, attribute);
-    let on_shapes = |attribute: &Attribute| has(Class::Rect, attribute) && has(Class::Circle, attribute);
+    let has = |class: Class, attribute: &Attribute| {
+        class.attribute(attribute.attr).is_some_and(|own| own.doc == attribute.doc)
+    };
+    let on_nodes =
+        |attribute: &Attribute| has(Class::Group, attribute) && has(Class::Circle, attribute);
+    let on_shapes =
+        |attribute: &Attribute| has(Class::Rect, attribute) && has(Class::Circle, attribute);
     text += "\n## Every node\n";
     table(&mut text, Class::Circle.attributes().filter(|attribute| on_nodes(attribute)).collect());
     text += "\n## Every shape\n";
-    table(&mut text, Class::Circle.attributes().filter(|attribute| on_shapes(attribute) && !on_nodes(attribute)).collect());
+    table(
+        &mut text,
+        Class::Circle
+            .attributes()
+            .filter(|attribute| on_shapes(attribute) && !on_nodes(attribute))
+            .collect(),
+    );
     text += "\n## Classes\n";
     for &class in Class::ALL {
-        let kind = if class.is_shape() { " It is a shape." } else if class.is_node() { " It is a node." } else { "" };
-        let _ = write!(text, "\n### {class}\n\n{}{kind}\n\n```anim\n{}\n```\n", class.info().doc, class.info().example);
-        let is_shared = |attribute: &Attribute| if class.is_shape() { on_shapes(attribute) } else { class.is_node() && on_nodes(attribute) };
+        let kind = if class.is_shape() {
+            " It is a shape."
+        } else if class.is_node() {
+            " It is a node."
+        } else {
+            ""
+        };
+        let _ = write!(
+            text,
+            "\n### {class}\n\n{}{kind}\n\n```anim\n{}\n```\n",
+            class.info().doc,
+            class.info().example
+        );
+        let is_shared = |attribute: &Attribute| {
+            if class.is_shape() {
+                on_shapes(attribute)
+            } else {
+                class.is_node() && on_nodes(attribute)
+            }
+        };
         table(&mut text, class.attributes().filter(|attribute| !is_shared(attribute)).collect());
     }
     for (topic, builtins) in library::TOPICS {
         let _ = write!(text, "\n## {topic}\n");
         for builtin in builtins {
-            let _ = write!(text, "\n`{}`: {}\n\n```anim\n{}\n```\n", full_signature(builtin), builtin.doc, builtin.example);
+            let _ = write!(
+                text,
+                "\n`{}`: {}\n\n```anim\n{}\n```\n",
+                full_signature(builtin),
+                builtin.doc,
+                builtin.example
+            );
         }
     }
     text += "\n## Values\n\n";
@@ -229,7 +348,12 @@ pub fn reference() -> String {
     text += "- The easings, which [Motion](motion.md) shows, and the colour names of CSS.\n";
     for (module, _) in STANDARD_LIBRARY {
         let _ = write!(text, "\n## {module}\n\n");
-        text.extend(helpers().iter().filter(|helper| helper.module == module).map(|helper| format!("- `{}`: {}\n", helper.signature, helper.doc)));
+        text.extend(
+            helpers()
+                .iter()
+                .filter(|helper| helper.module == module)
+                .map(|helper| format!("- `{}`: {}\n", helper.signature, helper.doc)),
+        );
     }
     text
 }

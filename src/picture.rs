@@ -8,7 +8,6 @@ use kurbo::{Affine, BezPath, Point, Rect, Shape as _, Size, Vec2};
 use crate::catalog::Choice;
 use crate::motion::color::Color;
 use crate::motion::outline::Outline;
-use crate::source::Span;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Picture {
@@ -108,15 +107,17 @@ pub struct Group {
     pub mask: Option<Mask>,
     /// One of the choices of `blendMode`, other than `NORMAL`.
     pub blend: Option<Choice>,
-    /// Where the script made it, for a format that must leave something out.
-    pub origin: Option<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     /// By its standard deviation.
     Blur(f64),
-    Shadow { offset: Vec2, blur: f64, color: Color },
+    Shadow {
+        offset: Vec2,
+        blur: f64,
+        color: Color,
+    },
 }
 
 #[derive(Clone, PartialEq)]
@@ -152,7 +153,9 @@ impl PartialEq for Geometry {
     fn eq(&self, other: &Geometry) -> bool {
         match (self, other) {
             (Geometry::Ellipse(a), Geometry::Ellipse(b)) => a == b,
-            (Geometry::Rect(a, a_radius), Geometry::Rect(b, b_radius)) => a == b && a_radius == b_radius,
+            (Geometry::Rect(a, a_radius), Geometry::Rect(b, b_radius)) => {
+                a == b && a_radius == b_radius
+            }
             (Geometry::Path(a), Geometry::Path(b)) => Arc::ptr_eq(a, b) || a.path == b.path,
             _ => false,
         }
@@ -160,8 +163,13 @@ impl PartialEq for Geometry {
 }
 
 impl Pose {
-    pub const IDENTITY: Pose =
-        Pose { position: Vec2::ZERO, pivot: Vec2::ZERO, rotate: 0.0, scale: Vec2::new(1.0, 1.0), skew: Vec2::ZERO };
+    pub const IDENTITY: Pose = Pose {
+        position: Vec2::ZERO,
+        pivot: Vec2::ZERO,
+        rotate: 0.0,
+        scale: Vec2::new(1.0, 1.0),
+        skew: Vec2::ZERO,
+    };
 
     pub fn at(position: Vec2) -> Pose {
         Pose { position, ..Pose::IDENTITY }
@@ -182,7 +190,9 @@ impl Pose {
         // Quarter turns are exact, so that edges stay on pixels.
         let exact = |ratio: f64| if ratio.abs() < 1e-15 { 0.0 } else { ratio };
         let turn = Affine::new([exact(cos), exact(sin), -exact(sin), exact(cos), 0.0, 0.0]);
-        let linear = turn * Affine::skew(slope(self.skew.x), slope(self.skew.y)) * Affine::scale_non_uniform(self.scale.x, self.scale.y);
+        let linear = turn
+            * Affine::skew(slope(self.skew.x), slope(self.skew.y))
+            * Affine::scale_non_uniform(self.scale.x, self.scale.y);
         Affine::translate(self.position + self.pivot) * linear * Affine::translate(-self.pivot)
     }
 }
@@ -197,7 +207,10 @@ impl From<Affine> for Pose {
             pivot: Vec2::ZERO,
             rotate: b.atan2(a).to_degrees(),
             scale: Vec2::new(width, height),
-            skew: Vec2::new(if height == 0.0 { 0.0 } else { (lean / height).atan().to_degrees() }, 0.0),
+            skew: Vec2::new(
+                if height == 0.0 { 0.0 } else { (lean / height).atan().to_degrees() },
+                0.0,
+            ),
         }
     }
 }
@@ -243,15 +256,27 @@ impl Shape {
     }
 }
 
+impl Group {
+    /// Whether it does nothing to its items.
+    pub fn is_plain(&self) -> bool {
+        self.effect.is_none() && self.clip.is_none() && self.mask.is_none() && self.blend.is_none()
+    }
+}
+
 impl Stroke {
     pub fn new(paint: Paint) -> Stroke {
-        let style = kurbo::Stroke::new(1.0).with_caps(kurbo::Cap::Butt).with_join(kurbo::Join::Miter);
+        let style =
+            kurbo::Stroke::new(1.0).with_caps(kurbo::Cap::Butt).with_join(kurbo::Join::Miter);
         Stroke { paint, style, trim: (0.0, 1.0) }
     }
 
     /// How far its ink can be from the outline.
     pub fn reach(&self) -> f64 {
-        let corner = if self.style.join == kurbo::Join::Miter { self.style.miter_limit.max(1.5) } else { 1.5 };
+        let corner = if self.style.join == kurbo::Join::Miter {
+            self.style.miter_limit.max(1.5)
+        } else {
+            1.5
+        };
         self.style.width / 2.0 * corner
     }
 }
@@ -260,6 +285,14 @@ impl Item {
     /// A piece of its parent, in the same coordinates.
     pub fn piece(content: Content) -> Item {
         Item { id: 0, pose: Pose::IDENTITY, opacity: 1.0, content }
+    }
+
+    /// The way from its coordinates to the canvas's. `None` if nothing of it can be seen.
+    #[inline]
+    pub fn shown_with(&self, outer: Affine) -> Option<Affine> {
+        let transform = outer * self.pose.affine();
+        (self.opacity > 0.0 && transform.determinant().is_normal() && transform.is_finite())
+            .then_some(transform)
     }
 
     pub fn posed(pose: Pose, content: Content) -> Item {
@@ -282,11 +315,18 @@ impl Content {
             }
             Content::Group(group) => {
                 let ink = ink_of(&group.items, transform)?;
-                let spread = |ink: Rect, blur: f64| ink.inflate(3.0 * blur * magnification(transform), 3.0 * blur * magnification(transform));
+                let spread = |ink: Rect, blur: f64| {
+                    ink.inflate(
+                        3.0 * blur * magnification(transform),
+                        3.0 * blur * magnification(transform),
+                    )
+                };
                 Some(match group.effect {
                     None => ink,
                     Some(Effect::Blur(blur)) => spread(ink, blur),
-                    Some(Effect::Shadow { offset, blur, .. }) => ink.union(spread(ink + moved_by(transform, offset), blur)),
+                    Some(Effect::Shadow { offset, blur, .. }) => {
+                        ink.union(spread(ink + moved_by(transform, offset), blur))
+                    }
                 })
             }
         }
@@ -294,7 +334,10 @@ impl Content {
 }
 
 pub fn ink_of(items: &[Item], transform: Affine) -> Option<Rect> {
-    items.iter().filter_map(|item| item.content.ink(transform * item.pose.affine())).reduce(|all, one| all.union(one))
+    items
+        .iter()
+        .filter_map(|item| item.content.ink(transform * item.pose.affine()))
+        .reduce(|all, one| all.union(one))
 }
 
 /// How much `transform` enlarges lengths, on average.

@@ -32,12 +32,24 @@ impl Progress {
         }
     }
 
-    pub fn finish(self, request: &Request, outcome: Result<Summary, Failure>) -> Result<(), Failure> {
+    pub fn finish(
+        self,
+        request: &Request,
+        outcome: Result<Summary, Failure>,
+    ) -> Result<(), Failure> {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
         let Summary { frames, size: (width, height), fps } = outcome?;
-        let length = if frames == 1 { String::new() } else { format!(", {frames} frames at {} fps", shortest(fps)) };
+        let length = if frames == 1 {
+            String::new()
+        } else {
+            format!(", {frames} frames at {} fps", shortest(fps))
+        };
         if std::io::stderr().is_terminal() {
-            report::notice(&format!("wrote {}: {width}×{height}{length}, in {:.1} s", request.output.display(), self.began.elapsed().as_secs_f64()));
+            report::notice(&format!(
+                "wrote {}: {width}×{height}{length}, in {:.1} s",
+                request.output.display(),
+                self.began.elapsed().as_secs_f64()
+            ));
         }
         Ok(())
     }
@@ -54,8 +66,12 @@ impl Observer for Progress {
 
     fn progress(&mut self, done: u64, total: u64) {
         if self.bar.is_none() && self.began.elapsed() > QUICK && report::wants_color() {
-            let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} frame {pos} of {len}, {eta} left");
-            self.bar = style.ok().map(|style| ProgressBar::new(total).with_style(style.progress_chars("━╸─")).with_position(done));
+            let style = ProgressStyle::with_template(
+                "{wide_bar:.cyan/dim} frame {pos} of {len}, {eta} left",
+            );
+            self.bar = style.ok().map(|style| {
+                ProgressBar::new(total).with_style(style.progress_chars("━╸─")).with_position(done)
+            });
         }
         self.bar.iter().for_each(|bar| bar.set_position(done));
     }

@@ -13,7 +13,8 @@ use crate::source::{FileId, Sources, Span};
 const WIDEST_LINE: usize = 240;
 
 pub fn wants_color() -> bool {
-    std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    std::io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Writes to standard error, which may be closed.
@@ -27,7 +28,11 @@ pub fn notice(text: &str) {
 }
 
 pub fn render(failure: &Failure, color: bool) -> String {
-    failure.diagnostics.iter().map(|diagnostic| render_one(diagnostic, &failure.sources, color)).collect()
+    failure
+        .diagnostics
+        .iter()
+        .map(|diagnostic| render_one(diagnostic, &failure.sources, color))
+        .collect()
 }
 
 fn render_one(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String {
@@ -36,37 +41,69 @@ fn render_one(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String
         _ => ("error", Color::Red),
     };
     let painted = |text: &str, tint: Color| text.fg(color.then_some(tint)).to_string();
-    let mut text = format!("{} {}\n", painted(&format!("{kind}:"), tint), printable(&diagnostic.message));
+    let mut text =
+        format!("{} {}\n", painted(&format!("{kind}:"), tint), printable(&diagnostic.message));
     if let Some(span) = diagnostic.span.filter(|span| sources.has(*span)) {
         text += &excerpt(diagnostic, span, sources, tint, color);
     }
-    let mut add = |title: &str, line: &str| writeln!(text, "  {} {}", painted(title, Color::Cyan), printable(line)).unwrap_or_default();
+    let mut add = |title: &str, line: &str| {
+        writeln!(text, "  {} {}", painted(title, Color::Cyan), printable(line)).unwrap_or_default()
+    };
     diagnostic.help.iter().for_each(|help| add("help:", help));
     call_chain(&diagnostic.calls, sources).iter().for_each(|line| add("note:", line));
     diagnostic.time.iter().for_each(|time| add("note:", &format!("the animation was at {time}")));
     text
 }
 
-fn excerpt(diagnostic: &Diagnostic, span: Span, sources: &Sources, tint: Color, color: bool) -> String {
+fn excerpt(
+    diagnostic: &Diagnostic,
+    span: Span,
+    sources: &Sources,
+    tint: Color,
+    color: bool,
+) -> String {
     let main_label = diagnostic.label.clone().unwrap_or_else(|| "here".into());
-    let related = diagnostic.related.iter().filter(|(other, _)| sources.has(*other) && *other != span);
-    let labels: Vec<_> = [(span, &main_label, tint)].into_iter().chain(related.map(|(span, label)| (*span, label, Color::Blue))).collect();
-    if labels.iter().any(|(span, ..)| lines_around(*span, sources).lines().any(|line| line.len() > WIDEST_LINE)) {
-        return labels.iter().map(|(span, label, _)| narrow_excerpt(*span, label, sources)).collect();
+    let related =
+        diagnostic.related.iter().filter(|(other, _)| sources.has(*other) && *other != span);
+    let mut labels: Vec<_> = [(span, &main_label, tint)]
+        .into_iter()
+        .chain(related.map(|(span, label)| (*span, label, Color::Blue)))
+        .collect();
+    labels.sort_by_key(|(other, ..)| (other.file != span.file, *other));
+    if labels
+        .iter()
+        .any(|(span, ..)| lines_around(*span, sources).lines().any(|line| line.len() > WIDEST_LINE))
+    {
+        return labels
+            .iter()
+            .map(|(span, label, _)| narrow_excerpt(*span, label, sources))
+            .collect();
     }
     let placed = |span: Span| (sources.get(span.file).name.clone(), shown_range(span, sources));
     let config = Config::new().with_color(color).with_index_type(IndexType::Byte);
-    let labeled = labels.iter().map(|(span, label, tint)| Label::new(placed(*span)).with_message(printable(label)).with_color(*tint));
-    let report = Report::build(ReportKind::Error, placed(span)).with_config(config).with_labels(labeled).finish();
+    let labeled = labels.iter().map(|(span, label, tint)| {
+        Label::new(placed(*span)).with_message(printable(label)).with_color(*tint)
+    });
+    let report = Report::build(ReportKind::Error, placed(span))
+        .with_config(config)
+        .with_labels(labeled)
+        .finish();
     let mut files: Vec<FileId> = labels.iter().map(|(span, ..)| span.file).collect();
     files.sort();
     files.dedup();
     // A space after the end gives an error there something to point at.
-    let texts = files.iter().map(|file| sources.get(*file)).map(|source| (source.name.clone(), same_length_printable(&source.text) + " "));
+    let texts = files
+        .iter()
+        .map(|file| sources.get(*file))
+        .map(|source| (source.name.clone(), same_length_printable(&source.text) + " "));
     let mut written = Vec::new();
     let _ = report.write(ariadne::sources(texts), &mut written);
     // The first line is ariadne's own title.
-    String::from_utf8_lossy(&written).lines().skip(1).map(|line| line.trim_end().to_owned() + "\n").collect()
+    String::from_utf8_lossy(&written)
+        .lines()
+        .skip(1)
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect()
 }
 
 /// At least one character, and no more than the first line.
@@ -80,21 +117,28 @@ fn shown_range(span: Span, sources: &Sources) -> Range<usize> {
 fn lines_around(span: Span, sources: &Sources) -> &str {
     let text = &sources.get(span.file).text;
     let at = text.floor_char_boundary(span.start as usize);
-    &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..text[at..].find('\n').map_or(text.len(), |end| at + end)]
+    &text[text[..at].rfind('\n').map_or(0, |end| end + 1)
+        ..text[at..].find('\n').map_or(text.len(), |end| at + end)]
 }
 
 fn narrow_excerpt(span: Span, label: &str, sources: &Sources) -> String {
-    let (line, column) = (lines_around(span, sources), sources.get(span.file).line_and_column(span.start).1 - 1);
+    let (line, column) =
+        (lines_around(span, sources), sources.get(span.file).line_and_column(span.start).1 - 1);
     let skipped = column.saturating_sub(40);
     let part: String = line.chars().skip(skipped).take(90).collect();
     let (location, indent) = (sources.location(span), " ".repeat(column - skipped));
-    format!("   ╭─[ {location} ]\n   │ …{}…\n   │  {indent}╰── {}\n", printable(&part.replace('\t', " ")), printable(label))
+    format!(
+        "   ╭─[ {location} ]\n   │ …{}…\n   │  {indent}╰── {}\n",
+        printable(&part.replace('\t', " ")),
+        printable(label)
+    )
 }
 
 /// Innermost first, with runs of one call folded.
 fn call_chain(calls: &[Call], sources: &Sources) -> Vec<String> {
     const MOST: usize = 10;
-    let runs: Vec<&[Call]> = calls.chunk_by(|a, b| a == b).filter(|run| sources.has(run[0].span)).collect();
+    let runs: Vec<&[Call]> =
+        calls.chunk_by(|a, b| a == b).filter(|run| sources.has(run[0].span)).collect();
     let line = |run: &&[Call]| {
         let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
         format!("{} at {}{times}", run[0].what, sources.location(run[0].span))
@@ -103,7 +147,10 @@ fn call_chain(calls: &[Call], sources: &Sources) -> Vec<String> {
         return runs.iter().map(line).collect();
     }
     let (inner, outer) = (&runs[..MOST - 3], &runs[runs.len() - 2..]);
-    let skipped = format!("… {} more calls", runs[inner.len()..runs.len() - outer.len()].iter().map(|run| run.len()).sum::<usize>());
+    let skipped = format!(
+        "… {} more calls",
+        runs[inner.len()..runs.len() - outer.len()].iter().map(|run| run.len()).sum::<usize>()
+    );
     inner.iter().map(line).chain([skipped]).chain(outer.iter().map(line)).collect()
 }
 

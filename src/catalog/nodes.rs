@@ -55,8 +55,11 @@ const PAINTED: &[Attribute] = &[
     number(TrimEnd, 1.0, "The fraction of the length at which the stroke ends."),
 ];
 
-const TRACK: &[Attribute] =
-    &[read_only(Length, Base::Number.one(), "The length of the outline, in its parent's coordinates.")];
+const TRACK: &[Attribute] = &[read_only(
+    Length,
+    Base::Number.one(),
+    "The length of the outline, in its parent's coordinates.",
+)];
 
 #[rustfmt::skip]
 const ARROWS: &[Attribute] = &[
@@ -84,8 +87,11 @@ const GAP: Attribute = number(Gap, 0.0, "The space between slots.");
 const POINTS: Attribute = sequence(Points, Base::Point, "The points, relative to `(x, y)`.");
 const RADIUS: Attribute = number(Radius, 0.0, "The distance from the centre, `(x, y)`.");
 const DEGREE: Attribute = number(Degree, 3.0, "The degree of its pieces.");
-const STOPS: Attribute =
-    sequence(Stops, Base::Stop, "Colours, evenly spaced, or `{ offset, color }` with offsets from 0 to 1.");
+const STOPS: Attribute = sequence(
+    Stops,
+    Base::Stop,
+    "Colours, evenly spaced, or `{ offset, color }` with offsets from 0 to 1.",
+);
 const PIECES: Type = Type { base: Base::Node, form: Form::Sequence };
 
 macro_rules! class {

@@ -96,7 +96,9 @@ impl Base {
             Base::Arrow => "Boolean or Number",
             Base::Weight => "Number, `NORMAL` or `BOLD`",
             Base::Scale => "Number or Point",
-            _ => Base::DECLARABLE.iter().find(|(_, base)| *base == self).map_or("", |(name, _)| name),
+            _ => {
+                Base::DECLARABLE.iter().find(|(_, base)| *base == self).map_or("", |(name, _)| name)
+            }
         }
     }
 }
@@ -106,7 +108,9 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.base.name();
         match (self.base, self.form) {
-            (Base::Choice(among), _) => f.write_str(&listed(among.iter().map(|one| one.name()), "or")),
+            (Base::Choice(among), _) => {
+                f.write_str(&listed(among.iter().map(|one| one.name()), "or"))
+            }
             (Base::Paint, _) => f.write_str("a Color or a gradient"),
             (_, Form::One) => f.write_str(&with_article(name)),
             (_, Form::Optional) => write!(f, "{} or null", with_article(name)),

@@ -27,7 +27,9 @@ const EXAMPLES: &str = "Examples:
 #[derive(Subcommand)]
 pub enum Command {
     /// Play a script in a window, or run it with none
-    #[command(after_help = "Examples:\n  anim run scene.anim --set speed=2\n  anim run scene.anim --headless --until 10s\n  anim run slides.anim --present")]
+    #[command(
+        after_help = "Examples:\n  anim run scene.anim --set speed=2\n  anim run scene.anim --headless --until 10s\n  anim run slides.anim --present"
+    )]
     Run(Run),
     /// Try things out, one entry at a time
     Repl {
@@ -37,10 +39,14 @@ pub enum Command {
         script: ScriptOptions,
     },
     /// Export to a video, a GIF, or pictures
-    #[command(after_help = "Examples:\n  anim render scene.anim -o scene.mp4\n  anim render scene.anim -o loop.gif --width 480\n  anim render scene.anim -o still.png --at 1.5s --scale 2\n  anim render scene.anim -o frames/%04d.png --frames '0..<100'\n  anim render scene.anim -o sheet.png --sheet")]
+    #[command(
+        after_help = "Examples:\n  anim render scene.anim -o scene.mp4\n  anim render scene.anim -o loop.gif --width 480\n  anim render scene.anim -o still.png --at 1.5s --scale 2\n  anim render scene.anim -o frames/%04d.png --frames '0..<100'\n  anim render scene.anim -o sheet.png --sheet"
+    )]
     Render(Render),
     /// Print the values of expressions at given times, as CSV
-    #[command(after_help = "Examples:\n  anim sample scene.anim --at 0s,500ms,1s ball.x ball.fill\n  anim sample scene.anim --every 100ms --until 2s ball.position --json")]
+    #[command(
+        after_help = "Examples:\n  anim sample scene.anim --at 0s,500ms,1s ball.x ball.fill\n  anim sample scene.anim --every 100ms --until 2s ball.position --json"
+    )]
     Sample(Sample),
     /// Record a mouse drag with its timing, for `Recording`
     Record {
@@ -193,15 +199,27 @@ pub struct Sample {
 
 /// `anim FILE` is `anim run FILE`, and `anim` alone is `anim repl`.
 pub fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let is_command = |word: &str| ["help", "-h", "--help", "-V", "--version"].contains(&word) || CommandLine::command().find_subcommand(word).is_some();
+    let is_command = |word: &str| {
+        ["help", "-h", "--help", "-V", "--version"].contains(&word)
+            || CommandLine::command().find_subcommand(word).is_some()
+    };
     let implied = match arguments.get(1).map(|first| first.to_string_lossy()) {
         None => Some("repl"),
         Some(first) if is_command(&first) => None,
         // A misspelt command gets a suggestion, and not a search for a file.
-        Some(first) if !first.contains(['.', '/', '\\', '-']) && !Path::new(&*first).exists() && !Path::new(&format!("{first}.anim")).exists() => None,
+        Some(first)
+            if !first.contains(['.', '/', '\\', '-'])
+                && !Path::new(&*first).exists()
+                && !Path::new(&format!("{first}.anim")).exists() =>
+        {
+            None
+        }
         Some(_) => {
             let as_repl = [&arguments[..1], &["repl".into()], &arguments[1..]].concat();
-            let has_no_file = matches!(CommandLine::try_parse_from(as_repl), Ok(CommandLine { command: Command::Repl { file: None, .. } }));
+            let has_no_file = matches!(
+                CommandLine::try_parse_from(as_repl),
+                Ok(CommandLine { command: Command::Repl { file: None, .. } })
+            );
             Some(if has_no_file { "repl" } else { "run" })
         }
     };
@@ -210,7 +228,10 @@ pub fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("expected NAME=EXPR, such as `count=100`")?;
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty())
+        .ok_or("expected NAME=EXPR, such as `count=100`")?;
     Ok((name.trim().into(), value.into()))
 }
 
@@ -219,16 +240,26 @@ fn folder(text: &str) -> Result<PathBuf, String> {
 }
 
 fn positive(text: &str, most: f64) -> Result<f64, String> {
-    text.parse().ok().filter(|number| *number >= 0.001 && *number <= most).ok_or(format!("expected a number from 0.001 to {most}"))
+    text.parse()
+        .ok()
+        .filter(|number| *number >= 0.001 && *number <= most)
+        .ok_or(format!("expected a number from 0.001 to {most}"))
 }
 
 fn step(text: &str) -> Result<WrittenTime, String> {
-    Some(text.parse::<WrittenTime>()?).filter(|step| step.at(1000.0) > crate::Time::ZERO).ok_or("the step must be above 0".into())
+    Some(text.parse::<WrittenTime>()?)
+        .filter(|step| step.at(1000.0) > crate::Time::ZERO)
+        .ok_or("the step must be above 0".into())
 }
 
 fn quality(text: &str) -> Result<u8, String> {
-    let named = [("low", 40), ("medium", 60), ("high", Request::DEFAULT_QUALITY), ("best", 95)].into_iter().find(|(name, _)| *name == text);
-    let quality = named.map(|(_, quality)| quality).or(text.parse().ok()).filter(|quality| (1..=100).contains(quality));
+    let named = [("low", 40), ("medium", 60), ("high", Request::DEFAULT_QUALITY), ("best", 95)]
+        .into_iter()
+        .find(|(name, _)| *name == text);
+    let quality = named
+        .map(|(_, quality)| quality)
+        .or(text.parse().ok())
+        .filter(|quality| (1..=100).contains(quality));
     quality.ok_or("expected `low`, `medium`, `high`, `best`, or a number from 1 to 100".into())
 }
 

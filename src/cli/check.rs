@@ -13,17 +13,27 @@ use crate::source::{Sources, Span};
 use crate::{checking, report};
 
 /// Gives whether there were no errors.
-pub fn check(files: &[PathBuf], format: CheckFormat, script: &ScriptOptions, interrupt: &Arc<AtomicBool>) -> Result<bool, Failure> {
+pub fn check(
+    files: &[PathBuf],
+    format: CheckFormat,
+    script: &ScriptOptions,
+    interrupt: &Arc<AtomicBool>,
+) -> Result<bool, Failure> {
     let (mut is_sound, mut entries) = (true, Vec::new());
     for file in files {
         let recipe = script.recipe(interrupt)?;
-        let found = read_script(file).map_or_else(Failure::from, |source| checking::findings(recipe.with_script(source)));
-        if let Some(interrupted) = found.diagnostics.iter().find(|one| one.severity == Severity::Interrupted) {
+        let found = read_script(file)
+            .map_or_else(Failure::from, |source| checking::findings(recipe.with_script(source)));
+        if let Some(interrupted) =
+            found.diagnostics.iter().find(|one| one.severity == Severity::Interrupted)
+        {
             return Err(interrupted.clone().into());
         }
         is_sound &= found.diagnostics.iter().all(|one| one.severity == Severity::Warning);
         match format {
-            CheckFormat::Json => entries.extend(found.diagnostics.iter().map(|one| entry(one, &found.sources, file))),
+            CheckFormat::Json => {
+                entries.extend(found.diagnostics.iter().map(|one| entry(one, &found.sources, file)))
+            }
             CheckFormat::Text if found.diagnostics.is_empty() => {}
             CheckFormat::Text => report::show(&found),
         }
@@ -36,8 +46,11 @@ pub fn check(files: &[PathBuf], format: CheckFormat, script: &ScriptOptions, int
 
 fn entry(diagnostic: &Diagnostic, sources: &Sources, checked: &Path) -> serde_json::Value {
     let span = diagnostic.span.filter(|span| sources.has(*span));
-    let place = |offset: fn(Span) -> u32| span.map(|span| sources.get(span.file).line_and_column(offset(span))).unzip();
-    let ((line, column), (end_line, end_column)) = (place(|span| span.start), place(|span| span.end));
+    let place = |offset: fn(Span) -> u32| {
+        span.map(|span| sources.get(span.file).line_and_column(offset(span))).unzip()
+    };
+    let ((line, column), (end_line, end_column)) =
+        (place(|span| span.start), place(|span| span.end));
     json!({
         "severity": if diagnostic.severity == Severity::Warning { "warning" } else { "error" },
         "message": diagnostic.message,

@@ -34,9 +34,14 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let command = CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect())).command;
+    let command =
+        CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect()))
+            .command;
     let interrupt = Arc::new(AtomicBool::new(false));
-    let (flag, outlives_interrupts) = (interrupt.clone(), matches!(command, Command::Repl { .. }) && io::IsTerminal::is_terminal(&io::stdin()));
+    let (flag, outlives_interrupts) = (
+        interrupt.clone(),
+        matches!(command, Command::Repl { .. }) && io::IsTerminal::is_terminal(&io::stdin()),
+    );
     let _ = ctrlc::set_handler(move || {
         flag.store(true, Ordering::Relaxed);
         if !outlives_interrupts {
@@ -66,15 +71,21 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
         Command::Repl { file, script } => return repl::run(script.recipe(interrupt)?, file),
         Command::Render(options) => render(&options, interrupt)?,
         Command::Sample(options) => sample::sample(&options, interrupt)?,
-        Command::Check { files, format, script } => return check::check(&files, format, &script, interrupt),
+        Command::Check { files, format, script } => {
+            return check::check(&files, format, &script, interrupt);
+        }
         Command::Record { output, over, script } => {
-            let mut over = over.map(|file| script.replay(&file, interrupt, Some(Console::Standard.output()))).transpose()?;
+            let mut over = over
+                .map(|file| script.replay(&file, interrupt, Some(Console::Standard.output())))
+                .transpose()?;
             let drag = recorder::record(over.as_mut(), interrupt)?;
             export::write_file(&output, drag.to_csv().as_bytes())?;
             report::notice(&format!("wrote {} samples to {}", drag.0.len(), output.display()));
         }
         Command::Doc { markdown: true, .. } => print(&manual::reference())?,
-        Command::Doc { name, .. } => print(&name.map_or_else(|| Ok(manual::index()), |name| manual::page(&name))?)?,
+        Command::Doc { name, .. } => {
+            print(&name.map_or_else(|| Ok(manual::index()), |name| manual::page(&name))?)?
+        }
     }
     Ok(true)
 }
@@ -95,13 +106,24 @@ fn wrong_usage(command: &str, message: &str) -> ! {
 }
 
 fn read_script(file: &Path) -> Fallible<Source> {
-    if file == Path::new("-") { files::read_script_from(io::stdin(), "<stdin>", Path::new("")) } else { files::read_script(file) }
+    if file == Path::new("-") {
+        files::read_script_from(io::stdin(), "<stdin>", Path::new(""))
+    } else {
+        files::read_script(file)
+    }
 }
 
 impl ScriptOptions {
     fn recipe(&self, interrupt: &Arc<AtomicBool>) -> Fallible<Recipe> {
-        let settings = Settings { seed: self.seed, max_steps: self.max_steps, overrides: self.set.clone(), is_interactive: false, interrupt: interrupt.clone() };
-        let mut recipe = Recipe::new(settings, Files::below(self.root.iter().cloned().chain([".".into()])));
+        let settings = Settings {
+            seed: self.seed,
+            max_steps: self.max_steps,
+            overrides: self.set.clone(),
+            is_interactive: false,
+            interrupt: interrupt.clone(),
+        };
+        let mut recipe =
+            Recipe::new(settings, Files::below(self.root.iter().cloned().chain([".".into()])));
         if let Some(path) = &self.input {
             let events = files::read_script(path)?;
             recipe.input = input::from_csv(&events.text, &events.name)?;
@@ -110,8 +132,14 @@ impl ScriptOptions {
     }
 
     /// The script after its set-up, with the warnings of that shown.
-    fn replay(&self, file: &Path, interrupt: &Arc<AtomicBool>, output: Option<Output>) -> Result<Replay, Failure> {
-        let mut replay = Replay::new(self.recipe(interrupt)?.with_script(read_script(file)?), output);
+    fn replay(
+        &self,
+        file: &Path,
+        interrupt: &Arc<AtomicBool>,
+        output: Option<Output>,
+    ) -> Result<Replay, Failure> {
+        let mut replay =
+            Replay::new(self.recipe(interrupt)?.with_script(read_script(file)?), output);
         let outcome = replay.seek(Time::ZERO);
         with_warnings(&mut replay, outcome).map(|()| replay)
     }
@@ -125,18 +153,33 @@ fn with_warnings<T>(replay: &mut Replay, outcome: T) -> T {
 fn run(options: &Run, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
     let until = options.until;
     if options.headless {
-        return run_headless(&mut options.script.replay(&options.file, interrupt, Some(Console::Standard.output()))?, until);
+        return run_headless(
+            &mut options.script.replay(
+                &options.file,
+                interrupt,
+                Some(Console::Standard.output()),
+            )?,
+            until,
+        );
     }
     let recipe = options.script.recipe(&Arc::default())?;
     recipe.files.watch(&options.file);
     let recipe = recipe.with_script(read_script(&options.file)?);
     let script = Some(options.file.clone()).filter(|file| file.is_file());
-    let settings = player::Options { script, until: None, presents: options.present, record_input: options.record_input.clone() };
+    let settings = player::Options {
+        script,
+        until: None,
+        presents: options.present,
+        record_input: options.record_input.clone(),
+    };
     let mut player = Player::new(recipe, settings, Console::Standard);
     if !player.load(interrupt)? {
         return player.call(move |replay| run_headless(replay, until), interrupt)?;
     }
-    player.options.until = player.call(move |replay| until.map(|until| until.at(replay.session.interpreter.fps())), interrupt)?;
+    player.options.until = player.call(
+        move |replay| until.map(|until| until.at(replay.session.interpreter.fps())),
+        interrupt,
+    )?;
     player.play_script(interrupt)
 }
 
@@ -151,20 +194,32 @@ fn run_headless(replay: &mut Replay, until: Option<WrittenTime>) -> Result<(), F
 fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
     let is_piped = options.output == Path::new("-");
     let format = match options.format {
-        None if is_piped => wrong_usage("render", "`-o -` needs `--format`, such as `--format rgba`"),
-        format => format.map_or_else(|| Format::of(&options.output), Ok).unwrap_or_else(|problem| wrong_usage("render", &problem)),
+        None if is_piped => {
+            wrong_usage("render", "`-o -` needs `--format`, such as `--format rgba`")
+        }
+        format => format
+            .map_or_else(|| Format::of(&options.output), Ok)
+            .unwrap_or_else(|problem| wrong_usage("render", &problem)),
     };
     let mut request = Request::new(options.output.clone(), format);
     if options.sheet.is_some() && !request.is_still() {
         wrong_usage("render", "`--sheet` draws one PNG, so write `-o sheet.png`");
     }
-    if options.sheet.is_none() && request.is_still() && (options.frames.is_some() || options.from.is_some()) {
-        wrong_usage("render", "a `.png` is one still: choose its time with `--at`, or number the frames with `-o frames/%04d.png`");
+    if options.sheet.is_none()
+        && request.is_still()
+        && (options.frames.is_some() || options.from.is_some())
+    {
+        wrong_usage(
+            "render",
+            "a `.png` is one still: choose its time with `--at`, or number the frames with `-o frames/%04d.png`",
+        );
     }
     let output = if is_piped { standard_error() } else { Console::Standard.output() };
     let mut replay = options.script.replay(&options.file, interrupt, Some(output))?;
-    let timed = |time: Option<WrittenTime>| time.map(|time| time.at(replay.session.interpreter.fps()));
-    (request.at, request.from, request.to) = (timed(options.at), timed(options.from), timed(options.to));
+    let timed =
+        |time: Option<WrittenTime>| time.map(|time| time.at(replay.session.interpreter.fps()));
+    (request.at, request.from, request.to) =
+        (timed(options.at), timed(options.from), timed(options.to));
     if request.from.zip(request.to).is_some_and(|(from, to)| from > to) {
         wrong_usage("render", "`--from` is after `--to`");
     }

@@ -27,7 +27,11 @@ pub fn is_standard_output(path: &Path) -> bool {
 pub fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     match is_standard_output(path) {
         true => unwritable(error),
-        false => Diagnostic::error(format!("cannot write `{}`: {}", path.display(), files::reason(error))),
+        false => Diagnostic::error(format!(
+            "cannot write `{}`: {}",
+            path.display(),
+            files::reason(error)
+        )),
     }
 }
 
@@ -44,12 +48,23 @@ impl Destination {
         if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
             return Err(failed(io::ErrorKind::IsADirectory.into()));
         }
-        let is_stream = is_standard_output(path) || existing.as_ref().is_some_and(|existing| !existing.is_file());
+        let is_stream = is_standard_output(path)
+            || existing.as_ref().is_some_and(|existing| !existing.is_file());
         // Through a link, it is the file at its end that is replaced.
-        let path = if path.is_symlink() && !is_stream { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
-        let folder = if is_stream { std::env::temp_dir() } else { files::or_here(path.parent().unwrap_or(&path)).into() };
+        let path = if path.is_symlink() && !is_stream {
+            path.canonicalize().unwrap_or_else(|_| path.into())
+        } else {
+            path.into()
+        };
+        let folder = if is_stream {
+            std::env::temp_dir()
+        } else {
+            files::or_here(path.parent().unwrap_or(&path)).into()
+        };
         let folders = NewFolders::make(&folder).map_err(failed)?;
-        let draft = Builder::new().prefix(PREFIX).make_in(folder, |draft| File::options().read(true).write(true).create_new(true).open(draft));
+        let draft = Builder::new().prefix(PREFIX).make_in(folder, |draft| {
+            File::options().read(true).write(true).create_new(true).open(draft)
+        });
         let draft = draft.map_err(|error| failed(error.kind().into()))?;
         if let Some(existing) = existing.filter(|_| !is_stream) {
             draft.as_file().set_permissions(existing.permissions()).map_err(failed)?;
@@ -72,8 +87,16 @@ impl Destination {
     pub fn commit(self) -> Fallible<()> {
         let Destination { path, draft, is_stream, folders } = self;
         let outcome = match is_stream {
-            true if is_standard_output(&path) => draft.reopen().and_then(|mut draft| io::copy(&mut draft, &mut io::stdout().lock())).and_then(|_| io::stdout().flush()),
-            true => draft.reopen().and_then(|mut draft| io::copy(&mut draft, &mut File::options().write(true).open(&path)?)).map(drop),
+            true if is_standard_output(&path) => draft
+                .reopen()
+                .and_then(|mut draft| io::copy(&mut draft, &mut io::stdout().lock()))
+                .and_then(|_| io::stdout().flush()),
+            true => draft
+                .reopen()
+                .and_then(|mut draft| {
+                    io::copy(&mut draft, &mut File::options().write(true).open(&path)?)
+                })
+                .map(drop),
             false => draft.persist(&path).map(drop).map_err(|failure| failure.error),
         };
         drop(folders);
@@ -91,18 +114,23 @@ pub struct Batch {
 impl Batch {
     pub fn new(folder: &Path) -> Fallible<Batch> {
         let folders = NewFolders::make(folder).map_err(|error| cannot_write(folder, &error))?;
-        let drafts = Builder::new().prefix(PREFIX).tempdir_in(folder).map_err(|error| cannot_write(folder, &error.kind().into()))?;
+        let drafts = Builder::new()
+            .prefix(PREFIX)
+            .tempdir_in(folder)
+            .map_err(|error| cannot_write(folder, &error.kind().into()))?;
         Ok(Batch { folder: folder.into(), drafts, _folders: folders })
     }
 
     pub fn add(&self, name: &str, bytes: &[u8]) -> Fallible<()> {
-        fs::write(self.drafts.path().join(name), bytes).map_err(|error| cannot_write(&self.folder.join(name), &error))
+        fs::write(self.drafts.path().join(name), bytes)
+            .map_err(|error| cannot_write(&self.folder.join(name), &error))
     }
 
     pub fn commit(self, names: impl Iterator<Item = String>) -> Fallible<()> {
         for name in names {
             let path = self.folder.join(&name);
-            fs::rename(self.drafts.path().join(name), &path).map_err(|error| cannot_write(&path, &error))?;
+            fs::rename(self.drafts.path().join(name), &path)
+                .map_err(|error| cannot_write(&path, &error))?;
         }
         Ok(())
     }

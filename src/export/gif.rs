@@ -48,9 +48,15 @@ struct Patch {
 }
 
 impl Gif {
-    pub fn new(request: &Request, (width, height): (usize, usize), schedule: &Schedule) -> Fallible<Gif> {
+    pub fn new(
+        request: &Request,
+        (width, height): (usize, usize),
+        schedule: &Schedule,
+    ) -> Fallible<Gif> {
         let destination = Destination::new(&request.output)?;
-        let mut encoder = Encoder::new(BufWriter::new(destination.file()?), width as u16, height as u16, &[]).map_err(|error| failed(&destination, error))?;
+        let mut encoder =
+            Encoder::new(BufWriter::new(destination.file()?), width as u16, height as u16, &[])
+                .map_err(|error| failed(&destination, error))?;
         encoder.set_repeat(Repeat::Infinite).map_err(|error| failed(&destination, error))?;
         Ok(Gif {
             encoder,
@@ -74,14 +80,23 @@ impl Gif {
 
     /// Writes the pending frame. GIF can only erase a frame's whole area, so that grows to take in `erase`.
     fn flush(&mut self, until: u64, erase: Option<Area>) -> Fallible<()> {
-        let Some(Patch { start, mut area, colors, mut indexes }) = self.pending.take() else { return Ok(()) };
+        let Some(Patch { start, mut area, colors, mut indexes }) = self.pending.take() else {
+            return Ok(());
+        };
         let keep = colors.len() as u8;
         if let Some((columns, rows)) = &erase {
             let join = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-            let (grown, mut old) = ((join(&area.0, columns), join(&area.1, rows)), indexes.into_iter());
-            let was_inside = |index: usize| area.0.contains(&(index % self.width)) && area.1.contains(&(index / self.width));
-            indexes = self.indexes_in(grown.clone()).map(|index| was_inside(index).then(|| old.next()).flatten().unwrap_or(keep)).collect();
-            self.indexes_in(grown.clone()).for_each(|index| (self.wanted[index], self.shown[index]) = (CLEAR, CLEAR));
+            let (grown, mut old) =
+                ((join(&area.0, columns), join(&area.1, rows)), indexes.into_iter());
+            let was_inside = |index: usize| {
+                area.0.contains(&(index % self.width)) && area.1.contains(&(index / self.width))
+            };
+            indexes = self
+                .indexes_in(grown.clone())
+                .map(|index| was_inside(index).then(|| old.next()).flatten().unwrap_or(keep))
+                .collect();
+            self.indexes_in(grown.clone())
+                .for_each(|index| (self.wanted[index], self.shown[index]) = (CLEAR, CLEAR));
             area = grown;
         }
         let mut frame = Frame {
@@ -98,21 +113,34 @@ impl Gif {
         while left > 0 {
             frame.delay = if left > u16::MAX.into() { 60_000 } else { left as u16 };
             left -= u64::from(frame.delay);
-            frame.dispose = if erase.is_some() && left == 0 { DisposalMethod::Background } else { DisposalMethod::Keep };
+            frame.dispose = if erase.is_some() && left == 0 {
+                DisposalMethod::Background
+            } else {
+                DisposalMethod::Keep
+            };
             self.encoder.write_frame(&frame).map_err(|error| failed(&self.destination, error))?;
         }
         Ok(())
     }
 
     fn patch(&mut self, pixels: &[Pixel], area: Area, start: u64) -> Patch {
-        let (rgb, mut census) = (|[red, green, blue, _]: Pixel| [red, green, blue], Census::default());
+        let (rgb, mut census) =
+            (|[red, green, blue, _]: Pixel| [red, green, blue], Census::default());
         for y in area.1.clone() {
             let mut at = y * self.width + area.0.start;
             for run in pixels[y * self.width..][area.0.clone()].chunk_by(|a, b| a == b) {
-                let changed = self.wanted[at..at + run.len()].iter().filter(|old| **old != run[0]).count() as u32;
-                let goes_on_below = |rows: usize| pixels.get(at + run.len() / 2 + rows * self.width) == Some(&run[0]);
+                let changed =
+                    self.wanted[at..at + run.len()].iter().filter(|old| **old != run[0]).count()
+                        as u32;
+                let goes_on_below = |rows: usize| {
+                    pixels.get(at + run.len() / 2 + rows * self.width) == Some(&run[0])
+                };
                 if changed > 0 {
-                    let is_flat = (run.len() >= 3 || pixels.get(at + 2) == Some(&run[0]) || at >= 2 && pixels[at - 2] == run[0]) && goes_on_below(1) && goes_on_below(2);
+                    let is_flat = (run.len() >= 3
+                        || pixels.get(at + 2) == Some(&run[0])
+                        || at >= 2 && pixels[at - 2] == run[0])
+                        && goes_on_below(1)
+                        && goes_on_below(2);
                     census.add(rgb(run[0]), changed, if is_flat { changed } else { 0 });
                 }
                 at += run.len();
@@ -129,7 +157,10 @@ impl Gif {
                 last = (pixel, palette.index_of(rgb(pixel)));
             }
             let [red, green, blue] = palette.colors[usize::from(last.1)];
-            if self.shown[at] != CLEAR && distance(rgb(self.shown[at]), rgb(pixel)) <= distance([red, green, blue], rgb(pixel)) {
+            if self.shown[at] != CLEAR
+                && distance(rgb(self.shown[at]), rgb(pixel))
+                    <= distance([red, green, blue], rgb(pixel))
+            {
                 return keep;
             }
             self.shown[at] = [red, green, blue, 255];
@@ -152,7 +183,8 @@ impl Sink for Gif {
     }
 
     fn write(&mut self, frame: &[u8], is_repeat: bool) -> Fallible<()> {
-        let (pixels, (width, height)): (&[Pixel], _) = (frame.as_chunks().0, (self.width, self.height));
+        let (pixels, (width, height)): (&[Pixel], _) =
+            (frame.as_chunks().0, (self.width, self.height));
         // Each frame starts at its true time, rounded, so that the delays add up to the length.
         let start = (self.frames_seen as f64 * 100.0 / self.fps).round() as u64;
         self.frames_seen += 1;
@@ -161,8 +193,14 @@ impl Sink for Gif {
             if is_repeat || start + SHORTEST_DELAY > self.end || pixels == self.wanted {
                 return Ok(());
             }
-            self.flush(start, changed_box(width, height, |index| pixels[index] == CLEAR && self.wanted[index] != CLEAR))?;
-            area = changed_box(width, height, |index| pixels[index] != self.wanted[index]).unwrap_or((0..1, 0..1));
+            self.flush(
+                start,
+                changed_box(width, height, |index| {
+                    pixels[index] == CLEAR && self.wanted[index] != CLEAR
+                }),
+            )?;
+            area = changed_box(width, height, |index| pixels[index] != self.wanted[index])
+                .unwrap_or((0..1, 0..1));
         }
         self.pending = Some(self.patch(pixels, area, start));
         Ok(())
@@ -170,7 +208,8 @@ impl Sink for Gif {
 
     fn finish(mut self: Box<Self>) -> Fallible<()> {
         // Some viewers draw the first frame over the last.
-        let drawn = changed_box(self.width, self.height, |index| self.wanted[index] != CLEAR).filter(|_| self.wanted.contains(&CLEAR));
+        let drawn = changed_box(self.width, self.height, |index| self.wanted[index] != CLEAR)
+            .filter(|_| self.wanted.contains(&CLEAR));
         self.flush(self.end, drawn)?;
         let writer = self.encoder.into_inner().map_err(|error| failed(&self.destination, error))?;
         writer.into_inner().map_err(|error| self.destination.error(error.error()))?;

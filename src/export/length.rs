@@ -19,7 +19,10 @@ pub enum Extent {
     /// By `Stage.duration`.
     Stated(Time),
     RestsAt(Time),
-    Repeats { from: Time, period: Time },
+    Repeats {
+        from: Time,
+        period: Time,
+    },
     Endless(Outlook),
 }
 
@@ -32,7 +35,9 @@ pub fn extent(recipe: &Recipe, most_triggers: u64) -> Result<Extent, Failure> {
     }
     Ok(match (probe.attempt(|session| session.settle(most_triggers))?, probe.session.period()) {
         (Outlook::AtRest, _) => Extent::RestsAt(probe.now()),
-        (Outlook::Endless(_), Some((from, period))) if period <= LONGEST_PERIOD => Extent::Repeats { from, period },
+        (Outlook::Endless(_), Some((from, period))) if period <= LONGEST_PERIOD => {
+            Extent::Repeats { from, period }
+        }
         (outlook, _) => Extent::Endless(outlook),
     })
 }
@@ -53,7 +58,11 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> Result<Schedule, Failure> {
+    pub fn new(
+        replay: &mut Replay,
+        request: &Request,
+        observer: &mut dyn Observer,
+    ) -> Result<Schedule, Failure> {
         let fps = request.fps.unwrap_or(replay.session.interpreter.fps());
         let is_still = request.is_still() && request.sheet.is_none();
         let (from, to, shows_end) = match request.at {
@@ -62,27 +71,53 @@ impl Schedule {
         };
         let (from, length) = if is_still { (to, Time::ZERO) } else { (from, to - from) };
         if length < Time::ZERO {
-            return Err(Diagnostic::error(format!("`--from` is {from}, but the export ends at {to}")).into());
+            return Err(Diagnostic::error(format!(
+                "`--from` is {from}, but the export ends at {to}"
+            ))
+            .into());
         }
         let moving = (frames_in(length, fps) + u64::from(shows_end)).max(1);
-        let total = moving + if request.format == Format::Png && is_still { 0 } else { frames_in(request.hold, fps) };
-        let frames = request.frames.clone().filter(|_| !is_still).map_or(0..total, |wanted| wanted.start..wanted.end.min(total));
+        let total = moving
+            + if request.format == Format::Png && is_still {
+                0
+            } else {
+                frames_in(request.hold, fps)
+            };
+        let frames = request
+            .frames
+            .clone()
+            .filter(|_| !is_still)
+            .map_or(0..total, |wanted| wanted.start..wanted.end.min(total));
         if frames.is_empty() {
-            return Err(Diagnostic::error(format!("`--frames` starts at {}, but the last frame is {}", frames.start, total - 1)).into());
+            return Err(Diagnostic::error(format!(
+                "`--frames` starts at {}, but the last frame is {}",
+                frames.start,
+                total - 1
+            ))
+            .into());
         }
-        let whole_frames = Time::from_frames((frames.end - frames.start) as f64, fps).unwrap_or(Time::NEVER);
-        let duration = if frames == (0..total) && !shows_end && length > Time::ZERO { length + request.hold } else { whole_frames };
-        let schedule = Schedule { fps, frames, from, length, shows_end, duration, last_moving: moving - 1 };
+        let whole_frames =
+            Time::from_frames((frames.end - frames.start) as f64, fps).unwrap_or(Time::NEVER);
+        let duration = if frames == (0..total) && !shows_end && length > Time::ZERO {
+            length + request.hold
+        } else {
+            whole_frames
+        };
+        let schedule =
+            Schedule { fps, frames, from, length, shows_end, duration, last_moving: moving - 1 };
         if request.format != Format::Gif || fps <= FASTEST_GIF {
             return Ok(schedule);
         }
-        observer.notice(&format!("a GIF shows at most {FASTEST_GIF} frames a second, so that is its rate"));
+        observer.notice(&format!(
+            "a GIF shows at most {FASTEST_GIF} frames a second, so that is its rate"
+        ));
         Ok(schedule.at_rate(FASTEST_GIF))
     }
 
     fn at_rate(self, fps: f64) -> Schedule {
         let from = self.time_of(self.frames.start);
-        let moving = (frames_in(self.from + self.length - from, fps) + u64::from(self.shows_end)).max(1);
+        let moving =
+            (frames_in(self.from + self.length - from, fps) + u64::from(self.shows_end)).max(1);
         let mut count = frames_in(self.duration, fps).max(1);
         let mut duration = self.duration;
         if self.shows_end && self.frames.end > self.last_moving {
@@ -101,7 +136,8 @@ impl Schedule {
     }
 
     pub fn time_of(&self, frame: u64) -> Time {
-        self.from + Time::from_frames(frame.min(self.last_moving) as f64, self.fps).unwrap_or_default()
+        self.from
+            + Time::from_frames(frame.min(self.last_moving) as f64, self.fps).unwrap_or_default()
     }
 }
 
@@ -111,7 +147,12 @@ fn frames_in(length: Time, fps: f64) -> u64 {
 }
 
 /// From when to when, and whether that is to where the scene comes to rest.
-fn span(replay: &mut Replay, request: &Request, is_still: bool, observer: &mut dyn Observer) -> Result<(Time, Time, bool), Failure> {
+fn span(
+    replay: &mut Replay,
+    request: &Request,
+    is_still: bool,
+    observer: &mut dyn Observer,
+) -> Result<(Time, Time, bool), Failure> {
     let from = request.from.unwrap_or_default();
     if let Some(to) = request.to {
         return Ok((from, to, false));
@@ -141,8 +182,12 @@ fn span(replay: &mut Replay, request: &Request, is_still: bool, observer: &mut d
         }
         _ => {
             let error = match is_still {
-                true => Diagnostic::error("the scene is endless, so it has no end state to draw").help("choose a moment with `--at 1s`"),
-                false => Diagnostic::error("the scene is endless, and does not repeat within 5 minutes").help("give a length with `--to 10s`, or with `duration` on the Stage"),
+                true => Diagnostic::error("the scene is endless, so it has no end state to draw")
+                    .help("choose a moment with `--at 1s`"),
+                false => {
+                    Diagnostic::error("the scene is endless, and does not repeat within 5 minutes")
+                        .help("give a length with `--to 10s`, or with `duration` on the Stage")
+                }
             };
             Err(error.into())
         }

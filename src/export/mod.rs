@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 use kurbo::Size;
 
 pub use destination::write_file;
-pub use still::encode as png_bytes;
 pub use length::{Extent, extent};
+pub use still::encode as png_bytes;
 
 use crate::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::runtime::Replay;
@@ -52,13 +52,18 @@ impl Format {
     pub fn named(name: &str) -> Result<Format, String> {
         let known = Format::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let names = crate::diagnostic::listed(Format::NAMED.map(|(name, _)| name), "and");
-        known.map(|(_, format)| *format).ok_or_else(|| format!("`{name}` is not a format; the formats are {names}"))
+        known
+            .map(|(_, format)| *format)
+            .ok_or_else(|| format!("`{name}` is not a format; the formats are {names}"))
     }
 
     pub fn of(path: &Path) -> Result<Format, String> {
         match path.extension() {
             Some(extension) => Format::named(&extension.to_string_lossy()),
-            None => Err(format!("`{}` has no extension to tell its format by, such as `.mp4`", path.display())),
+            None => Err(format!(
+                "`{}` has no extension to tell its format by, such as `.mp4`",
+                path.display()
+            )),
         }
     }
 }
@@ -106,12 +111,28 @@ impl Request {
         // Each job holds a few frames, and more than this many wait for the encoder anyway.
         let jobs = std::thread::available_parallelism().map_or(1, usize::from).min(8);
         let (at, from, to, frames, fps, width, sheet) = Default::default();
-        Request { output, format, at, from, to, frames, fps, scale: 1.0, width, hold: Time::ZERO, jobs, quality: Request::DEFAULT_QUALITY, motion_blur: 1, sheet }
+        Request {
+            output,
+            format,
+            at,
+            from,
+            to,
+            frames,
+            fps,
+            scale: 1.0,
+            width,
+            hold: Time::ZERO,
+            jobs,
+            quality: Request::DEFAULT_QUALITY,
+            motion_blur: 1,
+            sheet,
+        }
     }
 
     /// Whether it is one picture.
     pub fn is_still(&self) -> bool {
-        self.at.is_some() || (self.format == Format::Png && still::Numbering::of(&self.output).is_none())
+        self.at.is_some()
+            || (self.format == Format::Png && still::Numbering::of(&self.output).is_none())
     }
 
     fn pixel_size(&self, stage: Size) -> Fallible<(usize, usize)> {
@@ -123,19 +144,29 @@ pub fn pixel_size(size: Size) -> Fallible<(usize, usize)> {
     let Size { width, height } = size.round();
     if width.max(height) > limits::PICTURE_SIDE.into() {
         let limit = number::grouped(limits::PICTURE_SIDE.into());
-        return Err(Diagnostic::error(format!("the picture would be {width}×{height}, and the limit is {limit} pixels a side")));
+        return Err(Diagnostic::error(format!(
+            "the picture would be {width}×{height}, and the limit is {limit} pixels a side"
+        )));
     }
     Ok(((width as usize).max(1), (height as usize).max(1)))
 }
 
 /// An earlier file of the same name stays as it is unless the export succeeds.
-pub fn export(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> Result<Summary, Failure> {
+pub fn export(
+    replay: &mut Replay,
+    request: &Request,
+    observer: &mut dyn Observer,
+) -> Result<Summary, Failure> {
     let outcome = draw(replay, request, observer);
     replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
     outcome
 }
 
-fn draw(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> Result<Summary, Failure> {
+fn draw(
+    replay: &mut Replay,
+    request: &Request,
+    observer: &mut dyn Observer,
+) -> Result<Summary, Failure> {
     replay.seek(Time::ZERO)?;
     replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
     let schedule = Schedule::new(replay, request, observer)?;
@@ -149,7 +180,9 @@ fn draw(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> 
         Format::Rgba => Box::new(still::Raw::new(&request.output)?),
         Format::Gif => Box::new(gif::Gif::new(request, size, &schedule)?),
         Format::Apng => Box::new(apng::Apng::new(&request.output, size, &schedule)?),
-        Format::Mp4 | Format::Webm | Format::Mov => Box::new(video::Video::new(request, size, &first, schedule.fps, observer)?),
+        Format::Mp4 | Format::Webm | Format::Mov => {
+            Box::new(video::Video::new(request, size, &first, schedule.fps, observer)?)
+        }
     };
     pipeline::run(replay, request, &schedule, size, &mut *sink, observer)?;
     sink.finish()?;
@@ -157,7 +190,11 @@ fn draw(replay: &mut Replay, request: &Request, observer: &mut dyn Observer) -> 
 }
 
 /// The smallest box around the pixels for which `differs` is true, as ranges of columns and rows.
-fn changed_box(width: usize, height: usize, differs: impl Fn(usize) -> bool) -> Option<(Range<usize>, Range<usize>)> {
+fn changed_box(
+    width: usize,
+    height: usize,
+    differs: impl Fn(usize) -> bool,
+) -> Option<(Range<usize>, Range<usize>)> {
     let mut found: Option<(Range<usize>, Range<usize>)> = None;
     for y in 0..height {
         let Some(left) = (0..width).find(|x| differs(y * width + x)) else { continue };

@@ -25,13 +25,17 @@ impl Census {
 
 impl Palette {
     pub fn new(census: &Census, most: usize) -> Palette {
-        let mut counted: Vec<(Rgb, (u32, u32))> = census.0.iter().map(|(color, counts)| (*color, *counts)).collect();
-        counted.sort_unstable_by_key(|&(color, (all, flat))| (std::cmp::Reverse((flat, all)), color));
+        let mut counted: Vec<(Rgb, (u32, u32))> =
+            census.0.iter().map(|(color, counts)| (*color, *counts)).collect();
+        counted
+            .sort_unstable_by_key(|&(color, (all, flat))| (std::cmp::Reverse((flat, all)), color));
         let flats = counted.iter().take_while(|(_, (_, flat))| *flat > 0).count();
         let exact = if counted.len() <= most { counted.len() } else { flats.min(most * 3 / 4) };
         let mut colors: Vec<Rgb> = counted[..exact].iter().map(|(color, _)| *color).collect();
         // The root lets a small detail count for something beside a wide gradient.
-        let weighted = |&([red, green, blue], (all, _)): &(Rgb, (u32, u32))| std::iter::repeat_n(Srgb::new(red, green, blue), all.isqrt() as usize);
+        let weighted = |&([red, green, blue], (all, _)): &(Rgb, (u32, u32))| {
+            std::iter::repeat_n(Srgb::new(red, green, blue), all.isqrt() as usize)
+        };
         let rest: Vec<Srgb<u8>> = counted[exact..].iter().flat_map(weighted).collect();
         if let (false, Ok(wu)) = (rest.is_empty(), WuU8x3::run_slice(&rest, BinnerU8x3::rgb())) {
             let chosen = wu.palette(PaletteSize::from_usize_clamped(most - exact));
@@ -39,14 +43,19 @@ impl Palette {
         }
         // Wu's bins are coarse, so a narrow gradient leaves entries over for its commonest shades.
         let spare = most.saturating_sub(colors.len());
-        let mut shades: Vec<Rgb> = counted[exact..].iter().take(spare * 4).map(|(color, _)| *color).collect();
+        let mut shades: Vec<Rgb> =
+            counted[exact..].iter().take(spare * 4).map(|(color, _)| *color).collect();
         shades.sort_unstable_by_key(|color| color.map(u32::from).iter().sum::<u32>());
         colors.extend(shades.iter().step_by(shades.len().div_ceil(spare.max(1)).max(1)));
         Palette { colors, nearest: FxHashMap::default() }
     }
 
     pub fn index_of(&mut self, color: Rgb) -> u8 {
-        let search = || (0..self.colors.len()).min_by_key(|&index| distance(self.colors[index], color)).unwrap_or_default() as u8;
+        let search = || {
+            (0..self.colors.len())
+                .min_by_key(|&index| distance(self.colors[index], color))
+                .unwrap_or_default() as u8
+        };
         *self.nearest.entry(color).or_insert_with(search)
     }
 }
@@ -54,5 +63,7 @@ impl Palette {
 /// Squared, and weighted roughly as the eye does.
 #[inline]
 pub fn distance(a: Rgb, b: Rgb) -> u32 {
-    (0..3).map(|channel| [3, 4, 2][channel] * u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
+    (0..3)
+        .map(|channel| [3, 4, 2][channel] * u32::from(a[channel].abs_diff(b[channel])).pow(2))
+        .sum()
 }

@@ -12,7 +12,8 @@ use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::Replay;
 use crate::time::Time;
 
-/// Turns a drawn frame into bytes, in a buffer that may hold an earlier frame.
+/// Turns a drawn frame into bytes, in a buffer that may hold an earlier frame. Leaving the buffer
+/// empty means that the canvas's own bytes will do.
 pub type Convert = fn(&mut Canvas, &mut Vec<u8>) -> Fallible<()>;
 
 pub trait Sink: Send {
@@ -28,14 +29,29 @@ const SHUTTER: f64 = 0.5;
 
 /// The moments of one frame; `None` if it is the same as the frame before.
 type Job = Option<std::sync::Arc<[Picture]>>;
-type Drawn = Fallible<Option<Vec<u8>>>;
+type Drawn = Fallible<Option<Packet>>;
 
-pub fn run(replay: &mut Replay, request: &Request, schedule: &Schedule, size: (usize, usize), sink: &mut dyn Sink, observer: &mut dyn Observer) -> Result<(), Failure> {
+/// A frame on its way to the writer. It goes back to its worker to be used again.
+#[derive(Default)]
+struct Packet {
+    converted: Vec<u8>,
+    canvas: Canvas,
+}
+
+pub fn run(
+    replay: &mut Replay,
+    request: &Request,
+    schedule: &Schedule,
+    size: (usize, usize),
+    sink: &mut dyn Sink,
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
     let (convert, workers) = (sink.converter(), request.jobs.min(schedule.count() as usize).max(1));
     thread::scope(|scope| {
         let (mut jobs, mut results) = (Vec::new(), Vec::new());
         for _ in 0..workers {
-            let ((job, queue), (done, result), (spare, spares)) = (sync_channel(1), sync_channel(1), sync_channel(2));
+            let ((job, queue), (done, result), (spare, spares)) =
+                (sync_channel(2), sync_channel(1), sync_channel(3));
             scope.spawn(move || draw_all(&queue, &done, &spares, size, convert));
             jobs.push(job);
             results.push((result, spare));
@@ -50,15 +66,29 @@ pub fn run(replay: &mut Replay, request: &Request, schedule: &Schedule, size: (u
     })
 }
 
-fn make_all(replay: &mut Replay, request: &Request, schedule: &Schedule, workers: &[SyncSender<Job>], observer: &mut dyn Observer) -> Result<(), Failure> {
+fn make_all(
+    replay: &mut Replay,
+    request: &Request,
+    schedule: &Schedule,
+    workers: &[SyncSender<Job>],
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
     let mut last: Job = None;
     for (frame, worker) in schedule.frames.clone().zip(workers.iter().cycle()) {
         replay.session.interpreter.check_interrupt()?;
         let mut job = None;
         if !schedule.is_held(frame) {
-            let moment = |sample: u32| Time::from_frames(SHUTTER * f64::from(sample) / f64::from(request.motion_blur), schedule.fps);
-            let pictures = (0..request.motion_blur).map(|sample| replay.picture_at(schedule.time_of(frame) + moment(sample).unwrap_or_default()));
-            job = Some(pictures.collect::<Result<_, _>>()?).filter(|pictures| last.as_ref() != Some(pictures));
+            let moment = |sample: u32| {
+                Time::from_frames(
+                    SHUTTER * f64::from(sample) / f64::from(request.motion_blur),
+                    schedule.fps,
+                )
+            };
+            let pictures = (0..request.motion_blur).map(|sample| {
+                replay.picture_at(schedule.time_of(frame) + moment(sample).unwrap_or_default())
+            });
+            job = Some(pictures.collect::<Result<_, _>>()?)
+                .filter(|pictures| last.as_ref() != Some(pictures));
             last = job.clone().or(last);
         }
         // The writer has stopped, and has the reason.
@@ -71,13 +101,26 @@ fn make_all(replay: &mut Replay, request: &Request, schedule: &Schedule, workers
     Ok(())
 }
 
-fn draw_all(jobs: &Receiver<Job>, done: &SyncSender<Drawn>, spares: &Receiver<Vec<u8>>, (width, height): (usize, usize), convert: Convert) {
-    let (mut rasterizer, mut canvas) = (Rasterizer::default(), Canvas::new(width, height));
+fn draw_all(
+    jobs: &Receiver<Job>,
+    done: &SyncSender<Drawn>,
+    spares: &Receiver<Packet>,
+    (width, height): (usize, usize),
+    convert: Convert,
+) {
+    let (mut rasterizer, mut canvas) = (Rasterizer::default(), Canvas::default());
     for job in jobs {
         let drawn = job.map(|pictures| {
+            if canvas.width == 0 {
+                canvas = Canvas::new(width, height);
+            }
             expose(&pictures, &mut rasterizer, &mut canvas);
-            let mut bytes = spares.try_recv().unwrap_or_default();
-            convert(&mut canvas, &mut bytes).map(|()| bytes)
+            let mut packet = spares.try_recv().unwrap_or_default();
+            convert(&mut canvas, &mut packet.converted)?;
+            if packet.converted.is_empty() {
+                std::mem::swap(&mut canvas, &mut packet.canvas);
+            }
+            Ok(packet)
         });
         if done.send(drawn.transpose()).is_err() {
             return;
@@ -95,19 +138,30 @@ fn expose(pictures: &[Picture], rasterizer: &mut Rasterizer, canvas: &mut Canvas
         rasterizer.draw(picture, canvas);
         sums.iter_mut().zip(canvas.bytes()).for_each(|(sum, byte)| *sum += u16::from(*byte));
     }
-    canvas.pixels.as_flattened_mut().iter_mut().zip(sums).for_each(|(byte, sum)| *byte = ((sum + count / 2) / count) as u8);
+    canvas
+        .pixels_mut()
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(sums)
+        .for_each(|(byte, sum)| *byte = ((sum + count / 2) / count) as u8);
 }
 
-fn write_all(workers: &[(Receiver<Drawn>, SyncSender<Vec<u8>>)], sink: &mut dyn Sink) -> Fallible<()> {
-    let mut frame = Vec::new();
+fn write_all(
+    workers: &[(Receiver<Drawn>, SyncSender<Packet>)],
+    sink: &mut dyn Sink,
+) -> Fallible<()> {
+    let mut last = Packet::default();
     for (results, spares) in workers.iter().cycle() {
         let Ok(drawn) = results.recv() else { break };
         let fresh = drawn?;
         let is_repeat = fresh.is_none();
         if let Some(fresh) = fresh {
-            let _ = spares.try_send(std::mem::replace(&mut frame, fresh));
+            let _ = spares.try_send(std::mem::replace(&mut last, fresh));
         }
-        sink.write(&frame, is_repeat)?;
+        sink.write(
+            if last.converted.is_empty() { last.canvas.bytes() } else { &last.converted },
+            is_repeat,
+        )?;
     }
     Ok(())
 }

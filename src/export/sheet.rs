@@ -19,7 +19,12 @@ const GAP: f64 = 12.0;
 const CAPTION: f64 = 22.0;
 const PAPER: Color = Color([0.2, 0.21, 0.24, 1.0]);
 
-pub fn export(replay: &mut Replay, request: &Request, schedule: &Schedule, count: u32) -> Result<Summary, Failure> {
+pub fn export(
+    replay: &mut Replay,
+    request: &Request,
+    schedule: &Schedule,
+    count: u32,
+) -> Result<Summary, Failure> {
     let count = if schedule.length == Time::ZERO { 1 } else { count };
     let (columns, lettering) = (f64::from(count).sqrt().ceil(), Lettering::default());
     let stage = replay.picture_at(schedule.from)?.size;
@@ -28,23 +33,41 @@ pub fn export(replay: &mut Replay, request: &Request, schedule: &Schedule, count
     let steps = (count - u32::from(schedule.shows_end)).max(1);
     let mut items = Vec::new();
     for index in (0..count).map(f64::from) {
-        let time = schedule.from + schedule.length.times(index / f64::from(steps)).unwrap_or_default();
-        let corner = Vec2::new(GAP + index % columns * pitch.x, GAP + (index / columns).floor() * pitch.y);
+        let time =
+            schedule.from + schedule.length.times(index / f64::from(steps)).unwrap_or_default();
+        let corner =
+            Vec2::new(GAP + index % columns * pitch.x, GAP + (index / columns).floor() * pitch.y);
         let Picture { size, background, items: drawn } = replay.picture_at(time)?;
         let page = Geometry::Rect(size.to_rect(), 0.0);
         let behind = [Some(Paint::Color(Color::WHITE)), background].into_iter().flatten();
-        let layers = behind.map(|paint| Item::piece(Content::Shape(Shape::filled(page.clone(), paint)))).chain(drawn).collect();
-        let frame = Group { items: layers, clip: Some(Clip { geometry: page, pose: Pose::IDENTITY, even_odd: false }), ..Group::default() };
+        let layers = behind
+            .map(|paint| Item::piece(Content::Shape(Shape::filled(page.clone(), paint))))
+            .chain(drawn)
+            .collect();
+        let frame = Group {
+            items: layers,
+            clip: Some(Clip { geometry: page, pose: Pose::IDENTITY, even_odd: false }),
+            ..Group::default()
+        };
         let scale = Vec2::new(cell.width / size.width, cell.height / size.height);
-        items.push(Item::posed(Pose { scale, ..Pose::at(corner) }, Content::Group(Box::new(frame))));
-        let (caption, _) = lettering.outline(&format!("{}s", shortest(time.millis().round() / 1000.0)), 13.0, Choice::Left, f64::INFINITY);
-        let caption = Content::Shape(Shape::filled(Geometry::Path(caption), Paint::Color(Color::WHITE)));
+        items
+            .push(Item::posed(Pose { scale, ..Pose::at(corner) }, Content::Group(Box::new(frame))));
+        let (caption, _) = lettering.outline(
+            &format!("{}s", shortest(time.millis().round() / 1000.0)),
+            13.0,
+            Choice::Left,
+            f64::INFINITY,
+        );
+        let caption =
+            Content::Shape(Shape::filled(Geometry::Path(caption), Paint::Color(Color::WHITE)));
         items.push(Item::posed(Pose::at(corner + Vec2::new(0.0, cell.height + 17.0)), caption));
     }
-    let size = Size::new(GAP + columns * pitch.x, GAP + (f64::from(count) / columns).ceil() * pitch.y);
+    let size =
+        Size::new(GAP + columns * pitch.x, GAP + (f64::from(count) / columns).ceil() * pitch.y);
     let (width, height) = request.pixel_size(size)?;
     let mut canvas = Canvas::new(width, height);
-    Rasterizer::default().draw(&Picture { size, background: Some(Paint::Color(PAPER)), items }, &mut canvas);
+    Rasterizer::default()
+        .draw(&Picture { size, background: Some(Paint::Color(PAPER)), items }, &mut canvas);
     write_file(&request.output, &still::encode(&canvas)?)?;
     Ok(Summary { frames: 1, size: (width, height), fps: schedule.fps })
 }

@@ -19,14 +19,25 @@ pub fn encode(canvas: &Canvas) -> Fallible<Vec<u8>> {
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let straight = (!canvas.is_opaque()).then(|| canvas.straight());
     let pixels = straight.as_ref().map_or(canvas.bytes(), |straight| straight.as_flattened());
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels).and_then(|()| writer.finish()));
+    let written = encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(pixels).and_then(|()| writer.finish()));
     written.map_err(|error| Diagnostic::error(format!("cannot encode the PNG: {error}")))?;
     Ok(bytes)
 }
 
 pub fn straight_bytes(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
     bytes.clear();
-    if canvas.is_opaque() { bytes.extend_from_slice(canvas.bytes()) } else { *bytes = canvas.straight().into_flattened() }
+    if canvas.is_opaque() {
+        bytes.extend_from_slice(canvas.bytes())
+    } else {
+        *bytes = canvas.straight().into_flattened()
+    }
+    Ok(())
+}
+
+pub fn straight_unless_opaque(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+    *bytes = if canvas.is_opaque() { Vec::new() } else { canvas.straight().into_flattened() };
     Ok(())
 }
 
@@ -42,7 +53,11 @@ impl Numbering {
         let name = path.file_name()?.to_str()?;
         name.match_indices('%').find_map(|(at, _)| {
             let (digits, after) = name[at + 1..].split_once('d')?;
-            let digits = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|digits| *digits <= 20)? };
+            let digits = if digits.is_empty() {
+                0
+            } else {
+                digits.parse().ok().filter(|digits| *digits <= 20)?
+            };
             Some(Numbering { before: name[..at].into(), digits, after: after.into() })
         })
     }
@@ -54,7 +69,10 @@ impl Numbering {
 
 pub fn sink(output: &Path, schedule: &Schedule) -> Fallible<Box<dyn Sink>> {
     let target = match Numbering::of(output) {
-        Some(numbering) => Target::Numbered(Batch::new(files::or_here(output.parent().unwrap_or(output)))?, numbering),
+        Some(numbering) => Target::Numbered(
+            Batch::new(files::or_here(output.parent().unwrap_or(output)))?,
+            numbering,
+        ),
         None => Target::One(output.into(), Vec::new()),
     };
     Ok(Box::new(Png { target, written: schedule.frames.start..schedule.frames.start }))
@@ -78,7 +96,9 @@ impl Sink for Png {
     fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
         match &mut self.target {
             Target::One(_, bytes) => *bytes = frame.into(),
-            Target::Numbered(batch, numbering) => batch.add(&numbering.name(self.written.end), frame)?,
+            Target::Numbered(batch, numbering) => {
+                batch.add(&numbering.name(self.written.end), frame)?
+            }
         }
         self.written.end += 1;
         Ok(())
@@ -87,7 +107,9 @@ impl Sink for Png {
     fn finish(self: Box<Self>) -> Fallible<()> {
         match self.target {
             Target::One(path, bytes) => write_file(&path, &bytes),
-            Target::Numbered(batch, numbering) => batch.commit(self.written.map(|frame| numbering.name(frame))),
+            Target::Numbered(batch, numbering) => {
+                batch.commit(self.written.map(|frame| numbering.name(frame)))
+            }
         }
     }
 }
@@ -101,9 +123,15 @@ pub struct Raw {
 
 impl Raw {
     pub fn new(output: &Path) -> Fallible<Raw> {
-        let destination = (!is_standard_output(output)).then(|| Destination::new(output)).transpose()?;
+        let destination =
+            (!is_standard_output(output)).then(|| Destination::new(output)).transpose()?;
         let writer: Box<dyn Write + Send> = match &destination {
             Some(destination) => Box::new(destination.file()?),
+            // Rust's own standard output searches all that it is given for a line break.
+            #[cfg(unix)]
+            None if let Ok(pipe) = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned() => {
+                Box::new(std::fs::File::from(pipe))
+            }
             None => Box::new(io::stdout()),
         };
         Ok(Raw { path: output.into(), destination, writer })
@@ -112,11 +140,14 @@ impl Raw {
 
 impl Sink for Raw {
     fn converter(&self) -> Convert {
-        straight_bytes
+        straight_unless_opaque
     }
 
     fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
-        self.writer.write_all(frame).and_then(|()| self.writer.flush()).map_err(|error| cannot_write(&self.path, &error))
+        self.writer
+            .write_all(frame)
+            .and_then(|()| self.writer.flush())
+            .map_err(|error| cannot_write(&self.path, &error))
     }
 
     fn finish(self: Box<Self>) -> Fallible<()> {

@@ -19,6 +19,9 @@ use crate::raster::Canvas;
 /// Untagged video is taken for BT.601 by some players and for BT.709 by others.
 const BT709: &str = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
 
+/// ProRes takes its tags from the frames.
+const TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
+
 pub struct Video {
     // Declared first, so that it is stopped before its draft is removed.
     encoder: Encoder,
@@ -32,38 +35,70 @@ struct Encoder {
 }
 
 impl Video {
-    pub fn new(request: &Request, (width, height): (usize, usize), first: &Picture, fps: f64, observer: &mut dyn Observer) -> Fallible<Video> {
+    pub fn new(
+        request: &Request,
+        (width, height): (usize, usize),
+        first: &Picture,
+        fps: f64,
+        observer: &mut dyn Observer,
+    ) -> Fallible<Video> {
         let (format, quality) = (request.format, f64::from(request.quality));
-        let size = if format == Format::Mp4 { (width.next_multiple_of(2), height.next_multiple_of(2)) } else { (width, height) };
+        let size = if format == Format::Mp4 {
+            (width.next_multiple_of(2), height.next_multiple_of(2))
+        } else {
+            (width, height)
+        };
         if size != (width, height) {
-            observer.notice(&format!("H.264 needs even sides, so the {width}×{height} picture is padded to {}×{}", size.0, size.1));
+            observer.notice(&format!(
+                "H.264 needs even sides, so the {width}×{height} picture is padded to {}×{}",
+                size.0, size.1
+            ));
         }
         let is_opaque = match &first.background {
             Some(Paint::Color(color)) => color.alpha() == 1.0,
-            Some(Paint::Gradient(gradient)) => gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0),
+            Some(Paint::Gradient(gradient)) => {
+                gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0)
+            }
             None => false,
         };
         if format == Format::Mp4 && !is_opaque {
             observer.notice("MP4 has no transparency, so the picture is laid over white; `.webm` and `.mov` keep it");
         }
-        let converted = |pixels| format!("-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels}");
+        let converted = |pixels| {
+            format!(
+                "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{TAGS}"
+            )
+        };
         let (input, output) = match format {
             Format::Mp4 => (
                 format!("yuv420p {BT709}"),
-                format!("-c:v libx264 -preset veryfast -crf {} -movflags +faststart -f mp4", (51.0 - 0.4125 * quality).round()),
+                format!(
+                    "-c:v libx264 -preset veryfast -crf {} -movflags +faststart -f mp4",
+                    (51.0 - 0.4125 * quality).round()
+                ),
             ),
             Format::Webm => (
                 "rgba".into(),
-                format!("{} -c:v libvpx-vp9 -b:v 0 -crf {} -row-mt 1 -cpu-used 4 -f webm", converted("yuva420p"), (63.0 - 0.5 * quality).round()),
+                format!(
+                    "{} -c:v libvpx-vp9 -b:v 0 -crf {} -row-mt 1 -cpu-used 4 -f webm",
+                    converted("yuva420p"),
+                    (63.0 - 0.5 * quality).round()
+                ),
             ),
             _ => (
                 "rgba".into(),
-                format!("{} -c:v prores_ks -profile:v 4444 -qscale:v {} -f mov", converted("yuva444p10le"), (21.0 - 0.2 * quality).round()),
+                format!(
+                    "{} -c:v prores_ks -profile:v 4444 -qscale:v {} -f mov",
+                    converted("yuva444p10le"),
+                    (21.0 - 0.2 * quality).round()
+                ),
             ),
         };
         let options = format!(
             "-hide_banner -loglevel error -nostdin -y -f rawvideo -video_size {}x{} -framerate {} -pixel_format {input} -i pipe:0 {BT709} {output}",
-            size.0, size.1, shortest(fps)
+            size.0,
+            size.1,
+            shortest(fps)
         );
         let destination = Destination::new(&request.output)?;
         // Without the prefix, a folder such as `a:b` would be read as a protocol.
@@ -75,16 +110,27 @@ impl Video {
 
 impl Encoder {
     fn start(options: &str, file: &OsString) -> Fallible<Encoder> {
-        let cannot_run = |error: io::Error| match error.kind() {
+        let cannot_run = |error: io::Error| {
+            match error.kind() {
             io::ErrorKind::NotFound => Diagnostic::error("video needs the program `ffmpeg`, which is not installed or not on the PATH").help(
                 "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; `.gif`, `.apng` and `.png` need nothing",
             ),
             _ => Diagnostic::error(format!("cannot run `ffmpeg`: {}", files::reason(&error))),
+        }
         };
         let log = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
-        let (log, complaints) = log.map_err(|error| Diagnostic::error(format!("cannot make a temporary file: {}", files::reason(&error))))?;
+        let (log, complaints) = log.map_err(|error| {
+            Diagnostic::error(format!("cannot make a temporary file: {}", files::reason(&error)))
+        })?;
         let mut command = Command::new("ffmpeg");
-        let child = command.args(options.split(' ')).arg(file).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
+        let child = command
+            .args(options.split(' '))
+            .arg(file)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(log)
+            .spawn()
+            .map_err(cannot_run)?;
         // The usual 64 kB makes the two processes take turns many times for each frame.
         #[cfg(target_os = "linux")]
         let _ = child.stdin.as_ref().map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20));
@@ -123,7 +169,10 @@ impl Sink for Video {
     fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
         match self.encoder.child.stdin.as_mut().map(|pipe| pipe.write_all(frame)) {
             Some(Ok(())) => Ok(()),
-            _ => self.encoder.end().and(Err(Diagnostic::error("`ffmpeg` stopped before it had all the frames"))),
+            _ => self
+                .encoder
+                .end()
+                .and(Err(Diagnostic::error("`ffmpeg` stopped before it had all the frames"))),
         }
     }
 
@@ -137,9 +186,13 @@ impl Sink for Video {
 fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
     still::straight_bytes(canvas, bytes)?;
     let (pixels, width) = (bytes.as_chunks_mut::<4>().0, canvas.width);
-    for index in (0..pixels.len()).filter(|&index| canvas.pixels[index][3] == 0) {
-        let around = [1, width, width + 1, width - 1].into_iter().flat_map(|step| [index + step, index.wrapping_sub(step)]);
-        if let Some([red, green, blue, _]) = around.filter_map(|other| pixels.get(other).copied()).find(|other| other[3] > 0) {
+    for index in (0..pixels.len()).filter(|&index| canvas.pixels()[index][3] == 0) {
+        let around = [1, width, width + 1, width - 1]
+            .into_iter()
+            .flat_map(|step| [index + step, index.wrapping_sub(step)]);
+        if let Some([red, green, blue, _]) =
+            around.filter_map(|other| pixels.get(other).copied()).find(|other| other[3] > 0)
+        {
             pixels[index] = [red, green, blue, 0];
         }
     }
@@ -153,7 +206,10 @@ fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
     }
     let (width, height) = (canvas.width.next_multiple_of(2), canvas.height.next_multiple_of(2));
     let padded = ((width, height) != (canvas.width, canvas.height)).then(|| {
-        let nearest = |index: usize| canvas.pixels[(index / width).min(canvas.height - 1) * canvas.width + (index % width).min(canvas.width - 1)];
+        let nearest = |index: usize| {
+            canvas.pixels()[(index / width).min(canvas.height - 1) * canvas.width
+                + (index % width).min(canvas.width - 1)]
+        };
         (0..width * height).map(nearest).collect::<Vec<_>>()
     });
     bytes.resize(width * height * 3 / 2, 0);
@@ -171,6 +227,13 @@ fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
         height,
     };
     let rgba = padded.as_ref().map_or(canvas.bytes(), |padded| padded.as_flattened());
-    yuv::rgba_to_yuv420(&mut planes, rgba, width * 4, YuvRange::Limited, YuvStandardMatrix::Bt709, YuvConversionMode::Balanced)
-        .map_err(|error| Diagnostic::error(format!("cannot convert a frame for video: {error}")))
+    yuv::rgba_to_yuv420(
+        &mut planes,
+        rgba,
+        width * 4,
+        YuvRange::Limited,
+        YuvStandardMatrix::Bt709,
+        YuvConversionMode::Balanced,
+    )
+    .map_err(|error| Diagnostic::error(format!("cannot convert a frame for video: {error}")))
 }

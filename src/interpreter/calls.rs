@@ -18,30 +18,62 @@ impl Interpreter {
     pub(super) fn closure(&mut self, index: u32) -> Value {
         let code = self.program.functions[index as usize].clone();
         let captures = code.captures.iter().map(|variable| self.cell(variable)).collect();
-        Value::Function(Rc::new(Function { code: Code::Script(index), name: code.name.clone(), arity: code.arity(), captures }))
+        Value::Function(Rc::new(Function {
+            code: Code::Script(index),
+            name: code.name.clone(),
+            arity: code.arity(),
+            captures,
+        }))
     }
 
-    pub(super) fn call_written(&mut self, callee: &Expr, arguments: &[Expr], span: Span) -> Evaluated {
+    pub(super) fn call_written(
+        &mut self,
+        callee: &Expr,
+        arguments: &[Expr],
+        span: Span,
+    ) -> Evaluated {
         let function = self.evaluate_expr(callee)?;
         self.call_with(&function, None, arguments, span)
     }
 
-    pub(super) fn call_method(&mut self, receiver: &Expr, member: &Member, arguments: &[Expr], span: Span) -> Evaluated {
+    pub(super) fn call_method(
+        &mut self,
+        receiver: &Expr,
+        member: &Member,
+        arguments: &[Expr],
+        span: Span,
+    ) -> Evaluated {
         let receiver = self.evaluate_expr(receiver)?;
         match library::method(&receiver, &member.name) {
             Some(method) => {
                 let values = self.all(arguments)?;
-                Ok(method.call(self, Arguments { receiver: &receiver, values: &values, written: arguments, span })?)
+                Ok(method.call(
+                    self,
+                    Arguments { receiver: &receiver, values: &values, written: arguments, span },
+                )?)
             }
-            None if matches!(receiver, Value::Record(_)) || receiver.class().zip(member.attr).is_some_and(|(class, attr)| class.attribute(attr).is_some()) => {
+            None if matches!(receiver, Value::Record(_))
+                || receiver
+                    .class()
+                    .zip(member.attr)
+                    .is_some_and(|(class, attr)| class.attribute(attr).is_some()) =>
+            {
                 let function = self.member(&receiver, member)?;
                 self.call_with(&function, Some(member.span), arguments, span)
             }
-            None => Err(super::places::unknown_member(&receiver, &member.name, true).at(member.span).into()),
+            None => Err(super::places::unknown_member(&receiver, &member.name, true)
+                .at(member.span)
+                .into()),
         }
     }
 
-    fn call_with(&mut self, function: &Value, name: Option<Span>, arguments: &[Expr], span: Span) -> Evaluated {
+    fn call_with(
+        &mut self,
+        function: &Value,
+        name: Option<Span>,
+        arguments: &[Expr],
+        span: Span,
+    ) -> Evaluated {
         let first = self.stack.len();
         for argument in arguments {
             match self.evaluate_expr(argument) {
@@ -56,12 +88,23 @@ impl Interpreter {
     }
 
     /// Calls a function with as many of `arguments` as it takes.
-    pub(super) fn call_back(&mut self, function: &Value, arguments: &[Value], at: Span) -> Fallible<Value> {
+    pub(super) fn call_back(
+        &mut self,
+        function: &Value,
+        arguments: &[Value],
+        at: Span,
+    ) -> Fallible<Value> {
         let taken = if let Value::Function(function) = function { function.arity.1 } else { 1 };
-        let (first, is_script) = (self.stack.len(), matches!(function, Value::Function(f) if matches!(f.code, Code::Script(_))));
+        let (first, is_script) = (
+            self.stack.len(),
+            matches!(function, Value::Function(f) if matches!(f.code, Code::Script(_))),
+        );
         // `xs.map(round)` must not hand the index to an optional parameter.
-        let needed = if let Value::Function(function) = function { function.arity.0.max(1) } else { 1 };
-        self.stack.extend(arguments.iter().take(if is_script { taken } else { needed.min(taken) }).cloned());
+        let needed =
+            if let Value::Function(function) = function { function.arity.0.max(1) } else { 1 };
+        self.stack.extend(
+            arguments.iter().take(if is_script { taken } else { needed.min(taken) }).cloned(),
+        );
         self.call_on_stack(function, first, &[], (self.depth > 0).then_some(at)).at(at)
     }
 
@@ -71,7 +114,13 @@ impl Interpreter {
     }
 
     /// The arguments are on the stack from `first` on, and are gone afterwards.
-    fn call_on_stack(&mut self, callee: &Value, first: usize, written: &[Expr], site: Option<Span>) -> Fallible<Value> {
+    fn call_on_stack(
+        &mut self,
+        callee: &Value,
+        first: usize,
+        written: &[Expr],
+        site: Option<Span>,
+    ) -> Fallible<Value> {
         if let Value::Function(function) = callee
             && let Code::Script(index) = function.code
         {
@@ -83,21 +132,41 @@ impl Interpreter {
         let values: smallvec::SmallVec<[Value; 4]> = self.stack.drain(first..).collect();
         match (callee, &values[..]) {
             (Value::Function(function), _) if let Code::Library(index) = function.code => {
-                let arguments = Arguments { receiver: &Value::Null, values: &values, written, span: site.unwrap_or_default() };
+                let arguments = Arguments {
+                    receiver: &Value::Null,
+                    values: &values,
+                    written,
+                    span: site.unwrap_or_default(),
+                };
                 library::builtin(index).call(self, arguments)
             }
-            (Value::Easing(easing), [Value::Number(fraction)]) => Ok(Value::Number(easing.at(*fraction))),
-            (Value::Easing(_), [other]) => Err(mismatch("an interpolator's argument", Base::Number.one(), other)),
+            (Value::Easing(easing), [Value::Number(fraction)]) => {
+                Ok(Value::Number(easing.at(*fraction)))
+            }
+            (Value::Easing(_), [other]) => {
+                Err(mismatch("an interpolator's argument", Base::Number.one(), other))
+            }
             (Value::Easing(_), _) => Err(wrong_count("an interpolator", (1, 1), values.len())),
-            _ => Err(Diagnostic::error(format!("cannot call {}", callee.described())).label("this is not a function")),
+            _ => Err(Diagnostic::error(format!("cannot call {}", callee.described()))
+                .label("this is not a function")),
         }
     }
 
-    fn call_script(&mut self, function: &Rc<Function>, code: &FunctionCode, first: usize, written: &[Expr], site: Option<Span>) -> Fallible<Value> {
+    fn call_script(
+        &mut self,
+        function: &Rc<Function>,
+        code: &FunctionCode,
+        first: usize,
+        written: &[Expr],
+        site: Option<Span>,
+    ) -> Fallible<Value> {
         let given = self.stack.len() - first;
         if given < function.arity.0 || given > function.arity.1 {
-            let name = code.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
-            return Err(wrong_count(&name, function.arity, given).related(code.span, "declared here"));
+            let name =
+                code.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
+            return Err(
+                wrong_count(&name, function.arity, given).related(code.span, "declared here")
+            );
         }
         if self.depth >= limits::CALL_DEPTH {
             let limit = crate::number::grouped(limits::CALL_DEPTH as u64);
@@ -108,13 +177,16 @@ impl Interpreter {
             if let Some(declared) = parameter.declared {
                 let sources = self.sources.clone();
                 let what = || format!("`{}`", sources.borrow().text(parameter.name));
-                let fitted = std::mem::take(&mut self.stack[first + index]).fitted(declared, &what, self);
+                let fitted =
+                    std::mem::take(&mut self.stack[first + index]).fitted(declared, &what, self);
                 let span = written.get(index).map_or(parameter.name, |argument| argument.span);
-                self.stack[first + index] = fitted.map_err(|error| error.at(span).related(parameter.name, "declared here"))?;
+                self.stack[first + index] = fitted
+                    .map_err(|error| error.at(span).related(parameter.name, "declared here"))?;
             }
         }
         self.stack.resize(first + code.slots.max(given), Value::Unset);
-        let outer = (std::mem::replace(&mut self.base, first), self.running.replace(function.clone()));
+        let outer =
+            (std::mem::replace(&mut self.base, first), self.running.replace(function.clone()));
         let (outer_collector, outer_move) = (self.collector.take(), self.last_cursor_move());
         self.depth += 1;
         let outcome = limits::with_stack(|| self.run_body(code, given));
@@ -127,10 +199,14 @@ impl Interpreter {
             (Ok(value), None) => Ok(value),
             (Ok(value), Some(collector)) => collector.into_result(value, false, code.span),
             (Err(_), None) => Ok(std::mem::take(&mut self.returned)),
-            (Err(_), Some(collector)) => collector.into_result(std::mem::take(&mut self.returned), true, code.span),
+            (Err(_), Some(collector)) => {
+                collector.into_result(std::mem::take(&mut self.returned), true, code.span)
+            }
         };
         let result = match code.result {
-            Some(wanted) => result.and_then(|value| value.fitted(wanted, &|| "the result".into(), self).at(code.span)),
+            Some(wanted) => result.and_then(|value| {
+                value.fitted(wanted, &|| "the result".into(), self).at(code.span)
+            }),
             None => result,
         };
         result.map_err(|error| match (site, &code.name) {
@@ -176,11 +252,15 @@ impl Interpreter {
     }
 
     pub(super) fn bound_value(&mut self, bind: &Bind) -> Fallible<Value> {
-        if let Some((_, value)) = bind.cache.borrow().as_ref().filter(|(version, _)| *version == self.version) {
+        if let Some((_, value)) =
+            bind.cache.borrow().as_ref().filter(|(version, _)| *version == self.version)
+        {
             return Ok(value.clone());
         }
         if bind.evaluating.replace(true) {
-            return Err(Diagnostic::error(BIND_CYCLE).at(bind.span).label("this needs its own value"));
+            return Err(Diagnostic::error(BIND_CYCLE)
+                .at(bind.span)
+                .label("this needs its own value"));
         }
         let value = self.purely(|this| this.call_quietly(&bind.function));
         let value = value.and_then(|value| match bind.declared {
@@ -189,7 +269,12 @@ impl Interpreter {
         });
         bind.evaluating.set(false);
         let value = value.map_err(|error| match error.span {
-            Some(span) if span.file != bind.span.file || !bind.span.range().contains(&(span.start as usize)) => error.during("in the bind", bind.span),
+            Some(span)
+                if span.file != bind.span.file
+                    || !bind.span.range().contains(&(span.start as usize)) =>
+            {
+                error.during("in the bind", bind.span)
+            }
             _ => error.at(bind.span),
         })?;
         let value = bind.axis.map(|axis| axis.of(&value)).unwrap_or(value);

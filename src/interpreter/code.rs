@@ -180,6 +180,9 @@ impl Expr {
     }
 
     pub fn is_place(&self) -> bool {
-        matches!(self.bare().kind, Kind::Variable(_) | Kind::Member(..) | Kind::Index(_) | Kind::Dereference(_))
+        matches!(
+            self.bare().kind,
+            Kind::Variable(_) | Kind::Member(..) | Kind::Index(_) | Kind::Dereference(_)
+        )
     }
 }

@@ -96,7 +96,9 @@ impl Collector {
             Direction::Wait(length) => {
                 let end = start.checked_add(*length).ok_or_else(time_overflow)?;
                 if end < Time::ZERO {
-                    return Err(Diagnostic::error(format!("this would move the cursor to {end}, before the start")));
+                    return Err(Diagnostic::error(format!(
+                        "this would move the cursor to {end}, before the start"
+                    )));
                 }
                 self.cursor = if self.mode == Mode::Sequence { end } else { self.cursor };
                 self.body.add(end, Item::Mark(None))
@@ -145,21 +147,33 @@ impl Collector {
     pub fn into_result(self, value: Value, is_returned: bool, function: Span) -> Fallible<Value> {
         match self.first {
             None => Ok(value),
-            Some(_) if is_nothing(&value, !is_returned) => Ok(self.into_timeline(function)?.map_or(Value::Null, Value::Object)),
-            Some(first) => Err(Diagnostic::error(format!("this function collects a timeline, and also gives {}", value.described()))
-                .at(function)
-                .related(first, "collected here")
-                .help("a function gives one or the other; to give both, put them in a record")),
+            Some(_) if is_nothing(&value, !is_returned) => {
+                Ok(self.into_timeline(function)?.map_or(Value::Null, Value::Object))
+            }
+            Some(first) => Err(Diagnostic::error(format!(
+                "this function collects a timeline, and also gives {}",
+                value.described()
+            ))
+            .at(function)
+            .related(first, "collected here")
+            .help("a function gives one or the other; to give both, put them in a record")),
         }
     }
 }
 
 impl Interpreter {
     /// Runs `work` with a collector of its own.
-    pub(super) fn collecting<T, E>(&mut self, mode: Mode, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<(Box<Collector>, T), E> {
-        let outer_cursor = self.collector.as_ref().map(|outer| outer.cursor).filter(|_| mode == Mode::KeyFrame);
-        let fresh = Collector { mode, cursor: outer_cursor.unwrap_or_default(), ..Collector::default() };
-        let (outer, outer_move) = (self.collector.replace(Box::new(fresh)), self.last_cursor_move());
+    pub(super) fn collecting<T, E>(
+        &mut self,
+        mode: Mode,
+        work: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<(Box<Collector>, T), E> {
+        let outer_cursor =
+            self.collector.as_ref().map(|outer| outer.cursor).filter(|_| mode == Mode::KeyFrame);
+        let fresh =
+            Collector { mode, cursor: outer_cursor.unwrap_or_default(), ..Collector::default() };
+        let (outer, outer_move) =
+            (self.collector.replace(Box::new(fresh)), self.last_cursor_move());
         let outcome = work(self);
         let collector = std::mem::replace(&mut self.collector, outer).unwrap_or_default();
         if self.collector.is_some() || self.depth > 0 {
@@ -174,7 +188,10 @@ impl Interpreter {
 
     pub(super) fn cursor(&mut self) -> Fallible<Time> {
         let cursor = self.collector.as_ref().map_or(Time::ZERO, |collector| collector.cursor);
-        cursor.finite().ok_or_else(|| Diagnostic::error("the cursor is past an endless timeline").help("put that in `meanwhile { … }`"))
+        cursor.finite().ok_or_else(|| {
+            Diagnostic::error("the cursor is past an endless timeline")
+                .help("put that in `meanwhile { … }`")
+        })
     }
 
     pub(super) fn lays_side_by_side(&self) -> bool {
@@ -183,10 +200,11 @@ impl Interpreter {
 
     /// One round of a `for` in `parallel` or `stagger`. What it collected counts even if it breaks.
     pub(super) fn as_one_sequence(&mut self, body: &Expr, span: Span) -> Fallible<Evaluated> {
-        let (round, outcome) = self.collecting(Mode::Sequence, |this| match this.evaluate_expr(body) {
-            Err(Exit::Error(error)) => Err(error),
-            outcome => Ok(outcome),
-        })?;
+        let (round, outcome) =
+            self.collecting(Mode::Sequence, |this| match this.evaluate_expr(body) {
+                Err(Exit::Error(error)) => Err(error),
+                outcome => Ok(outcome),
+            })?;
         if round.first.is_some() {
             let plan = Rc::new(Plan::once(round.into_body()?, span));
             self.collector().add_timeline(plan, span)?;
@@ -196,7 +214,10 @@ impl Interpreter {
 
     /// Collects what a statement gave, if it belongs in a timeline. If not, gives it back.
     pub(super) fn give(&mut self, value: Value, giving: Giving, span: Span) -> Fallible<Value> {
-        if giving == Giving::CollectLast && is_key_values(&value) && self.collector().first.is_none() {
+        if giving == Giving::CollectLast
+            && is_key_values(&value)
+            && self.collector().first.is_none()
+        {
             self.collector().pending.push((value.clone(), span));
             return Ok(value);
         }
@@ -243,33 +264,57 @@ impl Interpreter {
                 self.collector = Some(collector);
                 added
             }
-            (_, _) if let Some(direction) = thing.opaque() => self.collector().add_direction(direction, span),
-            _ => Err(Diagnostic::error(format!("this gives {} among things for a timeline", thing.described()))),
+            (_, _) if let Some(direction) = thing.opaque() => {
+                self.collector().add_direction(direction, span)
+            }
+            _ => Err(Diagnostic::error(format!(
+                "this gives {} among things for a timeline",
+                thing.described()
+            ))),
         }
     }
 
     fn add_keys(&mut self, key_values: &Value, span: Span) -> Fallible<()> {
         let keys = self.keys_in(key_values, &Value::Null, "a key frame")?;
         let collector = self.collector();
-        if let Some(tween) = keys.iter().find(|key| !key.curve.is_null() && collector.mode != Mode::KeyFrame) {
+        if let Some(tween) =
+            keys.iter().find(|key| !key.curve.is_null() && collector.mode != Mode::KeyFrame)
+        {
             return Err(Diagnostic::error("this tween has no length")
                 .at(tween.span)
-                .help("add `dur 1s`, or put it in a key frame: `at (1s) { … }`. A function gives several key values as a sequence: `[a => 1, b => 2]`"));
+                .help("add `dur 1s`, or put it in `at (1s) { … }`; a function gives several as `[a => 1, b => 2]`"));
         }
         let start = collector.next(span)?;
         keys.into_iter().try_for_each(|key| collector.body.add(start, Item::Key(key)))
     }
 
-    fn add_key_frame(&mut self, collector: &mut Collector, frame: &Store, span: Span) -> Fallible<()> {
+    fn add_key_frame(
+        &mut self,
+        collector: &mut Collector,
+        frame: &Store,
+        span: Span,
+    ) -> Fallible<()> {
         let start = collector.next(span)?;
         match collector.mode {
-            Mode::KeyFrame => return Err(not_in_a_key_frame(if objects::is_after(frame) { "`after`" } else { "`at`" })),
-            Mode::Sequence => collector.cursor = objects::add_key_frame(&mut collector.body, frame, start, self)?,
-            Mode::Stagger(Time::ZERO) => drop(objects::add_key_frame(&mut collector.body, frame, start, self)?),
+            Mode::KeyFrame => {
+                return Err(not_in_a_key_frame(if objects::is_after(frame) {
+                    "`after`"
+                } else {
+                    "`at`"
+                }));
+            }
+            Mode::Sequence => {
+                collector.cursor = objects::add_key_frame(&mut collector.body, frame, start, self)?
+            }
+            Mode::Stagger(Time::ZERO) => {
+                drop(objects::add_key_frame(&mut collector.body, frame, start, self)?)
+            }
             Mode::Stagger(_) => {
                 let mut own = Body::default();
                 objects::add_key_frame(&mut own, frame, Time::ZERO, self)?;
-                collector.body.add(start, Item::Include(Rc::new(Plan::once(Rc::new(own), span))))?;
+                collector
+                    .body
+                    .add(start, Item::Include(Rc::new(Plan::once(Rc::new(own), span))))?;
             }
         }
         Ok(())
@@ -278,7 +323,9 @@ impl Interpreter {
     /// Timelines that start together.
     pub(super) fn include(&mut self, plans: Vec<Rc<Plan>>, span: Span) -> Fallible<()> {
         if self.collector().mode == Mode::KeyFrame {
-            return plans.into_iter().try_for_each(|plan| self.collector().add_timeline(plan, span));
+            return plans
+                .into_iter()
+                .try_for_each(|plan| self.collector().add_timeline(plan, span));
         }
         let mut together = Body::default();
         plans.into_iter().try_for_each(|plan| together.add(Time::ZERO, Item::Include(plan)))?;
@@ -308,10 +355,13 @@ fn first_thing(value: &Value) -> Option<Value> {
             Value::Null => None,
             Value::Sequence(items) if depth < limits::NESTING => {
                 let items = (0..items.len()).map(|index| items.slot(index));
-                items.map_while(|item| {
-                    *looks = looks.checked_sub(1)?;
-                    Some(search(&item, depth + 1, looks))
-                }).flatten().next()
+                items
+                    .map_while(|item| {
+                        *looks = looks.checked_sub(1)?;
+                        Some(search(&item, depth + 1, looks))
+                    })
+                    .flatten()
+                    .next()
             }
             _ => Some(value.clone()),
         }
@@ -325,7 +375,8 @@ pub fn is_key_values(value: &Value) -> bool {
 
 fn belongs_in_a_timeline(value: &Value) -> bool {
     first_thing(value).is_some_and(|thing| {
-        matches!(thing.class(), Some(Class::Timeline | Class::KeyFrame | Class::InterpolatedLValue)) || thing.opaque::<Direction>().is_some()
+        matches!(thing.class(), Some(Class::Timeline | Class::KeyFrame | Class::InterpolatedLValue))
+            || thing.opaque::<Direction>().is_some()
     })
 }
 

@@ -15,7 +15,9 @@ use crate::number::Format;
 use crate::source::Span;
 use crate::syntax::ast::Binary;
 use crate::time::Time;
-use crate::value::{Bind, Store, Value, check_item_count, check_text_length, mismatch, time_overflow};
+use crate::value::{
+    Bind, Store, Value, check_item_count, check_text_length, mismatch, time_overflow,
+};
 
 /// Why an evaluation gave no value.
 pub enum Exit {
@@ -59,7 +61,8 @@ impl Interpreter {
                 Ok(self.member(&owner, member)?)
             }
             Kind::Index(parts) => {
-                let (owner, index) = (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let (owner, index) =
+                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
                 Ok(self.element(&owner, &index, parts[1].span)?)
             }
             Kind::If(branches, otherwise) => {
@@ -72,14 +75,18 @@ impl Interpreter {
             }
             Kind::Block(slots, statements) => {
                 slots.iter().for_each(|&slot| self.stack[self.base + slot as usize] = Value::Unset);
-                statements.iter().try_fold(Value::Null, |_, statement| self.evaluate_expr(statement))
+                statements
+                    .iter()
+                    .try_fold(Value::Null, |_, statement| self.evaluate_expr(statement))
             }
             Kind::Give(giving, inner) => match self.evaluate_expr(inner)? {
                 plain @ (Value::Null | Value::Number(_) | Value::Boolean(_)) => Ok(plain),
                 value if *giving == Giving::Drop => Ok(self.check_droppable(value)?),
                 value => Ok(self.give(value, *giving, expr.span)?),
             },
-            Kind::Assign(parts, operator) => self.assign(&parts[0], *operator, &parts[1], expr.span).map(|()| Value::Null),
+            Kind::Assign(parts, operator) => {
+                self.assign(&parts[0], *operator, &parts[1], expr.span).map(|()| Value::Null)
+            }
             Kind::Declare(declaration) => self.declare(declaration).map(|()| Value::Null),
             _ => self.seldom(expr),
         }
@@ -91,7 +98,8 @@ impl Interpreter {
         Ok(match &expr.kind {
             Kind::Frames(time, frames) => {
                 self.first_frame_literal.get_or_insert(span);
-                let sum = Time::from_frames(*frames, self.fps).and_then(|frames| frames.checked_add(*time));
+                let sum = Time::from_frames(*frames, self.fps)
+                    .and_then(|frames| frames.checked_add(*time));
                 Value::Time(sum.ok_or_else(time_overflow)?)
             }
             Kind::Now => {
@@ -100,19 +108,25 @@ impl Interpreter {
             }
             Kind::Cursor => Value::Time(self.cursor()?),
             Kind::Template(first, parts) => self.template(first, parts)?,
-            Kind::Point(parts) => {
-                Value::Point(Point::new(self.number(&parts[0], "a Point's x")?, self.number(&parts[1], "a Point's y")?))
-            }
+            Kind::Point(parts) => Value::Point(Point::new(
+                self.number(&parts[0], "a Point's x")?,
+                self.number(&parts[1], "a Point's y")?,
+            )),
             Kind::Sequence(items) => Value::sequence(self.all(items)?),
             Kind::Range(range) => {
                 let steps = self.range(range)?;
                 self.spend(steps.count)?;
                 Value::sequence((0..steps.count).map(|index| steps.at(index)).collect())
             }
-            Kind::Record(keys, fields) => Value::Record(Store::record(keys.clone(), self.all(fields.iter().map(|field| &field.1))?)),
+            Kind::Record(keys, fields) => Value::Record(Store::record(
+                keys.clone(),
+                self.all(fields.iter().map(|field| &field.1))?,
+            )),
             Kind::Object(class, fields) => self.construct(*class, fields, span)?,
             Kind::Function(index) => self.closure(*index),
-            Kind::Method(receiver, member, arguments) => self.call_method(receiver, member, arguments, span)?,
+            Kind::Method(receiver, member, arguments) => {
+                self.call_method(receiver, member, arguments, span)?
+            }
             Kind::Negate(operand) => operators::negated(&self.evaluate_expr(operand)?)?,
             Kind::Not(operand) => Value::Boolean(!self.test(operand)?),
             Kind::Sizeof(operand) => {
@@ -129,7 +143,11 @@ impl Interpreter {
                 let linked = link.as_ref().and_then(|link| self.place(link).ok());
                 Value::Bound(Rc::new(Bind::new(self.closure(*function), span, linked)))
             }
-            Kind::Item(wanted, item) => self.evaluate_expr(item)?.fitted(*wanted, &|| "an item of this sequence".into(), self)?,
+            Kind::Item(wanted, item) => self.evaluate_expr(item)?.fitted(
+                *wanted,
+                &|| "an item of this sequence".into(),
+                self,
+            )?,
             Kind::Watched(inner) => self.watched(inner)?,
             Kind::Deep(Deep(Some(inner))) => limits::with_stack(|| self.evaluate_expr(inner))?,
             Kind::For(each) => self.for_loop(each, span)?,
@@ -155,14 +173,18 @@ impl Interpreter {
                 let module = &mut self.program.modules[*module];
                 if !std::mem::replace(&mut module.has_run, true) {
                     let function = module.function;
-                    self.run_top_level(function).map_err(|error| error.during("in the file imported", span))?;
+                    self.run_top_level(function)
+                        .map_err(|error| error.during("in the file imported", span))?;
                 }
                 Value::Null
             }
             Kind::Show(inner) => {
                 let value = self.evaluate_expr(inner)?;
-                let is_empty_sequence = matches!(&value, Value::Sequence(items) if items.len() == 0);
-                if !is_nothing(&value, false) || (is_empty_sequence && !matches!(inner.kind, Kind::For(_))) {
+                let is_empty_sequence =
+                    matches!(&value, Value::Sequence(items) if items.len() == 0);
+                if !is_nothing(&value, false)
+                    || (is_empty_sequence && !matches!(inner.kind, Kind::For(_)))
+                {
                     let text = value.printed(self)? + "\n";
                     self.print(&text)?;
                 }
@@ -172,7 +194,10 @@ impl Interpreter {
         })
     }
 
-    pub(super) fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Evaluated<Vec<Value>> {
+    pub(super) fn all<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Evaluated<Vec<Value>> {
         exprs.into_iter().map(|expr| self.evaluate_expr(expr)).collect()
     }
 
@@ -184,7 +209,9 @@ impl Interpreter {
 
     fn number(&mut self, expr: &Expr, what: &str) -> Evaluated<f64> {
         let value = self.evaluate_expr(expr)?;
-        Ok(value.number().ok_or_else(|| mismatch(what, Base::Number.one(), &value).at(expr.span))?)
+        Ok(value
+            .number()
+            .ok_or_else(|| mismatch(what, Base::Number.one(), &value).at(expr.span))?)
     }
 
     pub(super) fn time(&mut self, expr: &Expr, what: &str) -> Evaluated<Time> {
@@ -202,7 +229,8 @@ impl Interpreter {
                 Binary::Or => Value::Boolean(truth(&left, left_span)? || self.test(operand)?),
                 _ => {
                     let right = self.evaluate_expr(operand)?;
-                    self.operate(&left, *operator, &right).map_err(|error| error.at(left_span.to(operand.span)))?
+                    self.operate(&left, *operator, &right)
+                        .map_err(|error| error.at(left_span.to(operand.span)))?
                 }
             };
             left_span.end = operand.span.end;
@@ -218,8 +246,14 @@ impl Interpreter {
                 (value, None) => value.print_to(&mut text, self).at(expr.span)?,
                 (Value::Number(number), Some(format)) => text += &format.apply(number),
                 (Value::Time(time), Some(format)) => text += &(format.apply(time.seconds()) + "s"),
-                (Value::Point(point), Some(format)) => text += &format!("({}, {})", format.apply(point.x), format.apply(point.y)),
-                (other, _) => return Err(mismatch("a value with a format", Base::Number.one(), &other).at(expr.span).into()),
+                (Value::Point(point), Some(format)) => {
+                    text += &format!("({}, {})", format.apply(point.x), format.apply(point.y))
+                }
+                (other, _) => {
+                    return Err(mismatch("a value with a format", Base::Number.one(), &other)
+                        .at(expr.span)
+                        .into());
+                }
             }
             text += after;
             check_text_length(text.len())?;
@@ -246,7 +280,10 @@ impl Interpreter {
             Value::Sequence(items) => items.values(self)?,
             Value::String(text) => super::library::letters(&text)?,
             other => {
-                let error = Diagnostic::error(format!("`for` goes through a sequence, not {}", other.described()));
+                let error = Diagnostic::error(format!(
+                    "`for` goes through a sequence, not {}",
+                    other.described()
+                ));
                 let help = match other {
                     Value::Record(_) => Some("`keys(r)` gives a record's field names".into()),
                     Value::Number(_) => Some("count with a range: `for (i in [0..<n])`".into()),

@@ -46,38 +46,71 @@ impl Interpreter {
         let span = expr.span;
         Ok(match &expr.kind {
             Kind::Tween(parts) => {
-                let (value, curve) = (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
-                let curve = curve.fitted(Base::Interpolator.one(), &|| "what follows `tween`".into(), self).at(parts[1].span)?;
+                let (value, curve) =
+                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let curve = curve
+                    .fitted(Base::Interpolator.one(), &|| "what follows `tween`".into(), self)
+                    .at(parts[1].span)?;
                 if is_key_values(&value) {
-                    return Ok(Value::sequence(self.keys_in(&value, &curve, "`tween`")?.iter().map(|key| key.to_object()).collect()));
+                    return Ok(Value::sequence(
+                        self.keys_in(&value, &curve, "`tween`")?
+                            .iter()
+                            .map(|key| key.to_object())
+                            .collect(),
+                    ));
                 }
-                Value::Object(Store::object(Class::InterpolatedValue, span, vec![(Attr::Value, value), (Attr::Interpolate, curve)]))
+                Value::Object(Store::object(
+                    Class::InterpolatedValue,
+                    span,
+                    vec![(Attr::Value, value), (Attr::Interpolate, curve)],
+                ))
             }
             Kind::Key(parts, is_whole) => {
                 let subject = match is_whole {
                     true => Subject::Place(self.place(&parts[0])?),
                     false => Subject::Value(self.evaluate_expr(&parts[0])?),
                 };
-                let goal = Goal { value: self.evaluate_expr(&parts[1])?, written: Some(&parts[1]), curve: Value::Null, span, depth: 0 };
+                let goal = Goal {
+                    value: self.evaluate_expr(&parts[1])?,
+                    written: Some(&parts[1]),
+                    curve: Value::Null,
+                    span,
+                    depth: 0,
+                };
                 let mut leaves = Vec::new();
                 self.expand(subject, goal, &mut leaves)?;
                 if let [only] = &leaves[..] { only.clone() } else { Value::sequence(leaves) }
             }
-            Kind::OfClass(class, fields) => Value::Opaque(Rc::new(OfClass(*class, self.evaluate_expr(fields)?))),
+            Kind::OfClass(class, fields) => {
+                Value::Opaque(Rc::new(OfClass(*class, self.evaluate_expr(fields)?)))
+            }
             Kind::Dur(parts) => {
-                let (keys, length) = (self.evaluate_expr(&parts[0])?, self.time(&parts[1], "`dur`")?);
+                let (keys, length) =
+                    (self.evaluate_expr(&parts[0])?, self.time(&parts[1], "`dur`")?);
                 if length < Time::ZERO {
-                    return Err(Diagnostic::error(format!("`dur` cannot be negative, and this is {length}")).at(parts[1].span).into());
+                    return Err(Diagnostic::error(format!(
+                        "`dur` cannot be negative, and this is {length}"
+                    ))
+                    .at(parts[1].span)
+                    .into());
                 }
                 let mut body = Body::default();
                 body.add(length, Item::Mark(None))?;
-                for key in self.keys_in(&keys, &Value::Easing(Rc::new(Easing::EaseBoth)), "`dur`").at(parts[0].span)? {
+                for key in self
+                    .keys_in(&keys, &Value::Easing(Rc::new(Easing::EaseBoth)), "`dur`")
+                    .at(parts[0].span)?
+                {
                     body.add(length, Item::Key(key))?;
                 }
                 Value::Object(objects::timeline(Rc::new(body), span))
             }
             Kind::KeyFrame(frame) => self.key_frame(frame, span)?,
-            Kind::Trigger(function) => Value::Opaque(Rc::new(Direction::Trigger(Rc::new(Trigger { action: self.closure(*function), span })))),
+            Kind::Trigger(function) => {
+                Value::Opaque(Rc::new(Direction::Trigger(Rc::new(Trigger {
+                    action: self.closure(*function),
+                    span,
+                }))))
+            }
             Kind::Include(included) => {
                 let mut plans = Vec::new();
                 for expr in included {
@@ -93,12 +126,19 @@ impl Interpreter {
                     Arrangement::Parallel => Mode::Stagger(Time::ZERO),
                     Arrangement::Stagger(gap) => match self.time(gap, "`stagger`'s gap")? {
                         time if time >= Time::ZERO => Mode::Stagger(time),
-                        _ => return Err(Diagnostic::error("`stagger`'s gap cannot be negative").at(gap.span).help("go through `xs.reverse()`").into()),
+                        _ => {
+                            return Err(Diagnostic::error("`stagger`'s gap cannot be negative")
+                                .at(gap.span)
+                                .help("go through `xs.reverse()`")
+                                .into());
+                        }
                     },
                 };
                 let body = self.collecting(mode, |this| this.evaluate_expr(body))?.0.into_body()?;
                 match arrangement {
-                    Arrangement::Meanwhile => Value::Opaque(Rc::new(Direction::Meanwhile(Rc::new(Plan::once(body, span))))),
+                    Arrangement::Meanwhile => Value::Opaque(Rc::new(Direction::Meanwhile(
+                        Rc::new(Plan::once(body, span)),
+                    ))),
                     _ => Value::Object(objects::timeline(body, span)),
                 }
             }
@@ -110,24 +150,44 @@ impl Interpreter {
         let time = self.time(&frame.time, "a key frame's time")?;
         objects::check_time(time).at(frame.time.span)?;
         if let Some((_, variable)) = &frame.label {
-            let moment = if frame.after { self.cursor()?.checked_add(time).ok_or_else(time_overflow)? } else { time };
+            let moment = if frame.after {
+                self.cursor()?.checked_add(time).ok_or_else(time_overflow)?
+            } else {
+                time
+            };
             self.define(variable, None, Value::Time(moment))?;
         }
-        let (collector, _) = self.collecting(Mode::KeyFrame, |this| this.evaluate_expr(&frame.body))?;
+        let (collector, _) =
+            self.collecting(Mode::KeyFrame, |this| this.evaluate_expr(&frame.body))?;
         let label = frame.label.as_ref().map(|(name, _)| name.clone());
-        Ok(objects::key_frame(time, Written { after: frame.after, label, items: collector.into_items() }, span))
+        Ok(objects::key_frame(
+            time,
+            Written { after: frame.after, label, items: collector.into_items() },
+            span,
+        ))
     }
 
     /// The keys of key values. Those with no interpolator get `curve`.
-    pub(super) fn keys_in(&mut self, key_values: &Value, curve: &Value, taker: &str) -> Fallible<Vec<Rc<Key>>> {
+    pub(super) fn keys_in(
+        &mut self,
+        key_values: &Value,
+        curve: &Value,
+        taker: &str,
+    ) -> Fallible<Vec<Rc<Key>>> {
         let mut keys = Vec::new();
         key_values.each_thing(self, &mut |this, thing| {
             let Some(object) = thing.instance_of(Class::InterpolatedLValue) else {
                 let help = match thing.class() {
-                    Some(Class::Timeline) => "a Timeline has a length already; `rate` changes its speed",
+                    Some(Class::Timeline) => {
+                        "a Timeline has a length already; `rate` changes its speed"
+                    }
                     _ => "a key value is a target and a value: `x => 100`",
                 };
-                return Err(Diagnostic::error(format!("{taker} takes key values, not {}", thing.described())).help(help));
+                return Err(Diagnostic::error(format!(
+                    "{taker} takes key values, not {}",
+                    thing.described()
+                ))
+                .help(help));
             };
             keys.push(Key::of(object, curve, this)?);
             Ok(())
@@ -137,7 +197,12 @@ impl Interpreter {
     }
 
     /// Adds one key value for each leaf of `goal`.
-    fn expand(&mut self, subject: Subject, mut goal: Goal, leaves: &mut Vec<Value>) -> Fallible<()> {
+    fn expand(
+        &mut self,
+        subject: Subject,
+        mut goal: Goal,
+        leaves: &mut Vec<Value>,
+    ) -> Fallible<()> {
         check_nesting(goal.depth)?;
         self.spend(2)?;
         let class = self.unwrap_goal(&mut goal)?;
@@ -147,19 +212,38 @@ impl Interpreter {
                 Subject::Value(value) => value.clone(),
             };
             if let Some(class) = class.filter(|class| current.class() != Some(*class)) {
-                let message = format!("expected {} here, but it is {}", with_article(class.name()), current.described());
+                let message = format!(
+                    "expected {} here, but it is {}",
+                    with_article(class.name()),
+                    current.described()
+                );
                 return Err(Diagnostic::error(message).at(goal.span));
             }
-            let written = goal.written.and_then(|expr| if let Kind::Record(_, written) = &expr.bare().kind { Some(written) } else { None });
-            let blends_wholes = matches!(&goal.curve, Value::Function(function) if function.arity.0 == 2);
-            let goes_by_field = (written.is_some() && !blends_wholes) || matches!(subject, Subject::Value(_));
-            if matches!(current, Value::Object(_)) || (matches!(current, Value::Record(_)) && goes_by_field) {
-                for (index, (name, value)) in fields.keys().names.iter().zip(fields.values(self)?).enumerate() {
+            let written = goal.written.and_then(|expr| {
+                if let Kind::Record(_, written) = &expr.bare().kind { Some(written) } else { None }
+            });
+            let blends_wholes =
+                matches!(&goal.curve, Value::Function(function) if function.arity.0 == 2);
+            let goes_by_field =
+                (written.is_some() && !blends_wholes) || matches!(subject, Subject::Value(_));
+            if matches!(current, Value::Object(_))
+                || (matches!(current, Value::Record(_)) && goes_by_field)
+            {
+                for (index, (name, value)) in
+                    fields.keys().names.iter().zip(fields.values(self)?).enumerate()
+                {
                     let written = written.and_then(|written| written.get(index));
                     let name_span = written.map_or(goal.span, |(name, _)| *name);
-                    let place = self.named(&current, name, Attr::named(name), false).at(name_span)?;
+                    let place =
+                        self.named(&current, name, Attr::named(name), false).at(name_span)?;
                     let span = written.map_or(goal.span, |(name, value)| name.to(value.span));
-                    let part = Goal { value, written: written.map(|(_, value)| value), curve: goal.curve.clone(), span, depth: goal.depth + 1 };
+                    let part = Goal {
+                        value,
+                        written: written.map(|(_, value)| value),
+                        curve: goal.curve.clone(),
+                        span,
+                        depth: goal.depth + 1,
+                    };
                     self.expand(Subject::Place(place), part, leaves)?;
                 }
                 return Ok(());
@@ -168,7 +252,9 @@ impl Interpreter {
         let Subject::Place(place) = subject else {
             return Err(Diagnostic::error("cannot animate this: it is a constant or a result")
                 .at(goal.span)
-                .help("a target is a `var`, an attribute, a record's field, an element or `*pointer`"));
+                .help(
+                    "a target is a `var`, an attribute, a record's field, an element or `*pointer`",
+                ));
         };
         if place.store.serial == self.mouse.serial {
             return Err(Diagnostic::error("`mouse` is read-only").at(goal.span));

@@ -41,7 +41,12 @@ use crate::value::{Bind, Context, Function, Place, Store, Value};
 /// What the runtime does for the interpreter, which knows no clock.
 pub trait Conductor {
     fn now(&self) -> Time;
-    fn control(&self, timeline: &Rc<Store>, control: Control, context: &mut dyn Context) -> Fallible<()>;
+    fn control(
+        &self,
+        timeline: &Rc<Store>,
+        control: Control,
+        context: &mut dyn Context,
+    ) -> Fallible<()>;
     /// `position`, `time`, `running` or `paused`.
     fn status(&self, timeline: &Store, attr: Attr, context: &mut dyn Context) -> Fallible<Value>;
 }
@@ -75,7 +80,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         let (overrides, interrupt) = Default::default();
-        Settings { seed: 0, max_steps: crate::limits::EVALUATION_STEPS, overrides, is_interactive: false, interrupt }
+        Settings {
+            seed: 0,
+            max_steps: crate::limits::EVALUATION_STEPS,
+            overrides,
+            is_interactive: false,
+            interrupt,
+        }
     }
 }
 
@@ -124,7 +135,12 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    pub fn new(settings: Settings, files: Arc<Files>, conductor: Rc<dyn Conductor>, output: Option<Output>) -> Interpreter {
+    pub fn new(
+        settings: Settings,
+        files: Arc<Files>,
+        conductor: Rc<dyn Conductor>,
+        output: Option<Output>,
+    ) -> Interpreter {
         let sources = Rc::new(RefCell::new(Sources::default()));
         let keys = ["x", "y", "down"].map(Rc::from).into_iter().collect();
         let mouse = vec![Value::Number(0.0), Value::Number(0.0), Value::Boolean(false)];
@@ -156,7 +172,7 @@ impl Interpreter {
             listens: false,
             hovers: false,
             has_read_now: false,
-            
+
             pitfalls: None,
             warnings: Vec::new(),
             warned: FxHashSet::default(),
@@ -224,8 +240,9 @@ impl Interpreter {
         if self.pure_since.is_none() {
             return Ok(());
         }
-        Err(Diagnostic::error(format!("a bind or an interpolator cannot {action}"))
-            .help("they are pure, since they run whenever a value is looked at; use a `trigger { … }`"))
+        Err(Diagnostic::error(format!("a bind or an interpolator cannot {action}")).help(
+            "they are pure, since they run whenever a value is looked at; use a `trigger { … }`",
+        ))
     }
 
     fn control(&mut self, timeline: &Rc<Store>, control: Control) -> Fallible<()> {
@@ -236,7 +253,11 @@ impl Interpreter {
 }
 
 pub fn unwritable(error: &io::Error) -> Diagnostic {
-    let severity = if error.kind() == io::ErrorKind::BrokenPipe { Severity::ClosedPipe } else { Severity::Error };
+    let severity = if error.kind() == io::ErrorKind::BrokenPipe {
+        Severity::ClosedPipe
+    } else {
+        Severity::Error
+    };
     Diagnostic::new(severity, format!("cannot write the output: {}", files::reason(error)))
 }
 
@@ -272,12 +293,13 @@ impl Context for Interpreter {
         }
         // Stands in while a bound `colorSpace` is being worked out.
         self.color_space = Some((self.version, Space::Srgb));
-        let space = match self.stage.clone().map(|stage| stage.get(Attr::ColorSpace, self)).transpose()? {
-            Some(Value::Choice(Choice::LinearRgb)) => Space::LinearRgb,
-            Some(Value::Choice(Choice::Oklab)) => Space::Oklab,
-            Some(Value::Choice(Choice::Oklch)) => Space::Oklch,
-            _ => Space::Srgb,
-        };
+        let space =
+            match self.stage.clone().map(|stage| stage.get(Attr::ColorSpace, self)).transpose()? {
+                Some(Value::Choice(Choice::LinearRgb)) => Space::LinearRgb,
+                Some(Value::Choice(Choice::Oklab)) => Space::Oklab,
+                Some(Value::Choice(Choice::Oklch)) => Space::Oklch,
+                _ => Space::Srgb,
+            };
         self.color_space = Some((self.version, space));
         Ok(space)
     }

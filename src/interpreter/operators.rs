@@ -10,7 +10,12 @@ use crate::value::{Value, check_item_count, check_text_length, time_overflow};
 
 impl Interpreter {
     #[inline]
-    pub(super) fn operate(&mut self, left: &Value, operator: Binary, right: &Value) -> Fallible<Value> {
+    pub(super) fn operate(
+        &mut self,
+        left: &Value,
+        operator: Binary,
+        right: &Value,
+    ) -> Fallible<Value> {
         let (&Value::Number(a), &Value::Number(b)) = (left, right) else {
             return self.operate_on_others(left, operator, right);
         };
@@ -26,28 +31,46 @@ impl Interpreter {
         if result.is_nan() { Err(no_answer()) } else { Ok(Value::Number(result)) }
     }
 
-    fn operate_on_others(&mut self, left: &Value, operator: Binary, right: &Value) -> Fallible<Value> {
+    fn operate_on_others(
+        &mut self,
+        left: &Value,
+        operator: Binary,
+        right: &Value,
+    ) -> Fallible<Value> {
         use Value::{Number, Point, String};
         let time = |time: Option<Time>| time.map(Value::Time).ok_or_else(time_overflow);
-        let size = |value: &Value| if let String(text) = value { text.len() / 64 } else { value.store().map_or(0, |store| store.len()) };
+        let size = |value: &Value| {
+            if let String(text) = value {
+                text.len() / 64
+            } else {
+                value.store().map_or(0, |store| store.len())
+            }
+        };
         match (left, operator, right) {
             (_, Equal | NotEqual, _) => {
                 self.spend(size(left).min(size(right)))?;
                 Ok(Value::Boolean(left.equals(right, self)? == (operator == Equal)))
             }
-            (_, Less | LessEqual | Greater | GreaterEqual, _) => Ok(Value::Boolean(holds(operator, left.order(right)?))),
-            (Value::Time(_) | Point(_), Divide, Number(0.0)) | (Value::Time(_), Divide | Remainder, Value::Time(Time::ZERO)) => {
+            (_, Less | LessEqual | Greater | GreaterEqual, _) => {
+                Ok(Value::Boolean(holds(operator, left.order(right)?)))
+            }
+            (Value::Time(_) | Point(_), Divide, Number(0.0))
+            | (Value::Time(_), Divide | Remainder, Value::Time(Time::ZERO)) => {
                 Err(division_by_zero())
             }
             (Value::Time(a), Add, Value::Time(b)) => time(a.checked_add(*b)),
             (Value::Time(a), Subtract, Value::Time(b)) => time(a.checked_sub(*b)),
-            (Value::Time(a), Multiply, Number(b)) | (Number(b), Multiply, Value::Time(a)) => time(a.times(*b)),
+            (Value::Time(a), Multiply, Number(b)) | (Number(b), Multiply, Value::Time(a)) => {
+                time(a.times(*b))
+            }
             (Value::Time(a), Divide, Number(b)) => time(a.divided_by(*b)),
             (Value::Time(a), Divide, Value::Time(b)) => Ok(Number(a.ratio(*b))),
             (Value::Time(a), Remainder, Value::Time(b)) => Ok(Value::Time(Time(a.0 % b.0))),
             (Point(a), Add, Point(b)) => Ok(Point(*a + b.to_vec2())),
             (Point(a), Subtract, Point(b)) => Ok(Point(*a - b.to_vec2())),
-            (Point(a), Multiply, Number(b)) | (Number(b), Multiply, Point(a)) => Ok(Point((a.x * b, a.y * b).into())),
+            (Point(a), Multiply, Number(b)) | (Number(b), Multiply, Point(a)) => {
+                Ok(Point((a.x * b, a.y * b).into()))
+            }
             (Point(a), Divide, Number(b)) => Ok(Point((a.x / b, a.y / b).into())),
             (String(a), Add, String(b)) => {
                 check_text_length(a.len() + b.len())?;
@@ -80,11 +103,16 @@ fn cannot_operate(left: &Value, operator: Binary, right: &Value) -> Diagnostic {
         _ => format!("cannot divide {a} by {b}"),
     };
     let help = match (left, operator, right) {
-        (Value::String(_), Add, _) | (_, Add, Value::String(_)) => Some("put the value in the string: `\"x is {x}\"`".into()),
-        (Value::Sequence(_), Add, _) => Some("join sequences with `a.concat(b)`, or `insert value into a`".into()),
-        (Value::Opaque(opaque), ..) | (.., Value::Opaque(opaque)) => {
-            Some(format!("`{}` has no value until its tween starts, so it must be the key's whole value", opaque.name()))
+        (Value::String(_), Add, _) | (_, Add, Value::String(_)) => {
+            Some("put the value in the string: `\"x is {x}\"`".into())
         }
+        (Value::Sequence(_), Add, _) => {
+            Some("join sequences with `a.concat(b)`, or `insert value into a`".into())
+        }
+        (Value::Opaque(opaque), ..) | (.., Value::Opaque(opaque)) => Some(format!(
+            "`{}` has no value until its tween starts, so it must be the key's whole value",
+            opaque.name()
+        )),
         (Value::Color(_), ..) => Some("`lerp(a, b, 0.5)` blends colours".into()),
         _ => left.unit_advice(right),
     };
@@ -114,7 +142,10 @@ pub fn size_of(value: &Value) -> Fallible<usize> {
     match value {
         Value::Sequence(store) | Value::Record(store) => Ok(store.len()),
         Value::String(text) => Ok(text.chars().count()),
-        _ => Err(Diagnostic::error(format!("`sizeof` takes a sequence, a record or a String, not {}", value.described()))),
+        _ => Err(Diagnostic::error(format!(
+            "`sizeof` takes a sequence, a record or a String, not {}",
+            value.described()
+        ))),
     }
 }
 
@@ -135,21 +166,30 @@ const SLACK: f64 = 1e-9;
 impl Steps {
     pub fn new(from: &Value, to: &Value, step: Option<&Value>, inclusive: bool) -> Fallible<Steps> {
         let (span, of) = match (from, to, step) {
-            (.., Some(Value::Number(0.0) | Value::Time(Time::ZERO))) => return Err(Diagnostic::error("a range's step cannot be 0")),
+            (.., Some(Value::Number(0.0) | Value::Time(Time::ZERO))) => {
+                return Err(Diagnostic::error("a range's step cannot be 0"));
+            }
             (&Value::Number(from), &Value::Number(to), None | Some(Value::Number(_))) => {
                 let step = step.and_then(Value::number).unwrap_or(1.0);
                 ((to - from) / step, StepsOf::Numbers { from, to, step })
             }
-            (&Value::Time(from), &Value::Time(to), Some(&Value::Time(step))) => ((to - from).ratio(step), StepsOf::Times { from, step }),
+            (&Value::Time(from), &Value::Time(to), Some(&Value::Time(step))) => {
+                ((to - from).ratio(step), StepsOf::Times { from, step })
+            }
             (Value::Time(_), Value::Time(_), None) => {
-                return Err(Diagnostic::error("a range of Times needs a step").help("as in `[0s..1s step 250ms]`"));
+                return Err(Diagnostic::error("a range of Times needs a step")
+                    .help("as in `[0s..1s step 250ms]`"));
             }
             _ => {
                 let help = from.unit_advice(to).or_else(|| from.unit_advice(step?));
-                return Err(Diagnostic::error("a range's ends and step must be all Numbers or all Times").maybe_help(help));
+                return Err(Diagnostic::error(
+                    "a range's ends and step must be all Numbers or all Times",
+                )
+                .maybe_help(help));
             }
         };
-        let count = if inclusive { (span + SLACK).floor() + 1.0 } else { (span - SLACK).ceil() } as usize;
+        let count =
+            if inclusive { (span + SLACK).floor() + 1.0 } else { (span - SLACK).ceil() } as usize;
         check_item_count(count)?;
         Ok(Steps { count, of })
     }
@@ -161,7 +201,11 @@ impl Steps {
             StepsOf::Numbers { from, to, step } => {
                 // Dividing by 10 gives 0.3 where multiplying by 0.1 does not.
                 let per_unit = 1.0 / step;
-                let item = if per_unit.fract() == 0.0 { (from * per_unit + index as f64) / per_unit } else { from + index as f64 * step };
+                let item = if per_unit.fract() == 0.0 {
+                    (from * per_unit + index as f64) / per_unit
+                } else {
+                    from + index as f64 * step
+                };
                 Value::Number(if (item - to).abs() < SLACK * step.abs() { to } else { item })
             }
         }

@@ -35,17 +35,30 @@ impl Interpreter {
             Kind::Member(owner, member) => {
                 let owner = self.evaluate_expr(owner)?;
                 let value = self.member(&owner, member)?;
-                (value, owner.store().and_then(|_| self.named(&owner, &member.name, member.attr, false).ok()))
+                (
+                    value,
+                    owner
+                        .store()
+                        .and_then(|_| self.named(&owner, &member.name, member.attr, false).ok()),
+                )
             }
             Kind::Index(parts) => {
-                let (owner, index) = (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
-                let place = owner.store().zip(index.number()).map(|(items, index)| Place::slot(items.clone(), index as usize));
+                let (owner, index) =
+                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let place = owner
+                    .store()
+                    .zip(index.number())
+                    .map(|(items, index)| Place::slot(items.clone(), index as usize));
                 (self.element(&owner, &index, parts[1].span)?, place)
             }
-            Kind::Variable(Variable::Local(slot)) if !matches!(self.stack[self.base + *slot as usize], Value::Shared(_)) => {
+            Kind::Variable(Variable::Local(slot))
+                if !matches!(self.stack[self.base + *slot as usize], Value::Shared(_)) =>
+            {
                 return self.evaluate_expr(read);
             }
-            Kind::Variable(variable) => (self.evaluate_expr(read)?, Some(Place::slot(self.cell(variable), 0))),
+            Kind::Variable(variable) => {
+                (self.evaluate_expr(read)?, Some(Place::slot(self.cell(variable), 0)))
+            }
             _ => return self.evaluate_expr(read),
         };
         let keyed = self.pitfalls.as_ref().zip(place).and_then(|(pitfalls, place)| {
@@ -85,7 +98,9 @@ impl Interpreter {
     pub(super) fn note_assignment(&mut self, place: &Place, span: Span) {
         if let Some(pitfalls) = &mut self.pitfalls
             && pitfalls.cursor_moved.is_some_and(|moved| place.store.serial < moved)
-            && !place.attr().is_some_and(|attr| Attr::HANDLERS.contains(&attr) || attr == Attr::Duration)
+            && !place
+                .attr()
+                .is_some_and(|attr| Attr::HANDLERS.contains(&attr) || attr == Attr::Duration)
         {
             pitfalls.assigned.entry(span).or_default().insert(place.store.serial);
         }
@@ -95,14 +110,20 @@ impl Interpreter {
         let assigned = self.pitfalls.take().map(|pitfalls| pitfalls.assigned).unwrap_or_default();
         let Some(stage) = self.stage.clone().filter(|_| !assigned.is_empty()) else { return };
         let drawn = self.reachable_from(stage);
-        let mut spans: Vec<Span> = assigned.into_iter().filter(|(_, stores)| !stores.is_disjoint(&drawn)).map(|(span, _)| span).collect();
+        let mut spans: Vec<Span> = assigned
+            .into_iter()
+            .filter(|(_, stores)| !stores.is_disjoint(&drawn))
+            .map(|(span, _)| span)
+            .collect();
         spans.sort();
         for span in spans {
             self.warn(
-                Diagnostic::warning("this `=` happens at set-up, so it shows from the very first frame")
-                    .at(span)
-                    .label("the cursor has already moved on")
-                    .help("write `=>` to change it at the cursor"),
+                Diagnostic::warning(
+                    "this `=` happens at set-up, so it shows from the very first frame",
+                )
+                .at(span)
+                .label("the cursor has already moved on")
+                .help("write `=>` to change it at the cursor"),
             );
         }
     }
@@ -127,7 +148,13 @@ impl Interpreter {
                 if let Value::Function(function) = function
                     && let Code::Script(index) = function.code
                 {
-                    pending.extend(function.captures.iter().chain(&self.program.functions[index as usize].globals).cloned());
+                    pending.extend(
+                        function
+                            .captures
+                            .iter()
+                            .chain(&self.program.functions[index as usize].globals)
+                            .cloned(),
+                    );
                 }
             }
         }

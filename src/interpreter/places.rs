@@ -46,7 +46,10 @@ impl Interpreter {
         match variable {
             Variable::Global(cell) => cell.clone(),
             Variable::Captured(index) => {
-                let cell = self.running.as_ref().and_then(|function| function.captures.get(*index as usize));
+                let cell = self
+                    .running
+                    .as_ref()
+                    .and_then(|function| function.captures.get(*index as usize));
                 cell.cloned().unwrap_or_else(|| Store::variable(Value::Unset))
             }
             Variable::Local(slot) => match &mut self.stack[self.base + *slot as usize] {
@@ -67,7 +70,9 @@ impl Interpreter {
                 let (value, sources) = (self.evaluate_expr(expr)?, self.sources.clone());
                 match (value, *declared) {
                     (Value::Bound(bind), declared) => bind.fitted(declared, None),
-                    (value, Some(declared)) => value.fitted(declared, &|| format!("`{}`", sources.borrow().text(*name)), self).at(expr.span)?,
+                    (value, Some(declared)) => value
+                        .fitted(declared, &|| format!("`{}`", sources.borrow().text(*name)), self)
+                        .at(expr.span)?,
                     (value, None) => value,
                 }
             }
@@ -79,7 +84,12 @@ impl Interpreter {
     }
 
     #[inline]
-    pub(super) fn define(&mut self, variable: &Variable, declared: Option<Type>, content: Value) -> Fallible<()> {
+    pub(super) fn define(
+        &mut self,
+        variable: &Variable,
+        declared: Option<Type>,
+        content: Value,
+    ) -> Fallible<()> {
         if let (Variable::Local(slot), None) = (variable, declared)
             && let slot = &mut self.stack[self.base + *slot as usize]
             && !matches!(slot, Value::Shared(_))
@@ -104,10 +114,14 @@ impl Interpreter {
 
     pub(super) fn member(&mut self, owner: &Value, member: &Member) -> Fallible<Value> {
         let number = match (owner, member.attr) {
-            (Value::Object(object), Some(attr)) if object.class().and_then(|class| class.attribute(attr)).is_some() => {
+            (Value::Object(object), Some(attr))
+                if object.class().and_then(|class| class.attribute(attr)).is_some() =>
+            {
                 return self.attribute(object, attr);
             }
-            (Value::Record(record), _) if let Some(index) = record.index_of(&member.name) => return record.slot(index).resolved(self),
+            (Value::Record(record), _) if let Some(index) = record.index_of(&member.name) => {
+                return record.slot(index).resolved(self);
+            }
             (Value::Point(point), Some(Attr::X)) => point.x,
             (Value::Point(point), Some(Attr::Y)) => point.y,
             (Value::Point(point), Some(Attr::Length)) => point.x.hypot(point.y),
@@ -122,24 +136,44 @@ impl Interpreter {
 
     /// The current value of an attribute that the object's class has.
     pub(super) fn attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
-        let Some((class, attribute)) = object.class().and_then(|class| Some((class, class.attribute(attr)?))) else {
+        let Some((class, attribute)) =
+            object.class().and_then(|class| Some((class, class.attribute(attr)?)))
+        else {
             return Ok(Value::Null);
         };
         match (class, attr, attribute.access) {
-            (Class::Timeline, Attr::Duration, _) => Ok(objects::plan_of(object, self)?.body.cycle.finite().into()),
-            (Class::Timeline, Attr::TotalDuration, _) => Ok(objects::plan_of(object, self)?.total.finite().into()),
-            (Class::Timeline, Attr::Position, _) | (Class::Timeline, _, Access::ReadOnly) => self.conductor.clone().status(object, attr, self),
+            (Class::Timeline, Attr::Duration, _) => {
+                Ok(objects::plan_of(object, self)?.body.cycle.finite().into())
+            }
+            (Class::Timeline, Attr::TotalDuration, _) => {
+                Ok(objects::plan_of(object, self)?.total.finite().into())
+            }
+            (Class::Timeline, Attr::Position, _) | (Class::Timeline, _, Access::ReadOnly) => {
+                self.conductor.clone().status(object, attr, self)
+            }
             (.., Access::ReadOnly) => self.with_scene(|scene| scene.computed(object, attr)),
             (.., Access::Both(x, y)) => {
-                let (x, y) = (object.get(x, self)?.number().unwrap_or_default(), object.get(y, self)?.number().unwrap_or_default());
-                Ok(if attr == Attr::Scale && x == y { Value::Number(x) } else { Value::Point(Point::new(x, y)) })
+                let (x, y) = (
+                    object.get(x, self)?.number().unwrap_or_default(),
+                    object.get(y, self)?.number().unwrap_or_default(),
+                );
+                Ok(if attr == Attr::Scale && x == y {
+                    Value::Number(x)
+                } else {
+                    Value::Point(Point::new(x, y))
+                })
             }
             _ if object.has(attr) => object.get(attr, self),
             _ => self.absent_attribute(object, class, attribute),
         }
     }
 
-    fn absent_attribute(&mut self, object: &Rc<Store>, class: Class, attribute: &Attribute) -> Fallible<Value> {
+    fn absent_attribute(
+        &mut self,
+        object: &Rc<Store>,
+        class: Class,
+        attribute: &Attribute,
+    ) -> Fallible<Value> {
         let attr = attribute.attr;
         let value = match class {
             Class::Timeline | Class::KeyFrame => objects::spelled_out(object, attr),
@@ -153,9 +187,16 @@ impl Interpreter {
         Ok(value)
     }
 
-    pub(super) fn element(&mut self, owner: &Value, index: &Value, index_span: Span) -> Fallible<Value> {
+    pub(super) fn element(
+        &mut self,
+        owner: &Value,
+        index: &Value,
+        index_span: Span,
+    ) -> Fallible<Value> {
         match (owner, index) {
-            (Value::Sequence(items), _) => items.slot(position(index, items.len(), "sequence").at(index_span)?).resolved(self),
+            (Value::Sequence(items), _) => {
+                items.slot(position(index, items.len(), "sequence").at(index_span)?).resolved(self)
+            }
             (Value::String(text), _) => {
                 self.spend(text.len() / 64)?;
                 let at = position(index, text.chars().count(), "String").at(index_span)?;
@@ -170,27 +211,44 @@ impl Interpreter {
 
     fn indexed(&mut self, owner: &Value, index: &Value, may_add: bool) -> Fallible<Place> {
         match (owner, index) {
-            (Value::Sequence(items), _) => Ok(Place::slot(items.clone(), position(index, items.len(), "sequence")?)),
-            (Value::Record(_) | Value::Object(_), Value::String(name)) => self.named(owner, name, Attr::named(name), may_add),
+            (Value::Sequence(items), _) => {
+                Ok(Place::slot(items.clone(), position(index, items.len(), "sequence")?))
+            }
+            (Value::Record(_) | Value::Object(_), Value::String(name)) => {
+                self.named(owner, name, Attr::named(name), may_add)
+            }
             (Value::Record(_), _) => Err(mismatch("a record's key", Base::String.one(), index)),
-            (Value::String(_), _) => Err(Diagnostic::error("a String cannot be changed").help("build a new one, with `slice` and `+`")),
+            (Value::String(_), _) => Err(Diagnostic::error("a String cannot be changed")
+                .help("build a new one, with `slice` and `+`")),
             _ => Err(Diagnostic::error(format!("cannot index {}", owner.described()))),
         }
     }
 
-    pub(super) fn named(&mut self, owner: &Value, name: &Rc<str>, attr: Option<Attr>, may_add: bool) -> Fallible<Place> {
+    pub(super) fn named(
+        &mut self,
+        owner: &Value,
+        name: &Rc<str>,
+        attr: Option<Attr>,
+        may_add: bool,
+    ) -> Fallible<Place> {
         match (owner, attr) {
-            (Value::Object(object), Some(attr)) if object.class().and_then(|class| class.attribute(attr)).is_some() => {
+            (Value::Object(object), Some(attr))
+                if object.class().and_then(|class| class.attribute(attr)).is_some() =>
+            {
                 Ok(Place::attribute(object.clone(), attr))
             }
-            (Value::Record(record), _) if let Some(index) = record.index_of(name) => Ok(Place::slot(record.clone(), index)),
+            (Value::Record(record), _) if let Some(index) = record.index_of(name) => {
+                Ok(Place::slot(record.clone(), index))
+            }
             (Value::Record(record), _) if may_add => {
                 self.check_changeable(record)?;
                 check_item_count(record.len() + 1)?;
                 Ok(Place::slot(record.clone(), record.add_field(name.clone())))
             }
-            (Value::Point(_), Some(Attr::X | Attr::Y)) => Err(Diagnostic::error(format!("a Point's `{name}` cannot be changed by itself"))
-                .help("change the whole Point, as in `p = (10, p.y)` or `p => by((10, 0))`")),
+            (Value::Point(_), Some(Attr::X | Attr::Y)) => {
+                Err(Diagnostic::error(format!("a Point's `{name}` cannot be changed by itself"))
+                    .help("change the whole Point, as in `p = (10, p.y)` or `p => by((10, 0))`"))
+            }
             _ => Err(unknown_member(owner, name, false)),
         }
     }
@@ -207,18 +265,30 @@ impl Interpreter {
                 self.named(&owner, &member.name, member.attr, may_add).at(member.span)?
             }
             Kind::Index(parts) => {
-                let (owner, index) = (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let (owner, index) =
+                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
                 self.indexed(&owner, &index, may_add).at(parts[1].span)?
             }
             Kind::Dereference(pointer) => match self.evaluate_expr(pointer)? {
                 Value::Pointer(place) => place,
-                other => return Err(mismatch("what follows `*`", Base::Pointer.one(), &other).help("`&x` makes a pointer to `x`").at(pointer.span).into()),
+                other => {
+                    return Err(mismatch("what follows `*`", Base::Pointer.one(), &other)
+                        .help("`&x` makes a pointer to `x`")
+                        .at(pointer.span)
+                        .into());
+                }
             },
             _ => return Err(Diagnostic::error("this cannot be changed").at(target.span).into()),
         })
     }
 
-    pub(super) fn assign(&mut self, target: &Expr, operator: Option<Binary>, value: &Expr, span: Span) -> Evaluated<()> {
+    pub(super) fn assign(
+        &mut self,
+        target: &Expr,
+        operator: Option<Binary>,
+        value: &Expr,
+        span: Span,
+    ) -> Evaluated<()> {
         let mut new = self.evaluate_expr(value)?;
         if let Kind::Variable(Variable::Local(slot)) = target.kind
             && let slot = self.base + slot as usize
@@ -242,7 +312,9 @@ impl Interpreter {
         if !matches!((&place.store.holds, &new), (Holds::Sequence, Value::Object(_))) {
             self.note_assignment(&place, span);
         }
-        Ok(self.write(&place, new)?)
+        Ok(self.write(&place, new).map_err(|error| {
+            error.naming("this variable", self.sources.borrow().text(target.span))
+        })?)
     }
 
     fn check_changeable(&self, store: &Store) -> Fallible<()> {
@@ -250,7 +322,9 @@ impl Interpreter {
             return Err(Diagnostic::error("`mouse` is read-only"));
         }
         match self.pure_since {
-            Some(since) if store.serial < since => self.check_impure("change anything outside itself"),
+            Some(since) if store.serial < since => {
+                self.check_impure("change anything outside itself")
+            }
             _ => Ok(()),
         }
     }
@@ -289,13 +363,19 @@ impl Interpreter {
     }
 
     /// What giving `value` to an attribute puts in which slots.
-    pub(super) fn stored_form(&mut self, attribute: &Attribute, value: Value) -> Fallible<[Option<(Attr, Value)>; 2]> {
+    pub(super) fn stored_form(
+        &mut self,
+        attribute: &Attribute,
+        value: Value,
+    ) -> Fallible<[Option<(Attr, Value)>; 2]> {
         let (attr, declared) = (attribute.attr, attribute.of);
         self.listens |= Attr::HANDLERS.contains(&attr);
         self.hovers |= matches!(attr, Attr::OnEnter | Attr::OnExit);
         let value = match (value, attribute.access) {
             (_, Access::ReadOnly) => return Err(read_only(attr)),
-            (Value::Bound(_), Access::Plain) => return Err(Diagnostic::error(format!("`{attr}` cannot be bound"))),
+            (Value::Bound(_), Access::Plain) => {
+                return Err(Diagnostic::error(format!("`{attr}` cannot be bound")));
+            }
             (bound @ Value::Bound(_), _) => bound,
             (value, _) => value.fitted(declared, &|| format!("`{attr}`"), self)?,
         };
@@ -305,7 +385,10 @@ impl Interpreter {
             _ => value.clone(),
         };
         Ok(match attribute.access {
-            Access::Both(x, y) => [Some((x, half(Some(crate::value::Axis::X)))), Some((y, half(Some(crate::value::Axis::Y))))],
+            Access::Both(x, y) => [
+                Some((x, half(Some(crate::value::Axis::X)))),
+                Some((y, half(Some(crate::value::Axis::Y)))),
+            ],
             _ => [Some((attr, half(None))), None],
         })
     }
@@ -326,19 +409,29 @@ impl Interpreter {
 
     pub(super) fn set_position(&mut self, place: &Place, value: Value) -> Fallible<()> {
         match (place.content(), value) {
-            (Value::Bound(bind), value @ Value::Number(_)) if let Some(link) = bind.linked.clone() => self.write(&link, value),
+            (Value::Bound(bind), value @ Value::Number(_))
+                if let Some(link) = bind.linked.clone() =>
+            {
+                self.write(&link, value)
+            }
             (_, value @ Value::Bound(_)) => {
                 self.store(place, value)?;
                 self.control(&place.store, Control::Follow)
             }
             (Value::Bound(_) | Value::Driven(_), value) => self.store(place, value),
-            (_, Value::Number(position)) => self.control(&place.store, Control::SetPosition(position)),
+            (_, Value::Number(position)) => {
+                self.control(&place.store, Control::SetPosition(position))
+            }
             (_, other) => Err(mismatch("`position`", Base::Number.one(), &other)),
         }
     }
 
     /// The sequence that `insert` or `delete` changes, and the type of its items.
-    fn changed_sequence(&mut self, expr: &Expr, verb: &str) -> Evaluated<(Rc<Store>, Option<Type>)> {
+    fn changed_sequence(
+        &mut self,
+        expr: &Expr,
+        verb: &str,
+    ) -> Evaluated<(Rc<Store>, Option<Type>)> {
         let (mut declared, value);
         declared = None;
         if expr.is_place() {
@@ -351,7 +444,10 @@ impl Interpreter {
             value = self.evaluate_expr(expr)?;
         }
         let Value::Sequence(items) = value else {
-            let error = Diagnostic::error(format!("`{verb}` changes a sequence, and this is {}", value.described()));
+            let error = Diagnostic::error(format!(
+                "`{verb}` changes a sequence, and this is {}",
+                value.described()
+            ));
             return Err(error.at(expr.span).into());
         };
         self.check_changeable(&items)?;
@@ -364,7 +460,10 @@ impl Interpreter {
         let (items, declared) = self.changed_sequence(into, "insert")?;
         if let Some(Type { base, form: form @ (Form::Several | Form::Sequence) }) = declared {
             let form = if form == Form::Several { form } else { Form::One };
-            value.clone().fitted(Type { base, form }, &|| "what is inserted here".into(), self).at(item.span)?;
+            value
+                .clone()
+                .fitted(Type { base, form }, &|| "what is inserted here".into(), self)
+                .at(item.span)?;
         }
         check_item_count(items.len() + 1)?;
         cycles::note_write(&items, &value);
@@ -379,7 +478,15 @@ impl Interpreter {
         self.spend((items.len() - at) / 16)?;
         // A timeline animates a position in the sequence, which is about to hold another item.
         let is_driven = |slot: &Value| matches!(slot, Value::Driven(_));
-        let driven: Vec<usize> = items.slots.borrow().iter().enumerate().skip(at).filter(|(_, slot)| is_driven(slot)).map(|(at, _)| at).collect();
+        let driven: Vec<usize> = items
+            .slots
+            .borrow()
+            .iter()
+            .enumerate()
+            .skip(at)
+            .filter(|(_, slot)| is_driven(slot))
+            .map(|(at, _)| at)
+            .collect();
         for moved in driven {
             if let Value::Driven(owner) = items.slot(moved) {
                 let value = owner.value(self)?;
@@ -416,11 +523,13 @@ fn position(index: &Value, length: usize, what: &str) -> Fallible<usize> {
     }
     let written = shortest(number);
     if number.fract() != 0.0 && number.is_finite() {
-        return Err(Diagnostic::error(format!("an index must be a whole number, not {written}")).help("`floor(i)` rounds down"));
+        return Err(Diagnostic::error(format!("an index must be a whole number, not {written}"))
+            .help("`floor(i)` rounds down"));
     }
     let items = counted(length, if what == "String" { "letter" } else { "item" });
     let help = (length > 0).then(|| format!("its indexes go from 0 to {}", length - 1));
-    Err(Diagnostic::error(format!("index {written} is out of range: this {what} has {items}")).maybe_help(help))
+    Err(Diagnostic::error(format!("index {written} is out of range: this {what} has {items}"))
+        .maybe_help(help))
 }
 
 fn is_bound(place: &Place, bind: Span) -> Diagnostic {
@@ -435,28 +544,49 @@ pub fn read_only(attr: Attr) -> Diagnostic {
 
 pub fn unknown_attribute(class: Class, name: &str, with_methods: bool) -> Diagnostic {
     let error = Diagnostic::error(format!("{} has no `{name}`", with_article(class.name())));
-    let methods = library::methods().filter(|method| with_methods && method.is_for_class(class)).map(|method| method.name());
-    let known: Vec<&str> = class.attributes().map(|attribute| attribute.attr.name()).chain(methods).collect();
-    let own = class.info().groups.iter().find(|group| !group.is_empty()).copied().unwrap_or_default();
+    let methods = library::methods()
+        .filter(|method| with_methods && method.is_for_class(class))
+        .map(|method| method.name());
+    let known: Vec<&str> =
+        class.attributes().map(|attribute| attribute.attr.name()).chain(methods).collect();
+    let own =
+        class.info().groups.iter().find(|group| !group.is_empty()).copied().unwrap_or_default();
     let own = listed(own.iter().map(|attribute| attribute.attr.name()), "and");
-    spelling::suggest(error.help(format!("it has {own}; `anim doc {class}` lists everything")), name, known)
+    spelling::suggest(
+        error.help(format!("it has {own}; `anim doc {class}` lists everything")),
+        name,
+        known,
+    )
 }
 
 pub fn unknown_member(owner: &Value, name: &str, is_called: bool) -> Diagnostic {
     if !is_called && library::method(owner, name).is_some() {
-        return Diagnostic::error(format!("`{name}` is a method")).help(format!("call it: `.{name}(…)`"));
+        return Diagnostic::error(format!("`{name}` is a method"))
+            .help(format!("call it: `.{name}(…)`"));
     }
     let keys = owner.store().map(|store| store.keys()).unwrap_or_default();
     let fields: Vec<&str> = match owner {
-        Value::Object(object) if let Holds::Object(object) = &object.holds => return unknown_attribute(object.class, name, true),
+        Value::Object(object) if let Holds::Object(object) = &object.holds => {
+            return unknown_attribute(object.class, name, true);
+        }
         Value::Point(_) => vec!["x", "y", "length"],
         Value::Time(_) => vec!["hours", "minutes", "seconds", "millis"],
         _ => keys.names.iter().map(|name| &**name).collect(),
     };
-    let methods = library::methods().filter(|method| method.is_for(owner)).map(|method| method.name());
+    let methods =
+        library::methods().filter(|method| method.is_for(owner)).map(|method| method.name());
     let known: Vec<&str> = fields.into_iter().chain(methods).collect();
-    let subject = if matches!(owner, Value::Record(_)) { "this record".into() } else { owner.described() };
-    let listing = (1..=20).contains(&known.len()).then(|| format!("it has {}", listed(known.iter().copied(), "and")));
-    let pointer_help = matches!(owner, Value::Pointer(_)).then(|| format!("look through the pointer: `(*p).{name}`"));
-    spelling::suggest(Diagnostic::error(format!("{subject} has no `{name}`")).maybe_help(listing.or(pointer_help)), name, known)
+    let subject =
+        if matches!(owner, Value::Record(_)) { "this record".into() } else { owner.described() };
+    let listing = (1..=20)
+        .contains(&known.len())
+        .then(|| format!("it has {}", listed(known.iter().copied(), "and")));
+    let pointer_help = matches!(owner, Value::Pointer(_))
+        .then(|| format!("look through the pointer: `(*p).{name}`"));
+    spelling::suggest(
+        Diagnostic::error(format!("{subject} has no `{name}`"))
+            .maybe_help(listing.or(pointer_help)),
+        name,
+        known,
+    )
 }

@@ -45,7 +45,8 @@ impl Interpreter {
 
     fn run_and_start(&mut self, function: u32, entry: Entry) -> Fallible<()> {
         let span = self.program.functions[function as usize].span;
-        let (collector, ()) = self.collecting(Mode::Sequence, |this| this.run_top_level(function))?;
+        let (collector, ()) =
+            self.collecting(Mode::Sequence, |this| this.run_top_level(function))?;
         self.warn_of_late_assignments();
         self.check_binds_for_cycles()?;
         if entry == Entry::Typed {
@@ -70,7 +71,12 @@ impl Interpreter {
         let stores: Vec<_> = self.variables().into_iter().map(|(_, store)| store).collect();
         for store in stores.iter().filter(|store| matches!(store.slot(0), Value::Bound(_))) {
             match store.slot(0).resolved(self) {
-                Err(error) if error.message == super::calls::BIND_CYCLE && !self.settings.is_interactive => return Err(error),
+                Err(error)
+                    if error.message == super::calls::BIND_CYCLE
+                        && !self.settings.is_interactive =>
+                {
+                    return Err(error);
+                }
                 _ => {}
             }
         }
@@ -108,7 +114,11 @@ impl Interpreter {
 
     /// The top-level variables, in order of declaration.
     pub fn variables(&self) -> Vec<(Rc<str>, Rc<Store>)> {
-        let named = self.program.names.iter().filter_map(|(name, binding)| Some((name.clone(), binding.store()?.clone())));
+        let named = self
+            .program
+            .names
+            .iter()
+            .filter_map(|(name, binding)| Some((name.clone(), binding.store()?.clone())));
         let mut variables: Vec<_> = named.collect();
         variables.sort_by_key(|(_, store)| store.serial);
         variables
@@ -122,7 +132,9 @@ impl Interpreter {
     /// The name of each `import … as`, with the names in it.
     pub fn namespaces(&self) -> Vec<(String, Vec<String>)> {
         let inner = |(name, binding): (&Rc<str>, &Binding)| match &binding.meaning {
-            Meaning::Namespace(names) => Some((name.to_string(), names.keys().map(|name| name.to_string()).collect())),
+            Meaning::Namespace(names) => {
+                Some((name.to_string(), names.keys().map(|name| name.to_string()).collect()))
+            }
             Meaning::Variable(_) => None,
         };
         self.program.names.iter().filter_map(inner).collect()

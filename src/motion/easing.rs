@@ -54,8 +54,12 @@ impl Easing {
         ];
         let forms = |family: Family| {
             let name = format!("{family:?}").to_uppercase();
-            [("IN", Easing::In(family)), ("OUT", Easing::Out(family)), ("IN_OUT", Easing::InOut(family))]
-                .map(|(form, easing)| (format!("{name}_{form}"), easing))
+            [
+                ("IN", Easing::In(family)),
+                ("OUT", Easing::Out(family)),
+                ("IN_OUT", Easing::InOut(family)),
+            ]
+            .map(|(form, easing)| (format!("{name}_{form}"), easing))
         };
         let plain = plain.into_iter().map(|(name, easing)| (name.to_owned(), easing));
         plain.chain(Family::ALL.into_iter().flat_map(forms))
@@ -122,7 +126,11 @@ fn spline(&[x1, y1, x2, y2]: &[f64; 4], x: f64) -> f64 {
         if miss.abs() < 1e-15 {
             break;
         }
-        if miss < 0.0 { low = t } else { high = t }
+        if miss < 0.0 {
+            low = t
+        } else {
+            high = t
+        }
         let s = 1.0 - t;
         let slope = 3.0 * (x1 * s * s + 2.0 * (x2 - x1) * s * t + (1.0 - x2) * t * t);
         let guess = t - miss / slope;

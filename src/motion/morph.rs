@@ -99,7 +99,9 @@ fn match_up(from: Vec<Contour>, to: Vec<Contour>) -> Vec<(Contour, Contour)> {
     let mut free = describe(more);
     let mut pairs = Vec::new();
     for (centre, size, contour) in describe(fewer) {
-        let unlike = |index: &usize| (free[*index].0 - centre).length() + 2.0 * (free[*index].1 - size).abs();
+        let unlike = |index: &usize| {
+            (free[*index].0 - centre).length() + 2.0 * (free[*index].1 - size).abs()
+        };
         let best = (0..free.len()).min_by(|a, b| unlike(a).total_cmp(&unlike(b)));
         pairs.extend(best.map(|best| (contour, free.swap_remove(best).2)));
     }
@@ -123,7 +125,8 @@ impl Pair {
         cuts.push(0.0);
         cuts.sort_by(f64::total_cmp);
         cuts.dedup_by(|a, b| (*a - *b).abs() < 1e-9);
-        let cubics = cuts.windows(2).map(|cut| (from.part(cut[0], cut[1]), to.part(cut[0], cut[1])));
+        let cubics =
+            cuts.windows(2).map(|cut| (from.part(cut[0], cut[1]), to.part(cut[0], cut[1])));
         Pair { cubics: cubics.collect(), closed }
     }
 }
@@ -151,7 +154,8 @@ fn corner_to_corner(from: &Contour, to: &Contour) -> Option<Vec<(CubicBez, Cubic
     if to_cubics.len() != count || count > 2000 {
         return None;
     }
-    let ((from_centre, from_probes), (to_centre, to_probes)) = (from.centred_probes(), to.centred_probes());
+    let ((from_centre, from_probes), (to_centre, to_probes)) =
+        (from.centred_probes(), to.centred_probes());
     let travel = |shift: usize| {
         let moves = (0..count).map(|i| to_cubics[(i + shift) % count].p0 - from.cubics[i].p0);
         moves.map(|step| (step - to_centre + from_centre).hypot2()).sum::<f64>() / count as f64
@@ -178,7 +182,9 @@ impl Contour {
     fn of(part: &[PathEl]) -> Option<Contour> {
         // A line becomes a cubic of even speed, so that cutting it by length is exact.
         let cubics = kurbo::segments(part.iter().copied()).map(|segment| match segment.as_line() {
-            Some(line) => CubicBez::new(line.p0, line.eval(1.0 / 3.0), line.eval(2.0 / 3.0), line.p1),
+            Some(line) => {
+                CubicBez::new(line.p0, line.eval(1.0 / 3.0), line.eval(2.0 / 3.0), line.p1)
+            }
             None => segment.to_cubic(),
         });
         let closed = part.last() == Some(&PathEl::ClosePath);

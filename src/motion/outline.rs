@@ -41,7 +41,10 @@ impl Outline {
         let Rect { x0, y0, x1, y1 } = rect;
         let radius = corner_radius.min(rect.width() / 2.0).min(rect.height() / 2.0);
         if radius <= 0.0 {
-            return Outline::polyline([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(Point::from), true);
+            return Outline::polyline(
+                [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(Point::from),
+                true,
+            );
         }
         let (x0, y0, x1, y1) = (x0 + radius, y0 + radius, x1 - radius, y1 - radius);
         let mut pen = Pen::default();

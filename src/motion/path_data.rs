@@ -37,7 +37,9 @@ pub fn parse(data: &str) -> Result<Outline, String> {
                 let handle = if let PathEl::QuadTo(a, _) = last { mirrored(a) } else { at };
                 PathEl::QuadTo(handle, point(x, y))
             }
-            PathSegment::EllipticalArc { rx, ry, x_axis_rotation, large_arc, sweep, x, y, .. } => {
+            PathSegment::EllipticalArc {
+                rx, ry, x_axis_rotation, large_arc, sweep, x, y, ..
+            } => {
                 let (to, radii) = (point(x, y), Vec2::new(rx, ry));
                 let x_rotation = x_axis_rotation.to_radians();
                 add_arc(&mut pen, &SvgArc { from: at, to, radii, x_rotation, large_arc, sweep });

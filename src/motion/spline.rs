@@ -67,7 +67,12 @@ pub fn catmull_rom(points: &[Point], alpha: f64, closed: bool) -> Result<Outline
 }
 
 /// A rational B-spline. No `weights` means all 1, and no `knots` means clamped uniform ones.
-pub fn nurbs(points: &[Point], degree: f64, weights: &[f64], knots: &[f64]) -> Result<Outline, String> {
+pub fn nurbs(
+    points: &[Point],
+    degree: f64,
+    weights: &[f64],
+    knots: &[f64],
+) -> Result<Outline, String> {
     const HIGHEST_DEGREE: f64 = 25.0;
     if !(1.0..=HIGHEST_DEGREE).contains(&degree) {
         return Err(format!("a `degree` from 1 to {HIGHEST_DEGREE}, not {degree}"));
@@ -110,7 +115,9 @@ fn check_knots(knots: &[f64], degree: usize, count: usize) -> Result<(), String>
     }
     let (first, last) = (knots[degree], knots[count]);
     if first == last {
-        return Err(format!("`knots[{degree}]` below `knots[{count}]`: the curve runs between them"));
+        return Err(format!(
+            "`knots[{degree}]` below `knots[{count}]`: the curve runs between them"
+        ));
     }
     let breaks = |run: &&[f64]| run[0] == run[degree] && first < run[0] && run[0] < last;
     match knots.windows(degree + 1).find(breaks) {
@@ -142,7 +149,8 @@ impl Nurbs<'_> {
                 let low = self.knots[span - degree + index];
                 let width = self.knots[span + 1 + index - round] - low;
                 let (a, b, share) = (level[index - 1], level[index], (u - low) / width);
-                slope = ((b.0 - a.0) * (degree as f64 / width), (b.1 - a.1) * degree as f64 / width);
+                slope =
+                    ((b.0 - a.0) * (degree as f64 / width), (b.1 - a.1) * degree as f64 / width);
                 level[index] = (a.0 * (1.0 - share) + b.0 * share, super::mix(a.1, b.1, share));
             }
         }

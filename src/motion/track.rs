@@ -1,8 +1,6 @@
 //! A path measured by arc length, so that things can move along it at constant speed.
 
-use kurbo::{
-    BezPath, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, Vec2,
-};
+use kurbo::{BezPath, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, Vec2};
 
 use super::{unit, unwrapped};
 
@@ -91,7 +89,8 @@ impl Track {
 
     /// The direction of travel in degrees, which goes on past ±180 as the track keeps turning.
     pub fn heading_along(&self, fraction: f64) -> f64 {
-        let heading = |(leg, curve, t): (&Leg, PathSeg, f64)| unwrapped(direction(&curve, t), leg.heading);
+        let heading =
+            |(leg, curve, t): (&Leg, PathSeg, f64)| unwrapped(direction(&curve, t), leg.heading);
         self.locate(fraction).map_or(0.0, heading)
     }
 

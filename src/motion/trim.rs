@@ -15,8 +15,11 @@ impl Measured {
         let size = path.control_box().size();
         let accuracy = (size.width + size.height).max(f64::MIN_POSITIVE) * 1e-7;
         let contours = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
-        let segments = contours.flat_map(|contour| kurbo::segments(contour.iter().copied()).enumerate());
-        let segments: Vec<_> = segments.map(|(index, segment)| (segment, segment.arclen(accuracy), index == 0)).collect();
+        let segments =
+            contours.flat_map(|contour| kurbo::segments(contour.iter().copied()).enumerate());
+        let segments: Vec<_> = segments
+            .map(|(index, segment)| (segment, segment.arclen(accuracy), index == 0))
+            .collect();
         Measured { length: segments.iter().map(|(_, length, _)| length).sum(), segments, accuracy }
     }
 
@@ -30,7 +33,9 @@ impl Measured {
             if start >= end {
                 continue;
             }
-            let parameter = |distance: f64| if distance >= length { 1.0 } else { segment.inv_arclen(distance, self.accuracy) };
+            let parameter = |distance: f64| {
+                if distance >= length { 1.0 } else { segment.inv_arclen(distance, self.accuracy) }
+            };
             let piece = segment.subsegment(parameter(start)..parameter(end));
             if !std::mem::replace(&mut is_joined, true) {
                 part.move_to(piece.start());

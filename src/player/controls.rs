@@ -18,11 +18,16 @@ impl Player {
     /// Points are in the window.
     pub(super) fn input(&mut self, action: Action, with_control: bool) {
         let on_stage = match action {
-            Action::Key(key) if key == "escape" || with_control || !self.frame.wants_keys => return self.key(&key),
+            Action::Key(key) if key == "escape" || with_control || !self.frame.wants_keys => {
+                return self.key(&key);
+            }
             Action::Key(key) => Action::Key(key),
             Action::Move(point) => {
                 // A scene that uses the mouse must not be covered whenever that moves.
-                if !self.frame.wants_input || self.is_scrubbing || (self.is_on_bar(point) && !self.script_takes_press(point)) {
+                if !self.frame.wants_input
+                    || self.is_scrubbing
+                    || (self.is_on_bar(point) && !self.script_takes_press(point))
+                {
                     self.bar_summoned = Some(Instant::now());
                 }
                 if self.is_scrubbing {
@@ -30,12 +35,20 @@ impl Player {
                 }
                 Action::Move(self.screen.to_stage(point))
             }
-            Action::Press(point, Choice::Left) if self.is_on_bar(point) && !self.script_takes_press(point) => {
+            Action::Press(point, Choice::Left)
+                if self.is_on_bar(point) && !self.script_takes_press(point) =>
+            {
                 (self.is_scrubbing, self.bar_summoned) = (true, Some(Instant::now()));
                 return self.scrub(point);
             }
-            Action::Press(point, Choice::Left) if self.options.presents && !self.script_takes_press(point) => return self.key("right"),
-            Action::Release(_, Choice::Left) if self.is_scrubbing => return self.is_scrubbing = false,
+            Action::Press(point, Choice::Left)
+                if self.options.presents && !self.script_takes_press(point) =>
+            {
+                return self.key("right");
+            }
+            Action::Release(_, Choice::Left) if self.is_scrubbing => {
+                return self.is_scrubbing = false;
+            }
             Action::Press(point, button) => Action::Press(self.screen.to_stage(point), button),
             Action::Release(point, button) => Action::Release(self.screen.to_stage(point), button),
         };
@@ -57,7 +70,8 @@ impl Player {
     fn scrub(&mut self, point: Point) {
         let (length, fps) = (self.transport.length(), self.frame.fps);
         let time = hud::time_at(point.x, self.screen.window_size().width, length);
-        let on_a_frame = Time::from_frames((time.seconds() * fps).round(), fps).filter(|_| time < length);
+        let on_a_frame =
+            Time::from_frames((time.seconds() * fps).round(), fps).filter(|_| time < length);
         self.pause_at(on_a_frame.unwrap_or(time).min(length));
     }
 
@@ -82,9 +96,15 @@ impl Player {
         let (presents, has_ended) = (self.options.presents, self.has_ended());
         match key.to_lowercase().as_str() {
             "escape" | "q" => self.close_window(),
-            "right" | "pagedown" | "enter" | "space" if presents && !self.transport.is_playing => self.play(),
-            "right" | "pagedown" | "enter" | "space" if presents => self.pause_at(self.transport.neighbour(true)),
-            "left" | "pageup" | "backspace" if presents => self.pause_at(self.transport.neighbour(false)),
+            "right" | "pagedown" | "enter" | "space" if presents && !self.transport.is_playing => {
+                self.play()
+            }
+            "right" | "pagedown" | "enter" | "space" if presents => {
+                self.pause_at(self.transport.neighbour(true))
+            }
+            "left" | "pageup" | "backspace" if presents => {
+                self.pause_at(self.transport.neighbour(false))
+            }
             "space" if has_ended => self.restart(),
             "space" if self.transport.is_playing => self.transport.is_playing = false,
             "space" => self.play(),
@@ -119,15 +139,23 @@ impl Player {
     /// At the stage's own size, under a name that is not taken.
     fn screenshot(&mut self) {
         let picture = self.screen.picture();
-        let mut canvas = Canvas::new(picture.size.width.round() as usize, picture.size.height.round() as usize);
+        let mut canvas =
+            Canvas::new(picture.size.width.round() as usize, picture.size.height.round() as usize);
         Rasterizer::default().draw(picture, &mut canvas);
-        let stem = self.options.script.as_ref().and_then(|path| path.file_stem()).map_or("anim".into(), |stem| stem.to_string_lossy());
+        let stem = self
+            .options
+            .script
+            .as_ref()
+            .and_then(|path| path.file_stem())
+            .map_or("anim".into(), |stem| stem.to_string_lossy());
         let names = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
-        let path = names.into_iter().find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        let notice = match export::png_bytes(&canvas).and_then(|bytes| export::write_file(&path, &bytes)) {
-            Ok(()) => format!("saved {}", path.display()),
-            Err(error) => error.message.clone(),
-        };
+        let path =
+            names.into_iter().find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        let notice =
+            match export::png_bytes(&canvas).and_then(|bytes| export::write_file(&path, &bytes)) {
+                Ok(()) => format!("saved {}", path.display()),
+                Err(error) => error.message.clone(),
+            };
         self.console.notice(&notice);
         self.notice = Some((notice, Instant::now()));
     }

@@ -75,17 +75,32 @@ const TRIGGERS_TO_FIND_LENGTH: u64 = 100_000;
 
 impl Engine {
     /// The first frame is at `time`. Only what the script prints at 0 is shown on the way there.
-    pub fn start(id: u64, recipe: Recipe, time: Time, console: Console, messages: Sender<Message>) -> Engine {
+    pub fn start(
+        id: u64,
+        recipe: Recipe,
+        time: Time,
+        console: Console,
+        messages: Sender<Message>,
+    ) -> Engine {
         let ((requests, queue), interrupt) = (channel(), recipe.settings.interrupt.clone());
         thread::spawn(move || {
-            let mut worker = Worker { replay: Replay::new(recipe, Some(console.output())), frame: Frame::default(), console, clock_changes: 0 };
+            let mut worker = Worker {
+                replay: Replay::new(recipe, Some(console.output())),
+                frame: Frame::default(),
+                console,
+                clock_changes: 0,
+            };
             let outcome = worker.replay.seek(Time::ZERO);
             worker.frame.marks = Some(worker.replay.session.marks());
-            worker.frame.error = outcome.and_then(|()| worker.replay.quietly(|replay| replay.seek(time))).err();
+            worker.frame.error =
+                outcome.and_then(|()| worker.replay.quietly(|replay| replay.seek(time))).err();
             worker.frame.requests_answered = 1;
             while messages.send(Message::Frame(Box::new(worker.describe(id)))).is_ok() {
                 let Ok(first) = queue.recv() else { break };
-                [first].into_iter().chain(queue.try_iter()).for_each(|(seen, request)| worker.serve(seen, request));
+                [first]
+                    .into_iter()
+                    .chain(queue.try_iter())
+                    .for_each(|(seen, request)| worker.serve(seen, request));
             }
         });
         Engine { id, requests, interrupt, outstanding: 1, clock_changes: 0 }
@@ -96,7 +111,10 @@ impl Engine {
     }
 
     /// Gives where the answer of `job` will come.
-    pub fn call<T: Send + 'static>(&mut self, job: impl FnOnce(&mut Replay) -> T + Send + 'static) -> Receiver<T> {
+    pub fn call<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce(&mut Replay) -> T + Send + 'static,
+    ) -> Receiver<T> {
         let (answer, answered) = channel();
         self.request(Request::Call(Box::new(move |replay| drop(answer.send(job(replay))))));
         answered
@@ -133,8 +151,14 @@ impl Worker {
     /// A REPL's clock stops exactly where all comes to rest, so that its times stay round.
     fn show(&mut self, time: Time) -> Result<(), Failure> {
         let replay = &mut self.replay;
-        let may_rest = replay.recipe.settings.is_interactive && !replay.session.interpreter.listens && !replay.session.interpreter.has_read_now;
-        while let Some(due) = replay.session.next_event().filter(|due| may_rest && *due <= time && time >= replay.now()) {
+        let may_rest = replay.recipe.settings.is_interactive
+            && !replay.session.interpreter.listens
+            && !replay.session.interpreter.has_read_now;
+        while let Some(due) = replay
+            .session
+            .next_event()
+            .filter(|due| may_rest && *due <= time && time >= replay.now())
+        {
             replay.seek(due)?;
             if !replay.session.is_moving() && replay.next_run().is_none() {
                 self.frame.sets_time = true;
@@ -152,12 +176,15 @@ impl Worker {
         let outcome = match request {
             Request::Show(_) if stale => Ok(()),
             Request::Show(time) => self.show(time),
-            Request::Input(time, action) => seek(&mut self.replay, time).and_then(|()| self.replay.send_input(action)),
+            Request::Input(time, action) => {
+                seek(&mut self.replay, time).and_then(|()| self.replay.send_input(action))
+            }
             Request::Call(job) => return job(&mut self.replay),
             Request::Job(time, job) => {
                 let outcome = seek(&mut self.replay, time);
                 job(&mut self.replay);
-                (self.frame.sets_time, self.frame.marks) = (true, Some(self.replay.session.marks()));
+                (self.frame.sets_time, self.frame.marks) =
+                    (true, Some(self.replay.session.marks()));
                 outcome
             }
             Request::Restart(input) => {
@@ -179,9 +206,11 @@ impl Worker {
         frame.wants_input = session.interpreter.listens;
         if let Ok(stage) = session.stage() {
             frame.stage = Some(stage.span());
-            frame.wants_keys = session.stage_attribute(Attr::OnKey).is_ok_and(|handler| !handler.is_null());
+            frame.wants_keys =
+                session.stage_attribute(Attr::OnKey).is_ok_and(|handler| !handler.is_null());
             if let Ok(Value::String(title)) = session.stage_attribute(Attr::Title) {
-                frame.title = title.chars().filter(|letter| !letter.is_control()).take(200).collect();
+                frame.title =
+                    title.chars().filter(|letter| !letter.is_control()).take(200).collect();
             }
             if let Ok(Value::Time(duration)) = session.stage_attribute(Attr::Duration) {
                 frame.duration = Some(duration);
@@ -192,8 +221,10 @@ impl Worker {
             });
             match session.done(drawn) {
                 Ok((picture, nodes)) => {
-                    let pressable = nodes.iter().chain([(&0, &stage)]).filter(|(_, node)| takes_presses(node));
-                    (frame.picture, frame.pressable) = (Some(picture), pressable.map(|(id, _)| *id).collect());
+                    let pressable =
+                        nodes.iter().chain([(&0, &stage)]).filter(|(_, node)| takes_presses(node));
+                    (frame.picture, frame.pressable) =
+                        (Some(picture), pressable.map(|(id, _)| *id).collect());
                 }
                 Err(error) => frame.drawing_error = Some(self.replay.failure(error)),
             }

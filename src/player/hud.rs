@@ -46,12 +46,22 @@ fn block(rect: Rect, radius: f64, color: Color) -> Item {
 
 /// The time under a point of the bar.
 pub fn time_at(x: f64, window_width: f64, length: Time) -> Time {
-    length.times(crate::motion::unit((x - MARGIN) / (window_width - 2.0 * MARGIN))).unwrap_or_default()
+    length
+        .times(crate::motion::unit((x - MARGIN) / (window_width - 2.0 * MARGIN)))
+        .unwrap_or_default()
 }
 
 impl Hud {
     /// Also gives its box.
-    fn text(&self, text: &str, at: (f64, f64), size: f64, align: Choice, color: Color, max_width: f64) -> (Item, Rect) {
+    fn text(
+        &self,
+        text: &str,
+        at: (f64, f64),
+        size: f64,
+        align: Choice,
+        color: Color,
+        max_width: f64,
+    ) -> (Item, Rect) {
         let (outline, bounds) = self.0.outline(text, size, align, max_width);
         let shape = Content::Shape(Shape::filled(Geometry::Path(outline), Paint::Color(color)));
         (Item::posed(Pose::at(at.into()), shape), bounds + Vec2::from(at))
@@ -59,17 +69,37 @@ impl Hud {
 
     pub fn bar(&self, window: Size, transport: &Transport, fps: f64) -> Panel {
         let (length, place, width) = (transport.length(), transport.place(), window.width);
-        let x_of = |time: Time| MARGIN + (width - 2.0 * MARGIN) * crate::motion::unit(time.ratio(length));
-        let rail = |end: f64, color| block(Rect::new(MARGIN, RAIL_Y - 2.0, end.max(MARGIN), RAIL_Y + 2.0), 2.0, color);
+        let x_of =
+            |time: Time| MARGIN + (width - 2.0 * MARGIN) * crate::motion::unit(time.ratio(length));
+        let rail = |end: f64, color| {
+            block(Rect::new(MARGIN, RAIL_Y - 2.0, end.max(MARGIN), RAIL_Y + 2.0), 2.0, color)
+        };
         let mut items = vec![rail(width - MARGIN, DIM), rail(x_of(place), ACCENT)];
 
-        let clock = format!("{}  {:.2}s / {:.2}s", if transport.is_playing { "▶" } else { "❚❚" }, place.seconds(), length.seconds());
-        let speed = if transport.speed == 1.0 { String::new() } else { format!("×{}   ", transport.speed) };
+        let clock = format!(
+            "{}  {:.2}s / {:.2}s",
+            if transport.is_playing { "▶" } else { "❚❚" },
+            place.seconds(),
+            length.seconds()
+        );
+        let speed = if transport.speed == 1.0 {
+            String::new()
+        } else {
+            format!("×{}   ", transport.speed)
+        };
         let frame = (place.seconds() * fps + 1e-6).floor();
-        let state = format!("{}{speed}frame {frame}   H: help", if transport.is_looping { "loop   " } else { "" });
-        items.push(self.text(&clock, (MARGIN, 17.0), 13.0, Choice::Left, Color::WHITE, f64::INFINITY).0);
+        let state = format!(
+            "{}{speed}frame {frame}   H: help",
+            if transport.is_looping { "loop   " } else { "" }
+        );
+        items.push(
+            self.text(&clock, (MARGIN, 17.0), 13.0, Choice::Left, Color::WHITE, f64::INFINITY).0,
+        );
         if width >= 360.0 {
-            items.push(self.text(&state, (width - MARGIN, 17.0), 13.0, Choice::Right, SOFT, f64::INFINITY).0);
+            items.push(
+                self.text(&state, (width - MARGIN, 17.0), 13.0, Choice::Right, SOFT, f64::INFINITY)
+                    .0,
+            );
         }
 
         let (mut last_tick, mut last_caption) = (f64::MIN, f64::MIN);
@@ -77,29 +107,70 @@ impl Hud {
             let x = x_of(mark.time).round();
             match &mark.label {
                 Some(label) if x > last_caption => {
-                    items.push(block(Rect::new(x - 1.0, RAIL_Y - 16.0, x + 1.0, RAIL_Y + 6.0), 0.0, LABEL));
-                    let (side, align) = if x > width - 100.0 { (-5.0, Choice::Right) } else { (5.0, Choice::Left) };
-                    let (caption, bounds) = self.text(label, (x + side, RAIL_Y - 7.0), 11.0, align, LABEL, f64::INFINITY);
+                    items.push(block(
+                        Rect::new(x - 1.0, RAIL_Y - 16.0, x + 1.0, RAIL_Y + 6.0),
+                        0.0,
+                        LABEL,
+                    ));
+                    let (side, align) =
+                        if x > width - 100.0 { (-5.0, Choice::Right) } else { (5.0, Choice::Left) };
+                    let (caption, bounds) = self.text(
+                        label,
+                        (x + side, RAIL_Y - 7.0),
+                        11.0,
+                        align,
+                        LABEL,
+                        f64::INFINITY,
+                    );
                     items.push(caption);
                     last_caption = bounds.x1 + 4.0;
                 }
                 label if x >= last_tick + 3.0 => {
-                    items.push(block(Rect::new(x, RAIL_Y - 5.0, x + 1.0, RAIL_Y + 6.0), 0.0, if label.is_some() { LABEL } else { SOFT }));
+                    items.push(block(
+                        Rect::new(x, RAIL_Y - 5.0, x + 1.0, RAIL_Y + 6.0),
+                        0.0,
+                        if label.is_some() { LABEL } else { SOFT },
+                    ));
                     last_tick = x;
                 }
                 _ => {}
             }
         }
-        items.push(block(Rect::from_center_size((x_of(place), RAIL_Y), (13.0, 13.0)), 6.5, Color::WHITE));
-        (Point::new(0.0, window.height - BAR_HEIGHT), Picture { size: Size::new(width, BAR_HEIGHT), background: Some(Paint::Color(PANEL)), items })
+        items.push(block(
+            Rect::from_center_size((x_of(place), RAIL_Y), (13.0, 13.0)),
+            6.5,
+            Color::WHITE,
+        ));
+        (
+            Point::new(0.0, window.height - BAR_HEIGHT),
+            Picture {
+                size: Size::new(width, BAR_HEIGHT),
+                background: Some(Paint::Color(PANEL)),
+                items,
+            },
+        )
     }
 
     /// Along the top of the window.
     pub fn strip(&self, window: Size, message: &str, is_error: bool) -> Panel {
         let message: String = message.chars().take(400).collect();
-        let (text, bounds) = self.text(&message, (MARGIN, 23.0), 14.0, Choice::Left, Color::WHITE, window.width - 2.0 * MARGIN);
+        let (text, bounds) = self.text(
+            &message,
+            (MARGIN, 23.0),
+            14.0,
+            Choice::Left,
+            Color::WHITE,
+            window.width - 2.0 * MARGIN,
+        );
         let size = Size::new(window.width, (bounds.y1 + 10.0).ceil().min(window.height));
-        (Point::ZERO, Picture { size, background: Some(Paint::Color(if is_error { ALARM } else { PANEL })), items: vec![text] })
+        (
+            Point::ZERO,
+            Picture {
+                size,
+                background: Some(Paint::Color(if is_error { ALARM } else { PANEL })),
+                items: vec![text],
+            },
+        )
     }
 
     pub fn help(&self, window: Size, script_takes_keys: bool) -> Panel {
@@ -110,8 +181,13 @@ impl Hud {
         for (row, (key, action)) in rows.into_iter().enumerate() {
             let y = 30.0 + 22.0 * row as f64;
             items.push(self.text(key, (76.0, y), 14.0, Choice::Right, LABEL, f64::INFINITY).0);
-            items.push(self.text(action, (94.0, y), 14.0, Choice::Left, Color::WHITE, f64::INFINITY).0);
+            items.push(
+                self.text(action, (94.0, y), 14.0, Choice::Left, Color::WHITE, f64::INFINITY).0,
+            );
         }
-        (((window - size).to_vec2() / 2.0).to_point().round(), Picture { size, background: None, items })
+        (
+            ((window - size).to_vec2() / 2.0).to_point().round(),
+            Picture { size, background: None, items },
+        )
     }
 }

@@ -112,8 +112,25 @@ impl Player {
             watch: Watch::new(recipe.clone()),
             transport: Transport::new(),
             last_request: Instant::now(),
-            is_uncovered: false, is_scrubbing: false, shows_help: false, is_done: false,
-            options, recipe, console, sender, messages, frame, window, dismissed, screen, hud, bar_summoned, notice, load_error, play_error, drawing_error,
+            is_uncovered: false,
+            is_scrubbing: false,
+            shows_help: false,
+            is_done: false,
+            options,
+            recipe,
+            console,
+            sender,
+            messages,
+            frame,
+            window,
+            dismissed,
+            screen,
+            hud,
+            bar_summoned,
+            notice,
+            load_error,
+            play_error,
+            drawing_error,
         }
     }
 
@@ -124,7 +141,9 @@ impl Player {
 
     /// Waits until the script has run, and gives whether it has a Stage.
     pub fn load(&mut self, quit: &AtomicBool) -> Result<bool, Failure> {
-        let Message::Frame(mut frame) = self.wait_for(&self.messages, quit)? else { return Ok(false) };
+        let Message::Frame(mut frame) = self.wait_for(&self.messages, quit)? else {
+            return Ok(false);
+        };
         if let Some(error) = frame.error.take().or(frame.drawing_error.take()) {
             return Err(error);
         }
@@ -133,7 +152,11 @@ impl Player {
     }
 
     /// Runs `job` where the script is, and waits for it.
-    pub fn call<T: Send + 'static>(&mut self, job: impl FnOnce(&mut Replay) -> T + Send + 'static, quit: &AtomicBool) -> Result<T, Failure> {
+    pub fn call<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce(&mut Replay) -> T + Send + 'static,
+        quit: &AtomicBool,
+    ) -> Result<T, Failure> {
         let answer = self.engine.call(job);
         self.wait_for(&answer, quit)
     }
@@ -142,7 +165,8 @@ impl Player {
         loop {
             match answer.recv_timeout(IDLE_POLL) {
                 Ok(answer) => return Ok(answer),
-                Err(std::sync::mpsc::RecvTimeoutError::Timeout) if !quit.load(Ordering::Relaxed) => {}
+                Err(std::sync::mpsc::RecvTimeoutError::Timeout)
+                    if !quit.load(Ordering::Relaxed) => {}
                 Err(_) => return Err(Diagnostic::new(Severity::Interrupted, "interrupted").into()),
             }
         }
@@ -152,7 +176,8 @@ impl Player {
     pub fn play_script(mut self, quit: &AtomicBool) -> Result<(), Failure> {
         self.open_window()?;
         self.engine.measure(self.recipe.clone(), self.sender.clone());
-        self.transport.is_playing = !(self.options.presents && self.transport.labels().next() == Some(Time::ZERO));
+        self.transport.is_playing =
+            !(self.options.presents && self.transport.labels().next() == Some(Time::ZERO));
         let mut outcome = Ok(());
         while !self.is_done && outcome.is_ok() {
             self.reload_if_saved();
@@ -174,10 +199,18 @@ impl Player {
     /// Keeps the clock and the window going for a REPL, until that quits.
     pub fn serve_repl(mut self) {
         while !self.is_done {
-            if self.window.is_none() && self.frame.stage.is_some() && self.frame.stage != self.dismissed && self.screen.picture().size.area() > 0.0 {
+            if self.window.is_none()
+                && self.frame.stage.is_some()
+                && self.frame.stage != self.dismissed
+                && self.screen.picture().size.area() > 0.0
+            {
                 self.dismissed = self.frame.stage;
                 if let Err(error) = self.open_window() {
-                    self.console.report(&error.help("the scene plays unseen; `:render out.png` draws it to a file").into());
+                    self.console.report(
+                        &error
+                            .help("the scene plays unseen; `:render out.png` draws it to a file")
+                            .into(),
+                    );
                 }
             }
             self.is_done |= self.turn().is_err();
@@ -189,12 +222,21 @@ impl Player {
     }
 
     fn title(&self) -> String {
-        let name = self.options.script.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into());
-        Some(self.frame.title.clone()).filter(|title| !title.is_empty()).or(name).unwrap_or_else(|| "anim".into())
+        let name = self
+            .options
+            .script
+            .as_ref()
+            .and_then(|path| path.file_name())
+            .map(|name| name.to_string_lossy().into());
+        Some(self.frame.title.clone())
+            .filter(|title| !title.is_empty())
+            .or(name)
+            .unwrap_or_else(|| "anim".into())
     }
 
     fn open_window(&mut self) -> Result<(), Diagnostic> {
-        self.window = Some(Window::open(&self.title(), self.screen.picture().size, self.sender.clone())?);
+        self.window =
+            Some(Window::open(&self.title(), self.screen.picture().size, self.sender.clone())?);
         self.is_uncovered = true;
         Ok(())
     }
@@ -207,13 +249,18 @@ impl Player {
     fn turn(&mut self) -> Result<(), Failure> {
         self.steer();
         let frame_time = Duration::from_secs_f64(1.0 / self.frame.fps.clamp(30.0, 120.0));
-        let (now, mut patience) = (self.transport.now(), if self.window.is_some() { IDLE_POLL } else { PATIENCE });
-        let is_stale = now < self.frame.time || !self.frame.is_still || !self.transport.is_running() || Some(now) == self.options.until;
+        let (now, mut patience) =
+            (self.transport.now(), if self.window.is_some() { IDLE_POLL } else { PATIENCE });
+        let is_stale = now < self.frame.time
+            || !self.frame.is_still
+            || !self.transport.is_running()
+            || Some(now) == self.options.until;
         if self.engine.outstanding == 0 && is_stale {
             let wait = frame_time.saturating_sub(self.last_request.elapsed());
             if now != self.frame.time && (wait.is_zero() || !self.transport.is_running()) {
                 // Counting from when the frame was due keeps the rate steady.
-                self.last_request = (self.last_request + frame_time).clamp(Instant::now() - frame_time / 2, Instant::now());
+                self.last_request = (self.last_request + frame_time)
+                    .clamp(Instant::now() - frame_time / 2, Instant::now());
                 self.engine.request(Request::Show(now));
             } else if self.transport.is_running() {
                 patience = patience.min(wait.max(Duration::from_millis(1)));
@@ -228,25 +275,34 @@ impl Player {
     }
 
     fn has_ended(&self) -> bool {
-        self.frame.is_still && !self.frame.wants_input && self.transport.now() >= self.frame.duration.unwrap_or_default().max(self.frame.time)
+        self.frame.is_still
+            && !self.frame.wants_input
+            && self.transport.now() >= self.frame.duration.unwrap_or_default().max(self.frame.time)
     }
 
     /// Decides whether the clock runs, and how far.
     fn steer(&mut self) {
         let (now, length) = (self.transport.now(), self.transport.length());
-        let loop_end = (self.transport.is_looping && self.transport.is_playing && length > Time::ZERO).then_some(length);
+        let loop_end =
+            (self.transport.is_looping && self.transport.is_playing && length > Time::ZERO)
+                .then_some(length);
         if loop_end.is_some_and(|end| self.frame.time >= end && now >= end) {
             return self.go_to(Time::ZERO);
         }
-        let pause = self.transport.limit().filter(|limit| self.options.presents && now == *limit && self.transport.is_running());
+        let pause = self
+            .transport
+            .limit()
+            .filter(|limit| self.options.presents && now == *limit && self.transport.is_running());
         if pause.is_some_and(|pause| self.transport.labels().any(|label| label == pause)) {
             self.transport.is_playing = false;
         }
-        let next_label = self.transport.labels().find(|label| self.options.presents && *label > now);
+        let next_label =
+            self.transport.labels().find(|label| self.options.presents && *label > now);
         let limit = [loop_end, next_label, self.options.until].into_iter().flatten().min();
         // A scene that has ended keeps its place, so that a longer version goes on from there.
         let rests = self.has_ended() && limit.is_none();
-        self.transport.set_running(self.transport.is_playing && !rests, limit.unwrap_or(Time::NEVER));
+        self.transport
+            .set_running(self.transport.is_playing && !rests, limit.unwrap_or(Time::NEVER));
         if limit.is_some_and(|limit| now >= limit) {
             self.frame.is_still = false;
         }
@@ -258,13 +314,19 @@ impl Player {
             Message::Frame(frame) if frame.engine != self.engine.id => self.judge_candidate(*frame),
             Message::Frame(mut frame) => {
                 // With `--until` nobody is waiting to mend the script.
-                let is_fatal = |error: &mut Failure| error.severity() == Severity::ClosedPipe || self.options.until.is_some();
-                if let Some(error) = frame.error.take_if(is_fatal).or(frame.drawing_error.take_if(is_fatal)) {
+                let is_fatal = |error: &mut Failure| {
+                    error.severity() == Severity::ClosedPipe || self.options.until.is_some()
+                };
+                if let Some(error) =
+                    frame.error.take_if(is_fatal).or(frame.drawing_error.take_if(is_fatal))
+                {
                     return Err(error);
                 }
                 self.accept(*frame);
             }
-            Message::Extent(engine, extent) if engine == self.engine.id => self.transport.extent = extent,
+            Message::Extent(engine, extent) if engine == self.engine.id => {
+                self.transport.extent = extent
+            }
             Message::Extent(..) => {}
             Message::Input(action, with_control) => self.input(action, with_control),
             Message::Uncovered => self.is_uncovered = true,
@@ -299,7 +361,9 @@ impl Player {
             self.play_error = Some(error.summary());
         }
         let drawing_error = frame.drawing_error.as_ref().map(Failure::summary);
-        if let (Some(error), None) = (&frame.drawing_error, std::mem::replace(&mut self.drawing_error, drawing_error)) {
+        if let (Some(error), None) =
+            (&frame.drawing_error, std::mem::replace(&mut self.drawing_error, drawing_error))
+        {
             self.console.report(error);
         }
         if !frame.is_still {
@@ -310,7 +374,9 @@ impl Player {
         }
         match frame.picture.take() {
             Some(picture) => self.screen.set_picture(picture),
-            None if frame.stage.is_none() && self.recipe.runs.is_empty() && frame.sets_time => (self.window, self.dismissed) = (None, None),
+            None if frame.stage.is_none() && self.recipe.runs.is_empty() && frame.sets_time => {
+                (self.window, self.dismissed) = (None, None)
+            }
             None => {}
         }
         self.frame = frame;
@@ -319,9 +385,19 @@ impl Player {
     fn panels(&self) -> Vec<Panel> {
         let size = self.screen.window_size();
         let is_wanted = self.bar_summoned.is_some_and(|since| since.elapsed() < BAR_LINGERS);
-        let bar = (is_wanted || self.is_scrubbing).then(|| self.hud.bar(size, &self.transport, self.frame.fps));
-        let error = self.load_error.as_ref().or(self.play_error.as_ref()).or(self.drawing_error.as_ref()).map(|error| self.hud.strip(size, error, true));
-        let notice = self.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_LINGERS).map(|(notice, _)| self.hud.strip(size, notice, false));
+        let bar = (is_wanted || self.is_scrubbing)
+            .then(|| self.hud.bar(size, &self.transport, self.frame.fps));
+        let error = self
+            .load_error
+            .as_ref()
+            .or(self.play_error.as_ref())
+            .or(self.drawing_error.as_ref())
+            .map(|error| self.hud.strip(size, error, true));
+        let notice = self
+            .notice
+            .as_ref()
+            .filter(|(_, since)| since.elapsed() < NOTICE_LINGERS)
+            .map(|(notice, _)| self.hud.strip(size, notice, false));
         let help = self.shows_help.then(|| self.hud.help(size, self.frame.wants_keys));
         [bar, error.or(notice), help].into_iter().flatten().collect()
     }
@@ -329,7 +405,10 @@ impl Player {
     fn paint(&mut self) {
         let Some(size) = self.window.as_ref().map(Window::size) else { return };
         self.screen.resize(size);
-        let (has_changed, title) = (self.screen.compose(self.panels()) | std::mem::take(&mut self.is_uncovered), self.title());
+        let (has_changed, title) = (
+            self.screen.compose(self.panels()) | std::mem::take(&mut self.is_uncovered),
+            self.title(),
+        );
         let Some(window) = &mut self.window else { return };
         window.set_title(&title);
         window.update(has_changed.then_some((&self.screen.pixels, size)));
@@ -338,4 +417,3 @@ impl Player {
         }
     }
 }
-

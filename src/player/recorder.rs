@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use kurbo::{Cap, Join, Point, Size};
 
+use super::Message;
 use super::hud::Hud;
 use super::screen::Screen;
 use super::window::Window;
-use super::Message;
 use crate::diagnostic::{Diagnostic, Failure, Severity};
 use crate::motion::color::Color;
 use crate::motion::outline::Outline;
@@ -29,7 +29,10 @@ pub struct Drag(pub Vec<(f64, Point)>);
 
 impl Drag {
     fn add(&mut self, seconds: f64, point: Point) {
-        let seconds = (seconds * 1000.0).round() / 1000.0;
+        // Two samples at one time would play back as a jump.
+        let seconds = (seconds.max(self.0.last().map_or(0.0, |(last, _)| last + 0.001)) * 1000.0)
+            .round()
+            / 1000.0;
         // Without a sample at its end, a rest would play back as a slow drift.
         if let Some(&(_, resting)) = self.0.last().filter(|(last, _)| seconds - last > REST) {
             self.0.push((((seconds - FRAME.as_secs_f64()) * 1000.0).round() / 1000.0, resting));
@@ -42,7 +45,9 @@ impl Drag {
     }
 
     pub fn to_csv(&self) -> String {
-        let rows = self.0.iter().map(|(seconds, point)| format!("{},{},{}\n", shortest(*seconds), shortest(point.x), shortest(point.y)));
+        let rows = self.0.iter().map(|(seconds, point)| {
+            format!("{},{},{}\n", shortest(*seconds), shortest(point.x), shortest(point.y))
+        });
         ["time,x,y\n".to_owned()].into_iter().chain(rows).collect()
     }
 
@@ -50,7 +55,10 @@ impl Drag {
         let mut stroke = Stroke::new(Paint::Color(Color([1.0, 0.25, 0.3, 0.9])));
         stroke.style = kurbo::Stroke::new(3.0).with_caps(Cap::Round).with_join(Join::Round);
         let outline = Outline::polyline(self.0.iter().map(|(_, point)| *point), false);
-        Item::piece(Content::Shape(Shape { stroke: Some(Box::new(stroke)), ..Shape::bare(Geometry::Path(outline.into())) }))
+        Item::piece(Content::Shape(Shape {
+            stroke: Some(Box::new(stroke)),
+            ..Shape::bare(Geometry::Path(outline.into()))
+        }))
     }
 }
 
@@ -58,28 +66,49 @@ impl Drag {
 pub fn record(mut over: Option<&mut Replay>, quit: &AtomicBool) -> Result<Drag, Failure> {
     let mut picture_at = |time| match &mut over {
         Some(replay) => replay.picture_at(time),
-        None => Ok(Picture { size: Size::new(960.0, 540.0), background: Some(Paint::Color(Color::WHITE)), items: Vec::new() }),
+        None => Ok(Picture {
+            size: Size::new(960.0, 540.0),
+            background: Some(Paint::Color(Color::WHITE)),
+            items: Vec::new(),
+        }),
     };
     let ((sender, messages), hud, mut screen) = (channel(), Hud::default(), Screen::default());
     let mut window = Window::open("anim record", picture_at(Time::ZERO)?.size, sender)?;
     let (mut drag, mut pressed, mut is_uncovered) = (Drag::default(), None::<Instant>, true);
     while window.is_open() {
-        let elapsed = |pressed: Option<Instant>| pressed.map_or(0.0, |pressed| pressed.elapsed().as_secs_f64());
+        let elapsed = |pressed: Option<Instant>| {
+            pressed.map_or(0.0, |pressed| pressed.elapsed().as_secs_f64())
+        };
         let mut picture = picture_at(Time::from_seconds(elapsed(pressed)).unwrap_or_default())?;
         picture.items.push(drag.trail());
         screen.set_picture(picture);
         screen.resize(window.size());
-        let hint = pressed.is_none().then(|| hud.strip(screen.window_size(), "Drag to record. Letting go saves it, and Esc cancels.", false));
-        let has_changed = screen.compose(hint.into_iter().collect()) | std::mem::take(&mut is_uncovered);
+        let hint = pressed.is_none().then(|| {
+            hud.strip(
+                screen.window_size(),
+                "Drag to record. Letting go saves it, and Esc cancels.",
+                false,
+            )
+        });
+        let has_changed =
+            screen.compose(hint.into_iter().collect()) | std::mem::take(&mut is_uncovered);
         window.update(has_changed.then_some((&screen.pixels, window.size())));
         // Events are stamped as they come, so the wait for the next frame is spent listening.
         let due = Instant::now() + FRAME;
-        while let Ok(message) = messages.recv_timeout(due.saturating_duration_since(Instant::now())) {
+        while let Ok(message) = messages.recv_timeout(due.saturating_duration_since(Instant::now()))
+        {
             match (message, pressed) {
                 (Message::Uncovered, _) => is_uncovered = true,
-                (Message::Input(Action::Key(key), _), _) if key == "escape" => return Err(cancelled()),
-                (Message::Input(Action::Press(point, _), _), None) => (pressed, drag) = (Some(Instant::now()), Drag(vec![(0.0, screen.to_stage(point))])),
-                (Message::Input(Action::Move(point), _), Some(_)) => drag.add(elapsed(pressed), screen.to_stage(point)),
+                (Message::Input(Action::Key(key), _), _) if key == "escape" => {
+                    return Err(cancelled());
+                }
+                (Message::Input(Action::Press(point, _), _), None) => {
+                    (pressed, drag) =
+                        (Some(Instant::now()), Drag(vec![(0.0, screen.to_stage(point))]))
+                }
+                (Message::Input(Action::Move(point), _), Some(_)) => {
+                    drag.add(elapsed(pressed), screen.to_stage(point))
+                }
                 (Message::Input(Action::Release(point, _), _), Some(_)) => {
                     drag.add(elapsed(pressed.take()), screen.to_stage(point));
                     // A plain click is most likely only giving the window the focus.

@@ -25,17 +25,27 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(recipe: Recipe) -> Watch {
-        Watch { tried: recipe, next_look: Instant::now(), has_seen_change: false, candidate: None, engines_made: 0 }
+        Watch {
+            tried: recipe,
+            next_look: Instant::now(),
+            has_seen_change: false,
+            candidate: None,
+            engines_made: 0,
+        }
     }
 }
 
 impl Player {
     pub(super) fn reload_if_saved(&mut self) {
         let watch = &mut self.watch;
-        let Some(path) = self.options.script.clone().filter(|_| Instant::now() >= watch.next_look) else { return };
+        let Some(path) = self.options.script.clone().filter(|_| Instant::now() >= watch.next_look)
+        else {
+            return;
+        };
         if !std::mem::take(&mut watch.has_seen_change) {
             watch.has_seen_change = watch.tried.files.have_changed();
-            watch.next_look = Instant::now() + if watch.has_seen_change { SETTLE } else { LOOK_EVERY };
+            watch.next_look =
+                Instant::now() + if watch.has_seen_change { SETTLE } else { LOOK_EVERY };
             return;
         }
         watch.tried.files = Arc::new(watch.tried.files.afresh());
@@ -52,16 +62,24 @@ impl Player {
                 if self.frame.wants_input || self.options.record_input.is_some() {
                     recipe.input = self.input_so_far().unwrap_or(recipe.input);
                 }
-                let (id, console, messages) = (self.watch.engines_made, self.console.clone(), self.sender.clone());
-                self.watch.candidate = Some(Engine::start(id, recipe, self.transport.now(), console, messages));
+                let (id, console, messages) =
+                    (self.watch.engines_made, self.console.clone(), self.sender.clone());
+                self.watch.candidate =
+                    Some(Engine::start(id, recipe, self.transport.now(), console, messages));
             }
         }
     }
 
     /// The first frame of a reloaded script.
     pub(super) fn judge_candidate(&mut self, mut frame: Frame) {
-        let Some(candidate) = self.watch.candidate.take_if(|candidate| candidate.id == frame.engine) else { return };
-        let no_stage = || frame.stage.is_none().then(|| Diagnostic::error("the script has no Stage now").into());
+        let Some(candidate) =
+            self.watch.candidate.take_if(|candidate| candidate.id == frame.engine)
+        else {
+            return;
+        };
+        let no_stage = || {
+            frame.stage.is_none().then(|| Diagnostic::error("the script has no Stage now").into())
+        };
         if let Some(error) = frame.error.take().or(frame.drawing_error.take()).or_else(no_stage) {
             return self.refuse(&error);
         }

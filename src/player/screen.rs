@@ -42,7 +42,9 @@ impl Screen {
     /// Where the stage is in the window.
     fn viewport(&self) -> Rect {
         let (window, stage) = (self.window_size(), self.picture.size.max(Size::new(1.0, 1.0)));
-        let size = (stage * (window.width / stage.width).min(window.height / stage.height)).round().max(Size::new(1.0, 1.0));
+        let size = (stage * (window.width / stage.width).min(window.height / stage.height))
+            .round()
+            .max(Size::new(1.0, 1.0));
         Rect::from_origin_size(((window - size).to_vec2() / 2.0).to_point().floor(), size)
     }
 
@@ -50,7 +52,10 @@ impl Screen {
     pub fn to_stage(&self, point: Point) -> Point {
         let (viewport, stage) = (self.viewport(), self.picture.size);
         let rounded = |length: f64| (length * 100.0).round() / 100.0;
-        Point::new(rounded((point.x - viewport.x0) * stage.width / viewport.width()), rounded((point.y - viewport.y0) * stage.height / viewport.height()))
+        Point::new(
+            rounded((point.x - viewport.x0) * stage.width / viewport.width()),
+            rounded((point.y - viewport.y0) * stage.height / viewport.height()),
+        )
     }
 
     /// Gives whether `pixels` has changed.
@@ -70,15 +75,29 @@ impl Screen {
         if viewport.size() != self.window_size() {
             self.pixels.fill(BORDER);
         }
-        lay(&mut self.pixels, self.size, &self.scene, viewport.origin(), |_, [red, green, blue, alpha]| {
-            let over_white = |channel: u8| channel.saturating_add(255 - alpha);
-            u32::from_be_bytes([0, over_white(red), over_white(green), over_white(blue)])
-        });
+        lay(
+            &mut self.pixels,
+            self.size,
+            &self.scene,
+            viewport.origin(),
+            |_, [red, green, blue, alpha]| {
+                let over_white = |channel: u8| channel.saturating_add(255 - alpha);
+                u32::from_be_bytes([0, over_white(red), over_white(green), over_white(blue)])
+            },
+        );
         for (origin, picture) in &panels {
-            let mut canvas = Canvas::new((picture.size.width as usize).max(1), (picture.size.height as usize).max(1));
+            let mut canvas = Canvas::new(
+                (picture.size.width as usize).max(1),
+                (picture.size.height as usize).max(1),
+            );
             Rasterizer::default().draw(picture, &mut canvas);
             lay(&mut self.pixels, self.size, &canvas, *origin, |under, over| {
-                let mixed = |channel: usize| over[channel].saturating_add((u32::from(under.to_be_bytes()[channel + 1]) * u32::from(255 - over[3]) / 255) as u8);
+                let mixed = |channel: usize| {
+                    over[channel].saturating_add(
+                        (u32::from(under.to_be_bytes()[channel + 1]) * u32::from(255 - over[3])
+                            / 255) as u8,
+                    )
+                };
                 u32::from_be_bytes([0, mixed(0), mixed(1), mixed(2)])
             });
         }
@@ -87,9 +106,18 @@ impl Screen {
     }
 }
 
-fn lay(pixels: &mut [u32], (width, _): (usize, usize), canvas: &Canvas, origin: Point, mix: impl Fn(u32, [u8; 4]) -> u32) {
+fn lay(
+    pixels: &mut [u32],
+    (width, _): (usize, usize),
+    canvas: &Canvas,
+    origin: Point,
+    mix: impl Fn(u32, [u8; 4]) -> u32,
+) {
     let rows = pixels.chunks_exact_mut(width.max(1)).skip(origin.y as usize);
-    for (row, source) in rows.zip(canvas.pixels.chunks_exact(canvas.width)) {
-        row[(origin.x as usize).min(width)..].iter_mut().zip(source).for_each(|(under, over)| *under = mix(*under, *over));
+    for (row, source) in rows.zip(canvas.pixels().chunks_exact(canvas.width)) {
+        row[(origin.x as usize).min(width)..]
+            .iter_mut()
+            .zip(source)
+            .for_each(|(under, over)| *under = mix(*under, *over));
     }
 }

@@ -24,13 +24,25 @@ pub struct Transport {
 impl Transport {
     pub fn new() -> Transport {
         let (time, since, extent, busy_until, marks) = Default::default();
-        Transport { time, since, is_playing: true, is_looping: false, speed: 1.0, limit: Time::NEVER, extent, busy_until, marks }
+        Transport {
+            time,
+            since,
+            is_playing: true,
+            is_looping: false,
+            speed: 1.0,
+            limit: Time::NEVER,
+            extent,
+            busy_until,
+            marks,
+        }
     }
 
     pub fn now(&self) -> Time {
         let Some(since) = self.since else { return self.time };
         // Whole milliseconds keep recorded input short and exact.
-        let run = Time::from_seconds((since.elapsed().as_secs_f64() * self.speed * 1000.0).floor() / 1000.0);
+        let run = Time::from_seconds(
+            (since.elapsed().as_secs_f64() * self.speed * 1000.0).floor() / 1000.0,
+        );
         (self.time + run.unwrap_or_default()).min(self.limit.max(self.time))
     }
 
@@ -45,7 +57,8 @@ impl Transport {
     /// Lets the clock run as far as `limit`, or holds it.
     pub fn set_running(&mut self, is_running: bool, limit: Time) {
         if is_running != self.is_running() || limit != self.limit {
-            (self.time, self.since, self.limit) = (self.now(), is_running.then(Instant::now), limit);
+            (self.time, self.since, self.limit) =
+                (self.now(), is_running.then(Instant::now), limit);
         }
     }
 
@@ -76,7 +89,9 @@ impl Transport {
     /// Where the bar shows the playhead.
     pub fn place(&self) -> Time {
         match (self.extent, self.now()) {
-            (Some(Extent::Repeats { from, period }), now) if now > from + period => from + Time((now - from).0 % period.0),
+            (Some(Extent::Repeats { from, period }), now) if now > from + period => {
+                from + Time((now - from).0 % period.0)
+            }
             (_, now) => now.min(self.length()),
         }
     }
@@ -88,7 +103,15 @@ impl Transport {
     /// The next or the previous label. Key frames serve where there are none, and both ends always do.
     pub fn neighbour(&self, forward: bool) -> Time {
         let (place, has_labels) = (self.place(), self.labels().next().is_some());
-        let mut stops = self.marks.iter().filter(|mark| mark.label.is_some() || !has_labels).map(|mark| mark.time);
-        if forward { stops.find(|time| *time > place).unwrap_or(self.length()) } else { stops.rfind(|time| *time < place).unwrap_or_default() }
+        let mut stops = self
+            .marks
+            .iter()
+            .filter(|mark| mark.label.is_some() || !has_labels)
+            .map(|mark| mark.time);
+        if forward {
+            stops.find(|time| *time > place).unwrap_or(self.length())
+        } else {
+            stops.rfind(|time| *time < place).unwrap_or_default()
+        }
     }
 }

@@ -12,8 +12,11 @@ use crate::runtime::input::Action;
 
 /// A larger stage opens scaled down, since minifb cannot tell the size of the screen.
 const LARGEST: Size = Size::new(1920.0, 1080.0);
-const BUTTONS: [(MouseButton, Choice); 3] =
-    [(MouseButton::Left, Choice::Left), (MouseButton::Middle, Choice::Middle), (MouseButton::Right, Choice::Right)];
+const BUTTONS: [(MouseButton, Choice); 3] = [
+    (MouseButton::Left, Choice::Left),
+    (MouseButton::Middle, Choice::Middle),
+    (MouseButton::Right, Choice::Right),
+];
 
 pub struct Window {
     window: minifb::Window,
@@ -27,19 +30,45 @@ pub struct Window {
 
 impl Window {
     pub fn open(title: &str, stage: Size, messages: Sender<Message>) -> Fallible<Window> {
-        let size = (stage * (LARGEST.width / stage.width).min(LARGEST.height / stage.height).min(1.0)).ceil();
-        let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, use_gpu: minifb::UseGPU::Disabled, ..WindowOptions::default() };
-        let mut window = minifb::Window::new(title, size.width as usize, size.height as usize, options).map_err(|error| {
-            let has_display = !cfg!(target_os = "linux") || std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty());
-            no_window(&if has_display { format!("{error:?}") } else { "there is no display".into() })
-        })?;
+        let size = (stage
+            * (LARGEST.width / stage.width).min(LARGEST.height / stage.height).min(1.0))
+        .ceil();
+        let options = WindowOptions {
+            resize: true,
+            scale_mode: ScaleMode::UpperLeft,
+            use_gpu: minifb::UseGPU::Disabled,
+            ..WindowOptions::default()
+        };
+        let mut window =
+            minifb::Window::new(title, size.width as usize, size.height as usize, options)
+                .map_err(|error| {
+                    let has_display = !cfg!(target_os = "linux")
+                        || std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty());
+                    no_window(&if has_display {
+                        format!("{error:?}")
+                    } else {
+                        "there is no display".into()
+                    })
+                })?;
         window.set_target_fps(0);
-        window.set_input_callback(Box::new(Keyboard { messages: messages.clone(), holds_control: false }));
+        window.set_input_callback(Box::new(Keyboard {
+            messages: messages.clone(),
+            holds_control: false,
+        }));
         #[cfg(target_os = "linux")]
-        let is_heard = super::x11_mouse::listen(window.get_window_handle().addr() as u32, messages.clone()).is_ok();
+        let is_heard =
+            super::x11_mouse::listen(window.get_window_handle().addr() as u32, messages.clone())
+                .is_ok();
         #[cfg(not(target_os = "linux"))]
         let is_heard = false;
-        Ok(Window { window, title: title.into(), messages, is_heard, mouse: None, held: [false; 3] })
+        Ok(Window {
+            window,
+            title: title.into(),
+            messages,
+            is_heard,
+            mouse: None,
+            held: [false; 3],
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -62,10 +91,16 @@ impl Window {
     /// Shows new pixels if there are any, and sends what the user has done since the last call.
     pub fn update(&mut self, pixels: Option<(&[u32], (usize, usize))>) {
         match pixels {
-            Some((pixels, (width, height))) => drop(self.window.update_with_buffer(pixels, width, height)),
+            Some((pixels, (width, height))) => {
+                drop(self.window.update_with_buffer(pixels, width, height))
+            }
             None => self.window.update(),
         }
-        let Some(point) = self.window.get_mouse_pos(MouseMode::Pass).map(|(x, y)| Point::new(x.into(), y.into())) else { return };
+        let Some(point) =
+            self.window.get_mouse_pos(MouseMode::Pass).map(|(x, y)| Point::new(x.into(), y.into()))
+        else {
+            return;
+        };
         let send = |action| drop(self.messages.send(Message::Input(action, false)));
         if self.mouse.replace(point).is_some_and(|last| last != point && !self.is_heard) {
             send(Action::Move(point));
@@ -73,7 +108,11 @@ impl Window {
         for ((button, choice), was_down) in BUTTONS.into_iter().zip(&mut self.held) {
             let is_down = self.window.get_mouse_down(button);
             if std::mem::replace(was_down, is_down) != is_down {
-                send(if is_down { Action::Press(point, choice) } else { Action::Release(point, choice) });
+                send(if is_down {
+                    Action::Press(point, choice)
+                } else {
+                    Action::Release(point, choice)
+                });
             }
         }
     }
@@ -89,7 +128,9 @@ impl InputCallback for Keyboard {
     /// What is typed, in the user's keyboard layout.
     fn add_char(&mut self, code: u32) {
         let is_private = (0xf700..0xf900).contains(&code);
-        if let Some(letter) = char::from_u32(code).filter(|letter| !letter.is_control() && *letter != ' ' && !is_private && !self.holds_control) {
+        if let Some(letter) = char::from_u32(code).filter(|letter| {
+            !letter.is_control() && *letter != ' ' && !is_private && !self.holds_control
+        }) {
             drop(self.messages.send(Message::Input(Action::Key(letter.into()), false)));
         }
     }
@@ -99,7 +140,8 @@ impl InputCallback for Keyboard {
         let name = match key {
             LeftCtrl | RightCtrl => return self.holds_control = is_down,
             _ if !is_down => return,
-            Space | Enter | Tab | Backspace | Delete | Insert | Escape | Left | Right | Up | Down | Home | End | PageUp | PageDown => format!("{key:?}"),
+            Space | Enter | Tab | Backspace | Delete | Insert | Escape | Left | Right | Up
+            | Down | Home | End | PageUp | PageDown => format!("{key:?}"),
             F1 | F2 | F3 | F4 | F5 | F6 | F7 | F8 | F9 | F10 | F11 | F12 => format!("{key:?}"),
             NumPadEnter => "enter".into(),
             _ if !self.holds_control => return,
@@ -109,6 +151,9 @@ impl InputCallback for Keyboard {
             Equal => "+".into(),
             _ => format!("{key:?}"),
         };
-        drop(self.messages.send(Message::Input(Action::Key(name.to_lowercase()), self.holds_control)));
+        drop(
+            self.messages
+                .send(Message::Input(Action::Key(name.to_lowercase()), self.holds_control)),
+        );
     }
 }

@@ -3,8 +3,8 @@
 use kurbo::{Affine, Rect, Shape as _};
 use vello_cpu::peniko::ImageQuality;
 
-use super::paints::{self, scaled};
 use super::painter::Painter;
+use super::paints::{self, scaled};
 use super::{Canvas, blur};
 use crate::motion::color::Color;
 use crate::picture::{Effect, Group, Item, ink_of, magnification, moved_by};
@@ -20,7 +20,10 @@ impl Region {
     /// On the canvas's grid, so that what moves slowly does not shimmer. `None` if it is empty.
     fn around(rect: Rect, step: f64) -> Option<Region> {
         let rect = rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step);
-        (rect.is_finite() && rect.area() > 0.0 && rect.size().max_side() / step < f64::from(u16::MAX / 2)).then_some(Region { rect, step })
+        (rect.is_finite()
+            && rect.area() > 0.0
+            && rect.size().max_side() / step < f64::from(u16::MAX / 2))
+        .then_some(Region { rect, step })
     }
 
     fn to_canvas(self) -> Affine {
@@ -41,11 +44,20 @@ impl Painter {
     /// A group's items, with its effect and its mask.
     pub fn masked(&mut self, group: &Group, transform: Affine) {
         let Some(mask) = &group.mask else { return self.with_effect(group, transform) };
-        let Some(region) = ink_of(&mask.items, transform).and_then(|ink| Region::around(ink.intersect(self.view), 1.0)) else { return };
-        let mut content = region.draw(transform, |painter, transform| painter.with_effect(group, transform));
-        let cover = region.draw(transform, |painter, transform| painter.items(&mask.items, transform));
+        let Some(region) = ink_of(&mask.items, transform)
+            .and_then(|ink| Region::around(ink.intersect(self.view), 1.0))
+        else {
+            return;
+        };
+        let mut content =
+            region.draw(transform, |painter, transform| painter.with_effect(group, transform));
+        let cover =
+            region.draw(transform, |painter, transform| painter.items(&mask.items, transform));
         for (pixel, &[red, green, blue, alpha]) in content.pixels.iter_mut().zip(&cover.pixels) {
-            let luminance = || ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue) + 128) >> 8) as u8;
+            let luminance = || {
+                ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue) + 128) >> 8)
+                    as u8
+            };
             let share = if mask.by_luminance { luminance() } else { alpha };
             *pixel = pixel.map(|channel| scaled(channel, share));
         }
@@ -54,9 +66,16 @@ impl Painter {
 
     fn with_effect(&mut self, group: &Group, transform: Affine) {
         match group.effect {
-            Some(Effect::Blur(blur)) if blur * magnification(transform) > 0.05 => return self.blurred(&group.items, transform, blur, None),
+            Some(Effect::Blur(blur)) if blur * magnification(transform) > 0.05 => {
+                return self.blurred(&group.items, transform, blur, None);
+            }
             Some(Effect::Shadow { offset, blur, color }) if color.alpha() > 0.0 => {
-                self.blurred(&group.items, transform.then_translate(moved_by(transform, offset)), blur, Some(color));
+                self.blurred(
+                    &group.items,
+                    transform.then_translate(moved_by(transform, offset)),
+                    blur,
+                    Some(color),
+                );
             }
             _ => {}
         }
@@ -66,20 +85,30 @@ impl Painter {
     /// A wide blur is done on a small picture, so its cost does not grow with its radius.
     fn blurred(&mut self, items: &[Item], transform: Affine, blur: f64, tint: Option<Color>) {
         let deviation = (blur * magnification(transform)).min(1e7);
-        let (step, reach) = ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
+        let (step, reach) =
+            ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
         let spread = |rect: Rect| rect.inflate(reach, reach);
         let ink = ink_of(items, transform).filter(|ink| spread(*ink).overlaps(self.view));
-        let Some(region) = ink.and_then(|ink| Region::around(spread(ink).intersect(spread(self.view)), step)) else { return };
-        let mut canvas = region.draw(transform, |painter, transform| painter.items(items, transform));
+        let Some(region) =
+            ink.and_then(|ink| Region::around(spread(ink).intersect(spread(self.view)), step))
+        else {
+            return;
+        };
+        let mut canvas =
+            region.draw(transform, |painter, transform| painter.items(items, transform));
         // Drawing small and enlarging again blur a little too.
-        let remaining = ((deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
+        let remaining =
+            ((deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
         match tint {
             None => blur::blur(canvas.pixels.as_flattened_mut(), canvas.width, 4, remaining),
             Some(color) => {
                 let mut cover: Vec<u8> = canvas.pixels.iter().map(|pixel| pixel[3]).collect();
                 blur::blur(&mut cover, canvas.width, 1, remaining);
                 let [red, green, blue, alpha] = color.bytes();
-                let shades: [[u8; 4]; 256] = std::array::from_fn(|share| [red, green, blue, 255].map(|channel| scaled(channel, scaled(alpha, share as u8))));
+                let shades: [[u8; 4]; 256] = std::array::from_fn(|share| {
+                    [red, green, blue, 255]
+                        .map(|channel| scaled(channel, scaled(alpha, share as u8)))
+                });
                 canvas.pixels = cover.into_iter().map(|share| shades[usize::from(share)]).collect();
             }
         }
@@ -87,7 +116,10 @@ impl Painter {
     }
 
     fn lay(&mut self, canvas: &Canvas, region: Region) {
-        let brush = paints::image_brush(paints::pixmap(canvas), if region.step == 1.0 { ImageQuality::Low } else { ImageQuality::Medium });
+        let brush = paints::image_brush(
+            paints::pixmap(canvas),
+            if region.step == 1.0 { ImageQuality::Low } else { ImageQuality::Medium },
+        );
         self.fill(&region.rect.to_path(0.0), Affine::IDENTITY, false, brush, region.to_canvas());
     }
 }

@@ -23,7 +23,12 @@ impl Painter {
         // Frames are drawn side by side instead, which scales better than vello's own threads.
         let settings = RenderSettings { num_threads: 0, ..RenderSettings::default() };
         let context = RenderContext::new_with(width as u16, height as u16, settings);
-        Painter { context, resources: Resources::new(), view: Rect::new(0.0, 0.0, width as f64, height as f64), lines: BezPath::new() }
+        Painter {
+            context,
+            resources: Resources::new(),
+            view: Rect::new(0.0, 0.0, width as f64, height as f64),
+            lines: BezPath::new(),
+        }
     }
 
     pub fn size(&self) -> (usize, usize) {
@@ -33,7 +38,11 @@ impl Painter {
     /// Replaces all of `canvas` with what has been painted, and starts afresh.
     pub fn finish(&mut self, canvas: &mut Canvas) {
         self.context.flush();
-        if let Some(target) = PixmapMut::new(canvas.width as u16, canvas.height as u16, canvas.pixels.as_flattened_mut()) {
+        if let Some(target) = PixmapMut::new(
+            canvas.width as u16,
+            canvas.height as u16,
+            canvas.pixels_mut().as_flattened_mut(),
+        ) {
             self.context.render(target, &mut self.resources);
         }
         self.context.reset();
@@ -41,15 +50,19 @@ impl Painter {
 
     pub fn items(&mut self, items: &[Item], outer: Affine) {
         for item in items {
-            let transform = outer * item.pose.affine();
-            if item.opacity == 0.0 || !transform.determinant().is_normal() || !transform.is_finite() {
-                continue;
+            if let Some(transform) = item.shown_with(outer) {
+                self.content(&item.content, transform, item.opacity);
             }
-            match &item.content {
-                Content::Group(group) => limits::with_stack(|| self.group(group, transform, item.opacity)),
-                content if !content.ink(transform).is_some_and(|ink| ink.overlaps(self.view)) => {}
-                Content::Shape(shape) => self.shape(shape, transform, item.opacity),
-                Content::Image(bitmap, rect) => self.faded(item.opacity, |this| this.image(bitmap, *rect, transform)),
+        }
+    }
+
+    pub fn content(&mut self, content: &Content, transform: Affine, opacity: f32) {
+        match content {
+            Content::Group(group) => limits::with_stack(|| self.group(group, transform, opacity)),
+            _ if !content.ink(transform).is_some_and(|ink| ink.overlaps(self.view)) => {}
+            Content::Shape(shape) => self.shape(shape, transform, opacity),
+            Content::Image(bitmap, rect) => {
+                self.faded(opacity, |this| this.image(bitmap, *rect, transform))
             }
         }
     }
@@ -73,13 +86,25 @@ impl Painter {
             self.fill(&outline.path, transform, shape.even_odd, brush, to_shape);
         }
         if let Some(stroke) = &shape.stroke {
-            let (area, share) = stroking::expand(&outline, &stroke.style, stroke.trim, polygon::TOLERANCE / transform.spectral_norm());
+            let (area, share) = stroking::expand(
+                &outline,
+                &stroke.style,
+                stroke.trim,
+                polygon::TOLERANCE / transform.spectral_norm(),
+            );
             let (brush, to_shape) = paints::brush(&stroke.paint, opacity * share);
             self.fill(&area, transform, false, brush, to_shape);
         }
     }
 
-    pub fn fill(&mut self, path: &BezPath, transform: Affine, even_odd: bool, brush: PaintType, brush_to_path: Affine) {
+    pub fn fill(
+        &mut self,
+        path: &BezPath,
+        transform: Affine,
+        even_odd: bool,
+        brush: PaintType,
+        brush_to_path: Affine,
+    ) {
         self.trace(path, transform, even_odd);
         self.context.set_paint(brush);
         self.context.set_paint_transform(transform * brush_to_path);
@@ -92,11 +117,20 @@ impl Painter {
     }
 
     fn image(&mut self, bitmap: &Arc<Bitmap>, rect: Rect, transform: Affine) {
-        let fit = |width: f64, height: f64| Affine::scale_non_uniform(rect.width() / width, rect.height() / height).then_translate(rect.origin().to_vec2());
+        let fit = |width: f64, height: f64| {
+            Affine::scale_non_uniform(rect.width() / width, rect.height() / height)
+                .then_translate(rect.origin().to_vec2())
+        };
         let scale = (transform * fit(bitmap.width.into(), bitmap.height.into())).spectral_norm();
         if let Some(pixmap) = paints::reduced(bitmap, scale).filter(|_| rect.area() > 0.0) {
             let to_rect = fit(pixmap.width().into(), pixmap.height().into());
-            self.fill(&Geometry::Rect(rect, 0.0).outline().path, transform, false, paints::image_brush(pixmap, ImageQuality::Medium), to_rect);
+            self.fill(
+                &Geometry::Rect(rect, 0.0).outline().path,
+                transform,
+                false,
+                paints::image_brush(pixmap, ImageQuality::Medium),
+                to_rect,
+            );
         }
     }
 
@@ -104,10 +138,20 @@ impl Painter {
         let blend = group.blend.map(paints::blend_mode);
         let needs_layer = opacity < 1.0 || blend.is_some();
         if let Some(clip) = &group.clip {
-            self.trace(&clip.geometry.outline().path, transform * clip.pose.affine(), clip.even_odd);
+            self.trace(
+                &clip.geometry.outline().path,
+                transform * clip.pose.affine(),
+                clip.even_odd,
+            );
         }
         match (needs_layer, group.clip.is_some()) {
-            (true, is_clipped) => self.context.push_layer(is_clipped.then_some(&self.lines), blend, Some(opacity), None, None),
+            (true, is_clipped) => self.context.push_layer(
+                is_clipped.then_some(&self.lines),
+                blend,
+                Some(opacity),
+                None,
+                None,
+            ),
             (false, true) => self.context.push_clip_path(&self.lines),
             (false, false) => {}
         }

@@ -21,19 +21,23 @@ pub fn brush(paint: &Paint, opacity: f32) -> (PaintType, Affine) {
     };
     let brush = match gradient.form {
         GradientForm::Linear { start, end } => peniko::Gradient::new_linear(start, end),
-        GradientForm::Radial { center, radius, focus } => peniko::Gradient::new_two_point_radial(focus, 0.0, center, radius as f32),
+        GradientForm::Radial { center, radius, focus } => {
+            peniko::Gradient::new_two_point_radial(focus, 0.0, center, radius as f32)
+        }
     };
     let extend = match gradient.spread {
         Spread::Pad => Extend::Pad,
         Spread::Repeat => Extend::Repeat,
         Spread::Reflect => Extend::Reflect,
     };
-    let stops: Vec<_> = gradient.stops.iter().map(|&(offset, color)| (offset, faded(color))).collect();
+    let stops: Vec<_> =
+        gradient.stops.iter().map(|&(offset, color)| (offset, faded(color))).collect();
     (brush.with_extend(extend).with_stops(&stops[..]).into(), gradient.transform)
 }
 
 pub fn image_brush(pixmap: Arc<Pixmap>, quality: ImageQuality) -> PaintType {
-    Image { image: ImageSource::Pixmap(pixmap), sampler: ImageSampler::new().with_quality(quality) }.into()
+    Image { image: ImageSource::Pixmap(pixmap), sampler: ImageSampler::new().with_quality(quality) }
+        .into()
 }
 
 pub fn pixmap(canvas: &Canvas) -> Arc<Pixmap> {
@@ -49,14 +53,22 @@ struct Pyramid([OnceLock<Arc<Pixmap>>; 15]);
 
 /// The smallest version of `bitmap` that still has a pixel for each one that it covers.
 pub fn reduced(bitmap: &Bitmap, scale: f64) -> Option<Arc<Pixmap>> {
-    let pyramid: &Pyramid = bitmap.prepared.get_or_init(|| Box::new(Pyramid::default())).downcast_ref()?;
+    let pyramid: &Pyramid =
+        bitmap.prepared.get_or_init(|| Box::new(Pyramid::default())).downcast_ref()?;
     let halvings = ((-scale.log2() + 1e-6) as usize).min(pyramid.0.len() - 1);
     let full = pyramid.0[0].get_or_init(|| {
-        let premultiplied = |&[red, green, blue, alpha]: &[u8; 4]| [red, green, blue, 255].map(|channel| scaled(channel, alpha));
+        let premultiplied = |&[red, green, blue, alpha]: &[u8; 4]| {
+            [red, green, blue, 255].map(|channel| scaled(channel, alpha))
+        };
         let pixels = bitmap.pixels.as_chunks().0.iter().map(premultiplied).collect();
-        pixmap(&Canvas { width: bitmap.width as usize, height: bitmap.height as usize, pixels })
+        pixmap(&Canvas::of(bitmap.width as usize, bitmap.height as usize, pixels))
     });
-    Some(pyramid.0[1..=halvings].iter().fold(full, |larger, level| level.get_or_init(|| pixmap(&halved(larger)))).clone())
+    Some(
+        pyramid.0[1..=halvings]
+            .iter()
+            .fold(full, |larger, level| level.get_or_init(|| pixmap(&halved(larger))))
+            .clone(),
+    )
 }
 
 /// `value` times `factor`, where 255 stands for 1.
@@ -66,12 +78,20 @@ pub fn scaled(value: u8, factor: u8) -> u8 {
 }
 
 fn halved(larger: &Pixmap) -> Canvas {
-    let (width, height, source) = (usize::from(larger.width()), usize::from(larger.height()), larger.data_as_u8_slice().as_chunks::<4>().0);
+    let (width, height, source) = (
+        usize::from(larger.width()),
+        usize::from(larger.height()),
+        larger.data_as_u8_slice().as_chunks::<4>().0,
+    );
     let mut half = Canvas::new(width.div_ceil(2), height.div_ceil(2));
     for (index, pixel) in half.pixels.iter_mut().enumerate() {
         let (x, y) = (index % half.width * 2, index / half.width * 2);
-        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| source[(y + down).min(height - 1) * width + (x + right).min(width - 1)]);
-        *pixel = std::array::from_fn(|channel| ((four.iter().map(|one| u16::from(one[channel])).sum::<u16>() + 2) / 4) as u8);
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
+            source[(y + down).min(height - 1) * width + (x + right).min(width - 1)]
+        });
+        *pixel = std::array::from_fn(|channel| {
+            ((four.iter().map(|one| u16::from(one[channel])).sum::<u16>() + 2) / 4) as u8
+        });
     }
     half
 }

@@ -38,14 +38,25 @@ fn say(text: &str) -> Result<(), Failure> {
 
 impl Shell {
     pub(super) fn command(&mut self, line: &str) -> Result<(), Failure> {
-        let (name, argument) = line.split_once(char::is_whitespace).map_or((line, ""), |(name, rest)| (name, rest.trim()));
+        let (name, argument) = line
+            .split_once(char::is_whitespace)
+            .map_or((line, ""), |(name, rest)| (name, rest.trim()));
         let Some((_, wanted, _)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
-            let meant = spelling::closest(name, COMMANDS.map(|(name, ..)| name)).or(["q", "exit"].contains(&name).then_some("quit"));
-            let help = meant.map_or("`:help` lists the commands".into(), |meant| format!("did you mean `:{meant}`?"));
-            return Err(Diagnostic::error(format!("there is no command `:{name}`")).help(help).into());
+            let meant = spelling::closest(name, COMMANDS.map(|(name, ..)| name))
+                .or(["q", "exit"].contains(&name).then_some("quit"));
+            let help = meant.map_or("`:help` lists the commands".into(), |meant| {
+                format!("did you mean `:{meant}`?")
+            });
+            return Err(Diagnostic::error(format!("there is no command `:{name}`"))
+                .help(help)
+                .into());
         };
         if argument.is_empty() != wanted.is_empty() && !wanted.starts_with('[') {
-            return Err(Diagnostic::error(format!("write it as `{}`", format!(":{name} {wanted}").trim_end())).into());
+            return Err(Diagnostic::error(format!(
+                "write it as `{}`",
+                format!(":{name} {wanted}").trim_end()
+            ))
+            .into());
         }
         let path = PathBuf::from(argument.trim_matches(['"', '\'']));
         match name {
@@ -53,19 +64,27 @@ impl Shell {
             "help" => say(&manual::page(argument)?),
             "load" => self.load(path),
             "save" => {
-                let script = transcript::script(&self.with_replay(|replay| Ok(replay.recipe.runs.clone()))?, &path);
+                let script = transcript::script(
+                    &self.with_replay(|replay| Ok(replay.recipe.runs.clone()))?,
+                    &path,
+                );
                 export::write_file(&path, script.as_bytes())?;
                 report::notice(&format!("saved {}", path.display()));
                 Ok(())
             }
             "vars" => say(&self.with_replay(|replay| Ok(variables(replay)))?),
             "reset" => self.with_replay(|replay| {
-                (replay.recipe.runs, replay.recipe.input, replay.recipe.files) = (Vec::new(), Vec::new(), Arc::new(replay.recipe.files.afresh()));
+                (replay.recipe.runs, replay.recipe.input, replay.recipe.files) =
+                    (Vec::new(), Vec::new(), Arc::new(replay.recipe.files.afresh()));
                 replay.rewind();
                 Ok(())
             }),
-            "seek" | "step" => self.move_clock(argument.parse().map_err(Diagnostic::error)?, name == "step"),
-            "play" if matches!(self.host, Host::Here(_)) => self.with_replay(|replay| replay.play_to_rest("advance the clock with `:step 1s`")),
+            "seek" | "step" => {
+                self.move_clock(argument.parse().map_err(Diagnostic::error)?, name == "step")
+            }
+            "play" if matches!(self.host, Host::Here(_)) => {
+                self.with_replay(|replay| replay.play_to_rest("advance the clock with `:step 1s`"))
+            }
             "play" | "pause" => {
                 self.set_playing(name == "play");
                 Ok(())
@@ -100,7 +119,10 @@ impl Shell {
         self.set_playing(false);
         self.with_replay(move |replay| {
             let start = if is_relative { replay.now() } else { Time::ZERO };
-            let time = time.at(replay.session.interpreter.fps()).checked_add(start).ok_or_else(time_overflow)?;
+            let time = time
+                .at(replay.session.interpreter.fps())
+                .checked_add(start)
+                .ok_or_else(time_overflow)?;
             replay.seek(time)
         })
     }
@@ -117,7 +139,9 @@ impl Shell {
 }
 
 fn overview() -> String {
-    let lines = COMMANDS.map(|(name, argument, action)| format!("  {:<14} {action}\n", format!(":{name} {argument}")));
+    let lines = COMMANDS.map(|(name, argument, action)| {
+        format!("  {:<14} {action}\n", format!(":{name} {argument}"))
+    });
     let advice = "Enter any statement. What it gives starts at once: `ball.x => 300 dur 1s`.\nTab completes, and Ctrl-C stops an evaluation.\n";
     format!("{advice}\n{}", lines.concat())
 }
@@ -126,9 +150,15 @@ fn variables(replay: &mut Replay) -> String {
     const WIDEST: usize = 72;
     let (interpreter, mut lines) = (&mut replay.session.interpreter, String::new());
     for (name, store) in interpreter.variables() {
-        let shown = store.slot(0).printed(interpreter).unwrap_or_else(|error| format!("({})", error.message));
+        let shown = store
+            .slot(0)
+            .printed(interpreter)
+            .unwrap_or_else(|error| format!("({})", error.message));
         let cut = if shown.chars().count() > WIDEST { "…" } else { "" };
-        lines += &format!("{name} = {}{cut}\n", shown.chars().take(WIDEST).collect::<String>().replace('\n', "\\n"));
+        lines += &format!(
+            "{name} = {}{cut}\n",
+            shown.chars().take(WIDEST).collect::<String>().replace('\n', "\\n")
+        );
     }
     lines
 }

@@ -34,16 +34,23 @@ struct Helper(BTreeMap<String, Vec<String>>);
 
 fn history_file() -> Option<PathBuf> {
     let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let state = folder("XDG_STATE_HOME").or_else(|| folder("LOCALAPPDATA")).or_else(|| Some(folder("HOME")?.join(".local/state")))?;
+    let state = folder("XDG_STATE_HOME")
+        .or_else(|| folder("LOCALAPPDATA"))
+        .or_else(|| Some(folder("HOME")?.join(".local/state")))?;
     std::fs::create_dir_all(state.join("anim")).ok().map(|()| state.join("anim/history"))
 }
 
 impl Editor {
     pub fn new() -> Fallible<(Editor, Console)> {
         let colors = if report::wants_color() { ColorMode::Enabled } else { ColorMode::Disabled };
-        let config = Config::builder().completion_type(CompletionType::List).color_mode(colors).auto_add_history(true).max_history_size(1000);
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .color_mode(colors)
+            .auto_add_history(true)
+            .max_history_size(1000);
         let editor = config.and_then(|config| rustyline::Editor::with_config(config.build()));
-        let mut editor = editor.map_err(|error| Diagnostic::error(format!("cannot use this terminal: {error}")))?;
+        let mut editor = editor
+            .map_err(|error| Diagnostic::error(format!("cannot use this terminal: {error}")))?;
         editor.set_helper(Some(Helper::default()));
         let console = editor.create_external_printer().map_or(Console::Standard, |printer| {
             let printer = Mutex::new(printer);
@@ -55,12 +62,19 @@ impl Editor {
     pub(super) fn converse(mut self, mut shell: Shell, file: Option<PathBuf>) {
         let history = history_file();
         history.iter().for_each(|path| drop(self.0.load_history(path)));
-        report::notice(&format!("anim {}. `:help` lists the commands, and Ctrl-D leaves.", env!("CARGO_PKG_VERSION")));
+        report::notice(&format!(
+            "anim {}. `:help` lists the commands, and Ctrl-D leaves.",
+            env!("CARGO_PKG_VERSION")
+        ));
         let loaded = file.map_or(Ok(()), |file| shell.load(file));
         shell.report(loaded);
         while !shell.is_done {
             shell.interrupt.store(false, Ordering::Relaxed);
-            self.0.set_helper(Some(Helper(shell.with_replay(|replay| Ok(members(&mut replay.session.interpreter))).unwrap_or_default())));
+            self.0.set_helper(Some(Helper(
+                shell
+                    .with_replay(|replay| Ok(members(&mut replay.session.interpreter)))
+                    .unwrap_or_default(),
+            )));
             match self.0.readline("anim> ") {
                 Ok(entry) => {
                     history.iter().for_each(|path| drop(self.0.append_history(path)));
@@ -68,7 +82,8 @@ impl Editor {
                     shell.report(outcome);
                 }
                 Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => {}
-                Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {}
+                Err(ReadlineError::Io(error))
+                    if error.kind() == std::io::ErrorKind::InvalidData => {}
                 Err(_) => break,
             }
         }
@@ -80,26 +95,56 @@ fn members(interpreter: &mut Interpreter) -> BTreeMap<String, Vec<String>> {
     let variables = interpreter.variables();
     let mut found = BTreeMap::from([(String::new(), interpreter.names())]);
     found.extend(interpreter.namespaces());
-    let mut pending: std::collections::VecDeque<_> = variables.into_iter().map(|(name, store)| (name.to_string(), store.slot(0))).collect();
-    pending.extend([("main".into(), Value::Object(interpreter.main_timeline().clone())), ("mouse".into(), Value::Record(interpreter.mouse.clone()))]);
+    let mut pending: std::collections::VecDeque<_> =
+        variables.into_iter().map(|(name, store)| (name.to_string(), store.slot(0))).collect();
+    pending.extend([
+        ("main".into(), Value::Object(interpreter.main_timeline().clone())),
+        ("mouse".into(), Value::Record(interpreter.mouse.clone())),
+    ]);
     while let Some((path, value)) = pending.pop_front().filter(|_| found.len() < MOST_PATHS) {
         let value = value.resolved(interpreter).unwrap_or_default();
         let parts: Vec<(String, Value)> = match &value {
-            Value::Record(record) => record.keys().names.iter().enumerate().take(MOST_PATHS).map(|(index, name)| (name.to_string(), record.slot(index))).collect(),
+            Value::Record(record) => record
+                .keys()
+                .names
+                .iter()
+                .enumerate()
+                .take(MOST_PATHS)
+                .map(|(index, name)| (name.to_string(), record.slot(index)))
+                .collect(),
             Value::Object(object) => {
                 let attributes = object.class().into_iter().flat_map(Class::attributes);
-                attributes.map(|attribute| (attribute.attr.name().into(), object.given(attribute.attr).unwrap_or_default())).collect()
+                attributes
+                    .map(|attribute| {
+                        (
+                            attribute.attr.name().into(),
+                            object.given(attribute.attr).unwrap_or_default(),
+                        )
+                    })
+                    .collect()
             }
             Value::Point(_) => ["x", "y", "length"].map(|name| (name.into(), Value::Null)).into(),
-            Value::Time(_) => ["hours", "minutes", "seconds", "millis"].map(|name| (name.into(), Value::Null)).into(),
+            Value::Time(_) => ["hours", "minutes", "seconds", "millis"]
+                .map(|name| (name.into(), Value::Null))
+                .into(),
             _ => Vec::new(),
         };
         if let Value::Sequence(items) = &value {
             pending.push_back((format!("{path}[]"), items.slot(0)));
         }
-        let methods = library::methods().filter(|method| method.is_for(&value)).map(|method| method.name().to_owned());
-        found.insert(path.clone(), parts.iter().map(|(name, _)| name.clone()).chain(methods).collect());
-        pending.extend(parts.into_iter().filter(|(_, part)| part.store().is_some()).map(|(name, part)| (format!("{path}.{name}"), part)));
+        let methods = library::methods()
+            .filter(|method| method.is_for(&value))
+            .map(|method| method.name().to_owned());
+        found.insert(
+            path.clone(),
+            parts.iter().map(|(name, _)| name.clone()).chain(methods).collect(),
+        );
+        pending.extend(
+            parts
+                .into_iter()
+                .filter(|(_, part)| part.store().is_some())
+                .map(|(name, part)| (format!("{path}.{name}"), part)),
+        );
     }
     found
 }
@@ -110,13 +155,19 @@ impl Helper {
         let (start, wanted) = completion::wanted(before);
         let members = |path: &str| self.0.get(path).cloned().unwrap_or_default();
         let mut names = match wanted {
-            _ if before[..start].trim_start() == ":" => COMMANDS.map(|(name, ..)| name.to_owned()).into(),
+            _ if before[..start].trim_start() == ":" => {
+                COMMANDS.map(|(name, ..)| name.to_owned()).into()
+            }
             _ if before.starts_with(":help ") => manual::names(),
             Wanted::Nothing => Vec::new(),
             Wanted::MemberOf(path) | Wanted::FieldOf(path) => members(&path),
-            Wanted::AttributeOf(class) => completion::settable(class).map(|attribute| attribute.attr.name().into()).collect(),
+            Wanted::AttributeOf(class) => {
+                completion::settable(class).map(|attribute| attribute.attr.name().into()).collect()
+            }
             Wanted::Easing => completion::easings().chain(members("")).collect(),
-            Wanted::Choice(among) => among.iter().map(|choice| choice.name().into()).chain(members("")).collect(),
+            Wanted::Choice(among) => {
+                among.iter().map(|choice| choice.name().into()).chain(members("")).collect()
+            }
             Wanted::Anything => completion::built_in_names().chain(members("")).collect(),
         };
         names.retain(|name| name.starts_with(&before[start..]));
@@ -129,7 +180,12 @@ impl Helper {
 impl Completer for Helper {
     type Candidate = String;
 
-    fn complete(&self, line: &str, at: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         if [":load ", ":save ", ":render "].iter().any(|command| line.starts_with(command)) {
             let (start, paths) = FilenameCompleter::new().complete_path(line, at)?;
             return Ok((start, paths.into_iter().map(|path| path.replacement).collect()));
@@ -158,7 +214,9 @@ impl Hinter for Helper {
         if at < line.len() || !report::wants_color() {
             return None;
         }
-        if let Some((_, argument, _)) = COMMANDS.iter().find(|(name, ..)| line == format!(":{name} ")) {
+        if let Some((_, argument, _)) =
+            COMMANDS.iter().find(|(name, ..)| line == format!(":{name} "))
+        {
             return Some(Suggestion(argument.to_string(), false));
         }
         if let Some(call) = line.strip_suffix('(') {
@@ -167,7 +225,9 @@ impl Hinter for Helper {
             return Some(Suggestion(builtin.signature[name.len() + 1..].into(), false));
         }
         match self.candidates(line) {
-            (start, only) if start < at && only.len() == 1 && only[0].len() > at - start => Some(Suggestion(only[0][at - start..].into(), true)),
+            (start, only) if start < at && only.len() == 1 && only[0].len() > at - start => {
+                Some(Suggestion(only[0][at - start..].into(), true))
+            }
             _ => None,
         }
     }
@@ -207,7 +267,11 @@ impl Highlighter for Helper {
 
 impl Validator for Helper {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(if is_unfinished(context.input()) { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+        Ok(if is_unfinished(context.input()) {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
     }
 }
 

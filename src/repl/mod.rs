@@ -7,9 +7,9 @@ mod transcript;
 
 use std::io::{BufRead, IsTerminal};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Failure, Severity};
 use crate::interpreter::Entry;
@@ -38,7 +38,13 @@ pub fn run(mut recipe: Recipe, file: Option<PathBuf>) -> Result<bool, Failure> {
     recipe.settings.is_interactive = true;
     let interrupt = recipe.settings.interrupt.clone();
     if !std::io::stdin().is_terminal() {
-        return piped(Shell::new(Host::Here(Box::new(Replay::new(recipe, Some(Console::Standard.output())))), interrupt), file);
+        return piped(
+            Shell::new(
+                Host::Here(Box::new(Replay::new(recipe, Some(Console::Standard.output())))),
+                interrupt,
+            ),
+            file,
+        );
     }
     let (editor, console) = editor::Editor::new()?;
     // The window must have the main thread, so it is the prompt that moves to another.
@@ -58,7 +64,10 @@ fn piped(mut shell: Shell, file: Option<PathBuf>) -> Result<bool, Failure> {
     }
     let (mut lines, mut entry) = (std::io::stdin().lock().split(b'\n'), String::new());
     while !shell.is_done {
-        let line = lines.next().transpose().map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
+        let line = lines
+            .next()
+            .transpose()
+            .map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
         let outcome = match line.map(|line| crate::files::decode(&line, "the input")) {
             Some(Ok(line)) => {
                 entry = entry + &line + "\n";
@@ -91,21 +100,32 @@ impl Shell {
     }
 
     /// Runs `job` where the session is, shows its warnings, and waits for it.
-    fn with_replay<T: Send + 'static>(&mut self, job: impl FnOnce(&mut Replay) -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {
+    fn with_replay<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce(&mut Replay) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
         let (interrupt, is_live) = (self.interrupt.clone(), matches!(self.host, Host::Live(_)));
         let job = move |replay: &mut Replay| {
             let outcome = job(replay);
             if is_live {
                 interrupt.store(false, Ordering::Relaxed);
             }
-            replay.session.interpreter.output.iter().for_each(|output| drop(output.borrow_mut().flush()));
+            replay
+                .session
+                .interpreter
+                .output
+                .iter()
+                .for_each(|output| drop(output.borrow_mut().flush()));
             (outcome, replay.take_warnings())
         };
         let (outcome, warnings) = match &mut self.host {
             Host::Here(replay) => job(replay),
             Host::Live(player) => {
                 let (answer, answered) = channel();
-                drop(player.send(Message::Job(Box::new(move |replay| drop(answer.send(job(replay)))))));
+                drop(
+                    player
+                        .send(Message::Job(Box::new(move |replay| drop(answer.send(job(replay)))))),
+                );
                 answered.recv().map_err(|_| Diagnostic::error("the session has ended"))?
             }
         };

@@ -19,8 +19,13 @@ pub fn plot(replay: &mut Replay, expression: &str) -> Result<String, Failure> {
     let value = replay.attempt(|session| session.answer(&query))?;
     let fractions = (0..SAMPLES).map(|index| index as f64 / (SAMPLES - 1) as f64);
     if value.is(Base::Function) {
-        let mut at = |fraction| replay.attempt(|session| session.interpreter.call_pure(&value, &[Value::Number(fraction)], Span::default()));
-        let heights = fractions.map(|fraction| height(&at(fraction)?)).collect::<Result<Vec<_>, _>>()?;
+        let mut at = |fraction| {
+            replay.attempt(|session| {
+                session.interpreter.call_pure(&value, &[Value::Number(fraction)], Span::default())
+            })
+        };
+        let heights =
+            fractions.map(|fraction| height(&at(fraction)?)).collect::<Result<Vec<_>, _>>()?;
         return Ok(chart(&heights, "0", "1"));
     }
     // A copy of the session is played, from the first entry that knows the expression's names.
@@ -32,13 +37,17 @@ pub fn plot(replay: &mut Replay, expression: &str) -> Result<String, Failure> {
     let mut copy = Replay::new(replay.recipe.clone(), None);
     copy.seek(Time::ZERO)?;
     let query = loop {
-        match (copy.attempt(|session| session.interpreter.compile_query(":plot", expression)), copy.next_run()) {
+        match (
+            copy.attempt(|session| session.interpreter.compile_query(":plot", expression)),
+            copy.next_run(),
+        ) {
             (Err(_), Some(next)) => copy.seek(next)?,
             (query, _) => break query?,
         }
     };
     let start = copy.now();
-    let end = if end.max(replay.now()) > start { end.max(replay.now()) } else { start + Time::SECOND };
+    let end =
+        if end.max(replay.now()) > start { end.max(replay.now()) } else { start + Time::SECOND };
     let mut at = |fraction| {
         copy.seek(start + (end - start).times(fraction).unwrap_or_default())?;
         height(&copy.attempt(|session| session.answer(&query))?)
@@ -52,28 +61,53 @@ fn height(value: &Value) -> Result<f64, Failure> {
         Value::Number(number) if number.is_finite() => Ok(*number),
         Value::Time(time) => Ok(time.seconds()),
         Value::Boolean(boolean) => Ok(f64::from(*boolean)),
-        other => Err(Diagnostic::error(format!("`:plot` draws finite Numbers, Times and easings, and this is {}", other.described())).into()),
+        other => Err(Diagnostic::error(format!(
+            "`:plot` draws finite Numbers, Times and easings, and this is {}",
+            other.described()
+        ))
+        .into()),
     }
 }
 
 fn chart(heights: &[f64], start: &str, end: &str) -> String {
-    let (low, high) = heights.iter().fold((f64::MAX, f64::MIN), |(low, high), height| (height.min(low), height.max(high)));
-    let dot_row = |height: f64| (if high > low { (high - height) / (high - low) } else { 0.5 } * (ROWS * 4 - 1) as f64).round() as usize;
+    let (low, high) = heights
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(low, high), height| (height.min(low), height.max(high)));
+    let dot_row = |height: f64| {
+        (if high > low { (high - height) / (high - low) } else { 0.5 } * (ROWS * 4 - 1) as f64)
+            .round() as usize
+    };
     let mut cells = [[0u32; COLUMNS]; ROWS];
     for (x, height) in heights.iter().enumerate() {
         let (here, before) = (dot_row(*height), dot_row(heights[x.saturating_sub(1)]));
         for y in (here.min(before)..=here.max(before)).filter(|y| *y != before || here == before) {
-            cells[y / 4][x / 2] |= [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]][x % 2][y % 4];
+            cells[y / 4][x / 2] |=
+                [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]][x % 2][y % 4];
         }
     }
     let rounded = |number: f64| shortest(format!("{number:.3e}").parse().unwrap_or(number));
     let (top, bottom) = (rounded(high), rounded(low));
     let margin = top.len().max(bottom.len());
     let row = |(index, cells): (usize, &[u32; COLUMNS])| {
-        let label = if index == 0 { &top } else if index == ROWS - 1 { &bottom } else { "" };
-        let dots: String = cells.iter().map(|dots| char::from_u32(0x2800 + dots).filter(|_| *dots != 0).unwrap_or(' ')).collect();
+        let label = if index == 0 {
+            &top
+        } else if index == ROWS - 1 {
+            &bottom
+        } else {
+            ""
+        };
+        let dots: String = cells
+            .iter()
+            .map(|dots| char::from_u32(0x2800 + dots).filter(|_| *dots != 0).unwrap_or(' '))
+            .collect();
         format!("{label:>margin$} │{}\n", dots.trim_end())
     };
     let rows: String = cells.iter().enumerate().map(row).collect();
-    format!("{rows}{:margin$} └{}\n{:margin$}  {start}{end:>rest$}\n", "", "─".repeat(COLUMNS), "", rest = COLUMNS.saturating_sub(start.len()))
+    format!(
+        "{rows}{:margin$} └{}\n{:margin$}  {start}{end:>rest$}\n",
+        "",
+        "─".repeat(COLUMNS),
+        "",
+        rest = COLUMNS.saturating_sub(start.len())
+    )
 }

@@ -17,12 +17,22 @@ impl Conductor for Rc<Clock> {
         self.now.get()
     }
 
-    fn control(&self, timeline: &Rc<Store>, control: Control, context: &mut dyn Context) -> Fallible<()> {
+    fn control(
+        &self,
+        timeline: &Rc<Store>,
+        control: Control,
+        context: &mut dyn Context,
+    ) -> Fallible<()> {
+        if matches!(control, Control::Start | Control::Reverse | Control::PlayTo(_)) {
+            super::ownership::free_spent_position(timeline, context)?;
+        }
         let existing = playhead_of(timeline);
         let outcome = match (control, existing) {
             (Control::Start, existing) => start(timeline, existing, self, context),
             (Control::Follow, _) => follow(timeline, self, context),
-            (Control::SetPosition(position), _) => engaged(timeline, self, context)?.jump(position, context),
+            (Control::SetPosition(position), _) => {
+                engaged(timeline, self, context)?.jump(position, context)
+            }
             (Control::Reverse, _) => play(timeline, None, self, context),
             (Control::PlayTo(goal), _) => play(timeline, Some(goal), self, context),
             (Control::Stop, Some(playhead)) if playhead.following.borrow().is_none() => {
@@ -64,7 +74,11 @@ pub fn playhead_of(timeline: &Store) -> Option<Rc<Playhead>> {
 }
 
 /// Takes a new copy of a Timeline.
-fn copied(timeline: &Store, clock: &Rc<Clock>, context: &mut dyn Context) -> Fallible<Rc<Playhead>> {
+fn copied(
+    timeline: &Store,
+    clock: &Rc<Clock>,
+    context: &mut dyn Context,
+) -> Fallible<Rc<Playhead>> {
     let plan = plan_of(timeline, context)?;
     let clip = Clip::new(&plan, context)?;
     for &(later, earlier) in clip.overlaps.iter().filter(|_| clock.is_checking.get()) {
@@ -81,11 +95,20 @@ fn copied(timeline: &Store, clock: &Rc<Clock>, context: &mut dyn Context) -> Fal
     Ok(playhead)
 }
 
-fn engaged(timeline: &Store, clock: &Rc<Clock>, context: &mut dyn Context) -> Fallible<Rc<Playhead>> {
+fn engaged(
+    timeline: &Store,
+    clock: &Rc<Clock>,
+    context: &mut dyn Context,
+) -> Fallible<Rc<Playhead>> {
     playhead_of(timeline).map_or_else(|| copied(timeline, clock, context), Ok)
 }
 
-fn start(timeline: &Rc<Store>, old: Option<Rc<Playhead>>, clock: &Rc<Clock>, context: &mut dyn Context) -> Fallible<()> {
+fn start(
+    timeline: &Rc<Store>,
+    old: Option<Rc<Playhead>>,
+    clock: &Rc<Clock>,
+    context: &mut dyn Context,
+) -> Fallible<()> {
     let link = link_of(timeline)?;
     if let Some(old) = old {
         old.arrived.borrow_mut().clear();
@@ -103,7 +126,12 @@ fn start(timeline: &Rc<Store>, old: Option<Rc<Playhead>>, clock: &Rc<Clock>, con
 }
 
 /// Plays toward `goal`, or with none turns around.
-fn play(timeline: &Rc<Store>, goal: Option<Time>, clock: &Rc<Clock>, context: &mut dyn Context) -> Fallible<()> {
+fn play(
+    timeline: &Rc<Store>,
+    goal: Option<Time>,
+    clock: &Rc<Clock>,
+    context: &mut dyn Context,
+) -> Fallible<()> {
     let link = link_of(timeline)?;
     let playhead = engaged(timeline, clock, context)?;
     if playhead.following.borrow().is_some() {
@@ -111,7 +139,8 @@ fn play(timeline: &Rc<Store>, goal: Option<Time>, clock: &Rc<Clock>, context: &m
         playhead.following.take();
         playhead.change(|state| state.stood.1 = playhead.moment_in(0, local));
     }
-    let (state, goal) = (playhead.state.get(), goal.map(|goal| goal.clamp(Time::ZERO, playhead.clip.repeat.end)));
+    let (state, goal) =
+        (playhead.state.get(), goal.map(|goal| goal.clamp(Time::ZERO, playhead.clip.repeat.end)));
     let forward = match goal {
         Some(goal) => Moment::at(goal) >= playhead.moment(),
         None => state.status == Status::Playing && !state.forward,
@@ -139,8 +168,10 @@ pub fn follow(timeline: &Rc<Store>, clock: &Rc<Clock>, context: &mut dyn Context
     playhead.check_has_positions()?;
     if playhead.status() == Status::Playing {
         timeline.put(Attr::Position, Value::Null);
-        return Err(Diagnostic::error("cannot bind or animate the `position` of a timeline that is playing")
-            .help("`stop()` or `pause()` it first"));
+        return Err(Diagnostic::error(
+            "cannot bind or animate the `position` of a timeline that is playing",
+        )
+        .help("`stop()` or `pause()` it first"));
     }
     playhead.following.replace(Some(timeline.clone()));
     playhead.change(|state| state.status = Status::Idle);
@@ -177,7 +208,10 @@ impl Playhead {
     fn moment_in(&self, cycle: i64, local: Time) -> Moment {
         let repeat = self.clip.repeat;
         let elapsed = repeat.time_of(cycle, local).min(repeat.end);
-        Moment { elapsed, wrapped: local < repeat.period || repeat.auto_reverse || elapsed == repeat.end }
+        Moment {
+            elapsed,
+            wrapped: local < repeat.period || repeat.auto_reverse || elapsed == repeat.end,
+        }
     }
 
     fn jump(self: &Rc<Self>, position: f64, context: &mut dyn Context) -> Fallible<()> {
@@ -211,7 +245,8 @@ impl Playhead {
             link.put(Value::Driven(Rc::new(Lead(self.clone()))));
         }
         self.moves.set(self.moves.get() + u64::from(forward != self.state.get().forward));
-        let taken = self.retake(context).and_then(|()| self.take_up_to(self.moment().elapsed, context));
+        let taken =
+            self.retake(context).and_then(|()| self.take_up_to(self.moment().elapsed, context));
         if let Err(error) = taken {
             self.arrived.borrow_mut().clear();
             return self.come_to_rest(None, context).and(Err(error));
@@ -226,7 +261,11 @@ impl Playhead {
     }
 
     /// Stops playing, leaves its targets as they are, and then stands at `place` if one is given.
-    pub fn come_to_rest(self: &Rc<Self>, place: Option<Time>, context: &mut dyn Context) -> Fallible<()> {
+    pub fn come_to_rest(
+        self: &Rc<Self>,
+        place: Option<Time>,
+        context: &mut dyn Context,
+    ) -> Fallible<()> {
         self.change(|state| (state.status, state.goal, state.forward) = (Status::Idle, None, true));
         let left = self.let_go(context);
         self.change(|state| state.stood.1 = place.map_or(state.stood.1, Moment::at));

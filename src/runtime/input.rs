@@ -32,17 +32,29 @@ pub fn from_csv(text: &str, name: &str) -> Fallible<Vec<Event>> {
     while let Some(row) = table.next_row()? {
         let seconds = row.number(time)?;
         let time = Time::from_seconds(seconds).filter(|time| *time >= Time::ZERO);
-        let time = time.ok_or_else(|| row.error(&format!("`time` must be seconds from 0 on, not {}", shortest(seconds))))?;
-        let point = || Ok::<_, crate::diagnostic::Diagnostic>(Point::new(row.number(x)?, row.number(y)?));
-        let actions = match (row.cell(event).trim().to_lowercase().as_str(), row.cell(detail).trim()) {
-            ("move", _) => vec![Action::Move(point()?)],
-            ("press", detail) => vec![Action::Press(point()?, button(detail, &row)?)],
-            ("release", detail) => vec![Action::Release(point()?, button(detail, &row)?)],
-            ("click", detail) => vec![Action::Press(point()?, button(detail, &row)?), Action::Release(point()?, button(detail, &row)?)],
-            ("key", "") => return Err(row.error("a `key` event needs the key in `detail`, such as `a` or `space`")),
-            ("key", key) => vec![Action::Key(key.into())],
-            (other, _) => return Err(row.error(&format!("`event` must be `move`, `press`, `release`, `click` or `key`, not \"{other}\""))),
-        };
+        let time = time.ok_or_else(|| {
+            row.error(&format!("`time` must be seconds from 0 on, not {}", shortest(seconds)))
+        })?;
+        let point =
+            || Ok::<_, crate::diagnostic::Diagnostic>(Point::new(row.number(x)?, row.number(y)?));
+        let actions =
+            match (row.cell(event).trim().to_lowercase().as_str(), row.cell(detail).trim()) {
+                ("move", _) => vec![Action::Move(point()?)],
+                ("press", detail) => vec![Action::Press(point()?, button(detail, &row)?)],
+                ("release", detail) => vec![Action::Release(point()?, button(detail, &row)?)],
+                ("click", detail) => vec![
+                    Action::Press(point()?, button(detail, &row)?),
+                    Action::Release(point()?, button(detail, &row)?),
+                ],
+                ("key", "") => {
+                    return Err(row
+                        .error("a `key` event needs the key in `detail`, such as `a` or `space`"));
+                }
+                ("key", key) => vec![Action::Key(key.into())],
+                (other, _) => return Err(row.error(&format!(
+                    "`event` must be `move`, `press`, `release`, `click` or `key`, not \"{other}\""
+                ))),
+            };
         events.extend(actions.into_iter().map(|action| Event { time, action }));
     }
     events.sort_by_key(|event| event.time);
@@ -54,7 +66,9 @@ fn button(detail: &str, row: &Row) -> Fallible<Choice> {
         "" | "left" => Ok(Choice::Left),
         "right" => Ok(Choice::Right),
         "middle" => Ok(Choice::Middle),
-        _ => Err(row.error(&format!("the button must be `left`, `right` or `middle`, not \"{detail}\""))),
+        _ => Err(
+            row.error(&format!("the button must be `left`, `right` or `middle`, not \"{detail}\""))
+        ),
     }
 }
 
@@ -64,10 +78,13 @@ pub fn to_csv(events: &[Event]) -> String {
         let (name, point, detail) = match action {
             Action::Move(point) => ("move", Some(point), String::new()),
             Action::Press(point, button) => ("press", Some(point), button.name().to_lowercase()),
-            Action::Release(point, button) => ("release", Some(point), button.name().to_lowercase()),
+            Action::Release(point, button) => {
+                ("release", Some(point), button.name().to_lowercase())
+            }
             Action::Key(key) => ("key", None, crate::table::quoted(key)),
         };
-        let place = point.map_or(",".into(), |point| format!("{},{}", shortest(point.x), shortest(point.y)));
+        let place = point
+            .map_or(",".into(), |point| format!("{},{}", shortest(point.x), shortest(point.y)));
         text += &format!("{},{name},{place},{detail}\n", shortest(time.seconds()));
     }
     text

@@ -10,7 +10,7 @@ use crate::catalog::{Attr, Class};
 use crate::diagnostic::{At, Fallible};
 use crate::time::Time;
 use crate::timeline::{Step, Track, check_unbound};
-use crate::value::{Context, Driver, Place, Value};
+use crate::value::{Context, Driver, Place, Store, Value};
 
 struct Hold {
     playhead: Rc<Playhead>,
@@ -31,8 +31,12 @@ impl Driver for Hold {
     fn value(&self, context: &mut dyn Context) -> Fallible<Value> {
         let playhead = &*self.playhead;
         match &*self.assigned.borrow() {
-            Some((value, Lasts::Turn(turn))) if *turn == playhead.clock.turn.get() => return Ok(value.clone()),
-            Some((value, Lasts::Move(moves))) if *moves == playhead.moves.get() => return Ok(value.clone()),
+            Some((value, Lasts::Turn(turn))) if *turn == playhead.clock.turn.get() => {
+                return Ok(value.clone());
+            }
+            Some((value, Lasts::Move(moves))) if *moves == playhead.moves.get() => {
+                return Ok(value.clone());
+            }
             _ => {}
         }
         let local = playhead.local(context)?;
@@ -55,6 +59,20 @@ impl Driver for Hold {
     }
 }
 
+/// Frees a Timeline's `position` from an owner that has no keys ahead for it, so that it can play again.
+pub fn free_spent_position(timeline: &Store, context: &mut dyn Context) -> Fallible<()> {
+    let Some(Value::Driven(owner)) = timeline.given(Attr::Position) else { return Ok(()) };
+    let hold = (&*owner as &dyn Any).downcast_ref::<Hold>();
+    if hold
+        .is_some_and(|hold| !hold.playhead.has_keys_ahead(&hold.playhead.clip.tracks[hold.track]))
+    {
+        timeline.put(Attr::Position, owner.value(context)?);
+        owner.evicted(context)?;
+        control::stop_following(timeline, context)?;
+    }
+    Ok(())
+}
+
 impl Playhead {
     fn has_keys_ahead(&self, track: &Track) -> bool {
         if self.following.borrow().is_some() {
@@ -70,7 +88,9 @@ impl Playhead {
 
     /// Does the clip's steps that are due by a time in the first cycle.
     pub fn take_up_to(self: &Rc<Self>, time: Time, context: &mut dyn Context) -> Fallible<()> {
-        while let Some(&(due, step)) = self.clip.steps.get(self.steps_done.get()).filter(|step| step.0 <= time) {
+        while let Some(&(due, step)) =
+            self.clip.steps.get(self.steps_done.get()).filter(|step| step.0 <= time)
+        {
             self.steps_done.set(self.steps_done.get() + 1);
             self.looking_at.set(Some(due));
             context.note_change();
@@ -97,7 +117,11 @@ impl Playhead {
         if let Value::Driven(owner) = place.content() {
             owner.evicted(context)?;
         }
-        place.put(Value::Driven(Rc::new(Hold { playhead: self.clone(), track, assigned: RefCell::default() })));
+        place.put(Value::Driven(Rc::new(Hold {
+            playhead: self.clone(),
+            track,
+            assigned: RefCell::default(),
+        })));
         if place.is(Class::Timeline, Attr::Position) {
             control::follow(&place.store, &self.clock, context)?;
         }
@@ -114,7 +138,9 @@ impl Playhead {
 
     fn holds(self: &Rc<Self>, place: &Place) -> bool {
         let Value::Driven(owner) = place.content() else { return false };
-        (&*owner as &dyn Any).downcast_ref::<Hold>().is_some_and(|hold| Rc::ptr_eq(&hold.playhead, self))
+        (&*owner as &dyn Any)
+            .downcast_ref::<Hold>()
+            .is_some_and(|hold| Rc::ptr_eq(&hold.playhead, self))
     }
 
     /// Takes back what it let go of when it came to rest.
@@ -128,7 +154,9 @@ impl Playhead {
     /// Leaves each target with its start value.
     pub fn undo(self: &Rc<Self>) {
         let tracks = self.taken().map(|track| &self.clip.tracks[track]);
-        for track in tracks.filter(|track| self.holds(&track.place) && !track.place.is(Class::Timeline, Attr::Position)) {
+        for track in tracks.filter(|track| {
+            self.holds(&track.place) && !track.place.is(Class::Timeline, Attr::Position)
+        }) {
             track.place.put(track.start_value());
         }
     }
@@ -136,7 +164,11 @@ impl Playhead {
     /// Leaves each target with the value that it shows.
     pub fn let_go(self: &Rc<Self>, context: &mut dyn Context) -> Fallible<()> {
         let mut outcome = Ok(());
-        for track in self.taken().map(|track| &self.clip.tracks[track]).filter(|track| self.holds(&track.place)) {
+        for track in self
+            .taken()
+            .map(|track| &self.clip.tracks[track])
+            .filter(|track| self.holds(&track.place))
+        {
             let place = &track.place;
             // A target whose interpolator fails must still be let go of.
             let value = place.content().resolved(context).or_else(|error| {

@@ -135,7 +135,9 @@ impl Playhead {
         let run = (now - state.anchor.0).times(state.rate).unwrap_or(Time::NEVER - Time::FLICK);
         let (stood, next) = (state.stood.1.elapsed, state.next.map(|next| next.elapsed));
         Moment::at(match state.forward {
-            true => (state.anchor.1 + run).min(next.unwrap_or(Time(i64::MAX / 2)) - Time::FLICK).max(stood),
+            true => (state.anchor.1 + run)
+                .min(next.unwrap_or(Time(i64::MAX / 2)) - Time::FLICK)
+                .max(stood),
             false => (state.anchor.1 - run).max(next.unwrap_or_default() + Time::FLICK).min(stood),
         })
     }
@@ -159,7 +161,8 @@ impl Playhead {
             return Ok(local);
         };
         if self.is_asking.replace(true) {
-            return Err(Diagnostic::error("this timeline's `position` depends on itself").at(timeline.span()));
+            return Err(Diagnostic::error("this timeline's `position` depends on itself")
+                .at(timeline.span()));
         }
         let position = timeline.get(Attr::Position, context);
         self.is_asking.set(false);
@@ -179,12 +182,17 @@ impl Playhead {
         let (moment, forward) = (state.stood.1, state.forward);
         state.anchor = (now, moment.elapsed);
         self.state.set(state);
-        self.walk.replace((state.status == Status::Playing && !self.clip.cues.is_empty()).then(|| {
-            let mut walk = Walk::new(self.clip.repeat, self.clip.cues.clone(), moment.elapsed, forward);
-            let is_behind = |cue: &Cue| if forward { Moment::of(cue) <= moment } else { Moment::of(cue) >= moment };
-            while walk.pop_if(is_behind).is_some() {}
-            walk
-        }));
+        self.walk.replace((state.status == Status::Playing && !self.clip.cues.is_empty()).then(
+            || {
+                let mut walk =
+                    Walk::new(self.clip.repeat, self.clip.cues.clone(), moment.elapsed, forward);
+                let is_behind = |cue: &Cue| {
+                    if forward { Moment::of(cue) <= moment } else { Moment::of(cue) >= moment }
+                };
+                while walk.pop_if(is_behind).is_some() {}
+                walk
+            },
+        ));
         self.schedule();
     }
 
@@ -216,13 +224,17 @@ impl Playhead {
         self.count_as(is_playing.then(|| (state.start_order, !self.destination().is_never())));
         state.next = if is_playing { self.next_stop(state.forward) } else { None };
         let (time, phase) = match state.next {
-            next if !self.arrived.borrow().is_empty() || (is_playing && next.is_none() && self.stands_at_destination()) => {
+            next if !self.arrived.borrow().is_empty()
+                || (is_playing && next.is_none() && self.stands_at_destination()) =>
+            {
                 (Some(clock.now.get()), Phase::Act)
             }
             None => (None, Phase::Act),
             Some(next) => {
                 let way = Time((next.elapsed - state.anchor.1).0.abs());
-                let due = way.divided_by(state.rate).map(|wait| (state.anchor.0 + wait).max(clock.now.get()));
+                let due = way
+                    .divided_by(state.rate)
+                    .map(|wait| (state.anchor.0 + wait).max(clock.now.get()));
                 (due, Phase::Arrive)
             }
         };
@@ -240,7 +252,12 @@ impl Playhead {
 
     fn next_stop(&self, forward: bool) -> Option<Moment> {
         let cue = self.walk.borrow().as_ref().and_then(|walk| walk.peek().map(Moment::of));
-        let step = self.clip.steps.get(self.steps_done.get()).filter(|_| forward).map(|step| Moment::at(step.0));
+        let step = self
+            .clip
+            .steps
+            .get(self.steps_done.get())
+            .filter(|_| forward)
+            .map(|step| Moment::at(step.0));
         let destination = self.destination().finite().map(Moment::at);
         let stood = self.state.get().stood.1;
         let wrap = (forward && !stood.wrapped).then_some(Moment::at(stood.elapsed));
@@ -272,7 +289,9 @@ impl Playhead {
         self.shown.set(None);
         if let Some(walk) = &mut *self.walk.borrow_mut() {
             let here = std::iter::from_fn(|| walk.pop_if(|cue| Moment::of(cue) == moment));
-            self.arrived.borrow_mut().extend(here.take(crate::limits::TRIGGERS_AT_ONE_INSTANT as usize + 1));
+            self.arrived
+                .borrow_mut()
+                .extend(here.take(crate::limits::TRIGGERS_AT_ONE_INSTANT as usize + 1));
         }
         let taken = self.take_up_to(moment.elapsed, context);
         self.schedule();
@@ -292,7 +311,9 @@ impl Playhead {
             return Ok(None);
         }
         if self.state.get().goal.is_some() {
-            self.change(|state| (state.status, state.goal, state.forward) = (Status::Paused, None, true));
+            self.change(|state| {
+                (state.status, state.goal, state.forward) = (Status::Paused, None, true)
+            });
             return Ok(None);
         }
         self.come_to_rest(None, context)?;

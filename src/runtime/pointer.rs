@@ -27,7 +27,12 @@ impl Session {
     pub(super) fn dispatch(&mut self, action: &Action) -> Fallible<()> {
         match *action {
             Action::Key(ref key) => {
-                let stage: Chain = self.interpreter.stage.iter().map(|stage| (stage.clone(), Affine::IDENTITY)).collect();
+                let stage: Chain = self
+                    .interpreter
+                    .stage
+                    .iter()
+                    .map(|stage| (stage.clone(), Affine::IDENTITY))
+                    .collect();
                 self.send(&stage, Attr::OnKey, Value::record([("key", Value::text(key.as_str()))]))
             }
             Action::Move(point) => self.move_to(point, self.interpreter.hovers),
@@ -44,7 +49,13 @@ impl Session {
                 self.move_to(point, true)?;
                 let held = self.pointer.held.extract_if(.., |(held, _)| *held == button).next();
                 self.interpreter.set_mouse(point.x, point.y, !self.pointer.held.is_empty());
-                let Some((_, mut pressed)) = held else { return self.send(&self.pointer.hovered.clone(), Attr::OnRelease, event(point, button)) };
+                let Some((_, mut pressed)) = held else {
+                    return self.send(
+                        &self.pointer.hovered.clone(),
+                        Attr::OnRelease,
+                        event(point, button),
+                    );
+                };
                 self.send(&pressed, Attr::OnRelease, event(point, button))?;
                 pressed.retain(|(node, _)| contains(&self.pointer.hovered, node));
                 self.send(&pressed, Attr::OnClick, event(point, button))
@@ -59,24 +70,30 @@ impl Session {
         let button = held.as_ref().map_or(Choice::Left, |(button, _)| *button);
         if let Some((_, pressed)) = held.filter(|_| has_moved) {
             self.slide(&pressed, button, point)?;
-self.send(&pressed, Attr::OnDrag, event(point, button))?;
+            self.send(&pressed, Attr::OnDrag, event(point, button))?;
         }
         let now = if needs_hit { self.chain_at(point)? } else { Chain::new() };
         let before = std::mem::replace(&mut self.pointer.hovered, now.clone());
         // Moving between the children of a Group neither leaves nor enters the Group.
-        let only_in = |chain: &Chain, other: &Chain| chain.iter().filter(|(node, _)| !contains(other, node)).cloned().collect::<Chain>();
+        let only_in = |chain: &Chain, other: &Chain| {
+            chain.iter().filter(|(node, _)| !contains(other, node)).cloned().collect::<Chain>()
+        };
         self.send(&only_in(&before, &now), Attr::OnExit, event(point, button))?;
         self.send(&only_in(&now, &before), Attr::OnEnter, event(point, button))
     }
 
     fn chain_at(&mut self, point: Point) -> Fallible<Chain> {
         let Some(stage) = self.interpreter.stage.clone() else { return Ok(Chain::new()) };
-        let (picture, nodes) = self.interpreter.with_scene(|scene| scene.picture_with_nodes(&stage))?;
+        let (picture, nodes) =
+            self.interpreter.with_scene(|scene| scene.picture_with_nodes(&stage))?;
         if !picture.size.to_rect().contains(point) {
             return Ok(Chain::new());
         }
         let hits = hit::nodes_at(&picture.items, point).into_iter();
-        Ok(hits.filter_map(|(id, transform)| Some((nodes.get(&id)?.clone(), transform))).chain([(stage, Affine::IDENTITY)]).collect())
+        Ok(hits
+            .filter_map(|(id, transform)| Some((nodes.get(&id)?.clone(), transform)))
+            .chain([(stage, Affine::IDENTITY)])
+            .collect())
     }
 
     /// Calls the first handler of this kind along `chain`.
@@ -91,12 +108,16 @@ self.send(&pressed, Attr::OnDrag, event(point, button))?;
     }
 
     fn slide(&mut self, pressed: &Chain, button: Choice, point: Point) -> Fallible<()> {
-        let slider = pressed.first().filter(|(node, _)| button == Choice::Left && node.class() == Some(Class::Slider));
+        let slider = pressed
+            .first()
+            .filter(|(node, _)| button == Choice::Left && node.class() == Some(Class::Slider));
         let Some((slider, transform)) = slider else { return Ok(()) };
         let place = Place::attribute(slider.clone(), Attr::Value);
         // A slider whose value is bound only shows it.
         if !matches!(place.content(), Value::Bound(_)) {
-            let value = self.interpreter.with_scene(|scene| scene.slider_value_at(slider, transform.inverse() * point))?;
+            let value = self
+                .interpreter
+                .with_scene(|scene| scene.slider_value_at(slider, transform.inverse() * point))?;
             self.interpreter.write(&place, Value::Number(value)).at(slider.span())?;
             self.end_turn();
         }
@@ -109,10 +130,17 @@ fn contains(chain: &Chain, node: &Rc<Store>) -> bool {
 }
 
 fn event(point: Point, button: Choice) -> Value {
-    Value::record([("x", Value::Number(point.x)), ("y", Value::Number(point.y)), ("button", Value::Choice(button))])
+    Value::record([
+        ("x", Value::Number(point.x)),
+        ("y", Value::Number(point.y)),
+        ("button", Value::Choice(button)),
+    ])
 }
 
 /// Whether a press on `node`, or on a child of it, means something to the script.
 pub fn takes_presses(node: &Store) -> bool {
-    node.class() == Some(Class::Slider) || [Attr::OnPress, Attr::OnClick, Attr::OnDrag, Attr::OnRelease].iter().any(|attr| node.has(*attr))
+    node.class() == Some(Class::Slider)
+        || [Attr::OnPress, Attr::OnClick, Attr::OnDrag, Attr::OnRelease]
+            .iter()
+            .any(|attr| node.has(*attr))
 }

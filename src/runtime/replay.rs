@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Outlook, Session};
-use crate::{limits, number};
 use super::input::{Action, Event};
+use super::{Outlook, Session};
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::files::Files;
 use crate::interpreter::{Entry, Output, Settings};
 use crate::picture::Picture;
 use crate::source::Source;
 use crate::time::Time;
+use crate::{limits, number};
 
 /// All that decides what a run shows. Any thread can make the same run from it.
 #[derive(Clone)]
@@ -42,7 +42,13 @@ impl Recipe {
     /// The script may read what is below its own folder.
     pub fn with_script(mut self, source: Source) -> Recipe {
         self.files.allow(&source.folder);
-        self.runs = vec![Run { time: Time::ZERO, source: Arc::new(source), entry: Entry::Script, has_failed: false, has_started_a_timeline: true }];
+        self.runs = vec![Run {
+            time: Time::ZERO,
+            source: Arc::new(source),
+            entry: Entry::Script,
+            has_failed: false,
+            has_started_a_timeline: true,
+        }];
         self
     }
 }
@@ -60,8 +66,20 @@ pub struct Replay {
 impl Replay {
     /// Runs nothing until the first `seek`.
     pub fn new(recipe: Recipe, output: Option<Output>) -> Replay {
-        let session = Session::new(recipe.settings.clone(), recipe.files.clone(), output.clone(), &recipe.input);
-        Replay { session, recipe, output, runs_done: 0, warnings: Vec::new(), warned: FxHashSet::default() }
+        let session = Session::new(
+            recipe.settings.clone(),
+            recipe.files.clone(),
+            output.clone(),
+            &recipe.input,
+        );
+        Replay {
+            session,
+            recipe,
+            output,
+            runs_done: 0,
+            warnings: Vec::new(),
+            warned: FxHashSet::default(),
+        }
     }
 
     pub fn now(&self) -> Time {
@@ -69,7 +87,10 @@ impl Replay {
     }
 
     /// Gives an error the sources that it points into.
-    pub fn explained<T>(&self, outcome: Result<T, impl Into<Vec<Diagnostic>>>) -> Result<T, Failure> {
+    pub fn explained<T>(
+        &self,
+        outcome: Result<T, impl Into<Vec<Diagnostic>>>,
+    ) -> Result<T, Failure> {
         outcome.map_err(|errors| self.failure(errors))
     }
 
@@ -77,7 +98,10 @@ impl Replay {
         Failure::new(diagnostics.into(), self.session.interpreter.sources.borrow().clone())
     }
 
-    pub fn attempt<T, E: Into<Vec<Diagnostic>>>(&mut self, work: impl FnOnce(&mut Session) -> Result<T, E>) -> Result<T, Failure> {
+    pub fn attempt<T, E: Into<Vec<Diagnostic>>>(
+        &mut self,
+        work: impl FnOnce(&mut Session) -> Result<T, E>,
+    ) -> Result<T, Failure> {
         let outcome = work(&mut self.session);
         self.explained(outcome)
     }
@@ -108,10 +132,15 @@ impl Replay {
         let most = self.session.actions_run() + limits::TRIGGERS_WITHOUT_UNTIL;
         let error = match self.attempt(|session| session.settle(most))? {
             Outlook::AtRest => return Ok(()),
-            Outlook::Endless(span) => Diagnostic::error("this scene never comes to rest").at(span).label("this plays for ever"),
+            Outlook::Endless(span) => Diagnostic::error("this scene never comes to rest")
+                .at(span)
+                .label("this plays for ever"),
             Outlook::Busy => {
                 let limit = number::grouped(limits::TRIGGERS_WITHOUT_UNTIL);
-                Diagnostic::error(format!("this scene has not come to rest after the limit of {limit} triggers")).when(self.now())
+                Diagnostic::error(format!(
+                    "this scene has not come to rest after the limit of {limit} triggers"
+                ))
+                .when(self.now())
             }
         };
         Err(self.failure(error.help(advice)))
@@ -143,12 +172,16 @@ impl Replay {
     }
 
     fn play_to(&mut self, time: Time) -> Result<(), Failure> {
-        while let Some(run) = self.recipe.runs.get(self.runs_done).filter(|run| run.time <= time).cloned() {
+        while let Some(run) =
+            self.recipe.runs.get(self.runs_done).filter(|run| run.time <= time).cloned()
+        {
             if self.runs_done > 0 {
                 self.attempt(|session| session.advance_to(run.time))?;
             }
             self.runs_done += 1;
-            let rerun = |this: &mut Self| this.attempt(|session| session.run(run.source.clone(), run.entry));
+            let rerun = |this: &mut Self| {
+                this.attempt(|session| session.run(run.source.clone(), run.entry))
+            };
             // An entry printed its values, and its error, when it was typed.
             let outcome = if run.entry == Entry::Typed { self.quietly(rerun) } else { rerun(self) };
             if !run.has_failed {
@@ -162,7 +195,9 @@ impl Replay {
     pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Failure> {
         let (time, starts) = (self.now(), self.session.starts());
         let outcome = self.attempt(|session| session.run(source.clone(), entry));
-        let lacks_a_name = |failure: &Failure| failure.diagnostics.iter().any(|error| error.message.starts_with("unknown name"));
+        let lacks_a_name = |failure: &Failure| {
+            failure.diagnostics.iter().any(|error| error.message.starts_with("unknown name"))
+        };
         if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
             // The clock has gone back past what may have declared it, so that happens now instead.
             self.recipe.runs[self.runs_done..].iter_mut().for_each(|later| later.time = time);
@@ -170,8 +205,12 @@ impl Replay {
         }
         // What was cut short would take for ever, or end elsewhere, if it ran again.
         if !outcome.as_ref().is_err_and(Failure::is_runaway) {
-            let (has_failed, has_started_a_timeline) = (outcome.is_err(), self.session.starts() > starts);
-            self.recipe.runs.insert(self.runs_done, Run { time, source, entry, has_failed, has_started_a_timeline });
+            let (has_failed, has_started_a_timeline) =
+                (outcome.is_err(), self.session.starts() > starts);
+            self.recipe.runs.insert(
+                self.runs_done,
+                Run { time, source, entry, has_failed, has_started_a_timeline },
+            );
             self.runs_done += 1;
         }
         outcome?;

@@ -41,10 +41,22 @@ pub enum Outlook {
 }
 
 impl Session {
-    pub fn new(settings: Settings, files: Arc<Files>, output: Option<Output>, input: &[Event]) -> Session {
+    pub fn new(
+        settings: Settings,
+        files: Arc<Files>,
+        output: Option<Output>,
+        input: &[Event],
+    ) -> Session {
         let clock = Rc::new(Clock::default());
         let interpreter = Interpreter::new(settings, files, Rc::new(clock.clone()), output);
-        Session { interpreter, clock, input: input.iter().cloned().collect(), pointer: Pointer::default(), actions: 0, actions_now: 0 }
+        Session {
+            interpreter,
+            clock,
+            input: input.iter().cloned().collect(),
+            pointer: Pointer::default(),
+            actions: 0,
+            actions_now: 0,
+        }
     }
 
     pub fn warn_of_overlaps(&mut self) {
@@ -65,7 +77,10 @@ impl Session {
 
     /// When the next trigger, take, finish or input event is due.
     pub fn next_event(&self) -> Option<Time> {
-        let times = [self.clock.next_appointment().map(|next| next.time), self.input.front().map(|event| event.time)];
+        let times = [
+            self.clock.next_appointment().map(|next| next.time),
+            self.input.front().map(|event| event.time),
+        ];
         times.into_iter().flatten().min()
     }
 
@@ -103,8 +118,15 @@ impl Session {
     }
 
     fn step(&mut self) -> Fallible<()> {
-        let due = self.clock.agenda.borrow().first_key_value().map(|(appointment, playhead)| (*appointment, playhead.clone()));
-        let Some((appointment, playhead)) = due.filter(|(appointment, _)| appointment.time <= self.now()) else {
+        let due = self
+            .clock
+            .agenda
+            .borrow()
+            .first_key_value()
+            .map(|(appointment, playhead)| (*appointment, playhead.clone()));
+        let Some((appointment, playhead)) =
+            due.filter(|(appointment, _)| appointment.time <= self.now())
+        else {
             return self.input.pop_front().map_or(Ok(()), |event| self.dispatch(&event.action));
         };
         self.interpreter.note_change();
@@ -118,14 +140,21 @@ impl Session {
         outcome
     }
 
-    pub(super) fn run_action(&mut self, action: &Value, arguments: &[Value], span: Span) -> Fallible<()> {
+    pub(super) fn run_action(
+        &mut self,
+        action: &Value,
+        arguments: &[Value],
+        span: Span,
+    ) -> Fallible<()> {
         (self.actions, self.actions_now) = (self.actions + 1, self.actions_now + 1);
         if self.actions_now > limits::TRIGGERS_AT_ONE_INSTANT {
             self.stop_what_is_due();
             let limit = number::grouped(limits::TRIGGERS_AT_ONE_INSTANT);
-            return Err(Diagnostic::error(format!("this is over the limit of {limit} triggers at one instant"))
-                .at(span)
-                .help("a timeline that starts itself again needs some length before it does"));
+            return Err(Diagnostic::error(format!(
+                "this is over the limit of {limit} triggers at one instant"
+            ))
+            .at(span)
+            .help("a timeline that starts itself again needs some length before it does"));
         }
         let outcome = self.interpreter.run_action(action, arguments, span);
         self.end_turn();
@@ -135,7 +164,14 @@ impl Session {
     /// Lets the clock move on from an instant that would never end.
     fn stop_what_is_due(&mut self) {
         let now = self.now();
-        let due: Vec<_> = self.clock.agenda.borrow().iter().take_while(|(next, _)| next.time <= now).map(|(_, playhead)| playhead.clone()).collect();
+        let due: Vec<_> = self
+            .clock
+            .agenda
+            .borrow()
+            .iter()
+            .take_while(|(next, _)| next.time <= now)
+            .map(|(_, playhead)| playhead.clone())
+            .collect();
         for playhead in due {
             playhead.arrived.borrow_mut().clear();
             drop(playhead.come_to_rest(None, &mut self.interpreter));
@@ -164,7 +200,10 @@ impl Session {
             }
         }
         let moving = self.clock.moving.borrow();
-        Ok(moving.values().next().map_or(Outlook::AtRest, |playhead| Outlook::Endless(playhead.endless_span())))
+        Ok(moving
+            .values()
+            .next()
+            .map_or(Outlook::AtRest, |playhead| Outlook::Endless(playhead.endless_span())))
     }
 
     /// When the endless timelines that are playing have all begun to repeat, and their common period.
@@ -174,8 +213,12 @@ impl Session {
             let (clip, rate) = (&playhead.clip, playhead.state.get().rate);
             let mut own = clip.repeat.full_period();
             if own.is_never() {
-                own = clip.endless_loops.iter().try_fold(Time::FLICK, |all, one| least_common_multiple(all, one.full_period()))?;
-                from = from.max(self.now() + (clip.steady_from - playhead.moment().elapsed).divided_by(rate)?);
+                own = clip.endless_loops.iter().try_fold(Time::FLICK, |all, one| {
+                    least_common_multiple(all, one.full_period())
+                })?;
+                from = from.max(
+                    self.now() + (clip.steady_from - playhead.moment().elapsed).divided_by(rate)?,
+                );
             }
             period = least_common_multiple(period, own.divided_by(rate)?)?;
         }
@@ -186,10 +229,14 @@ impl Session {
     pub fn marks(&self) -> Vec<Mark> {
         let main = playhead_of(self.interpreter.main_timeline());
         let moving = self.clock.moving.borrow();
-        let others = moving.values().filter(|playhead| main.as_ref().is_none_or(|main| !Rc::ptr_eq(main, playhead)));
+        let others = moving
+            .values()
+            .filter(|playhead| main.as_ref().is_none_or(|main| !Rc::ptr_eq(main, playhead)));
         let in_clock_time = |playhead: &Rc<Playhead>| {
             let (marks, rate) = (playhead.clip.marks.clone(), playhead.plan.rate);
-            marks.into_iter().filter_map(move |mark| Some(Mark { time: mark.time.divided_by(rate)?, ..mark }))
+            marks
+                .into_iter()
+                .filter_map(move |mark| Some(Mark { time: mark.time.divided_by(rate)?, ..mark }))
         };
         let mut marks: Vec<Mark> = main.iter().chain(others).flat_map(in_clock_time).collect();
         marks.sort_by_key(|mark| (mark.time, mark.label.is_none()));
@@ -204,7 +251,8 @@ impl Session {
 
     pub fn stage(&self) -> Fallible<Rc<Store>> {
         self.interpreter.stage.clone().ok_or_else(|| {
-            Diagnostic::error("there is nothing to draw: the script has no Stage").help("add `Stage { content: [ … ] }` with the nodes to show")
+            Diagnostic::error("there is nothing to draw: the script has no Stage")
+                .help("add `Stage { content: [ … ] }` with the nodes to show")
         })
     }
 

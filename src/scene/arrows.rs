@@ -36,7 +36,10 @@ impl Reader<'_> {
         // The line ends inside each head, where no seam shows and no cap sticks out.
         stroke.trim = ((from + 0.8 * first) / path.length, (to - 0.8 * last) / path.length);
         let heads = Shape::filled(Geometry::of(heads), stroke.paint.clone());
-        Ok(Content::group(vec![Item::piece(Content::Shape(shape)), Item::piece(Content::Shape(heads))]))
+        Ok(Content::group(vec![
+            Item::piece(Content::Shape(shape)),
+            Item::piece(Content::Shape(heads)),
+        ]))
     }
 }
 

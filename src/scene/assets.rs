@@ -28,14 +28,27 @@ pub struct Assets {
 
 impl Assets {
     pub fn new(files: Arc<Files>, sources: Rc<RefCell<Sources>>) -> Assets {
-        Assets { files, sources, decoded: RefCell::default(), fonts: Fonts::default(), layouts: RefCell::default() }
+        Assets {
+            files,
+            sources,
+            decoded: RefCell::default(),
+            fonts: Fonts::default(),
+            layouts: RefCell::default(),
+        }
     }
 
     /// The file that `node` calls `name`. `decode` gets its bytes, and the folder that it is in.
-    pub(super) fn load<T: Any>(&self, node: &Store, name: &str, decode: impl FnOnce(Arc<[u8]>, &Path) -> Fallible<T>) -> Fallible<Rc<T>> {
+    pub(super) fn load<T: Any>(
+        &self,
+        node: &Store,
+        name: &str,
+        decode: impl FnOnce(Arc<[u8]>, &Path) -> Fallible<T>,
+    ) -> Fallible<Rc<T>> {
         let folder = self.sources.borrow().get(node.span().file).folder.clone();
         let key = (TypeId::of::<T>(), folder.join(name));
-        if let Some(known) = self.decoded.borrow().get(&key).and_then(|known| known.clone().downcast().ok()) {
+        if let Some(known) =
+            self.decoded.borrow().get(&key).and_then(|known| known.clone().downcast().ok())
+        {
             return Ok(known);
         }
         let file = self.files.read(&folder, name, limits::DATA_FILE_BYTES)?;

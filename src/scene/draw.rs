@@ -13,7 +13,8 @@ use crate::picture::{Clip, Content, Geometry, Group, Item, Mask, Picture, Pose, 
 use crate::value::{Store, Value};
 use crate::{limits, number};
 
-const COMPOSITING: u128 = Attr::Clip.bit() | Attr::Mask.bit() | Attr::Effect.bit() | Attr::BlendMode.bit();
+const COMPOSITING: u128 =
+    Attr::Clip.bit() | Attr::Mask.bit() | Attr::Effect.bit() | Attr::BlendMode.bit();
 const ARROWS: u128 = Attr::StartArrow.bit() | Attr::EndArrow.bit();
 
 impl Reader<'_> {
@@ -21,8 +22,11 @@ impl Reader<'_> {
         let mut side = |attr| match self.number(stage, attr)? {
             side if (1.0..=limits::PICTURE_SIDE.into()).contains(&side) => Ok(side),
             side => {
-                let (side, limit) = (number::shortest(side), number::grouped(limits::PICTURE_SIDE.into()));
-                Err(Diagnostic::error(format!("the Stage's `{attr}` is {side}, and must be from 1 to the limit of {limit} pixels")))
+                let (side, limit) =
+                    (number::shortest(side), number::grouped(limits::PICTURE_SIDE.into()));
+                Err(Diagnostic::error(format!(
+                    "the Stage's `{attr}` is {side}, and must be from 1 to the limit of {limit} pixels"
+                )))
             }
         };
         Ok(Size::new(side(Attr::Width)?, side(Attr::Height)?))
@@ -34,9 +38,19 @@ impl Reader<'_> {
         let mut items = self.items_in(stage, Attr::Content)?;
         if let Some(camera) = self.object(stage, Attr::Camera)? {
             let center = size.to_vec2() / 2.0;
-            let pivot = Vec2::new(self.number_or(&camera, Attr::X, center.x)?, self.number_or(&camera, Attr::Y, center.y)?);
-            let (rotate, zoom) = (-self.number(&camera, Attr::Rotate)?, self.size(&camera, Attr::Zoom)?);
-            let pose = Pose { position: center - pivot, pivot, rotate, scale: Vec2::splat(zoom), skew: Vec2::ZERO };
+            let pivot = Vec2::new(
+                self.number_or(&camera, Attr::X, center.x)?,
+                self.number_or(&camera, Attr::Y, center.y)?,
+            );
+            let (rotate, zoom) =
+                (-self.number(&camera, Attr::Rotate)?, self.size(&camera, Attr::Zoom)?);
+            let pose = Pose {
+                position: center - pivot,
+                pivot,
+                rotate,
+                scale: Vec2::splat(zoom),
+                skew: Vec2::ZERO,
+            };
             items = vec![Item::posed(pose, Content::group(items))];
         }
         items.extend(self.items_in(stage, Attr::Overlay)?);
@@ -44,15 +58,12 @@ impl Reader<'_> {
     }
 
     /// Also gives the node of each item's `id`.
-    pub fn picture_with_nodes(&mut self, stage: &Store) -> Fallible<(Picture, FxHashMap<u64, Rc<Store>>)> {
+    pub fn picture_with_nodes(
+        &mut self,
+        stage: &Store,
+    ) -> Fallible<(Picture, FxHashMap<u64, Rc<Store>>)> {
         self.drawn = Some(FxHashMap::default());
         Ok((self.picture(stage)?, self.drawn.take().unwrap_or_default()))
-    }
-
-    /// Keeps the nodes that have no opacity, and every pivot, so that each item changes smoothly.
-    pub fn continuous_picture(&mut self, stage: &Store) -> Fallible<Picture> {
-        self.keeps_unseen = true;
-        self.picture(stage)
     }
 
     fn items_in(&mut self, parent: &Store, attr: Attr) -> Fallible<Vec<Item>> {
@@ -71,10 +82,15 @@ impl Reader<'_> {
 
     /// Gives `content` all that every node has. `None` if the node is not seen.
     #[inline]
-    pub(super) fn item_with(&mut self, node: &Rc<Store>, class: Class, content: impl FnOnce(&mut Self) -> Fallible<Content>) -> Fallible<Option<Item>> {
+    pub(super) fn item_with(
+        &mut self,
+        node: &Rc<Store>,
+        class: Class,
+        content: impl FnOnce(&mut Self) -> Fallible<Content>,
+    ) -> Fallible<Option<Item>> {
         self.count_visit(node)?;
         let opacity = unit(self.number_or(node, Attr::Opacity, 1.0)?) as f32;
-        if (opacity == 0.0 && !self.keeps_unseen) || (node.has(Attr::Visible) && !self.boolean(node, Attr::Visible)?) {
+        if opacity == 0.0 || (node.has(Attr::Visible) && !self.boolean(node, Attr::Visible)?) {
             return Ok(None);
         }
         if let Some(drawn) = &mut self.drawn {
@@ -90,8 +106,12 @@ impl Reader<'_> {
     #[inline]
     fn content(&mut self, node: &Rc<Store>, class: Class) -> Fallible<Content> {
         match class {
-            Class::Group => self.inside(node, |this| this.items_in(node, Attr::Content)).map(Content::group),
-            Class::Row | Class::Column => self.inside(node, |this| this.laid_out(node)).map(Content::group),
+            Class::Group => {
+                self.inside(node, |this| this.items_in(node, Attr::Content)).map(Content::group)
+            }
+            Class::Row | Class::Column => {
+                self.inside(node, |this| this.laid_out(node)).map(Content::group)
+            }
             Class::Text => self.text(node),
             Class::Glyph => self.lone_glyph(node),
             Class::Image => self.image(node).map(|(bitmap, rect)| Content::Image(bitmap, rect)),
@@ -102,7 +122,11 @@ impl Reader<'_> {
                 let mut shape = Shape::bare(self.geometry(node, class)?);
                 let frame = shape.geometry.bounds();
                 self.restyle(&mut shape, node, frame)?;
-                if node.present() & ARROWS == 0 { Ok(Content::Shape(shape)) } else { self.with_arrows(shape, node) }
+                if node.present() & ARROWS == 0 {
+                    Ok(Content::Shape(shape))
+                } else {
+                    self.with_arrows(shape, node)
+                }
             }
         }
     }
@@ -126,7 +150,6 @@ impl Reader<'_> {
             clip: self.clip(node)?,
             mask: mask.map(|item| Mask { items: item.into_iter().collect(), by_luminance: false }),
             blend: self.choice(node, Attr::BlendMode)?.filter(|mode| *mode != Choice::Normal),
-            origin: Some(node.span()),
         })))
     }
 
@@ -139,9 +162,11 @@ impl Reader<'_> {
                 pose: self.pose(shape, class)?,
                 even_odd: self.choice(shape, Attr::FillRule)? == Some(Choice::EvenOdd),
             }),
-            (Value::Outline(morph), _) => {
-                Some(Clip { geometry: Geometry::Path(morph.clone()), pose: Pose::IDENTITY, even_odd: false })
-            }
+            (Value::Outline(morph), _) => Some(Clip {
+                geometry: Geometry::Path(morph.clone()),
+                pose: Pose::IDENTITY,
+                even_odd: false,
+            }),
             _ => None,
         })
     }

@@ -55,7 +55,11 @@ impl Recipe {
     fn outline(&self) -> Result<Outline, String> {
         match self {
             &Recipe::Arc { radius, start, sweep, closed } => {
-                let mut arc = Outline::arc(Vec2::splat(radius), start.to_radians(), sweep.clamp(-360.0, 360.0).to_radians());
+                let mut arc = Outline::arc(
+                    Vec2::splat(radius),
+                    start.to_radians(),
+                    sweep.clamp(-360.0, 360.0).to_radians(),
+                );
                 if closed && sweep.abs() < 360.0 && !arc.path.elements().is_empty() {
                     arc.path.line_to(Point::ZERO);
                     arc.path.close_path();
@@ -67,12 +71,22 @@ impl Recipe {
             Recipe::Lines(points, closed) => Ok(Outline::polyline(points.iter().copied(), *closed)),
             Recipe::Data(data) => crate::motion::path_data::parse(data),
             // A curve that gets its points later is nothing until then.
-            Recipe::Bezier(points) | Recipe::Cubic(points) | Recipe::CatmullRom(points, ..) | Recipe::Nurbs { points, .. }
-                if points.is_empty() => Ok(Outline::default()),
+            Recipe::Bezier(points)
+            | Recipe::Cubic(points)
+            | Recipe::CatmullRom(points, ..)
+            | Recipe::Nurbs { points, .. }
+                if points.is_empty() =>
+            {
+                Ok(Outline::default())
+            }
             Recipe::Bezier(points) => spline::bezier(points),
             Recipe::Cubic(points) => spline::natural_cubic(points),
-            Recipe::CatmullRom(points, alpha, closed) => spline::catmull_rom(points, *alpha, *closed),
-            Recipe::Nurbs { points, degree, weights, knots } => spline::nurbs(points, *degree, weights, knots),
+            Recipe::CatmullRom(points, alpha, closed) => {
+                spline::catmull_rom(points, *alpha, *closed)
+            }
+            Recipe::Nurbs { points, degree, weights, knots } => {
+                spline::nurbs(points, *degree, weights, knots)
+            }
         }
     }
 }
@@ -83,10 +97,16 @@ impl Reader<'_> {
     pub(super) fn geometry(&mut self, node: &Rc<Store>, class: Class) -> Fallible<Geometry> {
         Ok(match class {
             Class::Circle => Geometry::Ellipse(Vec2::splat(self.size(node, Attr::Radius)?)),
-            Class::Ellipse => Geometry::Ellipse(Vec2::new(self.size(node, Attr::RadiusX)?, self.size(node, Attr::RadiusY)?)),
+            Class::Ellipse => Geometry::Ellipse(Vec2::new(
+                self.size(node, Attr::RadiusX)?,
+                self.size(node, Attr::RadiusY)?,
+            )),
             Class::Rect => {
                 let size = Size::new(self.size(node, Attr::Width)?, self.size(node, Attr::Height)?);
-                Geometry::Rect(self.anchored(node, size)?, self.size(node, Attr::CornerRadius)?.min(size.min_side() / 2.0))
+                Geometry::Rect(
+                    self.anchored(node, size)?,
+                    self.size(node, Attr::CornerRadius)?.min(size.min_side() / 2.0),
+                )
             }
             _ => Geometry::Path(self.outline(node, class).at(node.span())?),
         })
@@ -99,7 +119,9 @@ impl Reader<'_> {
             Class::Part => return self.part_outline(node),
             Class::Path => match self.value(node, Attr::D)? {
                 Value::String(data) => Recipe::Data(data),
-                Value::Object(shape) => return self.inside(node, |this| this.placed_outline(&shape)),
+                Value::Object(shape) => {
+                    return self.inside(node, |this| this.placed_outline(&shape));
+                }
                 other => return other.outline(self.context),
             },
             Class::Arc => Recipe::Arc {
@@ -109,15 +131,33 @@ impl Reader<'_> {
                 closed: self.boolean(node, Attr::Closed)?,
             },
             Class::Star => {
-                let (radius, corners) = (self.size(node, Attr::Radius)?, self.number(node, Attr::Corners)?);
-                let inner = self.number_or(node, Attr::InnerRadius, radius * STAR_INNER_SHARE)?.max(0.0);
-                Recipe::Star { corners: corners.round().clamp(2.0, 10_000.0) as usize, radius, inner }
+                let (radius, corners) =
+                    (self.size(node, Attr::Radius)?, self.number(node, Attr::Corners)?);
+                let inner =
+                    self.number_or(node, Attr::InnerRadius, radius * STAR_INNER_SHARE)?.max(0.0);
+                Recipe::Star {
+                    corners: corners.round().clamp(2.0, 10_000.0) as usize,
+                    radius,
+                    inner,
+                }
             }
-            Class::Line => Recipe::Lines([self.point(node, Attr::Start)?, self.point(node, Attr::End)?].into_iter().flatten().collect(), false),
-            Class::Polygon | Class::Polyline => Recipe::Lines(self.points(node)?, class == Class::Polygon),
+            Class::Line => Recipe::Lines(
+                [self.point(node, Attr::Start)?, self.point(node, Attr::End)?]
+                    .into_iter()
+                    .flatten()
+                    .collect(),
+                false,
+            ),
+            Class::Polygon | Class::Polyline => {
+                Recipe::Lines(self.points(node)?, class == Class::Polygon)
+            }
             Class::Bezier => Recipe::Bezier(self.points(node)?),
             Class::CubicSpline => Recipe::Cubic(self.points(node)?),
-            Class::CatmullRom => Recipe::CatmullRom(self.points(node)?, self.number(node, Attr::Alpha)?, self.boolean(node, Attr::Closed)?),
+            Class::CatmullRom => Recipe::CatmullRom(
+                self.points(node)?,
+                self.number(node, Attr::Alpha)?,
+                self.boolean(node, Attr::Closed)?,
+            ),
             _ => Recipe::Nurbs {
                 points: self.points(node)?,
                 degree: self.number(node, Attr::Degree)?,
@@ -126,10 +166,16 @@ impl Reader<'_> {
             },
         };
         let kept = node.native_or_default::<Kept>();
-        if let Some((_, outline)) = kept.outline.borrow().as_ref().filter(|(known, _)| *known == recipe) {
+        if let Some((_, outline)) =
+            kept.outline.borrow().as_ref().filter(|(known, _)| *known == recipe)
+        {
             return Ok(outline.clone());
         }
-        let outline = Arc::new(recipe.outline().map_err(|problem| Diagnostic::error(format!("this {class} needs {problem}")))?);
+        let outline = Arc::new(
+            recipe
+                .outline()
+                .map_err(|problem| Diagnostic::error(format!("this {class} needs {problem}")))?,
+        );
         kept.outline.replace(Some((recipe, outline.clone())));
         Ok(outline)
     }
@@ -160,12 +206,19 @@ impl Reader<'_> {
     pub fn placed_outline(&mut self, shape: &Rc<Store>) -> Fallible<Arc<Outline>> {
         let (geometry, transform) = self.placed(shape)?;
         let outline = geometry.outline();
-        Ok(if transform == Affine::IDENTITY { outline } else { Arc::new(outline.transformed(transform)) })
+        Ok(if transform == Affine::IDENTITY {
+            outline
+        } else {
+            Arc::new(outline.transformed(transform))
+        })
     }
 
     pub fn track(&mut self, shape: &Rc<Store>) -> Fallible<Rc<Track>> {
-        let ((geometry, transform), kept) = (self.placed(shape)?, shape.native_or_default::<Kept>());
-        if let Some((.., track)) = kept.track.borrow().as_ref().filter(|known| known.0 == geometry && known.1 == transform) {
+        let ((geometry, transform), kept) =
+            (self.placed(shape)?, shape.native_or_default::<Kept>());
+        if let Some((.., track)) =
+            kept.track.borrow().as_ref().filter(|known| known.0 == geometry && known.1 == transform)
+        {
             return Ok(track.clone());
         }
         let outline = geometry.outline().transformed(transform);
@@ -188,5 +241,6 @@ impl Reader<'_> {
 }
 
 fn no_points(shape: &Store) -> Diagnostic {
-    Diagnostic::error("a shape needs at least one point to be a track").related(shape.span(), "this has none")
+    Diagnostic::error("a shape needs at least one point to be a track")
+        .related(shape.span(), "this has none")
 }

@@ -2,8 +2,8 @@
 
 use kurbo::{Affine, Point, Shape as _};
 
-use crate::picture::{Content, Item, Shape};
 use crate::motion::stroking;
+use crate::picture::{Content, Item, Shape};
 
 /// The topmost node that is hit and then each of its parents, by `id`, each with the way from its
 /// own coordinates to the stage's.
@@ -13,7 +13,12 @@ pub fn nodes_at(items: &[Item], point: Point) -> Vec<(u64, Affine)> {
     chain
 }
 
-fn any_hit(items: &[Item], transform: Affine, point: Point, chain: &mut Vec<(u64, Affine)>) -> bool {
+fn any_hit(
+    items: &[Item],
+    transform: Affine,
+    point: Point,
+    chain: &mut Vec<(u64, Affine)>,
+) -> bool {
     items.iter().rev().any(|item| {
         let transform = transform * item.pose.affine();
         let is_hit = transform.determinant() != 0.0 && hits(&item.content, transform, point, chain);
@@ -24,14 +29,26 @@ fn any_hit(items: &[Item], transform: Affine, point: Point, chain: &mut Vec<(u64
     })
 }
 
-fn hits(content: &Content, transform: Affine, point: Point, chain: &mut Vec<(u64, Affine)>) -> bool {
+fn hits(
+    content: &Content,
+    transform: Affine,
+    point: Point,
+    chain: &mut Vec<(u64, Affine)>,
+) -> bool {
     let local = transform.inverse() * point;
     match content {
         Content::Image(_, rect) => rect.contains(local),
         Content::Shape(shape) => covers(shape, local),
         Content::Group(group) => {
-            let in_clip = group.clip.as_ref().is_none_or(|clip| clip.geometry.contains(clip.pose.affine().inverse() * local, clip.even_odd));
-            let in_mask = || group.mask.as_ref().is_none_or(|mask| any_hit(&mask.items, transform, point, &mut Vec::new()));
+            let in_clip = group.clip.as_ref().is_none_or(|clip| {
+                clip.geometry.contains(clip.pose.affine().inverse() * local, clip.even_odd)
+            });
+            let in_mask = || {
+                group
+                    .mask
+                    .as_ref()
+                    .is_none_or(|mask| any_hit(&mask.items, transform, point, &mut Vec::new()))
+            };
             in_clip && in_mask() && any_hit(&group.items, transform, point, chain)
         }
     }
@@ -46,7 +63,11 @@ fn covers(shape: &Shape, point: Point) -> bool {
         // The gaps between dashes count, or a dashed outline would be hard to hit.
         let solid = stroke.style.clone().with_dashes(0.0, [0.0; 0]);
         bounds.inflate(stroke.reach(), stroke.reach()).contains(point)
-            && stroking::expand(&shape.geometry.outline(), &solid, stroke.trim, 0.05).0.winding(point) != 0
+            && stroking::expand(&shape.geometry.outline(), &solid, stroke.trim, 0.05)
+                .0
+                .winding(point)
+                != 0
     };
-    (shape.fill.is_some() && shape.geometry.contains(point, shape.even_odd)) || shape.stroke.as_deref().is_some_and(on_stroke)
+    (shape.fill.is_some() && shape.geometry.contains(point, shape.even_odd))
+        || shape.stroke.as_deref().is_some_and(on_stroke)
 }

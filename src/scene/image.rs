@@ -24,7 +24,10 @@ impl Reader<'_> {
 
     /// The box of an Image or Svg. A side that is not given follows the file's proportions.
     pub(super) fn fitted_box(&mut self, node: &Store, natural: Size) -> Fallible<Rect> {
-        let size = match (self.optional_number(node, Attr::Width)?, self.optional_number(node, Attr::Height)?) {
+        let size = match (
+            self.optional_number(node, Attr::Width)?,
+            self.optional_number(node, Attr::Height)?,
+        ) {
             (Some(width), Some(height)) => Size::new(width, height),
             (Some(width), None) => natural * (width / natural.width),
             (None, Some(height)) => natural * (height / natural.height),
@@ -37,21 +40,33 @@ impl Reader<'_> {
 /// Goes by the content and not by the name, and turns a photo upright.
 pub(super) fn decode(bytes: &[u8], name: &str) -> Fallible<Arc<Bitmap>> {
     let broken = |error: ImageError| match error {
-        ImageError::Unsupported(_) => Diagnostic::error(format!("`{name}` is not a PNG, JPEG or WebP picture"))
-            .maybe_help(name.to_lowercase().ends_with(".svg").then(|| "use `Svg { src: … }` for it".into())),
+        ImageError::Unsupported(_) => {
+            Diagnostic::error(format!("`{name}` is not a PNG, JPEG or WebP picture")).maybe_help(
+                name.to_lowercase().ends_with(".svg").then(|| "use `Svg { src: … }` for it".into()),
+            )
+        }
         error => Diagnostic::error(format!("`{name}` is damaged: {error}")),
     };
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| broken(error.into()))?;
+    let mut reader = ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .map_err(|error| broken(error.into()))?;
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(broken)?;
     let (width, height) = decoder.dimensions();
     if width.max(height) > limits::PICTURE_SIDE || width.min(height) == 0 {
         let limit = number::grouped(limits::PICTURE_SIDE.into());
-        return Err(Diagnostic::error(format!("`{name}` is {width}×{height}, and the limit is {limit} pixels a side")));
+        return Err(Diagnostic::error(format!(
+            "`{name}` is {width}×{height}, and the limit is {limit} pixels a side"
+        )));
     }
     let orientation = decoder.orientation().map_err(broken)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
     image.apply_orientation(orientation);
     let (width, height) = (image.width(), image.height());
-    Ok(Arc::new(Bitmap { width, height, pixels: image.into_rgba8().into_raw(), prepared: OnceLock::new() }))
+    Ok(Arc::new(Bitmap {
+        width,
+        height,
+        pixels: image.into_rgba8().into_raw(),
+        prepared: OnceLock::new(),
+    }))
 }

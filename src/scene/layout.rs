@@ -19,7 +19,11 @@ pub(super) type Slots = Rc<[(Rc<Store>, Vec2)]>;
 #[derive(Default)]
 struct KeptSlots(RefCell<Option<(u64, Slots)>>);
 
-const DISTORTING: u128 = Attr::Rotate.bit() | Attr::ScaleX.bit() | Attr::ScaleY.bit() | Attr::SkewX.bit() | Attr::SkewY.bit();
+const DISTORTING: u128 = Attr::Rotate.bit()
+    | Attr::ScaleX.bit()
+    | Attr::ScaleY.bit()
+    | Attr::SkewX.bit()
+    | Attr::SkewY.bit();
 
 impl Reader<'_> {
     /// Without the slot that a Row or Column gives it.
@@ -31,7 +35,7 @@ impl Reader<'_> {
             pose.scale = self.pair(node, Attr::ScaleX, Attr::ScaleY, 1.0)?;
             pose.skew = self.pair(node, Attr::SkewX, Attr::SkewY, 0.0)?;
         }
-        if !pose.only_moves() || self.keeps_unseen {
+        if !pose.only_moves() {
             pose.pivot = self.pivot(node, class)?;
         }
         Ok(pose)
@@ -42,7 +46,9 @@ impl Reader<'_> {
         if let Some(pivot) = self.point(node, Attr::Pivot)? {
             return Ok(pivot.to_vec2());
         }
-        if matches!(class, Circle | Ellipse | Arc | Star | Line | Group) || self.choice(node, Attr::Anchor)?.is_some() {
+        if matches!(class, Circle | Ellipse | Arc | Star | Line | Group)
+            || self.choice(node, Attr::Anchor)?.is_some()
+        {
             return Ok(Vec2::ZERO);
         }
         Ok(self.own_box(node, class)?.unwrap_or_default().center().to_vec2())
@@ -50,12 +56,19 @@ impl Reader<'_> {
 
     pub(super) fn pose_in_parent(&mut self, node: &Rc<Store>) -> Fallible<Pose> {
         let mut pose = self.pose(node, node.class().unwrap_or(Class::Group))?;
-        let layouts: Vec<_> = self.assets.layouts.borrow().iter().filter_map(std::rc::Weak::upgrade).collect();
+        let layouts: Vec<_> =
+            self.assets.layouts.borrow().iter().filter_map(std::rc::Weak::upgrade).collect();
         for layout in layouts {
             let is_child = |child: &Rc<Store>| Rc::ptr_eq(child, node);
-            if self.children(&layout, Attr::Content).is_ok_and(|children| children.iter().any(is_child)) {
+            if self
+                .children(&layout, Attr::Content)
+                .is_ok_and(|children| children.iter().any(is_child))
+            {
                 let slots = self.slots(&layout)?;
-                pose.position += slots.iter().find(|(child, _)| is_child(child)).map_or(Vec2::ZERO, |(_, slot)| *slot);
+                pose.position += slots
+                    .iter()
+                    .find(|(child, _)| is_child(child))
+                    .map_or(Vec2::ZERO, |(_, slot)| *slot);
                 break;
             }
         }
@@ -68,10 +81,17 @@ impl Reader<'_> {
     }
 
     /// The tight box of a node's geometry after `transform`.
-    pub(super) fn box_after(&mut self, node: &Rc<Store>, class: Class, transform: Affine) -> Fallible<Option<Rect>> {
+    pub(super) fn box_after(
+        &mut self,
+        node: &Rc<Store>,
+        class: Class,
+        transform: Affine,
+    ) -> Fallible<Option<Rect>> {
         self.count_visit(node)?;
         let rect = match class {
-            Class::Group | Class::Row | Class::Column => return self.inside(node, |this| this.box_of_children(node, transform)),
+            Class::Group | Class::Row | Class::Column => {
+                return self.inside(node, |this| this.box_of_children(node, transform));
+            }
             Class::Text => Ok(self.text_layout(node)?.bounds),
             Class::Glyph => self.glyph_box(node),
             Class::Image => self.image(node).map(|(_, rect)| rect),
@@ -87,8 +107,12 @@ impl Reader<'_> {
         let mut all: Option<Rect> = None;
         for (child, slot) in self.slots(parent)?.iter() {
             if let (Some(class), true) = (child.class(), self.boolean(child, Attr::Visible)?) {
-                let placed = transform * Affine::translate(*slot) * self.pose(child, class)?.affine();
-                all = self.box_after(child, class, placed)?.map(|one| all.map_or(one, |all| all.union(one))).or(all);
+                let placed =
+                    transform * Affine::translate(*slot) * self.pose(child, class)?.affine();
+                all = self
+                    .box_after(child, class, placed)?
+                    .map(|one| all.map_or(one, |all| all.union(one)))
+                    .or(all);
             }
         }
         Ok(all)
@@ -97,17 +121,26 @@ impl Reader<'_> {
     /// A slot is as large as its child's own box, so that a child that pops or turns moves no other.
     pub(super) fn slots(&mut self, parent: &Rc<Store>) -> Fallible<Slots> {
         if parent.class() == Some(Class::Group) {
-            return Ok(self.children(parent, Attr::Content)?.into_iter().map(|child| (child, Vec2::ZERO)).collect());
+            return Ok(self
+                .children(parent, Attr::Content)?
+                .into_iter()
+                .map(|child| (child, Vec2::ZERO))
+                .collect());
         }
         let (kept, version) = (kept::<KeptSlots>(parent), self.context.version());
-        if let Some((_, slots)) = kept.0.borrow().as_ref().filter(|(good_for, _)| *good_for == version) {
+        if let Some((_, slots)) =
+            kept.0.borrow().as_ref().filter(|(good_for, _)| *good_for == version)
+        {
             return Ok(slots.clone());
         }
-        let (children, is_row) = (self.children(parent, Attr::Content)?, parent.class() == Some(Class::Row));
+        let (children, is_row) =
+            (self.children(parent, Attr::Content)?, parent.class() == Some(Class::Row));
         let (gap, align) = (self.number(parent, Attr::Gap)?, self.choice(parent, Attr::Align)?);
         let mut boxes = Vec::with_capacity(children.len());
         for child in &children {
-            let own = self.inside(parent, |this| this.own_box(child, child.class().unwrap_or(Class::Group)))?.unwrap_or_default();
+            let own = self
+                .inside(parent, |this| this.own_box(child, child.class().unwrap_or(Class::Group)))?
+                .unwrap_or_default();
             // A Column is a Row with the axes exchanged.
             boxes.push(if is_row { own } else { Rect::new(own.y0, own.x0, own.y1, own.x1) });
         }
@@ -117,7 +150,11 @@ impl Reader<'_> {
             Some(Choice::Bottom | Choice::Right | Choice::Baseline) => own.y1,
             _ => own.y0,
         };
-        let line = children.iter().zip(&boxes).map(|(child, own)| lined_up(child, *own) - own.y0).fold(0.0, f64::max);
+        let line = children
+            .iter()
+            .zip(&boxes)
+            .map(|(child, own)| lined_up(child, *own) - own.y0)
+            .fold(0.0, f64::max);
         let mut along = 0.0;
         let slot = |(child, own): (Rc<Store>, Rect)| {
             let (x, y) = (along - own.x0, line - lined_up(&child, own));
@@ -135,7 +172,9 @@ fn tight_box(geometry: &Geometry, transform: Affine) -> Option<Rect> {
     match geometry {
         Geometry::Path(outline) if outline.path.elements().is_empty() => None,
         _ if b == 0.0 && c == 0.0 => Some(transform.transform_rect_bbox(geometry.bounds())),
-        Geometry::Ellipse(radii) => Some((transform * kurbo::Ellipse::new((0.0, 0.0), *radii, 0.0)).bounding_box()),
+        Geometry::Ellipse(radii) => {
+            Some((transform * kurbo::Ellipse::new((0.0, 0.0), *radii, 0.0)).bounding_box())
+        }
         _ => Some(geometry.outline().transformed(transform).bounds),
     }
 }

@@ -34,7 +34,6 @@ pub struct Reader<'a> {
     visits: usize,
     /// Each node that was drawn, by its serial, if someone wants to know.
     drawn: Option<FxHashMap<u64, Rc<Store>>>,
-    keeps_unseen: bool,
 }
 
 /// Beyond this, a length is as good as endless, and its square still fits in a Number.
@@ -42,7 +41,7 @@ const FARTHEST: f64 = 1e9;
 
 impl<'a> Reader<'a> {
     pub fn new(context: &'a mut dyn Context, assets: &'a Assets) -> Reader<'a> {
-        Reader { context, assets, depth: 0, visits: 0, drawn: None, keeps_unseen: false }
+        Reader { context, assets, depth: 0, visits: 0, drawn: None }
     }
 
     fn value(&mut self, node: &Store, attr: Attr) -> Fallible<Value> {
@@ -58,7 +57,9 @@ impl<'a> Reader<'a> {
     fn optional_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
         let Some(given) = node.given(attr) else { return Ok(None) };
         match given.resolved(self.context)? {
-            Value::Number(number) if number.is_finite() => Ok(Some(number.clamp(-FARTHEST, FARTHEST))),
+            Value::Number(number) if number.is_finite() => {
+                Ok(Some(number.clamp(-FARTHEST, FARTHEST)))
+            }
             Value::Number(number) => Err(not_finite(attr, number).at(node.span())),
             _ => Ok(None),
         }
@@ -68,7 +69,11 @@ impl<'a> Reader<'a> {
     fn number(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
         Ok(match self.optional_number(node, attr)? {
             Some(number) => number,
-            None => match node.class().and_then(|class| class.attribute(attr)).map(|attribute| attribute.initial) {
+            None => match node
+                .class()
+                .and_then(|class| class.attribute(attr))
+                .map(|attribute| attribute.initial)
+            {
                 Some(Initial::Number(initial)) => initial,
                 _ => 0.0,
             },
@@ -103,49 +108,85 @@ impl<'a> Reader<'a> {
     }
 
     fn point(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Point>> {
-        self.value(node, attr)?.point().map(|point| finite_point(point, attr).at(node.span())).transpose()
+        self.value(node, attr)?
+            .point()
+            .map(|point| finite_point(point, attr).at(node.span()))
+            .transpose()
     }
 
     /// The items of a sequence attribute. Any of them may have changed since it was checked.
-    fn items<T>(&mut self, node: &Store, attr: Attr, base: Base, convert: impl Fn(&Value) -> Option<T>) -> Fallible<Vec<T>> {
-        let Some(Value::Sequence(items)) = node.given(attr).map(|given| given.resolved(self.context)).transpose()? else {
+    fn items<T>(
+        &mut self,
+        node: &Store,
+        attr: Attr,
+        base: Base,
+        convert: impl Fn(&Value) -> Option<T>,
+    ) -> Fallible<Vec<T>> {
+        let Some(Value::Sequence(items)) =
+            node.given(attr).map(|given| given.resolved(self.context)).transpose()?
+        else {
             return Ok(Vec::new());
         };
-        let wrong = |item: &Value| mismatch(&format!("each item of `{attr}`"), Type { base, form: Form::One }, item).at(node.span());
-        items.values(self.context)?.iter().map(|item| convert(item).ok_or_else(|| wrong(item))).collect()
+        let wrong = |item: &Value| {
+            mismatch(&format!("each item of `{attr}`"), Type { base, form: Form::One }, item)
+                .at(node.span())
+        };
+        items
+            .values(self.context)?
+            .iter()
+            .map(|item| convert(item).ok_or_else(|| wrong(item)))
+            .collect()
     }
 
     fn numbers(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<f64>> {
         let numbers = self.items(node, attr, Base::Number, Value::number)?;
         match numbers.iter().find(|number| !number.is_finite()) {
             Some(&wild) => Err(not_finite(attr, wild).at(node.span())),
-            None => Ok(numbers.into_iter().map(|number| number.clamp(-FARTHEST, FARTHEST)).collect()),
+            None => {
+                Ok(numbers.into_iter().map(|number| number.clamp(-FARTHEST, FARTHEST)).collect())
+            }
         }
     }
 
     fn points(&mut self, node: &Store) -> Fallible<Vec<Point>> {
         let points = self.items(node, Attr::Points, Base::Point, Value::point)?;
-        points.into_iter().map(|point| finite_point(point, Attr::Points)).collect::<Fallible<_>>().at(node.span())
+        points
+            .into_iter()
+            .map(|point| finite_point(point, Attr::Points))
+            .collect::<Fallible<_>>()
+            .at(node.span())
     }
 
     /// The nodes in `content` or `overlay`.
     fn children(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<Rc<Store>>> {
         let mut children = Vec::new();
-        let listed = self.value(node, attr)?.each_thing(self.context, &mut |_, thing| match thing.object() {
+        let listed = self.value(node, attr)?.each_thing(self.context, &mut |_, thing| match thing
+            .object()
+        {
             Some(child) if thing.is(Base::Node) => {
                 children.push(child.clone());
                 Ok(())
             }
-            _ => Err(Diagnostic::error(format!("`{attr}` must hold nodes, but it holds {}", thing.described()))),
+            _ => Err(Diagnostic::error(format!(
+                "`{attr}` must hold nodes, but it holds {}",
+                thing.described()
+            ))),
         });
         listed.at(node.span()).map(|()| children)
     }
 
     /// Every walk from a node into others passes through here.
     #[inline]
-    fn inside<T>(&mut self, node: &Store, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn inside<T>(
+        &mut self,
+        node: &Store,
+        work: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
         if self.depth > limits::NESTING {
-            let message = format!("this node contains itself, or its nesting is over the limit of {}", limits::NESTING);
+            let message = format!(
+                "this node contains itself, or its nesting is over the limit of {}",
+                limits::NESTING
+            );
             return Err(Diagnostic::error(message).at(node.span()));
         }
         self.depth += 1;
@@ -161,18 +202,26 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let limit = number::grouped(limits::NODES_IN_A_FRAME as u64);
-        Err(Diagnostic::error(format!("this frame is over the limit of {limit} nodes, counting each use")).at(node.span()))
+        Err(Diagnostic::error(format!(
+            "this frame is over the limit of {limit} nodes, counting each use"
+        ))
+        .at(node.span()))
     }
 }
 
 fn finite_point(point: Point, attr: Attr) -> Fallible<Point> {
     match [point.x, point.y].into_iter().find(|half| !half.is_finite()) {
         Some(wild) => Err(not_finite(attr, wild)),
-        None => Ok(Point::new(point.x.clamp(-FARTHEST, FARTHEST), point.y.clamp(-FARTHEST, FARTHEST))),
+        None => {
+            Ok(Point::new(point.x.clamp(-FARTHEST, FARTHEST), point.y.clamp(-FARTHEST, FARTHEST)))
+        }
     }
 }
 
 #[cold]
 fn not_finite(attr: Attr, number: f64) -> Diagnostic {
-    Diagnostic::error(format!("`{attr}` must be finite to be drawn, and it is {}", number::shortest(number)))
+    Diagnostic::error(format!(
+        "`{attr}` must be finite to be drawn, and it is {}",
+        number::shortest(number)
+    ))
 }

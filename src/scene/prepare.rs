@@ -16,13 +16,19 @@ use crate::value::{Store, Value, time_overflow};
 
 impl Reader<'_> {
     /// `span_of` gives where an attribute was written.
-    pub fn prepare(&mut self, object: &Rc<Store>, stage: Option<&Rc<Store>>, span_of: &dyn Fn(Attr) -> Span) -> Fallible<()> {
+    pub fn prepare(
+        &mut self,
+        object: &Rc<Store>,
+        stage: Option<&Rc<Store>>,
+        span_of: &dyn Fn(Attr) -> Span,
+    ) -> Fallible<()> {
         let Some(class) = object.class() else { return Ok(()) };
         if class.is_shape() && !object.has(Attr::Fill) && !object.has(Attr::Stroke) {
             let attr = if self.looks_closed(object, class) { Attr::Fill } else { Attr::Stroke };
             object.put(attr, Value::Color(Color::BLACK));
         }
-        if let (Class::Row | Class::Column, mut layouts) = (class, self.assets.layouts.borrow_mut()) {
+        if let (Class::Row | Class::Column, mut layouts) = (class, self.assets.layouts.borrow_mut())
+        {
             if layouts.len() == layouts.capacity() {
                 layouts.retain(|layout| layout.strong_count() > 0);
             }
@@ -35,14 +41,21 @@ impl Reader<'_> {
         }
         // A bind may read what has not been declared yet, so it waits until it is drawn.
         let is_bound = |value: &Value| matches!(value, Value::Bound(_));
-        let holds_bind = |value: &Value| is_bound(value) || matches!(value, Value::Sequence(items) if items.slots.borrow().iter().any(is_bound));
+        let holds_bind = |value: &Value| {
+            is_bound(value)
+                || matches!(value, Value::Sequence(items) if items.slots.borrow().iter().any(is_bound))
+        };
         let checked: &[Attr] = match class {
             Class::Stage => &[Attr::Width, Attr::Height],
             Class::Image | Class::Svg => &[Attr::Src, Attr::Width, Attr::Height],
             Class::Text if object.has(Attr::Font) => &[Attr::Font, Attr::Weight, Attr::Italic],
             Class::Recording => &[Attr::Src, Attr::Samples, Attr::MinDistance],
             Class::LinearGradient | Class::RadialGradient => &[Attr::Stops],
-            Class::Bezier | Class::CubicSpline | Class::CatmullRom | Class::BSpline | Class::Nurbs => {
+            Class::Bezier
+            | Class::CubicSpline
+            | Class::CatmullRom
+            | Class::BSpline
+            | Class::Nurbs => {
                 &[Attr::Points, Attr::Degree, Attr::Weights, Attr::Knots, Attr::Alpha, Attr::Closed]
             }
             _ => return Ok(()),
@@ -70,7 +83,9 @@ impl Reader<'_> {
         use Class::*;
         match class {
             Rect | Circle | Ellipse | Star | Polygon | Text => true,
-            Path => self.geometry(shape, class).map_or(true, |path| path.outline().path.is_empty() || path.outline().is_closed()),
+            Path => self
+                .geometry(shape, class)
+                .map_or(true, |path| path.outline().path.is_empty() || path.outline().is_closed()),
             _ => self.boolean(shape, Attr::Closed).unwrap_or_default(),
         }
     }
@@ -91,14 +106,27 @@ impl Reader<'_> {
             Attr::Bounds => {
                 let transform = self.pose_in_parent(node)?.affine();
                 let origin = transform.translation().to_point();
-                let bounds = self.box_after(node, class, transform)?.unwrap_or(Rect::from_points(origin, origin));
-                let sides = [("x", bounds.x0), ("y", bounds.y0), ("width", bounds.width()), ("height", bounds.height())];
+                let bounds = self
+                    .box_after(node, class, transform)?
+                    .unwrap_or(Rect::from_points(origin, origin));
+                let sides = [
+                    ("x", bounds.x0),
+                    ("y", bounds.y0),
+                    ("width", bounds.width()),
+                    ("height", bounds.height()),
+                ];
                 let sides = sides.map(|(name, side)| (name, Value::Number(side)));
-                Ok(Value::record(sides.into_iter().chain([("center", Value::Point(bounds.center()))])))
+                Ok(Value::record(
+                    sides.into_iter().chain([("center", Value::Point(bounds.center()))]),
+                ))
             }
-            Attr::Length if self.geometry(node, class)?.outline().path.elements().is_empty() => Ok(Value::Number(0.0)),
+            Attr::Length if self.geometry(node, class)?.outline().path.elements().is_empty() => {
+                Ok(Value::Number(0.0))
+            }
             Attr::Length => Ok(Value::Number(self.track(node)?.length())),
-            Attr::Duration => Time::from_seconds(self.recording(node)?.seconds()).map(Value::Time).ok_or_else(time_overflow),
+            Attr::Duration => Time::from_seconds(self.recording(node)?.seconds())
+                .map(Value::Time)
+                .ok_or_else(time_overflow),
             Attr::Glyphs => self.glyphs(node),
             Attr::Text => self.glyph_text(node),
             Attr::Parts => self.parts(node),
@@ -115,10 +143,13 @@ impl Reader<'_> {
                 let own = self.own_box(node, class)?.unwrap_or_default();
                 Some(Value::Number(if attr == Attr::Width { own.width() } else { own.height() }))
             }
-            (Class::Star, Attr::InnerRadius) => Some(Value::Number(self.size(node, Attr::Radius)? * STAR_INNER_SHARE)),
-            (Class::Glyph, Attr::Fill | Attr::Stroke | Attr::StrokeWidth | Attr::TrimStart | Attr::TrimEnd) => {
-                super::text::owner_of(node).map(|text| self.value(&text, attr)).transpose()?
+            (Class::Star, Attr::InnerRadius) => {
+                Some(Value::Number(self.size(node, Attr::Radius)? * STAR_INNER_SHARE))
             }
+            (
+                Class::Glyph,
+                Attr::Fill | Attr::Stroke | Attr::StrokeWidth | Attr::TrimStart | Attr::TrimEnd,
+            ) => super::text::owner_of(node).map(|text| self.value(&text, attr)).transpose()?,
             (Class::Part, _) => self.part_style(node, attr)?,
             _ => None,
         })

@@ -35,37 +35,60 @@ struct State {
 
 impl Reader<'_> {
     pub(super) fn recording(&mut self, node: &Store) -> Fallible<Rc<Recording>> {
-        let (src, min_distance) = (self.string(node, Attr::Src)?, self.size(node, Attr::MinDistance)?);
-        let listed = self.value(node, Attr::Samples)?.store().filter(|list| list.len() > 0).map(|list| (list.serial, list.len()));
+        let (src, min_distance) =
+            (self.string(node, Attr::Src)?, self.size(node, Attr::MinDistance)?);
+        let listed = self
+            .value(node, Attr::Samples)?
+            .store()
+            .filter(|list| list.len() > 0)
+            .map(|list| (list.serial, list.len()));
         let (kept, made_from) = (kept::<Kept>(node), Some((src.clone(), listed, min_distance)));
         if kept.0.borrow().made_from != made_from {
             let samples = match src {
-                Some(_) if listed.is_some() => return Err(Diagnostic::error("a Recording takes `src` or `samples`, not both")),
-                Some(name) => self.assets.load(node, &name, |bytes, _| from_csv(&files::decode(&bytes, &name)?, &name))?,
+                Some(_) if listed.is_some() => {
+                    return Err(Diagnostic::error("a Recording takes `src` or `samples`, not both"));
+                }
+                Some(name) => self.assets.load(node, &name, |bytes, _| {
+                    from_csv(&files::decode(&bytes, &name)?, &name)
+                })?,
                 None => Rc::new(self.listed_samples(node)?),
             };
             let (mut recording, mut state) = (Recording::new(min_distance), kept.0.borrow_mut());
             // Another set of samples starts afresh; another `minDistance` does not.
-            if state.made_from.as_ref().map(|(src, listed, _)| (src, listed)) != made_from.as_ref().map(|(src, listed, _)| (src, listed)) {
+            if state.made_from.as_ref().map(|(src, listed, _)| (src, listed))
+                != made_from.as_ref().map(|(src, listed, _)| (src, listed))
+            {
                 state.added.clear();
             }
-            samples.0.iter().chain(&state.added).for_each(|&(seconds, point)| recording.add(seconds, point));
-            (state.made_from, state.recording, state.outline) = (made_from, Rc::new(recording), None);
+            samples
+                .0
+                .iter()
+                .chain(&state.added)
+                .for_each(|&(seconds, point)| recording.add(seconds, point));
+            (state.made_from, state.recording, state.outline) =
+                (made_from, Rc::new(recording), None);
         }
         Ok(kept.0.borrow().recording.clone())
     }
 
     fn listed_samples(&mut self, node: &Store) -> Fallible<Samples> {
-        let records = self.items(node, Attr::Samples, Base::Record, |item| item.store().filter(|_| item.is(Base::Record)).cloned())?;
+        let records = self.items(node, Attr::Samples, Base::Record, |item| {
+            item.store().filter(|_| item.is(Base::Record)).cloned()
+        })?;
         let mut samples = Samples(Vec::with_capacity(records.len()));
         for (index, record) in records.iter().enumerate() {
             let mut field = |name: &str| match record.field(name, self.context)? {
                 Some(Value::Time(time)) if name == "time" => Ok(time.seconds()),
                 Some(Value::Number(number)) if number.is_finite() => Ok(number),
-                _ => Err(Diagnostic::error(format!("sample {index} needs a `{name}` that is a {}", if name == "time" { "Time" } else { "finite Number" }))),
+                _ => Err(Diagnostic::error(format!(
+                    "sample {index} needs a `{name}` that is a {}",
+                    if name == "time" { "Time" } else { "finite Number" }
+                ))),
             };
             let (seconds, point) = (field("time")?, Point::new(field("x")?, field("y")?));
-            samples.add(seconds, point).map_err(|problem| Diagnostic::error(format!("sample {index}: {problem}")))?;
+            samples
+                .add(seconds, point)
+                .map_err(|problem| Diagnostic::error(format!("sample {index}: {problem}")))?;
         }
         Ok(samples)
     }
@@ -73,14 +96,21 @@ impl Reader<'_> {
     pub(super) fn recorded_outline(&mut self, node: &Store) -> Fallible<Arc<Outline>> {
         let (recording, kept) = (self.recording(node)?, kept::<Kept>(node));
         let mut state = kept.0.borrow_mut();
-        Ok(state.outline.get_or_insert_with(|| Arc::new(Outline::polyline(recording.points(), false))).clone())
+        Ok(state
+            .outline
+            .get_or_insert_with(|| Arc::new(Outline::polyline(recording.points(), false)))
+            .clone())
     }
 
     /// Adds a sample.
     pub fn record(&mut self, node: &Store, now: Time, point: Point) -> Fallible<()> {
-        let (point, last) = (finite_point(point, Attr::Samples)?, self.recording(node)?.last_seconds());
+        let (point, last) =
+            (finite_point(point, Attr::Samples)?, self.recording(node)?.last_seconds());
         if let Some(last) = last.filter(|last| *last > now.seconds()) {
-            return Err(Diagnostic::error(format!("cannot add a sample at {now}: this Recording goes on to {}s", shortest(last))));
+            return Err(Diagnostic::error(format!(
+                "cannot add a sample at {now}: this Recording goes on to {}s",
+                shortest(last)
+            )));
         }
         let kept = kept::<Kept>(node);
         let mut state = kept.0.borrow_mut();
@@ -96,9 +126,16 @@ impl Reader<'_> {
 impl Samples {
     fn add(&mut self, seconds: f64, point: Point) -> Result<(), String> {
         match self.0.last() {
-            Some(&(last, _)) if last > seconds => Err(format!("its time, {}s, is before the {}s of the sample before it", shortest(seconds), shortest(last))),
+            Some(&(last, _)) if last > seconds => Err(format!(
+                "its time, {}s, is before the {}s of the sample before it",
+                shortest(seconds),
+                shortest(last)
+            )),
             _ => {
-                self.0.push((seconds, finite_point(point, Attr::Samples).map_err(|error| error.message.clone())?));
+                self.0.push((
+                    seconds,
+                    finite_point(point, Attr::Samples).map_err(|error| error.message.clone())?,
+                ));
                 Ok(())
             }
         }
@@ -109,7 +146,9 @@ fn from_csv(text: &str, name: &str) -> Fallible<Samples> {
     let (mut table, mut samples) = (Table::new(text, name)?, Samples(Vec::new()));
     let [time, x, y] = table.find(["time", "x", "y"])?;
     while let Some(row) = table.next_row()? {
-        samples.add(row.number(time)?, Point::new(row.number(x)?, row.number(y)?)).map_err(|problem| row.error(&problem))?;
+        samples
+            .add(row.number(time)?, Point::new(row.number(x)?, row.number(y)?))
+            .map_err(|problem| row.error(&problem))?;
     }
     Ok(samples)
 }

@@ -52,17 +52,27 @@ impl Reader<'_> {
             };
         }
         if node.has(Attr::Dash) {
-            let lengths: Vec<f64> = self.numbers(node, Attr::Dash)?.into_iter().map(|length| length.max(0.0)).collect();
+            let lengths: Vec<f64> =
+                self.numbers(node, Attr::Dash)?.into_iter().map(|length| length.max(0.0)).collect();
             let is_dashed = lengths.iter().any(|length| *length > 0.0);
-            style.dash_pattern = lengths.repeat(if is_dashed { 1 + lengths.len() % 2 } else { 0 }).into();
+            style.dash_pattern =
+                lengths.repeat(if is_dashed { 1 + lengths.len() % 2 } else { 0 }).into();
         }
-        let (start, end) = (self.number_or(node, Attr::TrimStart, stroke.trim.0)?, self.number_or(node, Attr::TrimEnd, stroke.trim.1)?);
+        let (start, end) = (
+            self.number_or(node, Attr::TrimStart, stroke.trim.0)?,
+            self.number_or(node, Attr::TrimEnd, stroke.trim.1)?,
+        );
         stroke.trim = (unit(start), unit(end));
         Ok(())
     }
 
     #[inline]
-    pub(super) fn paint(&mut self, node: &Store, attr: Attr, frame: Rect) -> Fallible<Option<Paint>> {
+    pub(super) fn paint(
+        &mut self,
+        node: &Store,
+        attr: Attr,
+        frame: Rect,
+    ) -> Fallible<Option<Paint>> {
         match self.value(node, attr)? {
             Value::Color(color) => Ok(Some(Paint::Color(color))),
             Value::Object(gradient) => self.gradient(&gradient, frame),
@@ -83,22 +93,38 @@ impl Reader<'_> {
         };
         Ok(match stops[..] {
             [] => None,
-            [_, _, ..] if has_extent => Some(Paint::Gradient(Arc::new(Gradient { form, stops, transform: Affine::IDENTITY, spread: Spread::Pad }))),
+            [_, _, ..] if has_extent => Some(Paint::Gradient(Arc::new(Gradient {
+                form,
+                stops,
+                transform: Affine::IDENTITY,
+                spread: Spread::Pad,
+            }))),
             [.., (_, last)] => Some(Paint::Color(last)),
         })
     }
 
     pub(super) fn stops(&mut self, gradient: &Store) -> Fallible<Vec<(f32, Color)>> {
-        let written = self.items(gradient, Attr::Stops, Base::Stop, |item| item.is(Base::Stop).then(|| item.clone()))?;
+        let written = self.items(gradient, Attr::Stops, Base::Stop, |item| {
+            item.is(Base::Stop).then(|| item.clone())
+        })?;
         let (mut stops, mut reached) = (Vec::with_capacity(written.len()), 0.0);
         for (index, stop) in written.iter().enumerate() {
             let (offset, color) = match stop.store() {
-                Some(record) => (record.field("offset", self.context)?, record.field("color", self.context)?),
-                None => (Some(Value::Number(index as f64 / (written.len() - 1).max(1) as f64)), Some(stop.clone())),
+                Some(record) => {
+                    (record.field("offset", self.context)?, record.field("color", self.context)?)
+                }
+                None => (
+                    Some(Value::Number(index as f64 / (written.len() - 1).max(1) as f64)),
+                    Some(stop.clone()),
+                ),
             };
             let (Some(Value::Number(offset)), Some(Value::Color(color))) = (offset, color) else {
-                let error = Diagnostic::error(format!("stop {index} needs an `offset` that is a Number and a `color`"));
-                return Err(error.at(gradient.span()).help("a stop is a colour, or `{ offset: 0.5, color: gold }`"));
+                let error = Diagnostic::error(format!(
+                    "stop {index} needs an `offset` that is a Number and a `color`"
+                ));
+                return Err(error
+                    .at(gradient.span())
+                    .help("a stop is a colour, or `{ offset: 0.5, color: gold }`"));
             };
             reached = unit(offset).max(reached);
             stops.push((reached as f32, color));
@@ -110,7 +136,11 @@ impl Reader<'_> {
         let Some(effect) = self.object(node, Attr::Effect)? else { return Ok(None) };
         let blur = self.size(&effect, Attr::Radius)?;
         Ok(Some(match self.value(&effect, Attr::Color)? {
-            Value::Color(color) => Effect::Shadow { offset: (self.number(&effect, Attr::X)?, self.number(&effect, Attr::Y)?).into(), blur, color },
+            Value::Color(color) => Effect::Shadow {
+                offset: (self.number(&effect, Attr::X)?, self.number(&effect, Attr::Y)?).into(),
+                blur,
+                color,
+            },
             _ => Effect::Blur(blur),
         }))
     }

@@ -31,7 +31,12 @@ pub enum Syntax {
     Name(Span, Option<Span>),
     Point(NodeId, NodeId),
     Sequence(Vec<NodeId>),
-    Range { from: NodeId, to: NodeId, inclusive: bool, step: Option<NodeId> },
+    Range {
+        from: NodeId,
+        to: NodeId,
+        inclusive: bool,
+        step: Option<NodeId>,
+    },
     Record(Vec<Field>),
     Object(Span, Vec<Field>),
     Function(Box<Function>),
@@ -44,14 +49,24 @@ pub enum Syntax {
     Bind(NodeId),
     /// Each condition with its body, then the `else`.
     If(Vec<(NodeId, NodeId)>, Option<NodeId>),
-    For { name: Span, over: NodeId, filter: Option<NodeId>, body: NodeId },
+    For {
+        name: Span,
+        over: NodeId,
+        filter: Option<NodeId>,
+        body: NodeId,
+    },
     While(NodeId, NodeId),
     Block(Vec<NodeId>),
 
     Tween(NodeId, NodeId),
     Key(NodeId, NodeId),
     Dur(NodeId, NodeId),
-    KeyFrame { after: bool, time: NodeId, label: Option<Span>, body: NodeId },
+    KeyFrame {
+        after: bool,
+        time: NodeId,
+        label: Option<Span>,
+        body: NodeId,
+    },
     Trigger(NodeId),
     Include(Vec<NodeId>),
     Arrange(Arrangement, NodeId),
@@ -59,12 +74,18 @@ pub enum Syntax {
     Variable(Box<Variable>),
     /// With the operator of `+=` and its like.
     Assign(NodeId, Option<Binary>, NodeId),
-    Insert { value: NodeId, into: NodeId },
+    Insert {
+        value: NodeId,
+        into: NodeId,
+    },
     Delete(NodeId),
     Return(Option<NodeId>),
     Break,
     Continue,
-    Import { path: NodeId, alias: Option<Span> },
+    Import {
+        path: NodeId,
+        alias: Option<Span>,
+    },
 }
 
 #[derive(Clone)]

@@ -6,7 +6,12 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::FileId;
 
-pub fn arrange(tokens: &[Token], text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Vec<Token> {
+pub fn arrange(
+    tokens: &[Token],
+    text: &str,
+    file: FileId,
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Token> {
     let mut layout = Layout {
         text,
         file,
@@ -90,13 +95,20 @@ impl Layout<'_> {
         let prefixes = &mut self.prefixes;
         let signs = std::mem::take(&mut prefixes.signs);
         match token.kind {
-            Kind::LineEnd if self.out.last().is_some_and(|last| last.kind == Kind::CloseParen) && prefixes.bodies > 0 && self.ends_head() => {}
-            Kind::LineEnd | Kind::Semicolon | Kind::Comma | Kind::TemplateMiddle => self.prefixes = Prefixes::default(),
+            Kind::LineEnd
+                if self.out.last().is_some_and(|last| last.kind == Kind::CloseParen)
+                    && prefixes.bodies > 0
+                    && self.ends_head() => {}
+            Kind::LineEnd | Kind::Semicolon | Kind::Comma | Kind::TemplateMiddle => {
+                self.prefixes = Prefixes::default()
+            }
             Kind::If if after_else => {}
             Kind::If | Kind::For | Kind::While | Kind::Bind => self.prefixes.bodies += 1,
             Kind::Not => self.prefixes.nots += 1,
             Kind::And | Kind::Or | Kind::Else => self.prefixes.nots = 0,
-            Kind::Minus | Kind::Star | Kind::Ampersand | Kind::Sizeof => self.prefixes.signs = signs + 1,
+            Kind::Minus | Kind::Star | Kind::Ampersand | Kind::Sizeof => {
+                self.prefixes.signs = signs + 1
+            }
             _ => {}
         }
         if token.kind.closer().is_some() {
@@ -122,7 +134,9 @@ impl Layout<'_> {
 
     /// Inside `for (`, where a `;` or `var` is another language's loop and gets its own message.
     fn in_for_head(&self) -> bool {
-        self.open.last().is_some_and(|open| self.text[..open.token.start as usize].trim_end().ends_with("for"))
+        self.open
+            .last()
+            .is_some_and(|open| self.text[..open.token.start as usize].trim_end().ends_with("for"))
     }
 
     /// Whether the `)` just passed closes the head of an `if`, `for` or `while`.
@@ -170,7 +184,9 @@ impl Layout<'_> {
             // `Timeline` with its `{` on the next line; constants are all capitals.
             OpenBrace => {
                 let word = previous.text(self.text);
-                previous.kind == Name && word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase)
+                previous.kind == Name
+                    && word.starts_with(char::is_uppercase)
+                    && word.contains(char::is_lowercase)
             }
             _ => false,
         }
@@ -179,7 +195,10 @@ impl Layout<'_> {
     fn close(&mut self, token: Token) {
         let closes = |open: &Open| open.token.kind.closer() == Some(token.kind);
         // A stray `)` or `]` must not reach out of its block.
-        let walled = |open: &Open| token.kind != Kind::TemplateEnd && matches!(open.token.kind, Kind::OpenBrace | Kind::TemplateStart);
+        let walled = |open: &Open| {
+            token.kind != Kind::TemplateEnd
+                && matches!(open.token.kind, Kind::OpenBrace | Kind::TemplateStart)
+        };
         let found = self.open.iter().rposition(|open| closes(open) || walled(open));
         let Some(index) = found.filter(|&index| closes(&self.open[index])) else {
             return self.stray(token);
@@ -188,7 +207,10 @@ impl Layout<'_> {
             self.close_by_force();
         }
         let opener = self.open[index].token;
-        if token.kind == Kind::CloseBrace && token.starts_line && self.indent(token) < self.indent(opener) {
+        if token.kind == Kind::CloseBrace
+            && token.starts_line
+            && self.indent(token) < self.indent(opener)
+        {
             self.misaligned.get_or_insert(opener);
         }
         self.pop(token);
@@ -196,12 +218,19 @@ impl Layout<'_> {
 
     fn stray(&mut self, token: Token) {
         let written = token.text(self.text);
-        let error = Diagnostic::error(format!("this `{written}` closes nothing")).at(token.span(self.file));
-        match self.open.last().map(|open| open.token).filter(|open| open.kind.closer() != Some(Kind::CloseBrace)) {
+        let error =
+            Diagnostic::error(format!("this `{written}` closes nothing")).at(token.span(self.file));
+        match self
+            .open
+            .last()
+            .map(|open| open.token)
+            .filter(|open| open.kind.closer() != Some(Kind::CloseBrace))
+        {
             Some(opener) if opener.kind != Kind::TemplateStart => {
                 let kind = opener.kind.closer().unwrap_or(token.kind);
                 let wanted = kind.spelling().unwrap_or_default();
-                let error = error.related(opener.span(self.file), format!("this needs a `{wanted}`"));
+                let error =
+                    error.related(opener.span(self.file), format!("this needs a `{wanted}`"));
                 self.fail(error.replace_with(wanted));
                 self.pop(Token { kind, ..token });
             }
@@ -217,7 +246,9 @@ impl Layout<'_> {
         let culprit = self.misaligned.take_if(|_| kind == Kind::CloseBrace).unwrap_or(opener);
         let message = format!("this `{}` is never closed", culprit.text(self.text));
         let help = format!("add a `{}` where it should end", kind.spelling().unwrap_or("}"));
-        self.fail(Diagnostic::error(message).at(culprit.span(self.file)).label("opened here").help(help));
+        self.fail(
+            Diagnostic::error(message).at(culprit.span(self.file)).label("opened here").help(help),
+        );
         self.pop(closer);
     }
 
@@ -244,7 +275,9 @@ impl Layout<'_> {
 fn starts_afresh(token: Token) -> bool {
     use Kind::*;
     match token.kind {
-        Name | Number | Color | String | TemplateStart | OpenBrace | LineParen | LineBracket => true,
+        Name | Number | Color | String | TemplateStart | OpenBrace | LineParen | LineBracket => {
+            true
+        }
         Else | Tween | Dur | And | Or => false,
         kind if Kind::UNRESERVED.contains(&kind) => false,
         kind => kind.is_keyword(),

@@ -111,7 +111,10 @@ impl Lexer<'_> {
         } else if let Some(end) = rest.find("*/") {
             self.at += end + 2;
         } else {
-            self.fail(start..self.at, Diagnostic::error("this comment never ends").help("end it with `*/`"));
+            self.fail(
+                start..self.at,
+                Diagnostic::error("this comment never ends").help("end it with `*/`"),
+            );
             self.out.ends_in_comment = true;
             self.at = self.text.len();
         }
@@ -121,9 +124,11 @@ impl Lexer<'_> {
     fn string(&mut self, start: usize, quote: char, resumed: Option<(usize, Option<Format>)>) {
         let mut value = String::new();
         let opens_value = loop {
-            let Some(letter) = self.text[self.at..].chars().next().filter(|&next| next != '\n') else {
-                let error = Diagnostic::error("this string never ends")
-                    .help(format!("close it with `{quote}` on the same line; `\\n` is a line break"));
+            let Some(letter) = self.text[self.at..].chars().next().filter(|&next| next != '\n')
+            else {
+                let error = Diagnostic::error("this string never ends").help(format!(
+                    "close it with `{quote}` on the same line; `\\n` is a line break"
+                ));
                 if self.templates.is_empty() {
                     self.fail(start..self.at, error);
                 }
@@ -219,7 +224,9 @@ impl Lexer<'_> {
             "===" => Kind::Equal,
             "!==" => Kind::NotEqual,
             // Directly before a name, these are two steps through pointers.
-            "**" if self.text[..start].ends_with([' ', '(', '\n', '{']) && !self.text[self.at..].starts_with(' ') => {
+            "**" if self.text[..start].ends_with([' ', '(', '\n', '{'])
+                && !self.text[self.at..].starts_with(' ') =>
+            {
                 self.at -= 1;
                 return self.push(Kind::Star, start, None);
             }
@@ -229,7 +236,9 @@ impl Lexer<'_> {
         let error = match (written, kind.spelling()) {
             ("++", _) => error.help("write `+= 1`"),
             ("**" | "^", _) | (_, None) => error.help("a power is `pow(x, y)`"),
-            (_, Some(ours)) => error.help(format!("write `{ours}`")).replace_with(format!("{ours}{}", if kind == Kind::Not { " " } else { "" })),
+            (_, Some(ours)) => error
+                .help(format!("write `{ours}`"))
+                .replace_with(format!("{ours}{}", if kind == Kind::Not { " " } else { "" })),
         };
         self.fail(start..self.at, error);
         if written != "++" {
@@ -270,7 +279,10 @@ impl Lexer<'_> {
                 } else {
                     format!("U+{:04X}", u32::from(letter))
                 };
-                self.fail(start..self.at, Diagnostic::error(format!("unexpected character {shown}")));
+                self.fail(
+                    start..self.at,
+                    Diagnostic::error(format!("unexpected character {shown}")),
+                );
             }
         }
     }

@@ -9,7 +9,10 @@ use crate::time::{FLICKS_PER_SECOND, Time};
 pub enum Literal {
     Number(f64),
     /// The frames count at a rate that only the running script knows.
-    Time { time: Time, frames: Option<f64> },
+    Time {
+        time: Time,
+        frames: Option<f64>,
+    },
     Color(Color),
     /// A string, or a part of one with the format of the value before it.
     Text(String, Option<Format>),
@@ -27,7 +30,10 @@ pub fn numeric_length(text: &str) -> usize {
     let goes_on = |&(index, letter): &(usize, char)| match letter {
         '.' => digit_at(index + 1),
         '+' | '-' => {
-            index > 1 && bytes[index - 1] | 0x20 == b'e' && digit_at(index - 2) && digit_at(index + 1)
+            index > 1
+                && bytes[index - 1] | 0x20 == b'e'
+                && digit_at(index - 2)
+                && digit_at(index + 1)
         }
         _ => letter.is_alphanumeric() || letter == '_' || letter == '°',
     };
@@ -61,7 +67,9 @@ pub fn numeric(text: &str) -> Fallible<Literal> {
         }
         frames = (unit == "f").then_some(amount);
         let sum = Time(UNITS[position].1).times(amount).and_then(|part| time.checked_add(part));
-        time = sum.ok_or_else(|| Diagnostic::error(format!("`{text}` overflows: a Time is at most 207 years")))?;
+        time = sum.ok_or_else(|| {
+            Diagnostic::error(format!("`{text}` overflows: a Time is at most 207 years"))
+        })?;
         (rest, last_unit) = (after, Some(position));
     }
     Ok(Literal::Time { time, frames })
@@ -85,14 +93,24 @@ impl std::str::FromStr for WrittenTime {
     type Err = String;
 
     fn from_str(text: &str) -> Result<WrittenTime, String> {
-        let (text, wrong) = (text.trim(), || "expected a time that is not negative, such as `1.5s` or `200ms`".to_owned());
-        let starts_well = text.strip_prefix('.').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit());
+        let (text, wrong) = (text.trim(), || {
+            "expected a time that is not negative, such as `1.5s` or `200ms`".to_owned()
+        });
+        let starts_well = text
+            .strip_prefix('.')
+            .unwrap_or(text)
+            .starts_with(|first: char| first.is_ascii_digit());
         if !starts_well || numeric_length(text) != text.len() {
             return Err(wrong());
         }
         match numeric(text).map_err(|error| error.message.clone())? {
-            Literal::Time { time, frames } => Ok(WrittenTime { time, frames: frames.unwrap_or_default() }),
-            Literal::Number(seconds) => Ok(WrittenTime { time: Time::from_seconds(seconds).ok_or_else(wrong)?, frames: 0.0 }),
+            Literal::Time { time, frames } => {
+                Ok(WrittenTime { time, frames: frames.unwrap_or_default() })
+            }
+            Literal::Number(seconds) => Ok(WrittenTime {
+                time: Time::from_seconds(seconds).ok_or_else(wrong)?,
+                frames: 0.0,
+            }),
             _ => Err(wrong()),
         }
     }

@@ -46,7 +46,8 @@ fn expectation(problem: Problem) -> String {
         return "`}`".into();
     }
     if problem.expects(Semicolon) {
-        return if problem.expects(Comma) { "`,` or a new line" } else { "`;` or a new line" }.into();
+        return if problem.expects(Comma) { "`,` or a new line" } else { "`;` or a new line" }
+            .into();
     }
     // After a value, any operator could follow too; naming them all would bury the point.
     match wanted(&[Comma, CloseParen, CloseBracket, Into]) {
@@ -61,31 +62,56 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
     let found_kind = found.map(|token| token.kind);
     let earlier = |back: usize| before.len().checked_sub(back).map(|index| before[index]);
     let starts_statement = |back: usize| {
-        earlier(back + 1).is_none_or(|token| matches!(token.kind, Kind::LineEnd | Kind::Semicolon | Kind::OpenBrace))
+        earlier(back + 1).is_none_or(|token| {
+            matches!(token.kind, Kind::LineEnd | Kind::Semicolon | Kind::OpenBrace)
+        })
     };
-    let in_for = [3, 2].iter().any(|&back| earlier(back).is_some_and(|token| token.kind == Kind::For));
+    let in_for =
+        [3, 2].iter().any(|&back| earlier(back).is_some_and(|token| token.kind == Kind::For));
 
     Some(match (last.kind, found_kind) {
-        _ if in_for && !problem.expects(Kind::Number) => "a loop looks like `for (i in [0..<10]) { … }`".into(),
+        _ if in_for && !problem.expects(Kind::Number) => {
+            "a loop looks like `for (i in [0..<10]) { … }`".into()
+        }
         (Kind::If | Kind::While | Kind::For | Kind::At | Kind::After | Kind::Stagger, _) => {
             format!("what follows `{last_text}` goes in parentheses: `{last_text} (…) {{ … }}`")
         }
-        (Kind::Name, Some(Kind::Assign)) if problem.expects(Kind::Colon) && !problem.expects(Kind::Plus) => {
+        (Kind::Name, Some(Kind::Assign))
+            if problem.expects(Kind::Colon) && !problem.expects(Kind::Plus) =>
+        {
             format!("a field is written with a colon: `{last_text}: …`")
         }
         (Kind::Name, Some(Kind::Arrow)) if problem.expects(Kind::Colon) => {
             format!("a field is written with a colon: `{last_text}: …`")
         }
-        (_, Some(Kind::Assign)) if problem.expects(Kind::CloseParen) => "to compare, write `==`".into(),
-        (_, Some(_)) if found?.starts_line && problem.expects(Kind::Comma) && !problem.expects(Kind::Semicolon) => {
-            format!("put a `,` after `{last_text}` on the line above: only after a `}}` may it be left out")
+        (_, Some(Kind::Assign)) if problem.expects(Kind::CloseParen) => {
+            "to compare, write `==`".into()
+        }
+        (_, Some(_))
+            if found?.starts_line
+                && problem.expects(Kind::Comma)
+                && !problem.expects(Kind::Semicolon) =>
+        {
+            format!(
+                "put a `,` after `{last_text}` on the line above: only after a `}}` may it be left out"
+            )
         }
         (_, Some(Kind::Question)) => "write `if (condition) a else b`".into(),
-        (_, Some(Kind::Range | Kind::RangeBelow)) => "a range goes in square brackets: `[1..5]`".into(),
-        (Kind::Colon, _) if earlier(2)?.kind == Kind::Name && earlier(3)?.kind == Kind::OpenBrace && !problem.expects(Kind::Number) => {
+        (_, Some(Kind::Range | Kind::RangeBelow)) => {
+            "a range goes in square brackets: `[1..5]`".into()
+        }
+        (Kind::Colon, _)
+            if earlier(2)?.kind == Kind::Name
+                && earlier(3)?.kind == Kind::OpenBrace
+                && !problem.expects(Kind::Number) =>
+        {
             "these braces hold statements; a record needs braces of its own: `{ { x: 1 } }`".into()
         }
-        (_, Some(kind)) if kind.is_keyword() && problem.expects(Kind::Name) && !problem.expects(Kind::Number) => {
+        (_, Some(kind))
+            if kind.is_keyword()
+                && problem.expects(Kind::Name)
+                && !problem.expects(Kind::Number) =>
+        {
             format!("`{found_text}` is a keyword, so it cannot be a name")
         }
         (Kind::Number, Some(Kind::Name)) if ["h", "m", "s", "ms", "f"].contains(&found_text) => {
@@ -109,10 +135,14 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
                 None => return None,
             }
         }
-        (_, Some(Kind::Tween)) if before.iter().rev().take(6).any(|token| token.kind == Kind::Dur) => {
+        (_, Some(Kind::Tween))
+            if before.iter().rev().take(6).any(|token| token.kind == Kind::Dur) =>
+        {
             "`tween` comes before `dur`: `x => 1 tween LINEAR dur 1s`".into()
         }
-        (Kind::TemplateStart | Kind::TemplateMiddle, _) => r"for a plain brace in a string, write `\{`".into(),
+        (Kind::TemplateStart | Kind::TemplateMiddle, _) => {
+            r"for a plain brace in a string, write `\{`".into()
+        }
         _ => return None,
     })
 }

@@ -23,20 +23,22 @@ pub struct Parsed {
 pub fn parse(text: &str, file: FileId) -> Parsed {
     let lexed = lexer::lex(text, file);
     let mut errors = lexed.errors;
-    let tokens = layout::arrange(&lexed.tokens, text, file, &mut errors);
+    let mut unbalanced = Vec::new();
+    let tokens = layout::arrange(&lexed.tokens, text, file, &mut unbalanced);
     let (tree, problems) = parser::parse(&tokens, &lexed.literals, text, file);
 
     // What the parser makes of a line that is already known to be wrong is only an echo.
     let line_start = |offset: u32| text[..offset as usize].rfind('\n');
     errors.truncate(MOST_ERRORS);
-    let reported: Vec<_> =
-        errors.iter().filter_map(|error| Some(line_start(error.span?.start))).collect();
-    for problem in problems.iter().take(MOST_ERRORS) {
-        let error = mistakes::explain(problem, &tokens, text, file);
-        let line = line_start(error.span.map_or(0, |span| span.start));
-        if !reported.contains(&line) {
-            errors.push(error);
-        }
+    unbalanced.truncate(MOST_ERRORS);
+    let explained = problems
+        .iter()
+        .take(MOST_ERRORS)
+        .map(|problem| mistakes::explain(problem, &tokens, text, file));
+    for later in [unbalanced, explained.collect()] {
+        let line = |error: &Diagnostic| line_start(error.span.map_or(0, |span| span.start));
+        let reported: Vec<_> = errors.iter().map(line).collect();
+        errors.extend(later.into_iter().filter(|error| !reported.contains(&line(error))));
     }
     errors.sort_by_key(|error| error.span);
     errors.truncate(MOST_ERRORS);

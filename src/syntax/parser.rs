@@ -55,7 +55,12 @@ type Extra = extra::Err<Problem>;
 type Rule<'a, T> = Boxed<'a, 'a, &'a [Kind], T, Extra>;
 type Where<'a, 'b> = MapExtra<'a, 'b, &'a [Kind], Extra>;
 
-pub fn parse(tokens: &[Token], literals: &[Literal], text: &str, file: FileId) -> (Tree, Vec<Problem>) {
+pub fn parse(
+    tokens: &[Token],
+    literals: &[Literal],
+    text: &str,
+    file: FileId,
+) -> (Tree, Vec<Problem>) {
     let kinds: Vec<Kind> = tokens.iter().map(|token| token.kind).collect();
     let tree = RefCell::new(Tree::default());
     let grammar = Grammar { tokens, literals, text, file, tree: &tree };
@@ -92,27 +97,50 @@ enum Suffix {
 
 impl<'a> Grammar<'a> {
     fn script(self) -> Rule<'a, Vec<NodeId>> {
-        let (mut expression, mut block) = (Recursive::declare(), Recursive::declare());
-        let (mut body, mut fields) = (Recursive::declare(), Recursive::declare());
-        let knot = Knot {
-            expression: expression.clone().boxed(),
-            block: block.clone().boxed(),
-            body: body.clone().boxed(),
-            fields: fields.clone().boxed(),
-        };
-        let operation = self.operation(&knot);
-        let tight = self.tight(&knot, operation.clone());
-        expression.define(self.animated(operation.clone(), tight.clone()));
-        fields.define(self.fields(self.animated(tight.clone(), tight)));
+        // `Recursive::declare` would read better, but its rules own each other and are never freed.
+        const BUILT: &str = "the innermost closure has run";
+        let (mut rules, mut owners) = (None, Vec::new());
+        let expression = recursive(|expression| {
+            let block = recursive(|block| {
+                let body = recursive(|body| {
+                    let fields = recursive(|fields| {
+                        let knot = Knot {
+                            expression: expression.boxed(),
+                            block: block.boxed(),
+                            body: body.boxed(),
+                            fields: fields.boxed(),
+                        };
+                        rules.insert(self.rules(&knot)).1.fields.clone()
+                    });
+                    owners.push(fields.ignored().boxed());
+                    rules.as_ref().expect(BUILT).1.body.clone()
+                });
+                owners.push(body.ignored().boxed());
+                rules.as_ref().expect(BUILT).1.block.clone()
+            });
+            owners.push(block.ignored().boxed());
+            rules.as_ref().expect(BUILT).1.expression.clone()
+        });
+        owners.push(expression.ignored().boxed());
+        rules.expect(BUILT).0.map(move |statements| (statements, &owners).0).boxed()
+    }
 
-        let action = self.action(&knot);
-        body.define(self.body(&knot, action.clone()));
-        let statement = self.declaration(&knot).or(action).boxed();
+    /// The rule for statements, and what each rule of `knot` stands for.
+    fn rules(self, knot: &Knot<'a>) -> (Rule<'a, Vec<NodeId>>, Knot<'a>) {
+        let operation = self.operation(knot);
+        let tight = self.tight(knot, operation.clone());
+        let action = self.action(knot);
+        let statement = self.declaration(knot).or(action.clone()).boxed();
         let broken = move |span| self.add(Syntax::Broken, span);
         let statements = self.list(statement, &[Kind::Semicolon, Kind::LineEnd], broken);
         let braced = statements.clone().delimited_by(just(Kind::OpenBrace), just(Kind::CloseBrace));
-        block.define(line_end().ignore_then(self.node(braced, Syntax::Block)));
-        statements
+        let defined = Knot {
+            expression: self.animated(operation, tight.clone()),
+            block: line_end().ignore_then(self.node(braced, Syntax::Block)).boxed(),
+            body: self.body(knot, action),
+            fields: self.fields(self.animated(tight.clone(), tight)),
+        };
+        (statements, defined)
     }
 
     /// Items up to a `}` or the end. One that fails is skipped to its separator.
@@ -132,13 +160,19 @@ impl<'a> Grammar<'a> {
                 input.skip();
             }
             let span = input.span_since(&start);
-            if span.start < span.end { Ok(span) } else { Err(Problem { at: span.start, expected: 0 }) }
+            if span.start < span.end {
+                Ok(span)
+            } else {
+                Err(Problem { at: span.start, expected: 0 })
+            }
         });
         let broken = std::rc::Rc::new(broken);
-        let ending = choice((one_of(separators).ignored(), just(Kind::CloseBrace).ignored(), end()));
+        let ending =
+            choice((one_of(separators).ignored(), just(Kind::CloseBrace).ignored(), end()));
         let whole = item.then_ignore(ending.rewind());
         let gap = one_of(separators).repeated();
-        let recovered = whole.recover_with(via_parser(skip.map(move |span| broken(self.span(span)))));
+        let recovered =
+            whole.recover_with(via_parser(skip.map(move |span| broken(self.span(span)))));
         gap.ignore_then(recovered.then_ignore(gap).repeated().collect()).boxed()
     }
 
@@ -148,7 +182,9 @@ impl<'a> Grammar<'a> {
             Syntax::Variable(Box::new(Variable { constant, ..variable }))
         });
         let function = function_keyword().ignore_then(self.name()).then(self.function(knot)).map(
-            |(name, function)| Syntax::Function(Box::new(Function { name: Some(name), ..function })),
+            |(name, function)| {
+                Syntax::Function(Box::new(Function { name: Some(name), ..function }))
+            },
         );
         let import = just(Kind::Import)
             .ignore_then(self.literal(Kind::String))
@@ -197,7 +233,13 @@ impl<'a> Grammar<'a> {
                 .then(line_end().then(just(Kind::Into)).ignore_then(expression()))
                 .map(|(value, into)| Syntax::Insert { value, into }),
             just(Kind::Include)
-                .ignore_then(expression().separated_by(just(Kind::Comma)).at_least(1).allow_trailing().collect())
+                .ignore_then(
+                    expression()
+                        .separated_by(just(Kind::Comma))
+                        .at_least(1)
+                        .allow_trailing()
+                        .collect(),
+                )
                 .map(Syntax::Include),
             just(Kind::While)
                 .ignore_then(parenthesised(expression()).then(knot.body.clone()))
@@ -210,9 +252,11 @@ impl<'a> Grammar<'a> {
             just(Kind::StarAssign).to(Some(Binary::Multiply)),
             just(Kind::SlashAssign).to(Some(Binary::Divide)),
         ));
-        let assignment = self.followed_by(expression(), operator.then(expression()), |target, (operator, value)| {
-            Syntax::Assign(target, operator, value)
-        });
+        let assignment = self.followed_by(
+            expression(),
+            operator.then(expression()),
+            |target, (operator, value)| Syntax::Assign(target, operator, value),
+        );
         self.node(keyword_led, |syntax| syntax).or(assignment).boxed()
     }
 
@@ -230,8 +274,13 @@ impl<'a> Grammar<'a> {
     /// The three loosest operators: `first [tween e] [=> e [tween e]] [dur e]`.
     fn animated(self, first: Rule<'a, NodeId>, tight: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
         let after = |kind, operand| just(kind).ignore_then(operand);
-        let tweened = |value| self.followed_by(value, after(Kind::Tween, tight.clone()), Syntax::Tween);
-        let key = self.followed_by(tweened(first), after(Kind::Arrow, tweened(tight.clone())), Syntax::Key);
+        let tweened =
+            |value| self.followed_by(value, after(Kind::Tween, tight.clone()), Syntax::Tween);
+        let key = self.followed_by(
+            tweened(first),
+            after(Kind::Arrow, tweened(tight.clone())),
+            Syntax::Key,
+        );
         self.followed_by(key, after(Kind::Dur, tight), Syntax::Dur)
     }
 
@@ -247,22 +296,28 @@ impl<'a> Grammar<'a> {
     }
 
     fn conditional(self, knot: &Knot<'a>, body: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
-        let branch = just(Kind::If).ignore_then(parenthesised(knot.expression.clone())).then(body.clone());
+        let branch =
+            just(Kind::If).ignore_then(parenthesised(knot.expression.clone())).then(body.clone());
         let otherwise = just(Kind::Else).then(just(Kind::If).not()).ignore_then(body);
-        let chain = branch.separated_by(just(Kind::Else)).at_least(1).collect().then(otherwise.or_not());
+        let chain =
+            branch.separated_by(just(Kind::Else)).at_least(1).collect().then(otherwise.or_not());
         self.node(chain, |(branches, otherwise)| Syntax::If(branches, otherwise))
     }
 
     /// From `or` down.
     fn operation(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
         let binary = |power, operators: &[(Kind, Binary)]| {
-            let operator = choice(operators.iter().map(|&(kind, binary)| just(kind).to(binary)).collect::<Vec<_>>());
+            let operator = choice(
+                operators.iter().map(|&(kind, binary)| just(kind).to(binary)).collect::<Vec<_>>(),
+            );
             infix(left(power), operator, move |left, operator, right, at: &mut Where<'a, '_>| {
                 self.add(Syntax::Binary(left, operator, right), self.span(at.span()))
             })
         };
         let unary = |power, operators: &[(Kind, Unary)]| {
-            let operator = choice(operators.iter().map(|&(kind, unary)| just(kind).to(unary)).collect::<Vec<_>>());
+            let operator = choice(
+                operators.iter().map(|&(kind, unary)| just(kind).to(unary)).collect::<Vec<_>>(),
+            );
             prefix(power, operator, move |operator, operand, at: &mut Where<'a, '_>| {
                 self.add(Syntax::Unary(operator, operand), self.span(at.span()))
             })
@@ -275,7 +330,11 @@ impl<'a> Grammar<'a> {
             (Kind::Greater, Binary::Greater),
             (Kind::GreaterEqual, Binary::GreaterEqual),
         ];
-        let products = [(Kind::Star, Binary::Multiply), (Kind::Slash, Binary::Divide), (Kind::Percent, Binary::Remainder)];
+        let products = [
+            (Kind::Star, Binary::Multiply),
+            (Kind::Slash, Binary::Divide),
+            (Kind::Percent, Binary::Remainder),
+        ];
         let signs = [
             (Kind::Minus, Unary::Negate),
             (Kind::Sizeof, Unary::Sizeof),
@@ -299,8 +358,12 @@ impl<'a> Grammar<'a> {
         let expression = || knot.expression.clone();
         let suffix = choice((
             just(Kind::Dot).ignore_then(self.name()).map(Suffix::Member),
-            commas(expression()).delimited_by(just(Kind::OpenParen), just(Kind::CloseParen)).map(Suffix::Call),
-            expression().delimited_by(just(Kind::OpenBracket), just(Kind::CloseBracket)).map(Suffix::Index),
+            commas(expression())
+                .delimited_by(just(Kind::OpenParen), just(Kind::CloseParen))
+                .map(Suffix::Call),
+            expression()
+                .delimited_by(just(Kind::OpenBracket), just(Kind::CloseBracket))
+                .map(Suffix::Index),
         ));
         let atom = choice((self.plain_value(knot), self.bracketed(knot), self.keyword_led(knot)));
         atom.foldl_with(suffix.repeated(), move |operand, suffix, at| {
@@ -317,12 +380,16 @@ impl<'a> Grammar<'a> {
     fn plain_value(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
         let object = knot.fields.clone().map(Ok);
         let long_form = just(Kind::Colon).ignore_then(self.name()).map(Err);
-        let named = self.name().then(object.or(long_form).or_not()).map(|(name, rest)| match rest {
-            Some(Ok(fields)) => Syntax::Object(name, fields),
-            Some(Err(declared)) => Syntax::Name(name, Some(declared)),
-            None => Syntax::Name(name, None),
-        });
-        let interpolation = knot.expression.clone().then(self.text(Kind::TemplateMiddle).or(self.text(Kind::TemplateEnd)));
+        let named =
+            self.name().then(object.or(long_form).or_not()).map(|(name, rest)| match rest {
+                Some(Ok(fields)) => Syntax::Object(name, fields),
+                Some(Err(declared)) => Syntax::Name(name, Some(declared)),
+                None => Syntax::Name(name, None),
+            });
+        let interpolation = knot
+            .expression
+            .clone()
+            .then(self.text(Kind::TemplateMiddle).or(self.text(Kind::TemplateEnd)));
         let template = self.text(Kind::TemplateStart).then(custom(move |input| {
             let mut parts = Vec::new();
             loop {
@@ -348,10 +415,11 @@ impl<'a> Grammar<'a> {
     fn bracketed(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
         let expression = || knot.expression.clone();
         let y = just(Kind::Comma).ignore_then(expression()).then_ignore(just(Kind::Comma).or_not());
-        let group = parenthesised(expression().then(y.or_not())).map_with(move |(x, y), at| match y {
-            Some(y) => self.add(Syntax::Point(x, y), self.span(at.span())),
-            None => x,
-        });
+        let group =
+            parenthesised(expression().then(y.or_not())).map_with(move |(x, y), at| match y {
+                Some(y) => self.add(Syntax::Point(x, y), self.span(at.span())),
+                None => x,
+            });
 
         let range = just(Kind::Range)
             .to(true)
@@ -359,10 +427,11 @@ impl<'a> Grammar<'a> {
             .then(expression())
             .then(just(Kind::Step).ignore_then(expression()).or_not());
         let more = just(Kind::Comma).ignore_then(commas(expression())).or_not();
-        let items = expression().then(range.map(Ok).or(more.map(Err))).map(|(first, rest)| match rest {
-            Ok(((inclusive, to), step)) => Syntax::Range { from: first, to, inclusive, step },
-            Err(more) => Syntax::Sequence([vec![first], more.unwrap_or_default()].concat()),
-        });
+        let items =
+            expression().then(range.map(Ok).or(more.map(Err))).map(|(first, rest)| match rest {
+                Ok(((inclusive, to), step)) => Syntax::Range { from: first, to, inclusive, step },
+                Err(more) => Syntax::Sequence([vec![first], more.unwrap_or_default()].concat()),
+            });
         let sequence = items
             .or_not()
             .delimited_by(one_of([Kind::OpenBracket, Kind::LineBracket]), just(Kind::CloseBracket));
@@ -410,7 +479,9 @@ impl<'a> Grammar<'a> {
             key_frame,
             arrangement.then(block()).map(|(arrangement, body)| Syntax::Arrange(arrangement, body)),
             just(Kind::Trigger).ignore_then(block()).map(Syntax::Trigger),
-            function_keyword().ignore_then(self.function(knot)).map(|function| Syntax::Function(Box::new(function))),
+            function_keyword()
+                .ignore_then(self.function(knot))
+                .map(|function| Syntax::Function(Box::new(function))),
             just(Kind::Bind).ignore_then(expression()).map(Syntax::Bind),
             just(Kind::Indexof).ignore_then(self.name()).map(Syntax::Indexof),
         ));

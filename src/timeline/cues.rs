@@ -44,7 +44,8 @@ impl Walk {
     pub fn new(repeat: Repeat, cues: Rc<Cues>, from: Time, forward: bool) -> Walk {
         let is_past = if forward { from > repeat.end } else { from < repeat.begin };
         let (cycle, run) = repeat.split(from, forward);
-        let inner = CycleWalk::new(cues, repeat.mirror(cycle, run), forward != repeat.is_mirrored(cycle));
+        let inner =
+            CycleWalk::new(cues, repeat.mirror(cycle, run), forward != repeat.is_mirrored(cycle));
         let mut walk = Walk { repeat, forward, cycle, inner, upcoming: None };
         if !is_past {
             walk.upcoming = walk.find();
@@ -109,8 +110,12 @@ impl CycleWalk {
             true => cues.direct.partition_point(|cue| cue.0 < from)..cues.direct.len(),
             false => 0..cues.direct.partition_point(|cue| cue.0 <= from),
         };
-        let loops = cues.loops.iter().map(|(repeat, _, inner)| Walk::new(*repeat, inner.clone(), from, forward));
-        let mut walk = CycleWalk { loops: loops.collect(), cues, forward, direct, queue: BinaryHeap::new() };
+        let loops = cues
+            .loops
+            .iter()
+            .map(|(repeat, _, inner)| Walk::new(*repeat, inner.clone(), from, forward));
+        let mut walk =
+            CycleWalk { loops: loops.collect(), cues, forward, direct, queue: BinaryHeap::new() };
         (0..walk.loops.len()).for_each(|index| walk.enqueue(index));
         walk
     }

@@ -51,12 +51,14 @@ impl Clip {
         let cut = plan.body.is_cut.then_some(plan.body.cycle);
         builder.body(&plan.body, &Mapping::default(), cut).map_err(|error| error.at(plan.span))?;
         let Builder { drafts, mut cues, marks, mut overlaps, loops, .. } = builder;
-        let (mut tracks, mut steps) = (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
+        let (mut tracks, mut steps) =
+            (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
         for Draft { place, mut stretches, outermost } in drafts {
             let lane = Lane::sweep(&mut stretches, outermost, &mut overlaps);
             let Some((track, waits)) = Track::new(place, stretches, lane) else { continue };
             steps.push(((track.begin, None), Step::Take(tracks.len())));
-            let settle = |(time, lasts, listed)| ((time, Some((lasts, listed))), Step::Settle(tracks.len()));
+            let settle =
+                |(time, lasts, listed)| ((time, Some((lasts, listed))), Step::Settle(tracks.len()));
             steps.extend(waits.into_iter().map(settle));
             tracks.push(track);
         }
@@ -66,11 +68,20 @@ impl Clip {
         let last_changes = loops.iter().map(|repeat| repeat.end.finite().unwrap_or(repeat.begin));
         let (period, auto_reverse) = (plan.body.cycle, plan.auto_reverse);
         Ok(Clip {
-            repeat: Repeat { id: Repeat::OUTERMOST, begin: Time::ZERO, period, end: plan.length, auto_reverse },
+            repeat: Repeat {
+                id: Repeat::OUTERMOST,
+                begin: Time::ZERO,
+                period,
+                end: plan.length,
+                auto_reverse,
+            },
             tracks,
             steps: steps.into_iter().map(|((time, _), step)| (time, step)).collect(),
             cues: Rc::new(cues),
-            steady_from: last_changes.chain(marks.iter().map(|mark| mark.time)).max().unwrap_or_default(),
+            steady_from: last_changes
+                .chain(marks.iter().map(|mark| mark.time))
+                .max()
+                .unwrap_or_default(),
             marks,
             overlaps,
             endless_loops: loops.into_iter().filter(|repeat| repeat.end.is_never()).collect(),
@@ -90,7 +101,8 @@ impl Mapping {
     fn at(&self, time: Time) -> Time {
         let (mut level, mut time) = (self, time + self.shift);
         while let Some((rate, outer)) = level.scaled.as_deref() {
-            time = time.finite().and_then(|time| time.divided_by(*rate)).unwrap_or(Time::NEVER) + outer.shift;
+            time = time.finite().and_then(|time| time.divided_by(*rate)).unwrap_or(Time::NEVER)
+                + outer.shift;
             level = outer;
         }
         time
@@ -98,11 +110,16 @@ impl Mapping {
 
     fn including(&self, time: Time, rate: f64) -> Mapping {
         let shifted = Mapping { shift: self.shift + time, scaled: self.scaled.clone() };
-        if rate == 1.0 { shifted } else { Mapping { shift: Time::ZERO, scaled: Some(Rc::new((rate, shifted))) } }
+        if rate == 1.0 {
+            shifted
+        } else {
+            Mapping { shift: Time::ZERO, scaled: Some(Rc::new((rate, shifted))) }
+        }
     }
 
     fn rates(&self) -> impl Iterator<Item = f64> {
-        std::iter::successors(self.scaled.as_deref(), |(_, outer)| outer.scaled.as_deref()).map(|(rate, _)| *rate)
+        std::iter::successors(self.scaled.as_deref(), |(_, outer)| outer.scaled.as_deref())
+            .map(|(rate, _)| *rate)
     }
 }
 
@@ -179,11 +196,16 @@ impl Builder {
         let (before, mut tweened) = (self.progress(), Vec::new());
         for (time, item) in &body.entries {
             match item {
-                Item::Key(key) => self.key(key, mapping.at(*time), mapping.at(Time::ZERO), &mut tweened),
+                Item::Key(key) => {
+                    self.key(key, mapping.at(*time), mapping.at(Time::ZERO), &mut tweened)
+                }
                 Item::Trigger(trigger) => self.trigger(trigger, mapping.at(*time)),
                 Item::Include(plan) => limits::with_stack(|| self.include(plan, *time, mapping))?,
                 Item::Mark(label) => {
-                    self.marks.push(Mark { time: mapping.at(*time), label: label.as_deref().map(String::from) });
+                    self.marks.push(Mark {
+                        time: mapping.at(*time),
+                        label: label.as_deref().map(String::from),
+                    });
                 }
             }
         }
@@ -197,11 +219,16 @@ impl Builder {
     fn key(&mut self, key: &Rc<Key>, time: Time, start: Time, tweened: &mut Vec<(u32, u32)>) {
         for (place, axis) in key.place.parts() {
             let draft = *self.by_place.entry(place.id()).or_insert_with(|| {
-                self.drafts.push(Draft { place, stretches: Vec::with_capacity(1), outermost: Vec::new() });
+                self.drafts.push(Draft {
+                    place,
+                    stretches: Vec::with_capacity(1),
+                    outermost: Vec::new(),
+                });
                 self.drafts.len() as u32 - 1
             });
             let kind = Kind::Key { key: key.clone(), axis, arrives: time, way: OnceCell::new() };
-            let index = self.stretch(draft, if key.curve.is_null() { time } else { start }, time, kind);
+            let index =
+                self.stretch(draft, if key.curve.is_null() { time } else { start }, time, kind);
             if !key.curve.is_null() {
                 tweened.push((draft, index));
             }
@@ -215,7 +242,16 @@ impl Builder {
         let index = draft.stretches.len() as u32;
         draft.outermost.push(index);
         let (before, previous, inside) = (None, None, None);
-        draft.stretches.push(Stretch { begin, end, listed, before, previous, inside, is_cut_off: false, kind });
+        draft.stretches.push(Stretch {
+            begin,
+            end,
+            listed,
+            before,
+            previous,
+            inside,
+            is_cut_off: false,
+            kind,
+        });
         index
     }
 
@@ -229,7 +265,8 @@ impl Builder {
         let draft = &mut self.drafts[own[0].0 as usize];
         let mut by_end = draft.outermost[draft.since(first_listed)..].to_vec();
         by_end.sort_by_key(|&index| draft.stretches[index as usize].end);
-        for pair in by_end.windows(2).filter(|pair| own.binary_search(&(own[0].0, pair[1])).is_ok()) {
+        for pair in by_end.windows(2).filter(|pair| own.binary_search(&(own[0].0, pair[1])).is_ok())
+        {
             let time = draft.stretches[pair[0] as usize].end;
             let tween = &mut draft.stretches[pair[1] as usize];
             (tween.begin, tween.previous) = (time, Some((pair[0], time)));
@@ -264,10 +301,13 @@ impl Builder {
         }
         // Rounded down, so that the last cycle is over when what follows begins.
         let (cycle, rate) = (plan.body.cycle, mapping.rates().product::<f64>());
-        let period = if rate == 1.0 { cycle } else { Time(((cycle.0 as f64 / rate + 1e-4) as i64).max(1)) };
+        let period =
+            if rate == 1.0 { cycle } else { Time(((cycle.0 as f64 / rate + 1e-4) as i64).max(1)) };
         let begin = mapping.at(Time::ZERO);
-        let end = (begin + period.times(plan.count).unwrap_or(Time::NEVER)).min(mapping.at(plan.length));
-        let repeat = Repeat { id: self.next_listed(), begin, period, end, auto_reverse: plan.auto_reverse };
+        let end =
+            (begin + period.times(plan.count).unwrap_or(Time::NEVER)).min(mapping.at(plan.length));
+        let repeat =
+            Repeat { id: self.next_listed(), begin, period, end, auto_reverse: plan.auto_reverse };
 
         let (outer_cues, before) = (std::mem::take(&mut self.cues), self.progress());
         let before = Progress { direct_cues: 0, looped_cues: 0, ..before };
@@ -288,11 +328,19 @@ impl Builder {
         self.touched.truncate(before.touched);
         for index in drafts {
             let draft = &mut self.drafts[index as usize];
-            let (members, outer) = (draft.outermost.split_off(draft.since(before.listed)), draft.stretches.len());
-            members.iter().for_each(|&member| draft.stretches[member as usize].inside = Some(outer as u32));
+            let (members, outer) =
+                (draft.outermost.split_off(draft.since(before.listed)), draft.stretches.len());
+            members
+                .iter()
+                .for_each(|&member| draft.stretches[member as usize].inside = Some(outer as u32));
             let lane = Lane::sweep(&mut draft.stretches, members, &mut self.overlaps);
             if let Some((first_write, _)) = lane.first() {
-                self.stretch(index, (begin + first_write).min(end), end, Kind::Loop { repeat, lane, span: plan.span });
+                self.stretch(
+                    index,
+                    (begin + first_write).min(end),
+                    end,
+                    Kind::Loop { repeat, lane, span: plan.span },
+                );
             }
         }
         Ok(())
@@ -339,7 +387,8 @@ fn retain_from<T>(list: &mut Vec<T>, first: usize, mut keep: impl FnMut(&mut T) 
 
 fn too_deep(what: &str, span: Span) -> Diagnostic {
     let limit = limits::NESTING;
-    Diagnostic::error(format!("the nesting of timelines with {what} is over the limit of {limit}")).at(span)
+    Diagnostic::error(format!("the nesting of timelines with {what} is over the limit of {limit}"))
+        .at(span)
 }
 
 fn check_wholes_and_parts(tracks: &[Track], context: &mut dyn Context) -> Fallible<()> {
@@ -350,16 +399,20 @@ fn check_wholes_and_parts(tracks: &[Track], context: &mut dyn Context) -> Fallib
             if let Value::Sequence(store) | Value::Record(store) = &value
                 && wholes.insert(store.serial, track.span).is_none()
             {
-                pending.extend(store.slots.borrow().iter().filter(|part| part.store().is_some()).cloned());
+                pending.extend(
+                    store.slots.borrow().iter().filter(|part| part.store().is_some()).cloned(),
+                );
             }
         }
     }
     match tracks.iter().find_map(|part| Some((part, wholes.get(&part.place.store.serial)?))) {
         None => Ok(()),
-        Some((part, whole)) => Err(Diagnostic::error("one timeline animates both a whole and a part of it")
-            .at(part.span)
-            .label("the part")
-            .related(*whole, "the whole")
-            .help("animate the parts, one by one, or only the whole")),
+        Some((part, whole)) => {
+            Err(Diagnostic::error("one timeline animates both a whole and a part of it")
+                .at(part.span)
+                .label("the part")
+                .related(*whole, "the whole")
+                .help("animate the parts, one by one, or only the whole"))
+        }
     }
 }

@@ -59,20 +59,32 @@ impl Key {
 
     pub fn to_object(&self) -> Value {
         let target = (Attr::Target, Value::Pointer(self.place.clone()));
-        let fields = vec![target, (Attr::Value, self.value.clone()), (Attr::Interpolate, self.curve.clone())];
+        let fields = vec![
+            target,
+            (Attr::Value, self.value.clone()),
+            (Attr::Interpolate, self.curve.clone()),
+        ];
         Value::Object(Store::object(Class::InterpolatedLValue, self.span, fields))
     }
 
     /// Checks that `place` can be animated to `value`, and gives the value as it would be stored.
-    pub fn checked_value(place: &Place, value: Value, context: &mut dyn Context) -> Fallible<Value> {
+    pub fn checked_value(
+        place: &Place,
+        value: Value,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         for (part, _) in place.parts() {
             check_unbound(&part)?;
         }
         if let Some(attribute) = place.attribute_info() {
             let name = attribute.attr;
             match attribute.access {
-                Access::ReadOnly => return Err(Diagnostic::error(format!("`{name}` is read-only"))),
-                Access::Plain => return Err(Diagnostic::error(format!("`{name}` cannot be animated"))),
+                Access::ReadOnly => {
+                    return Err(Diagnostic::error(format!("`{name}` is read-only")));
+                }
+                Access::Plain => {
+                    return Err(Diagnostic::error(format!("`{name}` cannot be animated")));
+                }
                 _ => {}
             }
         }
@@ -83,8 +95,10 @@ impl Key {
             Some(Deferred::Heading(_)) => Value::Number(0.0),
             Some(_) => return Ok(value),
         };
-        let advice = (declared.base == Base::Number).then(|| "`along` moves a Point: `position: along(road)`".into());
-        like.fitted(declared, &|| place.described(), context).map_err(|error| error.maybe_help(advice))?;
+        let advice = (declared.base == Base::Number)
+            .then(|| "`along` moves a Point: `position: along(road)`".into());
+        like.fitted(declared, &|| place.described(), context)
+            .map_err(|error| error.maybe_help(advice))?;
         Ok(value)
     }
 
@@ -107,7 +121,12 @@ impl Key {
     }
 
     /// Both ends of its way, for a target that would start at `start`.
-    pub(super) fn ends(&self, start: Value, axis: Option<Axis>, context: &mut dyn Context) -> Fallible<(Value, Value)> {
+    pub(super) fn ends(
+        &self,
+        start: Value,
+        axis: Option<Axis>,
+        context: &mut dyn Context,
+    ) -> Fallible<(Value, Value)> {
         Ok(match self.value.opaque() {
             Some(Deferred::From(first)) => (settled(first, &start, axis, context)?, start),
             _ => {
@@ -125,10 +144,17 @@ pub fn check_unbound(place: &Place) -> Fallible<()> {
         .help("animate what the bind reads instead"))
 }
 
-fn settled(value: &Value, start: &Value, axis: Option<Axis>, context: &mut dyn Context) -> Fallible<Value> {
+fn settled(
+    value: &Value,
+    start: &Value,
+    axis: Option<Axis>,
+    context: &mut dyn Context,
+) -> Fallible<Value> {
     let half = |value: &Value| axis.map_or_else(|| value.clone(), |axis| axis.of(value));
     Ok(match value.opaque() {
-        Some(Deferred::By(step)) => moved(start, &settled(step, start, axis, context)?, 0, context)?,
+        Some(Deferred::By(step)) => {
+            moved(start, &settled(step, start, axis, context)?, 0, context)?
+        }
         Some(Deferred::Current(place)) => {
             let current = context.read(place)?;
             half(&copied(&current, 0, &mut 0, context)?)
@@ -145,7 +171,9 @@ fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -
     Ok(match (start, step) {
         (Value::Number(start), Value::Number(step)) => Value::Number(start + step),
         (Value::Point(start), Value::Point(step)) => Value::Point(*start + step.to_vec2()),
-        (Value::Time(start), Value::Time(step)) => Value::Time(start.checked_add(*step).ok_or_else(time_overflow)?),
+        (Value::Time(start), Value::Time(step)) => {
+            Value::Time(start.checked_add(*step).ok_or_else(time_overflow)?)
+        }
         (Value::Sequence(starts), Value::Sequence(steps)) if starts.len() == steps.len() => {
             let pairs = starts.values(context)?.into_iter().zip(steps.values(context)?);
             let sums = pairs.map(|(start, step)| moved(&start, &step, depth + 1, context));
@@ -154,7 +182,11 @@ fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -
         (Value::Record(starts), Value::Record(steps)) => {
             let (keys, mut values) = (starts.keys(), starts.values(context)?);
             for (name, step) in steps.keys().names.iter().zip(steps.values(context)?) {
-                let missing = || Diagnostic::error(format!("`by` cannot add to `{name}`: there is no such field"));
+                let missing = || {
+                    Diagnostic::error(format!(
+                        "`by` cannot add to `{name}`: there is no such field"
+                    ))
+                };
                 let index = keys.find(name).ok_or_else(missing)?;
                 values[index] = moved(&values[index], &step, depth + 1, context)?;
             }
@@ -168,12 +200,18 @@ fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -
 }
 
 /// Sequences and records as they are now, so that a later change does not move a tween's end.
-fn copied(value: &Value, depth: usize, size: &mut usize, context: &mut dyn Context) -> Fallible<Value> {
+fn copied(
+    value: &Value,
+    depth: usize,
+    size: &mut usize,
+    context: &mut dyn Context,
+) -> Fallible<Value> {
     let (Value::Sequence(store) | Value::Record(store)) = value else { return Ok(value.clone()) };
     check_nesting(depth)?;
     *size += store.len();
     check_item_count(*size)?;
-    let parts = store.values(context)?.into_iter().map(|part| copied(&part, depth + 1, size, context));
+    let parts =
+        store.values(context)?.into_iter().map(|part| copied(&part, depth + 1, size, context));
     let parts = parts.collect::<Fallible<_>>()?;
     Ok(match value {
         Value::Record(_) => Value::Record(Store::record(store.keys(), parts)),

@@ -12,7 +12,11 @@ pub struct Lane(SmallVec<[(Time, u32); 1]>);
 
 impl Lane {
     /// Also tells each of `members` what showed before it, and notes the pairs that overlap.
-    pub fn sweep(stretches: &mut [Stretch], mut members: Vec<u32>, overlaps: &mut Vec<(Span, Span)>) -> Lane {
+    pub fn sweep(
+        stretches: &mut [Stretch],
+        mut members: Vec<u32>,
+        overlaps: &mut Vec<(Span, Span)>,
+    ) -> Lane {
         members.sort_unstable_by_key(|&index| stretches[index as usize].rank());
         let mut sweep = Sweep::default();
         for index in members {
@@ -22,7 +26,8 @@ impl Lane {
             if let Some(&(_, covering)) = sweep.covering.last() {
                 overlaps.push((stretch.span(), stretches[covering as usize].span()));
             }
-            stretches[index as usize].before = sweep.lane.0.last().map(|&(_, shown)| (shown, begin));
+            stretches[index as usize].before =
+                sweep.lane.0.last().map(|&(_, shown)| (shown, begin));
             sweep.show(begin, index);
             sweep.instant = (begin == end).then_some(begin);
             if begin < end {

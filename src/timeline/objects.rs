@@ -65,7 +65,9 @@ fn body_of(timeline: &Store, context: &mut dyn Context) -> Fallible<Rc<Body>> {
     let backstage = timeline.native_or_default::<Backstage>();
     let (kept, version) = (backstage.body.borrow().clone(), context.version());
     match kept {
-        Some((good_for, body)) if good_for == version || !timeline.has(Attr::KeyFrames) => return Ok(body),
+        Some((good_for, body)) if good_for == version || !timeline.has(Attr::KeyFrames) => {
+            return Ok(body);
+        }
         _ if backstage.compiling.replace(true) => return Err(includes_itself(timeline.span())),
         _ => {}
     }
@@ -92,7 +94,9 @@ fn listed(timeline: &Store, context: &mut dyn Context) -> Fallible<Body> {
 }
 
 pub fn includes_itself(span: Span) -> Diagnostic {
-    Diagnostic::error("this timeline includes itself").at(span).help("`repeatCount` plays a timeline again")
+    Diagnostic::error("this timeline includes itself")
+        .at(span)
+        .help("`repeatCount` plays a timeline again")
 }
 
 pub fn is_after(frame: &Store) -> bool {
@@ -100,7 +104,12 @@ pub fn is_after(frame: &Store) -> bool {
 }
 
 /// Adds what a KeyFrame holds, and gives its time. `after` counts from `previous`.
-pub fn add_key_frame(body: &mut Body, frame: &Store, previous: Time, context: &mut dyn Context) -> Fallible<Time> {
+pub fn add_key_frame(
+    body: &mut Body,
+    frame: &Store,
+    previous: Time,
+    context: &mut dyn Context,
+) -> Fallible<Time> {
     let (span, written) = (frame.span(), frame.native_or_default::<Written>());
     let Value::Time(mut time) = frame.get(Attr::Time, context)? else { return Ok(previous) };
     check_time(time).at(span)?;
@@ -115,7 +124,8 @@ pub fn add_key_frame(body: &mut Body, frame: &Store, previous: Time, context: &m
     let mut items = Vec::new();
     for thing in things_given(frame, Attr::KeyValues, context)? {
         let object = thing.instance_of(Class::InterpolatedLValue);
-        let object = object.ok_or_else(|| misplaced(&thing, "`keyValues`", "key values").at(span))?;
+        let object =
+            object.ok_or_else(|| misplaced(&thing, "`keyValues`", "key values").at(span))?;
         items.push(Item::Key(Key::of(object, &Value::Null, context)?));
     }
     items.extend(trigger(frame.get(Attr::Action, context)?, span).map(Item::Trigger));
@@ -135,7 +145,8 @@ pub fn check_time(time: Time) -> Fallible<()> {
 
 /// The copy that `holder` takes of `thing`.
 pub fn included(thing: &Value, holder: &str, context: &mut dyn Context) -> Fallible<Rc<Plan>> {
-    let timeline = thing.instance_of(Class::Timeline).ok_or_else(|| misplaced(thing, holder, "Timelines"))?;
+    let timeline =
+        thing.instance_of(Class::Timeline).ok_or_else(|| misplaced(thing, holder, "Timelines"))?;
     plan_of(timeline, context).map(Rc::new)
 }
 
@@ -143,10 +154,13 @@ fn misplaced(thing: &Value, holder: &str, wanted: &str) -> Diagnostic {
     let help = match thing {
         Value::String(_) => Some("to use another file, write `import \"lib.anim\"`".into()),
         Value::Function(_) => Some("to call a function, put `()` after it".into()),
-        _ if thing.class() == Some(Class::InterpolatedLValue) => Some("`dur 1s` makes key values a Timeline".into()),
+        _ if thing.class() == Some(Class::InterpolatedLValue) => {
+            Some("`dur 1s` makes key values a Timeline".into())
+        }
         _ => None,
     };
-    Diagnostic::error(format!("{holder} takes {wanted}, not {}", thing.described())).maybe_help(help)
+    Diagnostic::error(format!("{holder} takes {wanted}, not {}", thing.described()))
+        .maybe_help(help)
 }
 
 fn things_given(frame: &Store, attr: Attr, context: &mut dyn Context) -> Fallible<Vec<Value>> {
@@ -173,12 +187,13 @@ pub fn spelled_out(object: &Store, attr: Attr) -> Option<Value> {
         return Some(Value::sequence(key_frames_of(&body, object.span())));
     }
     let written = object.native::<Written>()?;
-    let mut values = written.items.iter().filter(|item| attr_of(item) == Some(attr)).map(|item| match item {
-        Item::Key(key) => key.to_object(),
-        Item::Trigger(trigger) => trigger.action.clone(),
-        Item::Include(plan) => timeline_like(plan),
-        Item::Mark(_) => Value::Null,
-    });
+    let mut values =
+        written.items.iter().filter(|item| attr_of(item) == Some(attr)).map(|item| match item {
+            Item::Key(key) => key.to_object(),
+            Item::Trigger(trigger) => trigger.action.clone(),
+            Item::Include(plan) => timeline_like(plan),
+            Item::Mark(_) => Value::Null,
+        });
     match attr {
         Attr::Action => values.next(),
         Attr::KeyValues | Attr::Timelines => Some(Value::sequence(values.collect())),
@@ -187,7 +202,8 @@ pub fn spelled_out(object: &Store, attr: Attr) -> Option<Value> {
 }
 
 fn key_frames_of(body: &Body, span: Span) -> Vec<Value> {
-    let same_frame = |a: &(Time, Item), b: &(Time, Item)| a.0 == b.0 && !matches!(b.1, Item::Mark(_));
+    let same_frame =
+        |a: &(Time, Item), b: &(Time, Item)| a.0 == b.0 && !matches!(b.1, Item::Mark(_));
     let frame = |entries: &[(Time, Item)]| {
         let items = entries.iter().map(|(_, item)| item.clone()).collect();
         key_frame(entries[0].0, Written { items, ..Written::default() }, span)
@@ -200,6 +216,9 @@ fn timeline_like(plan: &Plan) -> Value {
     object.put(Attr::RepeatCount, Value::Number(plan.count));
     object.put(Attr::AutoReverse, Value::Boolean(plan.auto_reverse));
     object.put(Attr::Rate, Value::Number(plan.rate));
-    object.put(Attr::OnFinished, plan.on_finished.as_ref().map(|last| last.action.clone()).unwrap_or_default());
+    object.put(
+        Attr::OnFinished,
+        plan.on_finished.as_ref().map(|last| last.action.clone()).unwrap_or_default(),
+    );
     Value::Object(object)
 }

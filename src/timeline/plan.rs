@@ -58,12 +58,20 @@ impl Body {
             _ => (1, Time::ZERO),
         };
         self.size += size;
-        if self.size > limits::TIMELINE_KEYS || self.entries.len() as u64 > 2 * limits::TIMELINE_KEYS {
+        if self.size > limits::TIMELINE_KEYS
+            || self.entries.len() as u64 > 2 * limits::TIMELINE_KEYS
+        {
             let limit = number::grouped(limits::TIMELINE_KEYS);
-            return Err(Diagnostic::error(format!("this timeline is over the limit of {limit} keys and includes"))
-                .help("each inclusion counts; a timeline that repeats counts once"));
+            return Err(Diagnostic::error(format!(
+                "this timeline is over the limit of {limit} keys and includes"
+            ))
+            .help("each inclusion counts; a timeline that repeats counts once"));
         }
-        let end = if length.is_never() { length } else { time.checked_add(length).ok_or_else(time_overflow)? };
+        let end = if length.is_never() {
+            length
+        } else {
+            time.checked_add(length).ok_or_else(time_overflow)?
+        };
         self.cycle = self.cycle.max(end);
         self.entries.push((time, item));
         Ok(())
@@ -87,7 +95,17 @@ impl Plan {
     /// Plays `body` once.
     pub fn once(body: Rc<Body>, span: Span) -> Plan {
         let (length, total) = (body.cycle, body.cycle);
-        Plan { body, count: 1.0, auto_reverse: false, rate: 1.0, on_finished: None, origin: None, span, length, total }
+        Plan {
+            body,
+            count: 1.0,
+            auto_reverse: false,
+            rate: 1.0,
+            on_finished: None,
+            origin: None,
+            span,
+            length,
+            total,
+        }
     }
 
     pub fn repeated(self, count: f64, auto_reverse: bool, rate: f64) -> Fallible<Plan> {
@@ -112,15 +130,21 @@ impl Plan {
         if count > 0.0 {
             return Ok(());
         }
-        Err(Diagnostic::error(format!("a repeat count must be above 0, not {}", number::shortest(count)))
-            .help("`INFINITY` repeats for ever"))
+        Err(Diagnostic::error(format!(
+            "a repeat count must be above 0, not {}",
+            number::shortest(count)
+        ))
+        .help("`INFINITY` repeats for ever"))
     }
 
     pub fn check_rate(rate: f64) -> Fallible<()> {
         if rate > 0.0 && rate.is_finite() {
             return Ok(());
         }
-        Err(Diagnostic::error(format!("`rate` must be above 0 and finite, not {}", number::shortest(rate)))
-            .help("`pause()` holds a timeline, and `reverseNow()` plays it backward"))
+        Err(Diagnostic::error(format!(
+            "`rate` must be above 0 and finite, not {}",
+            number::shortest(rate)
+        ))
+        .help("`pause()` holds a timeline, and `reverseNow()` plays it backward"))
     }
 }

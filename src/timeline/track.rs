@@ -45,13 +45,25 @@ pub struct Stretch {
     pub kind: Kind,
 }
 
+/// When it begins, whether it lasts, and its listed order.
+type Rank = (Time, bool, u32);
+
 /// A stretch at a time.
 pub type Sample = (u32, Time);
 
 pub enum Kind {
     /// `arrives` is later than the stretch's end if the tween is cut short.
-    Key { key: Rc<Key>, axis: Option<Axis>, arrives: Time, way: OnceCell<Way> },
-    Loop { repeat: Repeat, lane: Lane, span: Span },
+    Key {
+        key: Rc<Key>,
+        axis: Option<Axis>,
+        arrives: Time,
+        way: OnceCell<Way>,
+    },
+    Loop {
+        repeat: Repeat,
+        lane: Lane,
+        span: Span,
+    },
 }
 
 pub struct Way {
@@ -71,7 +83,7 @@ enum Between {
 
 impl Stretch {
     /// Its place in the sweep.
-    pub fn rank(&self) -> (Time, bool, u32) {
+    pub fn rank(&self) -> Rank {
         (self.begin, self.begin < self.end, self.listed)
     }
 
@@ -85,30 +97,33 @@ impl Stretch {
 
 impl Track {
     /// Also gives the rank of each key that waits for its tween's start. `None` if nothing is left of it.
-    pub(super) fn new(place: Place, stretches: Vec<Stretch>, lane: Lane) -> Option<(Track, Vec<(Time, bool, u32)>)> {
-        // When the cycle that each stretch is in first begins; `None` if it is cut off.
-        let mut origins = vec![None; stretches.len()];
-        let mut ranked = Vec::new();
-        for (index, stretch) in stretches.iter().enumerate().rev().filter(|(_, stretch)| !stretch.is_cut_off) {
-            let origin = match stretch.inside.map(|outer| (origins[outer as usize], &stretches[outer as usize].kind)) {
-                Some((Some(origin), Kind::Loop { repeat, .. })) => origin + repeat.begin,
-                Some(_) => continue,
-                None => Time::ZERO,
-            };
-            origins[index] = Some(origin);
-            if let Kind::Key { key, axis, .. } = &stretch.kind {
-                let (begin, lasts, listed) = stretch.rank();
-                ranked.push(((origin + begin, lasts, listed), index as u32, key, *axis));
-            }
-        }
-        ranked.sort_unstable_by_key(|(rank, ..)| *rank);
+    pub(super) fn new(
+        place: Place,
+        stretches: Vec<Stretch>,
+        lane: Lane,
+    ) -> Option<(Track, Vec<Rank>)> {
+        let mut scopes: Vec<u32> = (0..stretches.len() as u32)
+            .filter(|&index| !stretches[index as usize].is_cut_off)
+            .collect();
+        scopes.sort_unstable_by_key(|&index| {
+            (stretches[index as usize].inside, stretches[index as usize].rank())
+        });
+        let mut ranked = Vec::with_capacity(scopes.len());
+        list_keys(&stretches, &scopes, None, Time::ZERO, &mut ranked);
+        // Stable, so that at one time a key comes after all that it can start from.
+        ranked.sort_by_key(|((begin, ..), ..)| *begin);
         let &((begin, ..), first, first_key, _) = ranked.first()?;
         let entrance = matches!(first_key.value.opaque(), Some(Deferred::From(_))).then_some(first);
         if entrance.is_some() {
             ranked[0].0.0 = Time::ZERO;
         }
-        let waits = ranked.iter().filter(|(_, _, key, axis)| key.waits(*axis)).map(|(rank, ..)| *rank).collect();
-        let outermost = stretches.iter().filter(|stretch| stretch.inside.is_none() && !stretch.is_cut_off);
+        let waits = ranked
+            .iter()
+            .filter(|(_, _, key, axis)| key.waits(*axis))
+            .map(|(rank, ..)| *rank)
+            .collect();
+        let outermost =
+            stretches.iter().filter(|stretch| stretch.inside.is_none() && !stretch.is_cut_off);
         let track = Track {
             declared: place.declared(),
             place,
@@ -143,7 +158,8 @@ impl Track {
                 if key.waits(*axis) && !std::mem::take(&mut is_due) {
                     break;
                 }
-                let found = self.way(stretch, key, *axis, stretch.begin < *arrives, context).at(key.span)?;
+                let found =
+                    self.way(stretch, key, *axis, stretch.begin < *arrives, context).at(key.span)?;
                 way.get_or_init(|| found);
             }
             self.settled.set(self.settled.get() + 1);
@@ -151,7 +167,14 @@ impl Track {
         Ok(())
     }
 
-    fn way(&self, stretch: &Stretch, key: &Key, axis: Option<Axis>, lasts: bool, context: &mut dyn Context) -> Fallible<Way> {
+    fn way(
+        &self,
+        stretch: &Stretch,
+        key: &Key,
+        axis: Option<Axis>,
+        lasts: bool,
+        context: &mut dyn Context,
+    ) -> Fallible<Way> {
         if lasts && key.interpolates_itself() && axis.is_some() {
             let (from, to) = key.ends(context.read(&key.place)?, None, context)?;
             return Ok(Way { from, to, between: Between::Function });
@@ -179,7 +202,12 @@ impl Track {
     /// The value at a time within the cycle. The repeats in `unwrapped` show the end of a cycle
     /// at a boundary.
     #[inline]
-    pub fn value(&self, time: Time, unwrapped: &[u32], context: &mut dyn Context) -> Fallible<Value> {
+    pub fn value(
+        &self,
+        time: Time,
+        unwrapped: &[u32],
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         match self.lane.at(time) {
             Some(index) => self.sample(index, time, unwrapped, context),
             None => Ok(self.first_value(true)),
@@ -200,15 +228,30 @@ impl Track {
         self.start.get().cloned().unwrap_or_default()
     }
 
-    fn before(&self, stretch: &Stretch, with_entrance: bool, context: &mut dyn Context) -> Fallible<Value> {
+    fn before(
+        &self,
+        stretch: &Stretch,
+        with_entrance: bool,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         match (stretch.before, stretch.inside) {
-            (Some((index, time)), _) => limits::with_stack(|| self.sample(index, time, &[], context)),
-            (None, Some(outer)) => self.before(&self.stretches[outer as usize], with_entrance, context),
+            (Some((index, time)), _) => {
+                limits::with_stack(|| self.sample(index, time, &[], context))
+            }
+            (None, Some(outer)) => {
+                self.before(&self.stretches[outer as usize], with_entrance, context)
+            }
             (None, None) => Ok(self.first_value(with_entrance)),
         }
     }
 
-    fn sample(&self, index: u32, time: Time, unwrapped: &[u32], context: &mut dyn Context) -> Fallible<Value> {
+    fn sample(
+        &self,
+        index: u32,
+        time: Time,
+        unwrapped: &[u32],
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         let stretch = &self.stretches[index as usize];
         let time = time.min(stretch.end);
         match &stretch.kind {
@@ -217,7 +260,9 @@ impl Track {
                 Some(way) if time >= *arrives => Ok(half(way.to.clone(), *axis)),
                 Some(way) => {
                     let fraction = (time - stretch.begin).ratio(*arrives - stretch.begin);
-                    self.tweened(key, way, fraction, context).map(|value| half(value, *axis)).at(key.span)
+                    self.tweened(key, way, fraction, context)
+                        .map(|value| half(value, *axis))
+                        .at(key.span)
                 }
             },
             Kind::Loop { repeat, lane, .. } => {
@@ -231,15 +276,24 @@ impl Track {
     }
 
     #[inline]
-    fn tweened(&self, key: &Key, way: &Way, fraction: f64, context: &mut dyn Context) -> Fallible<Value> {
+    fn tweened(
+        &self,
+        key: &Key,
+        way: &Way,
+        fraction: f64,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         let value = match &way.between {
             Between::Blend(blend) => blend.at(eased(key, fraction, context)?, context)?,
             Between::Nothing => way.from.clone(),
             Between::Along(course) => Value::Point(course.point(eased(key, fraction, context)?)),
-            Between::Heading(course) => Value::Number(course.heading(eased(key, fraction, context)?)),
+            Between::Heading(course) => {
+                Value::Number(course.heading(eased(key, fraction, context)?))
+            }
             Between::Function => {
                 let ends = Value::sequence(vec![way.from.clone(), way.to.clone()]);
-                let value = context.call_pure(&key.curve, &[ends, Value::Number(fraction)], key.span)?;
+                let value =
+                    context.call_pure(&key.curve, &[ends, Value::Number(fraction)], key.span)?;
                 let Some(declared) = key.place.declared() else { return Ok(value) };
                 return value.fitted(declared, &|| "what this interpolator gives".into(), context);
             }
@@ -253,6 +307,31 @@ impl Track {
     fn fitted(&self, value: Value, context: &mut dyn Context) -> Fallible<Value> {
         let Some(declared) = self.declared else { return Ok(value) };
         value.fitted(declared, &|| self.place.described(), context)
+    }
+}
+
+/// The keys in a loop, or outside all loops, in sweep order and with the times of the first cycle.
+/// `scopes` is sorted by loop and then by rank.
+fn list_keys<'a>(
+    stretches: &'a [Stretch],
+    scopes: &[u32],
+    inside: Option<u32>,
+    origin: Time,
+    keys: &mut Vec<(Rank, u32, &'a Key, Option<Axis>)>,
+) {
+    let first = scopes.partition_point(|&index| stretches[index as usize].inside < inside);
+    for &index in
+        scopes[first..].iter().take_while(|&&index| stretches[index as usize].inside == inside)
+    {
+        let (begin, lasts, listed) = stretches[index as usize].rank();
+        match &stretches[index as usize].kind {
+            Kind::Key { key, axis, .. } => {
+                keys.push(((origin + begin, lasts, listed), index, key, *axis))
+            }
+            Kind::Loop { repeat, .. } => {
+                list_keys(stretches, scopes, Some(index), origin + repeat.begin, keys)
+            }
+        }
     }
 }
 
@@ -272,8 +351,11 @@ fn eased(key: &Key, fraction: f64, context: &mut dyn Context) -> Fallible<f64> {
     match context.call_pure(&key.curve, &[Value::Number(fraction)], key.span)? {
         Value::Number(progress) if progress.is_finite() => Ok(progress),
         other => {
-            let given = if other.number().is_some() { other.printed(context)? } else { other.described() };
-            Err(Diagnostic::error(format!("an interpolator must give a finite Number, and this one gave {given}")))
+            let given =
+                if other.number().is_some() { other.printed(context)? } else { other.described() };
+            Err(Diagnostic::error(format!(
+                "an interpolator must give a finite Number, and this one gave {given}"
+            )))
         }
     }
 }

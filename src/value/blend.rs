@@ -27,7 +27,12 @@ pub enum Blend {
 
 impl Blend {
     /// `declared` is the type of the target, which tells path data from text.
-    pub fn new(from: &Value, to: &Value, declared: Option<Type>, context: &mut dyn Context) -> Fallible<Blend> {
+    pub fn new(
+        from: &Value,
+        to: &Value,
+        declared: Option<Type>,
+        context: &mut dyn Context,
+    ) -> Fallible<Blend> {
         Blend::within(from, to, declared.map(|declared| declared.base), 0, &mut 0, context)
     }
 
@@ -39,22 +44,34 @@ impl Blend {
         parts_so_far: &mut usize,
         context: &mut dyn Context,
     ) -> Fallible<Blend> {
-        let is_outline = |value: &Value| value.is(if base == Some(Base::Outline) { Base::Outline } else { Base::Shape });
+        let is_outline = |value: &Value| {
+            value.is(if base == Some(Base::Outline) { Base::Outline } else { Base::Shape })
+        };
         let is_paint = base == Some(Base::Paint);
         let pairs = match (from, to) {
             (&Value::Number(from), &Value::Number(to)) => return Ok(Blend::Number(from, to)),
             (&Value::Color(from), &Value::Color(to)) => return Ok(Blend::Color(from, to)),
             (&Value::Point(from), &Value::Point(to)) => return Ok(Blend::Point(from, to)),
             (&Value::Time(from), &Value::Time(to)) => return Ok(Blend::Time(from, to)),
-            (Value::Null, &Value::Color(to)) if is_paint => return Ok(Blend::Color(Color::TRANSPARENT, to)),
-            (&Value::Color(from), Value::Null) if is_paint => return Ok(Blend::Color(from, Color::TRANSPARENT)),
-            (Value::Null | Value::Color(_), Value::Object(gradient)) if is_paint => paired(&flat_like(gradient, from, context)?, to, context)?,
-            (Value::Object(gradient), Value::Null | Value::Color(_)) if is_paint => paired(from, &flat_like(gradient, to, context)?, context)?,
+            (Value::Null, &Value::Color(to)) if is_paint => {
+                return Ok(Blend::Color(Color::TRANSPARENT, to));
+            }
+            (&Value::Color(from), Value::Null) if is_paint => {
+                return Ok(Blend::Color(from, Color::TRANSPARENT));
+            }
+            (Value::Null | Value::Color(_), Value::Object(gradient)) if is_paint => {
+                paired(&flat_like(gradient, from, context)?, to, context)?
+            }
+            (Value::Object(gradient), Value::Null | Value::Color(_)) if is_paint => {
+                paired(from, &flat_like(gradient, to, context)?, context)?
+            }
             _ if is_outline(from) && is_outline(to) => {
                 let (from, to) = (from.outline(context)?, to.outline(context)?);
                 return Ok(Blend::Morph(Morph::new(&from.path, &to.path)));
             }
-            _ if depth > 0 && from.store().is_none() && from.is_same(to) => return Ok(Blend::Same(to.clone())),
+            _ if depth > 0 && from.store().is_none() && from.is_same(to) => {
+                return Ok(Blend::Same(to.clone()));
+            }
             _ => paired(from, to, context)?,
         };
         check_nesting(depth)?;
@@ -64,10 +81,13 @@ impl Blend {
         for (attr, from, to) in pairs {
             parts.push((attr, Blend::within(&from, &to, None, depth + 1, parts_so_far, context)?));
         }
-        let like = to.store().or(from.store()).map_or_else(|| Store::variable(Value::Null), |store| match &store.holds {
-            Holds::Record(_) => Store::record(store.keys(), Vec::new()),
-            _ => store.clone(),
-        });
+        let like = to.store().or(from.store()).map_or_else(
+            || Store::variable(Value::Null),
+            |store| match &store.holds {
+                Holds::Record(_) => Store::record(store.keys(), Vec::new()),
+                _ => store.clone(),
+            },
+        );
         Ok(Blend::Parts(like, parts))
     }
 
@@ -76,7 +96,9 @@ impl Blend {
     pub fn at(&self, progress: f64, context: &mut dyn Context) -> Fallible<Value> {
         match self {
             Blend::Number(from, to) => Ok(Value::Number(mix(*from, *to, progress))),
-            Blend::Color(from, to) => Ok(Value::Color(from.mix(*to, progress, context.color_space()?))),
+            Blend::Color(from, to) => {
+                Ok(Value::Color(from.mix(*to, progress, context.color_space()?)))
+            }
             _ => self.seldom_at(progress, context),
         }
     }
@@ -111,42 +133,80 @@ impl Blend {
 
 /// A gradient like this one, with `color` at every stop.
 fn flat_like(gradient: &Store, color: &Value, context: &mut dyn Context) -> Fallible<Value> {
-    let (color, mut fields) = (if color.is_null() { Value::Color(Color::TRANSPARENT) } else { color.clone() }, Vec::new());
-    for attr in gradient.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr) {
+    let (color, mut fields) = (
+        if color.is_null() { Value::Color(Color::TRANSPARENT) } else { color.clone() },
+        Vec::new(),
+    );
+    for attr in
+        gradient.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr)
+    {
         fields.push((attr, gradient.get(attr, context)?));
     }
     let flat = |stop: Value| match stop.store() {
-        Some(stop) => Ok(Value::record([("offset", stop.field("offset", context)?.unwrap_or_default()), ("color", color.clone())])),
+        Some(stop) => Ok(Value::record([
+            ("offset", stop.field("offset", context)?.unwrap_or_default()),
+            ("color", color.clone()),
+        ])),
         None => Ok(color.clone()),
     };
-    let stops = fields.iter().find(|(attr, _)| *attr == Attr::Stops).and_then(|(_, stops)| stops.store().cloned());
+    let stops = fields
+        .iter()
+        .find(|(attr, _)| *attr == Attr::Stops)
+        .and_then(|(_, stops)| stops.store().cloned());
     let stops = stops.map(|stops| stops.slots.borrow().to_vec()).unwrap_or_default();
-    fields.push((Attr::Stops, Value::sequence(stops.into_iter().map(flat).collect::<Fallible<_>>()?)));
-    Ok(Value::Object(Store::object(gradient.class().unwrap_or(Class::LinearGradient), gradient.span(), fields)))
+    fields.push((
+        Attr::Stops,
+        Value::sequence(stops.into_iter().map(flat).collect::<Fallible<_>>()?),
+    ));
+    Ok(Value::Object(Store::object(
+        gradient.class().unwrap_or(Class::LinearGradient),
+        gradient.span(),
+        fields,
+    )))
 }
 
 /// The parts of two like-shaped things, side by side. The attribute matters only for objects.
-fn paired(from: &Value, to: &Value, context: &mut dyn Context) -> Fallible<Vec<(Attr, Value, Value)>> {
-    let blends = |class| matches!(class, Class::LinearGradient | Class::RadialGradient | Class::Blur | Class::DropShadow);
+fn paired(
+    from: &Value,
+    to: &Value,
+    context: &mut dyn Context,
+) -> Fallible<Vec<(Attr, Value, Value)>> {
+    let blends = |class| {
+        matches!(
+            class,
+            Class::LinearGradient | Class::RadialGradient | Class::Blur | Class::DropShadow
+        )
+    };
     match (from, to) {
-        (Value::Sequence(a), Value::Sequence(b)) if a.len() == b.len() => {
-            Ok(a.values(context)?.into_iter().zip(b.values(context)?).map(|(a, b)| (Attr::Value, a, b)).collect())
-        }
+        (Value::Sequence(a), Value::Sequence(b)) if a.len() == b.len() => Ok(a
+            .values(context)?
+            .into_iter()
+            .zip(b.values(context)?)
+            .map(|(a, b)| (Attr::Value, a, b))
+            .collect()),
         (Value::Sequence(a), Value::Sequence(b)) => {
-            let message = format!("cannot tween from a sequence of {} to one of {}", a.len(), b.len());
-            Err(Diagnostic::error(message).help("sequences tween item by item, so they must be equally long"))
+            let message =
+                format!("cannot tween from a sequence of {} to one of {}", a.len(), b.len());
+            Err(Diagnostic::error(message)
+                .help("sequences tween item by item, so they must be equally long"))
         }
         (Value::Record(a), Value::Record(b)) => {
-            let unlike = || Diagnostic::error("cannot tween between records that have different fields");
+            let unlike =
+                || Diagnostic::error("cannot tween between records that have different fields");
             if a.len() != b.len() {
                 return Err(unlike());
             }
             let (keys, ends) = (b.keys(), b.values(context)?);
-            let pair = |(key, to): (&Rc<str>, Value)| Ok((Attr::Value, a.field(key, context)?.ok_or_else(unlike)?, to));
+            let pair = |(key, to): (&Rc<str>, Value)| {
+                Ok((Attr::Value, a.field(key, context)?.ok_or_else(unlike)?, to))
+            };
             keys.names.iter().zip(ends).map(pair).collect()
         }
-        (Value::Object(a), Value::Object(b)) if a.class() == b.class() && a.class().is_some_and(blends) => {
-            let attrs = a.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr);
+        (Value::Object(a), Value::Object(b))
+            if a.class() == b.class() && a.class().is_some_and(blends) =>
+        {
+            let attrs =
+                a.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr);
             attrs.map(|attr| Ok((attr, a.get(attr, context)?, b.get(attr, context)?))).collect()
         }
         _ => {
@@ -156,7 +216,9 @@ fn paired(from: &Value, to: &Value, context: &mut dyn Context) -> Fallible<Vec<(
                 Diagnostic::error(format!("cannot tween {to_is}"))
                     .help(format!("{jump}; or tween it with your own `function(values, p)`"))
             } else {
-                let help = from.unit_advice(to).unwrap_or_else(|| format!("both ends must be of one type; {jump}"));
+                let help = from
+                    .unit_advice(to)
+                    .unwrap_or_else(|| format!("both ends must be of one type; {jump}"));
                 Diagnostic::error(format!("cannot tween from {from_is} to {to_is}")).help(help)
             })
         }

@@ -24,7 +24,9 @@ impl Value {
         met: &mut FxHashSet<(u64, u64)>,
         context: &mut dyn Context,
     ) -> Fallible<bool> {
-        let ((Value::Sequence(a), Value::Sequence(b)) | (Value::Record(a), Value::Record(b))) = (self, other) else {
+        let ((Value::Sequence(a), Value::Sequence(b)) | (Value::Record(a), Value::Record(b))) =
+            (self, other)
+        else {
             return Ok(self.is_same(other));
         };
         if Rc::ptr_eq(a, b) || (depth > 0 && !met.insert((a.serial, b.serial))) {
@@ -36,10 +38,13 @@ impl Value {
         check_nesting(depth)?;
         let keys = matches!(self, Value::Record(_)).then(|| a.keys());
         for index in 0..a.len() {
-            let Some(theirs) = keys.as_ref().map_or(Some(index), |keys| b.index_of(&keys.names[index])) else {
+            let Some(theirs) =
+                keys.as_ref().map_or(Some(index), |keys| b.index_of(&keys.names[index]))
+            else {
                 return Ok(false);
             };
-            let (ours, theirs) = (a.slot(index).resolved(context)?, b.slot(theirs).resolved(context)?);
+            let (ours, theirs) =
+                (a.slot(index).resolved(context)?, b.slot(theirs).resolved(context)?);
             if !ours.equals_within(&theirs, depth + 1, met, context)? {
                 return Ok(false);
             }
@@ -60,10 +65,13 @@ impl Value {
             (Point(a), Point(b)) => a == b,
             (Choice(a), Choice(b)) => a == b,
             (String(a), String(b)) => Rc::ptr_eq(a, b) || a == b,
-            (Sequence(a), Sequence(b)) | (Record(a), Record(b)) | (Object(a), Object(b)) => Rc::ptr_eq(a, b),
+            (Sequence(a), Sequence(b)) | (Record(a), Record(b)) | (Object(a), Object(b)) => {
+                Rc::ptr_eq(a, b)
+            }
             (Pointer(a), Pointer(b)) => a.id() == b.id(),
             (Function(a), Function(b)) => {
-                a.code == b.code && a.captures.iter().zip(&b.captures).all(|(a, b)| Rc::ptr_eq(a, b))
+                a.code == b.code
+                    && a.captures.iter().zip(&b.captures).all(|(a, b)| Rc::ptr_eq(a, b))
             }
             (Easing(a), Easing(b)) => a == b,
             (Outline(a), Outline(b)) => Arc::ptr_eq(a, b),
@@ -79,7 +87,8 @@ impl Value {
             (Value::Time(a), Value::Time(b)) => Ok(Some(a.cmp(b))),
             (Value::String(a), Value::String(b)) => Ok(Some(a.cmp(b))),
             _ => {
-                let message = format!("cannot compare {} with {}", self.described(), other.described());
+                let message =
+                    format!("cannot compare {} with {}", self.described(), other.described());
                 Err(Diagnostic::error(message).maybe_help(self.unit_advice(other)))
             }
         }
@@ -88,7 +97,8 @@ impl Value {
     /// The fix for a Number that was used beside a Time.
     pub fn unit_advice(&self, other: &Value) -> Option<String> {
         match (self, other) {
-            (Value::Time(_), number @ Value::Number(_)) | (number @ Value::Number(_), Value::Time(_)) => {
+            (Value::Time(_), number @ Value::Number(_))
+            | (number @ Value::Number(_), Value::Time(_)) => {
                 super::mismatch("", Base::Time.one(), number).help.clone()
             }
             _ => None,

@@ -20,7 +20,15 @@ pub(super) fn can_refer(value: &Value) -> bool {
     use Value::*;
     matches!(
         value,
-        Sequence(_) | Record(_) | Object(_) | Pointer(_) | Function(_) | Opaque(_) | Shared(_) | Bound(_) | Driven(_)
+        Sequence(_)
+            | Record(_)
+            | Object(_)
+            | Pointer(_)
+            | Function(_)
+            | Opaque(_)
+            | Shared(_)
+            | Bound(_)
+            | Driven(_)
     )
 }
 
@@ -114,7 +122,9 @@ impl Node {
     fn children(&self) -> Vec<Node> {
         match self {
             Node::Store(store) => store.slots.borrow().iter().filter_map(Node::of).collect(),
-            Node::Function(function) => function.captures.iter().cloned().map(Node::Store).collect(),
+            Node::Function(function) => {
+                function.captures.iter().cloned().map(Node::Store).collect()
+            }
             Node::Bind(bind) => Node::of(&bind.function).into_iter().collect(),
         }
     }

@@ -240,17 +240,22 @@ pub fn check_text_length(bytes: usize) -> Fallible<()> {
     if bytes <= limits::STRING_BYTES {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("this string is over the limit of {} MB", limits::STRING_BYTES >> 20)))
+    Err(Diagnostic::error(format!(
+        "this string is over the limit of {} MB",
+        limits::STRING_BYTES >> 20
+    )))
 }
 
 pub fn check_nesting(depth: usize) -> Fallible<()> {
     if depth <= limits::NESTING {
         return Ok(());
     }
-    let message = format!("this contains itself, or its nesting is over the limit of {}", limits::NESTING);
+    let message =
+        format!("this contains itself, or its nesting is over the limit of {}", limits::NESTING);
     Err(Diagnostic::error(message))
 }
 
 pub fn time_overflow() -> Diagnostic {
-    Diagnostic::error("this Time overflows").help("a Time is finite, and at most 207 years either way")
+    Diagnostic::error("this Time overflows")
+        .help("a Time is finite, and at most 207 years either way")
 }

@@ -71,7 +71,8 @@ impl Printer<'_> {
         // What a timeline is made of is long, and says little in print.
         let is_shown = |attr: &Attr| class != Class::Timeline || *attr != Attr::KeyFrames;
         let attrs = Attr::ALL.iter().copied().filter(is_shown);
-        let fields: Vec<_> = attrs.filter_map(|attr| Some((Some(attr.name()), store.given(attr)?))).collect();
+        let fields: Vec<_> =
+            attrs.filter_map(|attr| Some((Some(attr.name()), store.given(attr)?))).collect();
         let (open, close) = if fields.is_empty() { ("{", "}") } else { ("{ ", " }") };
         self.fields(store, &format!("{class} {open}"), fields.into_iter(), close)
     }
@@ -110,6 +111,9 @@ fn easing_name(easing: &Easing) -> String {
         Easing::Spring(bounce) => call("SPRING", &[*bounce]),
         Easing::Spline(handles) => call("SPLINE", &**handles),
         Easing::PacedSpline(spline) => call("PACED_SPLINE", &spline.handles),
-        _ => Easing::constants().find(|(_, known)| known == easing).map(|(name, _)| name).unwrap_or_default(),
+        _ => Easing::constants()
+            .find(|(_, known)| known == easing)
+            .map(|(name, _)| name)
+            .unwrap_or_default(),
     }
 }

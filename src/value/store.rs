@@ -70,7 +70,8 @@ impl Store {
         fields.sort_by_key(|(attr, _)| *attr as u8);
         fields.dedup_by_key(|(attr, _)| *attr);
         let present = fields.iter().fold(0, |all, (attr, _)| all | attr.bit());
-        let object = Object { class, span, present: Cell::new(halves(present)), native: RefCell::new(None) };
+        let object =
+            Object { class, span, present: Cell::new(halves(present)), native: RefCell::new(None) };
         Store::new(Holds::Object(object), fields.into_iter().map(|(_, value)| value).collect())
     }
 
@@ -147,7 +148,8 @@ impl Store {
     #[inline]
     pub fn given(&self, attr: Attr) -> Option<Value> {
         let present = self.present();
-        (present & attr.bit() != 0).then(|| self.slot((present & (attr.bit() - 1)).count_ones() as usize))
+        (present & attr.bit() != 0)
+            .then(|| self.slot((present & (attr.bit() - 1)).count_ones() as usize))
     }
 
     /// The current value of a stored attribute.
@@ -180,7 +182,8 @@ impl Store {
     #[inline]
     pub fn put_slot(&self, index: usize, value: Value) {
         // The old value is dropped after the borrow ends, since dropping may reach this store.
-        let _old = self.slots.borrow_mut().get_mut(index).map(|slot| std::mem::replace(slot, value));
+        let _old =
+            self.slots.borrow_mut().get_mut(index).map(|slot| std::mem::replace(slot, value));
     }
 
     pub fn native<T: Any>(&self) -> Option<Rc<T>> {
@@ -351,7 +354,9 @@ impl Place {
             return Ok(());
         }
         let (index, items) = (self.key, counted(self.store.len(), "item"));
-        Err(Diagnostic::error(format!("this points at index {index} of a sequence that now has {items}")))
+        Err(Diagnostic::error(format!(
+            "this points at index {index} of a sequence that now has {items}"
+        )))
     }
 
     /// Such as "`radius`", for messages.

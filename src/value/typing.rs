@@ -12,14 +12,24 @@ use crate::{number, spelling};
 impl Value {
     /// This value as a place of type `wanted` stores it. `what` names the place in an error.
     #[inline]
-    pub fn fitted(self, wanted: Type, what: &dyn Fn() -> String, context: &mut dyn Context) -> Fallible<Value> {
+    pub fn fitted(
+        self,
+        wanted: Type,
+        what: &dyn Fn() -> String,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         match (&self, wanted.base, wanted.form) {
             (Value::Number(_), Base::Number, Form::One) => Ok(self),
             _ => self.fitted_slowly(wanted, what, context),
         }
     }
 
-    fn fitted_slowly(self, wanted: Type, what: &dyn Fn() -> String, context: &mut dyn Context) -> Fallible<Value> {
+    fn fitted_slowly(
+        self,
+        wanted: Type,
+        what: &dyn Fn() -> String,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         let Type { base, form } = wanted;
         let wrong_item = |item: &Value| {
             let message = format!("{} must be {wanted}, but it holds {}", what(), item.described());
@@ -52,7 +62,9 @@ impl Value {
                 (Base::Outline, Value::String(data)) => parse_outline(data).map(|_| self),
                 _ => Ok(self),
             },
-            (Form::One | Form::Optional, _) if base == Base::Class(Class::Clip) && self.is(Base::Shape) => {
+            (Form::One | Form::Optional, _)
+                if base == Base::Class(Class::Clip) && self.is(Base::Shape) =>
+            {
                 let span = self.object().map(|shape| shape.span()).unwrap_or_default();
                 Ok(Value::Object(Store::object(Class::Clip, span, vec![(Attr::Shape, self)])))
             }
@@ -69,7 +81,10 @@ impl Value {
         let class = self.class();
         match (base, self) {
             (Base::Any, _)
-            | (Base::Number | Base::Integer | Base::Arrow | Base::Weight | Base::Scale, V::Number(_))
+            | (
+                Base::Number | Base::Integer | Base::Arrow | Base::Weight | Base::Scale,
+                V::Number(_),
+            )
             | (Base::Boolean | Base::Arrow, V::Boolean(_))
             | (Base::String | Base::Outline, V::String(_))
             | (Base::Time, V::Time(_))
@@ -81,14 +96,20 @@ impl Value {
             | (Base::Shape | Base::Outline, V::Outline(_))
             | (Base::Weight, V::Choice(Choice::Normal | Choice::Bold))
             | (Base::Interpolator, V::Easing(_)) => true,
-            (Base::Interpolator, V::Function(function)) => function.arity.0 <= 2 && function.arity.1 >= 1,
+            (Base::Interpolator, V::Function(function)) => {
+                function.arity.0 <= 2 && function.arity.1 >= 1
+            }
             (Base::Choice(among), V::Choice(choice)) => among.contains(choice),
-            (Base::Paint, _) => matches!(class, Some(Class::LinearGradient | Class::RadialGradient)),
+            (Base::Paint, _) => {
+                matches!(class, Some(Class::LinearGradient | Class::RadialGradient))
+            }
             (Base::Effect, _) => matches!(class, Some(Class::Blur | Class::DropShadow)),
             (Base::Node, _) => class.is_some_and(Class::is_node),
             (Base::Shape | Base::Outline, _) => class.is_some_and(Class::is_shape),
             // A function that collected its key frames gives a Timeline, which serves for them.
-            (Base::Class(Class::KeyFrame), _) => matches!(class, Some(Class::KeyFrame | Class::Timeline)),
+            (Base::Class(Class::KeyFrame), _) => {
+                matches!(class, Some(Class::KeyFrame | Class::Timeline))
+            }
             (Base::Class(wanted), _) => class == Some(wanted),
             _ => false,
         }
@@ -131,25 +152,35 @@ fn advice(wanted: Base, found: &Value) -> Option<String> {
             let amount = number::shortest(*amount);
             format!("give it a unit: `{amount}s` or `{amount}ms`")
         }
-        (Base::Number | Base::Integer, Value::Time(_)) => "`.seconds` gives a Time as a Number".into(),
+        (Base::Number | Base::Integer, Value::Time(_)) => {
+            "`.seconds` gives a Time as a Number".into()
+        }
         (Base::Color | Base::Paint | Base::Stop, Value::String(text)) if text.len() < 40 => {
             format!("a colour has no quotes: `{}`", text.to_lowercase())
         }
         (Base::String, Value::Number(_) | Value::Time(_) | Value::Boolean(_)) => {
             "put it in a string: `\"{value}\"`".into()
         }
-        (Base::Point, Value::Sequence(_) | Value::Record(_) | Value::Number(_)) => "a Point is written `(x, y)`".into(),
+        (Base::Point, Value::Sequence(_) | Value::Record(_) | Value::Number(_)) => {
+            "a Point is written `(x, y)`".into()
+        }
         (Base::Boolean, Value::Number(_)) => "compare it with something, as in `n != 0`".into(),
         (Base::Interpolator, Value::Function(_)) => {
             "an interpolator is `function(p) { … }` or `function(values, p) { … }`".into()
         }
-        (Base::Interpolator, Value::Time(_)) => "a length comes after `dur`, as in `x => 1 dur 2s`".into(),
-        (Base::Function, Value::Null) => "give the function itself, as in `function() { … }`, and do not call it".into(),
+        (Base::Interpolator, Value::Time(_)) => {
+            "a length comes after `dur`, as in `x => 1 dur 2s`".into()
+        }
+        (Base::Function, Value::Null) => {
+            "give the function itself, as in `function() { … }`, and do not call it".into()
+        }
         (Base::Class(Class::KeyFrame), _) if found.class() == Some(Class::InterpolatedLValue) => {
             "put key values in a key frame: `at (1s) { … }`".into()
         }
         (_, Value::Function(_)) => "to call a function, put `()` after it".into(),
-        (_, Value::Opaque(opaque)) => format!("`{}` only has a meaning in a timeline", opaque.name()),
+        (_, Value::Opaque(opaque)) => {
+            format!("`{}` only has a meaning in a timeline", opaque.name())
+        }
         _ if found.class() == Some(Class::InterpolatedValue) => {
             "`tween` belongs in a key value, as in `x => 100 tween LINEAR`".into()
         }

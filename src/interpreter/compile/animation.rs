@@ -18,7 +18,9 @@ impl Compiler<'_> {
                 Kind::Tween(Box::new([value, curve]))
             }
             Syntax::Key(target, value) => self.key(target, value),
-            Syntax::Dur(keys, length) => Kind::Dur(Box::new([self.expression(keys), self.time(length, "`dur`")])),
+            Syntax::Dur(keys, length) => {
+                Kind::Dur(Box::new([self.expression(keys), self.time(length, "`dur`")]))
+            }
             Syntax::KeyFrame { .. } => self.key_frame(syntax, false),
             Syntax::Trigger(body) => {
                 self.begin_function();
@@ -30,7 +32,9 @@ impl Compiler<'_> {
                     ast::Arrangement::Sequence => Arrangement::Sequence,
                     ast::Arrangement::Parallel => Arrangement::Parallel,
                     ast::Arrangement::Meanwhile => Arrangement::Meanwhile,
-                    ast::Arrangement::Stagger(gap) => Arrangement::Stagger(Box::new(self.time(gap, "`stagger`'s gap"))),
+                    ast::Arrangement::Stagger(gap) => {
+                        Arrangement::Stagger(Box::new(self.time(gap, "`stagger`'s gap")))
+                    }
                 };
                 Kind::Arrange(arrangement, Box::new(self.collecting_body(body)))
             }
@@ -69,7 +73,9 @@ impl Compiler<'_> {
             plain = inner;
         }
         let target = match text.tree[plain].syntax {
-            Syntax::Literal(_) | Syntax::Boolean(_) | Syntax::Point(..) => self.place(target, "animate"),
+            Syntax::Literal(_) | Syntax::Boolean(_) | Syntax::Point(..) => {
+                self.place(target, "animate")
+            }
             _ => self.unwatched(target),
         };
         let is_whole = target.is_place() && binding.is_none_or(|binding| !binding.is_constant);
@@ -77,18 +83,28 @@ impl Compiler<'_> {
     }
 
     pub(super) fn key_frame(&mut self, syntax: &Syntax, is_collected: bool) -> Kind {
-        let &Syntax::KeyFrame { after, time, label, body } = syntax else { return Kind::Constant(Value::Null) };
+        let &Syntax::KeyFrame { after, time, label, body } = syntax else {
+            return Kind::Constant(Value::Null);
+        };
         let time = self.time(time, "a key frame's time");
-        let label = label.map(|label| {
-            if after && !is_collected {
-                let error = Diagnostic::error("this `after` cannot have a label: its time is not known yet").at(label);
-                self.errors.push(error.help("use `at`, or write the key frames as statements of a `sequence { … }`"));
-            }
-            if !self.is_declared_at(label) && self.errors.iter().all(|error| error.span != Some(label)) {
-                self.declare(label, true, None);
-            }
-            (self.text.at(label).into(), self.make_ready(label).0)
-        });
+        let label =
+            label.map(|label| {
+                if after && !is_collected {
+                    let error = Diagnostic::error(
+                        "this `after` cannot have a label: its time is not known yet",
+                    )
+                    .at(label);
+                    self.errors.push(error.help(
+                        "use `at`, or write the key frames as statements of a `sequence { … }`",
+                    ));
+                }
+                if !self.is_declared_at(label)
+                    && self.errors.iter().all(|error| error.span != Some(label))
+                {
+                    self.declare(label, true, None);
+                }
+                (self.text.at(label).into(), self.make_ready(label).0)
+            });
         Kind::KeyFrame(Box::new(KeyFrame { after, time, label, body: self.collecting_body(body) }))
     }
 
@@ -105,8 +121,10 @@ impl Compiler<'_> {
     pub(super) fn include(&mut self, included: &[NodeId]) -> Kind {
         for &node in included {
             if let Syntax::Literal(Literal::Text(path, _)) = &self.text.tree[node].syntax {
-                let error = Diagnostic::error("`include` takes Timelines, not a file").at(self.span(node));
-                self.errors.push(error.help(format!("to use another file, write `import \"{path}\"`")));
+                let error =
+                    Diagnostic::error("`include` takes Timelines, not a file").at(self.span(node));
+                self.errors
+                    .push(error.help(format!("to use another file, write `import \"{path}\"`")));
             }
         }
         Kind::Include(included.iter().map(|&node| self.expression(node)).collect())

@@ -34,7 +34,10 @@ impl Compiler<'_> {
         self.begin_function();
         self.function_scope().can_return = false;
         let body = self.expression(inner);
-        Expr { kind: Kind::Bind(self.finish_function(None, span, Vec::new(), None, body), None), span }
+        Expr {
+            kind: Kind::Bind(self.finish_function(None, span, Vec::new(), None, body), None),
+            span,
+        }
     }
 
     pub(super) fn value(&mut self, syntax: &Syntax, span: Span) -> Kind {
@@ -48,22 +51,40 @@ impl Compiler<'_> {
                 Literal::Text(ref text, _) => Kind::Constant(Value::text(text.as_str())),
             },
             Syntax::Template(ref first, ref parts) => {
-                let parts = parts.iter().map(|part| (self.expression(part.value), part.format, part.text.clone()));
+                let parts = parts
+                    .iter()
+                    .map(|part| (self.expression(part.value), part.format, part.text.clone()));
                 Kind::Template(first.clone(), parts.collect())
             }
             Syntax::Name(name, long_form) => {
-                self.declared_type(long_form.map(|name| crate::syntax::ast::TypeName { name, sequence: false, optional: false }));
+                self.declared_type(long_form.map(|name| crate::syntax::ast::TypeName {
+                    name,
+                    sequence: false,
+                    optional: false,
+                }));
                 self.name(name, false)
             }
             Syntax::Point(x, y) => Kind::Point(self.pair(x, y)),
-            Syntax::Sequence(ref items) => Kind::Sequence(items.iter().map(|&item| self.bindable(item)).collect()),
+            Syntax::Sequence(ref items) => {
+                Kind::Sequence(items.iter().map(|&item| self.bindable(item)).collect())
+            }
             Syntax::Range { from, to, inclusive, step } => {
-                let (from, to, step) = (self.expression(from), self.expression(to), step.map(|step| self.expression(step)));
+                let (from, to, step) = (
+                    self.expression(from),
+                    self.expression(to),
+                    step.map(|step| self.expression(step)),
+                );
                 Kind::Range(Box::new(Range { from, to, inclusive, step }))
             }
             Syntax::Record(ref fields) => {
                 let keys = self.distinct_names(fields);
-                Kind::Record(Rc::new(keys), fields.iter().map(|field| (field.name_span, self.bindable(field.value))).collect())
+                Kind::Record(
+                    Rc::new(keys),
+                    fields
+                        .iter()
+                        .map(|field| (field.name_span, self.bindable(field.value)))
+                        .collect(),
+                )
             }
             Syntax::Object(class, ref fields) => self.object(class, fields),
             Syntax::Function(ref function) => Kind::Function(self.function(function, span)),
@@ -77,7 +98,9 @@ impl Compiler<'_> {
             Syntax::Unary(Unary::Not, operand) => Kind::Not(self.boxed(operand)),
             Syntax::Unary(Unary::Sizeof, operand) => Kind::Sizeof(self.boxed(operand)),
             Syntax::Unary(Unary::Dereference, operand) => Kind::Dereference(self.boxed(operand)),
-            Syntax::Unary(Unary::AddressOf, operand) => Kind::AddressOf(Box::new(self.place(operand, "point at"))),
+            Syntax::Unary(Unary::AddressOf, operand) => {
+                Kind::AddressOf(Box::new(self.place(operand, "point at")))
+            }
             Syntax::Binary(mut first, operator, last) => {
                 let mut rest = vec![(operator, last)];
                 while let Syntax::Binary(left, operator, right) = self.text.tree[first].syntax {
@@ -85,18 +108,28 @@ impl Compiler<'_> {
                     first = left;
                 }
                 let first = self.boxed(first);
-                Kind::Chain(first, rest.into_iter().rev().map(|(operator, operand)| (operator, self.expression(operand))).collect())
+                Kind::Chain(
+                    first,
+                    rest.into_iter()
+                        .rev()
+                        .map(|(operator, operand)| (operator, self.expression(operand)))
+                        .collect(),
+                )
             }
             Syntax::Indexof(name) => self.indexof(name),
             Syntax::Bind(_) => self.fail(
-                Diagnostic::error("`bind` must be the whole value of a variable, attribute, field or element")
-                    .at(span)
-                    .help("put it first: `var y = bind x * 2`"),
+                Diagnostic::error(
+                    "`bind` must be the whole value of a variable, attribute, field or element",
+                )
+                .at(span)
+                .help("put it first: `var y = bind x * 2`"),
             ),
             _ => self.animation(syntax, span),
         };
         match kind {
-            Kind::Variable(_) | Kind::Member(..) | Kind::Index(_) if self.function_scope().in_key_value => {
+            Kind::Variable(_) | Kind::Member(..) | Kind::Index(_)
+                if self.function_scope().in_key_value =>
+            {
                 Kind::Watched(Box::new(Expr { kind, span }))
             }
             _ => kind,
@@ -109,7 +142,8 @@ impl Compiler<'_> {
         match (self.look_up(name).map(|binding| binding.meaning), name) {
             (Some(Meaning::Variable(variable)), _) => Kind::Variable(variable),
             (Some(Meaning::Namespace(_)), _) => {
-                let error = Diagnostic::error(format!("`{name}` is an imported file, not a value")).at(span);
+                let error = Diagnostic::error(format!("`{name}` is an imported file, not a value"))
+                    .at(span);
                 self.fail(error.help(format!("name something in it: `{name}.something`")))
             }
             (None, "now") => Kind::Now,
@@ -119,7 +153,8 @@ impl Compiler<'_> {
                 self.interpreter.listens = true;
                 Kind::Constant(Value::Record(self.interpreter.mouse.clone()))
             }
-            (None, _) => library::global(name, is_called).map_or_else(|| self.unknown_name(span), Kind::Constant),
+            (None, _) => library::global(name, is_called)
+                .map_or_else(|| self.unknown_name(span), Kind::Constant),
         }
     }
 
@@ -133,9 +168,13 @@ impl Compiler<'_> {
             None if library::global(prefix, false).is_none() && !self.has_enough_errors() => {
                 let is_class_like = prefix.starts_with(char::is_uppercase) || prefix == "console";
                 let known = library::global_names();
-                let meant = spelling::translated(name, &known.iter().map(String::as_str).collect::<Vec<_>>());
+                let meant = spelling::translated(
+                    name,
+                    &known.iter().map(String::as_str).collect::<Vec<_>>(),
+                );
                 let meant = meant.filter(|_| is_class_like)?;
-                let error = Diagnostic::error(format!("unknown name `{prefix}.{name}`")).at(owner.to(member));
+                let error = Diagnostic::error(format!("unknown name `{prefix}.{name}`"))
+                    .at(owner.to(member));
                 Some(self.fail(error.help(format!("did you mean `{meant}`?")).replace_with(meant)))
             }
             _ => None,
@@ -144,7 +183,9 @@ impl Compiler<'_> {
 
     fn imported(&mut self, names: &Names, namespace: &str, member: Span) -> Kind {
         let name = self.text.at(member);
-        if let Some(Meaning::Variable(variable)) = names.get(name).map(|binding| binding.meaning.clone()) {
+        if let Some(Meaning::Variable(variable)) =
+            names.get(name).map(|binding| binding.meaning.clone())
+        {
             return Kind::Variable(self.reach(variable, 0));
         }
         let error = Diagnostic::error(format!("`{namespace}` has no `{name}`")).at(member);
@@ -161,20 +202,26 @@ impl Compiler<'_> {
         match self.look_up(&format!("indexof {name}")).map(|binding| binding.meaning) {
             Some(Meaning::Variable(variable)) => Kind::Variable(variable),
             _ => {
-                let error = Diagnostic::error(format!("`{name}` is not the variable of a `for` around this")).at(span);
+                let error = Diagnostic::error(format!(
+                    "`{name}` is not the variable of a `for` around this"
+                ))
+                .at(span);
                 self.fail(error.help("`xs.indexOf(value)` finds a value in a sequence"))
             }
         }
     }
 
     fn call(&mut self, callee: NodeId, arguments: &[NodeId], span: Span) -> Kind {
-        let compile_all = |this: &mut Self| arguments.iter().map(|&argument| this.expression(argument)).collect();
+        let compile_all =
+            |this: &mut Self| arguments.iter().map(|&argument| this.expression(argument)).collect();
         let callee_span = self.span(callee);
         let kind = match self.text.tree[callee].syntax {
             Syntax::Name(name, _) => self.name(name, true),
             Syntax::Member(owner, name) => match self.qualified(owner, name) {
                 Some(kind) => kind,
-                None => return Kind::Method(self.boxed(owner), self.member(name), compile_all(self)),
+                None => {
+                    return Kind::Method(self.boxed(owner), self.member(name), compile_all(self));
+                }
             },
             _ => self.expression(callee).kind,
         };
@@ -183,7 +230,8 @@ impl Compiler<'_> {
             && let Code::Library(index) = function.code
         {
             let builtin = library::builtin(index);
-            self.errors.extend(builtin.check_count(arguments.len()).err().map(|error| error.at(span)));
+            self.errors
+                .extend(builtin.check_count(arguments.len()).err().map(|error| error.at(span)));
             takes_place = builtin.name() == "current";
         }
         let arguments = match arguments {
@@ -202,7 +250,8 @@ impl Compiler<'_> {
             match keys.find(&field.name) {
                 None => keys.extend([field.name.as_str().into()]),
                 Some(first) => {
-                    let error = Diagnostic::error(format!("`{}` is given twice", field.name)).at(field.name_span);
+                    let error = Diagnostic::error(format!("`{}` is given twice", field.name))
+                        .at(field.name_span);
                     self.errors.push(error.related(fields[first].name_span, "first given here"));
                 }
             }
@@ -215,16 +264,21 @@ impl Compiler<'_> {
         let Some(class) = Class::named(text.at(name)).filter(|class| !class.is_piece()) else {
             fields.iter().for_each(|field| drop(self.bindable(field.value)));
             let error = Diagnostic::error(format!("unknown class `{}`", text.at(name))).at(name);
-            let known = Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
+            let known =
+                Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
             return self.fail(spelling::suggest(error, text.at(name), known));
         };
         self.distinct_names(fields);
-        Kind::Object(class, fields.iter().filter_map(|field| self.attribute(class, field)).collect())
+        Kind::Object(
+            class,
+            fields.iter().filter_map(|field| self.attribute(class, field)).collect(),
+        )
     }
 
     fn attribute(&mut self, class: Class, field: &Field) -> Option<(Attr, Expr)> {
         let mut value = self.bindable(field.value);
-        let Some(attribute) = Attr::named(&field.name).and_then(|attr| class.attribute(attr)) else {
+        let Some(attribute) = Attr::named(&field.name).and_then(|attr| class.attribute(attr))
+        else {
             self.errors.push(unknown_attribute(class, &field.name, false).at(field.name_span));
             return None;
         };
@@ -232,7 +286,8 @@ impl Compiler<'_> {
             self.errors.push(read_only(attribute.attr).at(field.name_span));
         }
         self.check_constant(&value, attribute.of, &format!("`{}`", field.name));
-        if let (Kind::Bind(_, link), &Syntax::Bind(target)) = (&mut value.kind, &self.text.tree[field.value].syntax)
+        if let (Kind::Bind(_, link), &Syntax::Bind(target)) =
+            (&mut value.kind, &self.text.tree[field.value].syntax)
             && (class, attribute.attr) == (Class::Timeline, Attr::Position)
         {
             *link = self.plain_target(target);
@@ -244,7 +299,10 @@ impl Compiler<'_> {
     pub(super) fn plain_target(&mut self, node: NodeId) -> Option<Box<Expr>> {
         let is_plain = matches!(
             self.text.tree[node].syntax,
-            Syntax::Name(..) | Syntax::Member(..) | Syntax::Index(..) | Syntax::Unary(Unary::Dereference, _)
+            Syntax::Name(..)
+                | Syntax::Member(..)
+                | Syntax::Index(..)
+                | Syntax::Unary(Unary::Dereference, _)
         );
         let known = self.errors.len();
         let place = is_plain.then(|| self.place(node, "bind"))?;

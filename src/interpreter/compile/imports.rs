@@ -25,7 +25,11 @@ impl Compiler<'_> {
             match limits::with_stack(|| self.module(name, text.tree[path].span)) {
                 Ok(module) => {
                     self.imports.insert(node.span.start, module);
-                    self.bring_in(self.interpreter.program.modules[module].names.clone(), alias, node.span);
+                    self.bring_in(
+                        self.interpreter.program.modules[module].names.clone(),
+                        alias,
+                        node.span,
+                    );
                 }
                 Err(errors) => self.errors.extend(errors),
             }
@@ -45,9 +49,13 @@ impl Compiler<'_> {
                 && self.unit != Unit::Entry
                 && earlier.store().is_some_and(|store| Some(store.serial) != serial)
             {
-                let warning = Diagnostic::warning(format!("this `import` replaces another `{name}`")).at(at);
+                let warning =
+                    Diagnostic::warning(format!("this `import` replaces another `{name}`")).at(at);
                 let warning = warning.related(earlier.span, "the one that is hidden");
-                crate::value::Context::warn(self.interpreter, warning.help("`import \"…\" as lib` keeps the names apart"));
+                crate::value::Context::warn(
+                    self.interpreter,
+                    warning.help("`import \"…\" as lib` keeps the names apart"),
+                );
             }
         }
     }
@@ -60,14 +68,18 @@ impl Compiler<'_> {
         }
         if let Some(first) = program.importing.iter().position(|(open, ..)| *open == path) {
             let chain = &program.importing[first..];
-            let names: Vec<&str> = chain.iter().chain(&chain[..1]).map(|(_, name, _)| name.as_str()).collect();
-            let error = Diagnostic::error(format!("these imports form a cycle: {}", names.join(" → "))).at(at);
+            let names: Vec<&str> =
+                chain.iter().chain(&chain[..1]).map(|(_, name, _)| name.as_str()).collect();
+            let error =
+                Diagnostic::error(format!("these imports form a cycle: {}", names.join(" → ")))
+                    .at(at);
             let links = chain[1..].iter().filter_map(|(.., span)| *span);
             let error = links.fold(error, |error, span| error.related(span, "imported here"));
             return Err(error.help("move what they share to a third file").into());
         }
         if program.importing.len() > limits::NESTING {
-            let message = format!("the nesting of imports is over the limit of {}", limits::NESTING);
+            let message =
+                format!("the nesting of imports is over the limit of {}", limits::NESTING);
             return Err(Diagnostic::error(message).at(at).into());
         }
         program.importing.push((path.clone(), source.name.clone(), Some(at)));
@@ -86,11 +98,21 @@ impl Compiler<'_> {
             return Ok((name.into(), Source::new(name, folder, text)));
         }
         let standard = name.starts_with("std/").then(|| {
-            format!("the standard library has {}", listed(STANDARD_LIBRARY.map(|(name, _)| name), "and"))
+            format!(
+                "the standard library has {}",
+                listed(STANDARD_LIBRARY.map(|(name, _)| name), "and")
+            )
         });
         let file = self.interpreter.files.read(folder, name, limits::SOURCE_BYTES);
         let file = file.map_err(|error| error.maybe_help(standard))?;
         let (shown, text) = (folder.join(name), files::decode(&file.bytes, name)?);
-        Ok((file.real_path, Source::new(shown.display().to_string(), shown.parent().unwrap_or(Path::new("")), &text)))
+        Ok((
+            file.real_path,
+            Source::new(
+                shown.display().to_string(),
+                shown.parent().unwrap_or(Path::new("")),
+                &text,
+            ),
+        ))
     }
 }

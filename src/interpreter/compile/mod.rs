@@ -84,11 +84,25 @@ struct Compiler<'a> {
 
 impl Interpreter {
     /// Gives the function that runs `source`, and `names` with its top-level names added.
-    pub(super) fn compile(&mut self, source: Arc<Source>, unit: Unit, names: Names) -> Result<(u32, Names), Vec<Diagnostic>> {
+    pub(super) fn compile(
+        &mut self,
+        source: Arc<Source>,
+        unit: Unit,
+        names: Names,
+    ) -> Result<(u32, Names), Vec<Diagnostic>> {
         let text = self.parse(source)?;
         let functions = vec![FunctionScope::default()];
         let (imports, errors) = Default::default();
-        let mut compiler = Compiler { interpreter: self, text: text.clone(), unit, names, functions, imports, errors, depth: 0 };
+        let mut compiler = Compiler {
+            interpreter: self,
+            text: text.clone(),
+            unit,
+            names,
+            functions,
+            imports,
+            errors,
+            depth: 0,
+        };
         let body = match unit {
             Unit::Query => compiler.only_expression(),
             _ => compiler.top_level(&text.tree.statements),
@@ -103,7 +117,11 @@ impl Interpreter {
     fn parse(&mut self, source: Arc<Source>) -> Result<Rc<Text>, Vec<Diagnostic>> {
         let file = self.sources.borrow_mut().add(source.clone());
         let parsed = syntax::parse(&source.text, file);
-        if parsed.errors.is_empty() { Ok(Rc::new(Text { source, file, tree: parsed.tree })) } else { Err(parsed.errors) }
+        if parsed.errors.is_empty() {
+            Ok(Rc::new(Text { source, file, tree: parsed.tree }))
+        } else {
+            Err(parsed.errors)
+        }
     }
 }
 
@@ -138,10 +156,20 @@ impl Compiler<'_> {
     fn only_expression(&mut self) -> Expr {
         let text = self.text.clone();
         match text.tree.statements[..] {
-            [only] if !matches!(text.tree[only].syntax, Syntax::Variable(_) | Syntax::Import { .. }) => self.expression(only),
+            [only]
+                if !matches!(
+                    text.tree[only].syntax,
+                    Syntax::Variable(_) | Syntax::Import { .. }
+                ) =>
+            {
+                self.expression(only)
+            }
             _ => {
                 let span = Span::new(text.file, 0..text.source.text.len());
-                Expr { kind: self.fail(Diagnostic::error("expected one expression").at(span)), span }
+                Expr {
+                    kind: self.fail(Diagnostic::error("expected one expression").at(span)),
+                    span,
+                }
             }
         }
     }

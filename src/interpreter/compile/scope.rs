@@ -48,11 +48,22 @@ pub(super) struct FunctionScope {
 impl Binding {
     pub(super) fn namespace(names: Rc<Names>, span: Span) -> Binding {
         let meaning = Meaning::Namespace(names);
-        Binding { meaning, span, is_constant: true, is_imported: false, declared: None, is_ready: true }
+        Binding {
+            meaning,
+            span,
+            is_constant: true,
+            is_imported: false,
+            declared: None,
+            is_ready: true,
+        }
     }
 
     pub fn store(&self) -> Option<&Rc<Store>> {
-        if let Meaning::Variable(Variable::Global(store)) = &self.meaning { Some(store) } else { None }
+        if let Meaning::Variable(Variable::Global(store)) = &self.meaning {
+            Some(store)
+        } else {
+            None
+        }
     }
 }
 
@@ -80,17 +91,22 @@ impl Compiler<'_> {
     /// Adds a name to the innermost block. It stays unready until `make_ready`.
     pub(super) fn declare(&mut self, span: Span, is_constant: bool, declared: Option<Type>) {
         let name: Rc<str> = self.text.at(span).into();
-        let earlier = self.innermost_names().get(&name).filter(|earlier| !earlier.is_imported).cloned();
+        let earlier =
+            self.innermost_names().get(&name).filter(|earlier| !earlier.is_imported).cloned();
         let mut is_ready = false;
         let variable = match earlier {
             Some(earlier) if earlier.span.file == span.file => {
-                let error = Diagnostic::error(format!("`{name}` is declared twice")).at(span).label("declared again here");
+                let error = Diagnostic::error(format!("`{name}` is declared twice"))
+                    .at(span)
+                    .label("declared again here");
                 let help = format!("to change it, write `{name} = …` with no `var`");
                 self.errors.push(error.related(earlier.span, "first declared here").help(help));
                 return;
             }
             // Functions from earlier REPL entries go on to see the new value.
-            Some(Binding { meaning: Meaning::Variable(variable), .. }) if self.unit != Unit::Module => {
+            Some(Binding { meaning: Meaning::Variable(variable), .. })
+                if self.unit != Unit::Module =>
+            {
                 is_ready = true;
                 variable
             }
@@ -98,12 +114,22 @@ impl Compiler<'_> {
             _ => Variable::Local(self.new_slot()),
         };
         let meaning = Meaning::Variable(variable);
-        self.innermost_names().insert(name, Binding { meaning, span, is_constant, is_imported: false, declared, is_ready });
+        self.innermost_names().insert(
+            name,
+            Binding { meaning, span, is_constant, is_imported: false, declared, is_ready },
+        );
     }
 
     pub(super) fn name_slot(&mut self, name: String, slot: u32, span: Span) {
         let meaning = Meaning::Variable(Variable::Local(slot));
-        let binding = Binding { meaning, span, is_constant: true, is_imported: false, declared: None, is_ready: true };
+        let binding = Binding {
+            meaning,
+            span,
+            is_constant: true,
+            is_imported: false,
+            declared: None,
+            is_ready: true,
+        };
         self.innermost_names().insert(name.into(), binding);
     }
 
@@ -128,9 +154,15 @@ impl Compiler<'_> {
     pub(super) fn look_up(&mut self, name: &str) -> Option<Binding> {
         let innermost = self.functions.len() - 1;
         let blocks = self.functions.iter().enumerate().rev();
-        let blocks = blocks.flat_map(|(depth, function)| function.blocks.iter().rev().map(move |names| (depth, names)));
-        let mut found = blocks.chain([(0, &self.names)]).filter_map(|(depth, names)| Some((depth, names.get(name)?)));
-        let (depth, mut binding) = found.find(|(depth, binding)| binding.is_ready || *depth < innermost).map(|(depth, binding)| (depth, binding.clone()))?;
+        let blocks = blocks.flat_map(|(depth, function)| {
+            function.blocks.iter().rev().map(move |names| (depth, names))
+        });
+        let mut found = blocks
+            .chain([(0, &self.names)])
+            .filter_map(|(depth, names)| Some((depth, names.get(name)?)));
+        let (depth, mut binding) = found
+            .find(|(depth, binding)| binding.is_ready || *depth < innermost)
+            .map(|(depth, binding)| (depth, binding.clone()))?;
         drop(found);
         if let Meaning::Variable(variable) = &mut binding.meaning {
             *variable = self.reach(variable.clone(), depth);
@@ -141,7 +173,9 @@ impl Compiler<'_> {
     /// How the innermost function names a variable that the function at `depth` declared.
     pub(super) fn reach(&mut self, mut variable: Variable, depth: usize) -> Variable {
         if let Variable::Global(store) = &variable {
-            self.functions[1..].iter_mut().for_each(|function| drop(function.globals.insert(store.serial, store.clone())));
+            self.functions[1..]
+                .iter_mut()
+                .for_each(|function| drop(function.globals.insert(store.serial, store.clone())));
         }
         let Variable::Local(slot) = variable else { return variable };
         for function in &mut self.functions[depth + 1..] {
@@ -161,18 +195,22 @@ impl Compiler<'_> {
 
     pub(super) fn unknown_name(&mut self, span: Span) -> Kind {
         let name = self.text.at(span);
-        let error = Diagnostic::error(format!("unknown name `{name}`")).at(span).label("not declared");
+        let error =
+            Diagnostic::error(format!("unknown name `{name}`")).at(span).label("not declared");
         let error = if self.has_enough_errors() {
             error
         } else if let Some((_, later)) = self.visible().find(|(known, _)| &***known == name) {
-            Diagnostic::error(format!("`{name}` is used before its declaration")).at(span).related(later.span, "declared here")
+            Diagnostic::error(format!("`{name}` is used before its declaration"))
+                .at(span)
+                .related(later.span, "declared here")
         } else if Class::named(name).is_some() {
             error.help(format!("make one with braces: `{name} {{ … }}`"))
         } else if library::methods().any(|method| method.name() == name) {
             error.help(format!("`{name}` is a method: write `value.{name}(…)`"))
         } else {
             let built_in = library::global_names();
-            let known = self.visible().map(|(name, _)| &**name).chain(built_in.iter().map(String::as_str));
+            let known =
+                self.visible().map(|(name, _)| &**name).chain(built_in.iter().map(String::as_str));
             spelling::suggest(error, name, known)
         };
         self.fail(error)
@@ -190,8 +228,15 @@ impl Compiler<'_> {
         if let Some(base) = Base::named(text) {
             return Some(Type { base, form });
         }
-        let known = Base::DECLARABLE.iter().map(|(name, _)| *name).chain(Class::ALL.iter().map(|class| class.name()));
-        self.errors.push(spelling::suggest(Diagnostic::error(format!("unknown type `{text}`")).at(name), text, known));
+        let known = Base::DECLARABLE
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(Class::ALL.iter().map(|class| class.name()));
+        self.errors.push(spelling::suggest(
+            Diagnostic::error(format!("unknown type `{text}`")).at(name),
+            text,
+            known,
+        ));
         None
     }
 
@@ -208,7 +253,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn begin_function(&mut self) {
-        self.functions.push(FunctionScope { blocks: vec![Names::default()], can_return: true, ..FunctionScope::default() });
+        self.functions.push(FunctionScope {
+            blocks: vec![Names::default()],
+            can_return: true,
+            ..FunctionScope::default()
+        });
     }
 
     pub(super) fn finish_function(
@@ -223,7 +272,16 @@ impl Compiler<'_> {
         let captures = scope.captures.into_iter().map(|(_, variable)| variable).collect();
         let (slots, globals) = (scope.slots as usize, scope.globals.into_values().collect());
         let functions = &mut self.interpreter.program.functions;
-        functions.push(Rc::new(FunctionCode { name, span, parameters, result, slots, captures, globals, body }));
+        functions.push(Rc::new(FunctionCode {
+            name,
+            span,
+            parameters,
+            result,
+            slots,
+            captures,
+            globals,
+            body,
+        }));
         functions.len() as u32 - 1
     }
 }

@@ -26,7 +26,11 @@ impl Role {
 
     /// For the statements before the last.
     fn without_value(self) -> Role {
-        if self.giving == Giving::Drop { Role { keeps_value: false, ..self } } else { Role::COLLECTED }
+        if self.giving == Giving::Drop {
+            Role { keeps_value: false, ..self }
+        } else {
+            Role::COLLECTED
+        }
     }
 }
 
@@ -49,15 +53,19 @@ impl Compiler<'_> {
             match syntax {
                 Syntax::Function(function) if let Some(name) = function.name => {
                     let (variable, _) = self.make_ready(name);
-                    let value = Some(Expr { kind: Kind::Function(self.function(function, span)), span });
+                    let value =
+                        Some(Expr { kind: Kind::Function(self.function(function, span)), span });
                     let declaration = Declaration { variable, name, declared: None, value };
                     hoisted.push(Expr { kind: Kind::Declare(Box::new(declaration)), span });
                 }
                 // A Stage shows in its window, and would print as the whole scene.
-                Syntax::Object(class, _) if text.at(*class) == "Stage" && self.is_top_level() => rest.push(self.statement(node, Role::COLLECTED)),
+                Syntax::Object(class, _) if text.at(*class) == "Stage" && self.is_top_level() => {
+                    rest.push(self.statement(node, Role::COLLECTED))
+                }
                 _ if self.unit == Unit::Entry && self.is_top_level() => {
                     let only_prints = matches!(syntax, Syntax::Name(..) | Syntax::Member(..));
-                    let shown = self.statement(node, if only_prints { Role::VALUE } else { Role::SHOWN });
+                    let shown =
+                        self.statement(node, if only_prints { Role::VALUE } else { Role::SHOWN });
                     rest.push(Expr { kind: Kind::Show(Box::new(shown)), span });
                 }
                 _ if index + 1 == nodes.len() => rest.push(self.statement(node, last_role)),
@@ -90,13 +98,21 @@ impl Compiler<'_> {
                 Kind::Block(slots, statements)
             }
             Syntax::If(branches, otherwise) => {
-                let branches = branches.iter().map(|&(test, body)| (this.expression(test), this.statement(body, role)));
-                Kind::If(branches.collect(), otherwise.map(|body| Box::new(this.statement(body, role))))
+                let branches = branches
+                    .iter()
+                    .map(|&(test, body)| (this.expression(test), this.statement(body, role)));
+                Kind::If(
+                    branches.collect(),
+                    otherwise.map(|body| Box::new(this.statement(body, role))),
+                )
             }
-            &Syntax::For { name, over, filter, body } => this.for_loop(name, over, filter, body, role),
-            &Syntax::While(test, body) => {
-                Kind::While(Box::new([this.expression(test), this.loop_body(body, role.without_value())]))
+            &Syntax::For { name, over, filter, body } => {
+                this.for_loop(name, over, filter, body, role)
             }
+            &Syntax::While(test, body) => Kind::While(Box::new([
+                this.expression(test),
+                this.loop_body(body, role.without_value()),
+            ])),
             Syntax::Variable(variable) => this.variable(variable),
             &Syntax::Assign(target, operator, value) => this.assignment(target, operator, value),
             &Syntax::Insert { value, into } => {
@@ -105,7 +121,9 @@ impl Compiler<'_> {
             }
             &Syntax::Delete(element) => match this.text.tree[element].syntax {
                 Syntax::Index(sequence, index) => Kind::Delete(this.pair(sequence, index)),
-                _ => this.fail(Diagnostic::error("`delete` takes an element, as in `delete xs[i]`").at(span)),
+                _ => this.fail(
+                    Diagnostic::error("`delete` takes an element, as in `delete xs[i]`").at(span),
+                ),
             },
             Syntax::Return(value) if this.function_scope().can_return => {
                 let nothing = Expr { kind: Kind::Constant(Value::Null), span };
@@ -119,7 +137,9 @@ impl Compiler<'_> {
             Syntax::Import { .. } => match this.imports.get(&span.start) {
                 Some(&module) => Kind::Import(module),
                 None if this.is_top_level() => Kind::Constant(Value::Null),
-                None => this.fail(Diagnostic::error("`import` belongs at the top level of a file").at(span)),
+                None => this.fail(
+                    Diagnostic::error("`import` belongs at the top level of a file").at(span),
+                ),
             },
             Syntax::Include(included) => this.include(included),
             Syntax::KeyFrame { .. } if role.giving != Giving::Drop => {
@@ -131,7 +151,11 @@ impl Compiler<'_> {
     }
 
     /// Compiles one node, marking where the tree has grown deep.
-    pub(super) fn nested(&mut self, node: NodeId, compile: impl FnOnce(&mut Self, &Syntax, Span) -> Kind) -> Expr {
+    pub(super) fn nested(
+        &mut self,
+        node: NodeId,
+        compile: impl FnOnce(&mut Self, &Syntax, Span) -> Kind,
+    ) -> Expr {
         let text = self.text.clone();
         let ast::Node { syntax, span } = &text.tree[node];
         self.depth += 1;
@@ -148,7 +172,14 @@ impl Compiler<'_> {
         self.fail(error.help("it cannot leave a key frame, a trigger or a `sequence` either"))
     }
 
-    fn for_loop(&mut self, name: Span, over: NodeId, filter: Option<NodeId>, body: NodeId, role: Role) -> Kind {
+    fn for_loop(
+        &mut self,
+        name: Span,
+        over: NodeId,
+        filter: Option<NodeId>,
+        body: NodeId,
+        role: Role,
+    ) -> Kind {
         let over = self.expression(over);
         let (_, compiled) = self.in_block(|this| {
             this.declare(name, false, None);
@@ -156,8 +187,16 @@ impl Compiler<'_> {
             let slot = this.new_slot() - 1;
             // No script can spell this name, so only `indexof` finds it.
             this.name_slot(format!("indexof {}", this.text.at(name)), slot + 1, name);
-            let (filter, body) = (filter.map(|filter| this.expression(filter)), this.loop_body(body, role));
-            For { slot, over, filter, body, keeps_values: role.keeps_value, collects: role.giving != Giving::Drop }
+            let (filter, body) =
+                (filter.map(|filter| this.expression(filter)), this.loop_body(body, role));
+            For {
+                slot,
+                over,
+                filter,
+                body,
+                keeps_values: role.keeps_value,
+                collects: role.giving != Giving::Drop,
+            }
         });
         Kind::For(Box::new(compiled))
     }
@@ -171,9 +210,14 @@ impl Compiler<'_> {
 
     fn variable(&mut self, written: &ast::Variable) -> Kind {
         let name = written.name;
-        let value = self.overriding(written).or_else(|| written.value.map(|value| self.bindable(value)));
+        let value =
+            self.overriding(written).or_else(|| written.value.map(|value| self.bindable(value)));
         if written.constant && value.is_none() {
-            self.errors.push(Diagnostic::error("a `def` needs a value").at(name).help("write `def name = value`"));
+            self.errors.push(
+                Diagnostic::error("a `def` needs a value")
+                    .at(name)
+                    .help("write `def name = value`"),
+            );
         }
         let (variable, declared) = self.make_ready(name);
         if let (Some(declared), Some(value)) = (declared, &value) {
@@ -202,19 +246,29 @@ impl Compiler<'_> {
                 None
             }
         };
-        let quoting = format!("text needs quotes that the shell leaves alone: --set '{name}=\"{code}\"'");
+        let quoting =
+            format!("text needs quotes that the shell leaves alone: --set '{name}=\"{code}\"'");
         self.errors[known..].iter_mut().for_each(|error| *error = error.clone().help(&quoting));
         value
     }
 
     fn check_overrides(&mut self) {
         for (name, _) in self.interpreter.settings.overrides.clone() {
-            let error = Diagnostic::error(format!("`--set {name}`: the script has no top-level `var {name}`"));
-            let settable = self.names.iter().filter(|(_, binding)| !binding.is_constant && !binding.is_imported);
+            let error = Diagnostic::error(format!(
+                "`--set {name}`: the script has no top-level `var {name}`"
+            ));
+            let settable = self
+                .names
+                .iter()
+                .filter(|(_, binding)| !binding.is_constant && !binding.is_imported);
             self.errors.push(match self.names.get(&*name) {
                 None => spelling::suggest(error, &name, settable.map(|(name, _)| &**name)),
-                Some(binding) if binding.is_imported => error.at(binding.span).label("this one is imported"),
-                Some(binding) if binding.is_constant => error.at(binding.span).label("this one is a constant"),
+                Some(binding) if binding.is_imported => {
+                    error.at(binding.span).label("this one is imported")
+                }
+                Some(binding) if binding.is_constant => {
+                    error.at(binding.span).label("this one is a constant")
+                }
                 Some(_) => continue,
             });
         }
@@ -223,8 +277,10 @@ impl Compiler<'_> {
     fn assignment(&mut self, target: NodeId, operator: Option<Binary>, value: NodeId) -> Kind {
         let place = self.place(target, "assign to");
         let (text, written) = (self.text.clone(), value);
-        let mut value = if operator.is_none() { self.bindable(value) } else { self.expression(value) };
-        if let (Kind::Bind(_, link), &Syntax::Bind(source)) = (&mut value.kind, &text.tree[written].syntax)
+        let mut value =
+            if operator.is_none() { self.bindable(value) } else { self.expression(value) };
+        if let (Kind::Bind(_, link), &Syntax::Bind(source)) =
+            (&mut value.kind, &text.tree[written].syntax)
             && matches!(text.tree[target].syntax, Syntax::Member(_, name) if text.at(name) == "position")
         {
             *link = self.plain_target(source);
@@ -254,15 +310,19 @@ impl Compiler<'_> {
         match (self.binding_named_by(node), &text.tree[node].syntax) {
             _ if self.errors.len() > known => {}
             (Some(binding), _) if binding.is_constant => {
-                let error = error(&format!("`{name}`: it is a constant")).related(binding.span, "declared here");
+                let error = error(&format!("`{name}`: it is a constant"))
+                    .related(binding.span, "declared here");
                 self.errors.push(error.help("declare it with `var` to let it change"));
             }
             (None, Syntax::Name(..)) => {
                 let error = error(&format!("`{name}`: it is built in"));
-                self.errors.push(error.help(format!("`var {name} = …` declares a variable of your own")));
+                self.errors
+                    .push(error.help(format!("`var {name} = …` declares a variable of your own")));
             }
             _ if place.is_place() => {}
-            _ => self.errors.push(error("this").label("not a variable, attribute, field, element or `*pointer`")),
+            _ => self.errors.push(
+                error("this").label("not a variable, attribute, field, element or `*pointer`"),
+            ),
         }
         place
     }
@@ -273,7 +333,9 @@ impl Compiler<'_> {
         match text.tree[node].syntax {
             Syntax::Name(name, _) => self.look_up(text.at(name)),
             Syntax::Member(owner, name) if let Syntax::Name(owner, _) = text.tree[owner].syntax => {
-                let Meaning::Namespace(names) = self.look_up(text.at(owner))?.meaning else { return None };
+                let Meaning::Namespace(names) = self.look_up(text.at(owner))?.meaning else {
+                    return None;
+                };
                 names.get(text.at(name)).cloned()
             }
             _ => None,
@@ -292,7 +354,8 @@ impl Compiler<'_> {
             Declaration { variable, name: written.name, declared, value }
         };
         let parameters = function.parameters.iter().map(parameter).collect();
-        let (result, body) = (self.declared_type(function.result), self.statement(function.body, Role::RESULT));
+        let (result, body) =
+            (self.declared_type(function.result), self.statement(function.body, Role::RESULT));
         let name = function.name.map(|name| self.text.at(name).into());
         self.finish_function(name, function.name.unwrap_or(span), parameters, result, body)
     }

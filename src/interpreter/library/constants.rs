@@ -23,23 +23,35 @@ pub fn named(name: &str) -> Option<Value> {
         "INFINITY" => Some(Value::Number(f64::INFINITY)),
         _ if name.starts_with(char::is_lowercase) => Color::named(name).map(Value::Color),
         _ => Choice::named(name).map(Value::Choice).or_else(|| {
-            Easing::constants().find(|(known, _)| known == name).map(|(_, easing)| Value::Easing(Rc::new(easing)))
+            Easing::constants()
+                .find(|(known, _)| known == name)
+                .map(|(_, easing)| Value::Easing(Rc::new(easing)))
         }),
     }
 }
 
 pub fn names() -> impl Iterator<Item = String> {
-    let fixed = CONSTANTS.iter().map(|(name, _)| *name).chain(Choice::ALL.iter().map(|choice| choice.name()));
+    let fixed = CONSTANTS
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(Choice::ALL.iter().map(|choice| choice.name()));
     fixed.chain(color::names()).map(String::from).chain(Easing::constants().map(|(name, _)| name))
 }
 
 pub fn easing_doc(easing: &Easing) -> String {
-    let penner = |family, how| format!("Penner's {} easing, {how}.", format!("{family:?}").to_lowercase());
+    let penner =
+        |family, how| format!("Penner's {} easing, {how}.", format!("{family:?}").to_lowercase());
     match easing {
         Easing::Discrete => "Holds the start value, and jumps at the key's time.".into(),
-        Easing::EaseIn => "Speeds up over the first fifth of the time, then keeps its speed.".into(),
-        Easing::EaseOut => "Keeps its speed, then slows down over the last fifth of the time.".into(),
-        Easing::EaseBoth => "Speeds up over the first fifth of the time, and slows down over the last.".into(),
+        Easing::EaseIn => {
+            "Speeds up over the first fifth of the time, then keeps its speed.".into()
+        }
+        Easing::EaseOut => {
+            "Keeps its speed, then slows down over the last fifth of the time.".into()
+        }
+        Easing::EaseBoth => {
+            "Speeds up over the first fifth of the time, and slows down over the last.".into()
+        }
         Easing::Log => "`log10(1 + 9p)`: quick at first, and still moving at the end.".into(),
         Easing::In(family) => penner(family, "at the start"),
         Easing::Out(family) => penner(family, "at the end"),

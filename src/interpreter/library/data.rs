@@ -21,9 +21,12 @@ pub const BUILTINS: &[Builtin] = &[function(
 
 fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let name = call.text(0)?;
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    let extension =
+        name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
     if !["csv", "tsv", "json"].contains(&extension.as_str()) {
-        return Err(Diagnostic::error(format!("cannot load `{name}`: `load` reads `.csv`, `.tsv` and `.json` files")));
+        return Err(Diagnostic::error(format!(
+            "cannot load `{name}`: `load` reads `.csv`, `.tsv` and `.json` files"
+        )));
     }
     let folder = this.sources.borrow().get(call.span().file).folder.clone();
     let file = this.files.read(&folder, name, limits::DATA_FILE_BYTES)?;
@@ -32,13 +35,15 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     if extension != "json" {
         return rows(&text, name);
     }
-    let json = serde_json::from_str(&text).map_err(|error| Diagnostic::error(format!("`{name}` is not valid JSON: {error}")))?;
+    let json = serde_json::from_str(&text)
+        .map_err(|error| Diagnostic::error(format!("`{name}` is not valid JSON: {error}")))?;
     from_json(json)
 }
 
 fn rows(text: &str, name: &str) -> Fallible<Value> {
     let mut table = Table::new(text, name)?;
-    let keys: Rc<Keys> = Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
+    let keys: Rc<Keys> =
+        Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
     let mut rows = Vec::new();
     while let Some(row) = table.next_row()? {
         let cell = |text: &str| match numeric(text) {
@@ -46,7 +51,10 @@ fn rows(text: &str, name: &str) -> Fallible<Value> {
             None if text.trim().is_empty() => Value::Null,
             None => Value::text(text),
         };
-        rows.push(Value::Record(Store::record(keys.clone(), (0..keys.names.len()).map(|column| cell(row.cell(column))).collect())));
+        rows.push(Value::Record(Store::record(
+            keys.clone(),
+            (0..keys.names.len()).map(|column| cell(row.cell(column))).collect(),
+        )));
         check_item_count(rows.len())?;
     }
     Ok(Value::sequence(rows))
@@ -64,7 +72,10 @@ fn from_json(json: Json) -> Fallible<Value> {
         }
         Json::Object(fields) => {
             let keys = fields.keys().map(|key| Rc::from(key.as_str())).collect();
-            Value::Record(Store::record(Rc::new(keys), fields.into_iter().map(|(_, value)| from_json(value)).collect::<Fallible<_>>()?))
+            Value::Record(Store::record(
+                Rc::new(keys),
+                fields.into_iter().map(|(_, value)| from_json(value)).collect::<Fallible<_>>()?,
+            ))
         }
     })
 }

@@ -67,8 +67,13 @@ fn answer(call: &Call, result: f64) -> Fallible<Value> {
     if !result.is_nan() {
         return Ok(Value::Number(result));
     }
-    let arguments: Vec<String> = call.arguments.values.iter().filter_map(Value::number).map(shortest).collect();
-    Err(operators::no_answer().label(format!("this is `{}({})`", call.builtin.name(), arguments.join(", "))))
+    let arguments: Vec<String> =
+        call.arguments.values.iter().filter_map(Value::number).map(shortest).collect();
+    Err(operators::no_answer().label(format!(
+        "this is `{}({})`",
+        call.builtin.name(),
+        arguments.join(", ")
+    )))
 }
 
 fn round(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
@@ -98,7 +103,14 @@ fn clamp(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
     if is_above(low, high)? {
         return Err(call.error(1, "is above `high`"));
     }
-    Ok(if is_above(low, value)? { low } else if is_above(value, high)? { high } else { value }.clone())
+    Ok(if is_above(low, value)? {
+        low
+    } else if is_above(value, high)? {
+        high
+    } else {
+        value
+    }
+    .clone())
 }
 
 fn lerp(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
@@ -108,11 +120,13 @@ fn lerp(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
 }
 
 fn random(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    this.check_impure("call `random`").map_err(|error| error.help("use `noise(x)`, which gives the same for the same `x`"))?;
+    this.check_impure("call `random`")
+        .map_err(|error| error.help("use `noise(x)`, which gives the same for the same `x`"))?;
     let fraction = this.random.next();
     match call.count() {
         0 => Ok(Value::Number(fraction)),
-        1 => Err(Diagnostic::error("`random` takes 0 or 2 arguments, not 1").help("write `random(0, high)`")),
+        1 => Err(Diagnostic::error("`random` takes 0 or 2 arguments, not 1")
+            .help("write `random(0, high)`")),
         _ => Blend::new(call.value(0), call.value(1), None, this)?.at(fraction, this),
     }
 }

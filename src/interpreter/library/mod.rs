@@ -76,18 +76,35 @@ struct Index {
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let all: Vec<_> = TOPICS.iter().flat_map(|(_, builtins)| *builtins).map(|builtin| (builtin, builtin.arity())).collect();
+    let all: Vec<_> = TOPICS
+        .iter()
+        .flat_map(|(_, builtins)| *builtins)
+        .map(|builtin| (builtin, builtin.arity()))
+        .collect();
     let mut by_name: FxHashMap<_, Vec<u32>> = FxHashMap::default();
-    all.iter().zip(0..).for_each(|((builtin, _), index)| by_name.entry(builtin.name()).or_default().push(index));
+    all.iter()
+        .zip(0..)
+        .for_each(|((builtin, _), index)| by_name.entry(builtin.name()).or_default().push(index));
     Index { all, by_name }
 });
 
-const fn function(signature: &'static str, doc: &'static str, example: &'static str, run: Run) -> Builtin {
+const fn function(
+    signature: &'static str,
+    doc: &'static str,
+    example: &'static str,
+    run: Run,
+) -> Builtin {
     Builtin { receiver: Receiver::None, signature, doc, example, run }
 }
 
 impl Receiver {
-    const fn method(self, signature: &'static str, doc: &'static str, example: &'static str, run: Run) -> Builtin {
+    const fn method(
+        self,
+        signature: &'static str,
+        doc: &'static str,
+        example: &'static str,
+        run: Run,
+    ) -> Builtin {
         Builtin { receiver: self, signature, doc, example, run }
     }
 
@@ -131,10 +148,20 @@ pub fn methods() -> impl Iterator<Item = &'static Builtin> {
 /// `tan` is the function when it is called, and else the colour.
 pub fn global(name: &str, is_called: bool) -> Option<Value> {
     let function = || {
-        let (index, Callable(_, arity)) = named(name).find(|(_, found)| found.0.receiver == Receiver::None)?;
-        Some(Value::Function(Rc::new(Function { code: Code::Library(index), name: Some(name.into()), arity, captures: Box::new([]) })))
+        let (index, Callable(_, arity)) =
+            named(name).find(|(_, found)| found.0.receiver == Receiver::None)?;
+        Some(Value::Function(Rc::new(Function {
+            code: Code::Library(index),
+            name: Some(name.into()),
+            arity,
+            captures: Box::new([]),
+        })))
     };
-    if is_called { function().or_else(|| constants::named(name)) } else { constants::named(name).or_else(function) }
+    if is_called {
+        function().or_else(|| constants::named(name))
+    } else {
+        constants::named(name).or_else(function)
+    }
 }
 
 pub fn global_names() -> &'static [String] {
@@ -151,7 +178,10 @@ impl Builtin {
     }
 
     fn parameters(&self) -> impl Iterator<Item = &'static str> {
-        self.signature[self.name().len()..].trim_matches(['(', ')']).split(", ").filter(|name| !name.is_empty())
+        self.signature[self.name().len()..]
+            .trim_matches(['(', ')'])
+            .split(", ")
+            .filter(|name| !name.is_empty())
     }
 
     fn arity(&self) -> (usize, usize) {
@@ -161,13 +191,16 @@ impl Builtin {
 
     pub fn is_for(&self, value: &Value) -> bool {
         match (self.receiver, value) {
-            (Receiver::Time, Value::Time(_)) | (Receiver::String, Value::String(_)) | (Receiver::Sequence, Value::Sequence(_)) => true,
+            (Receiver::Time, Value::Time(_))
+            | (Receiver::String, Value::String(_))
+            | (Receiver::Sequence, Value::Sequence(_)) => true,
             _ => value.class().is_some_and(|class| self.is_for_class(class)),
         }
     }
 
     pub fn is_for_class(&self, class: Class) -> bool {
-        self.receiver == Receiver::Class(class) || (self.receiver == Receiver::Shape && class.is_shape())
+        self.receiver == Receiver::Class(class)
+            || (self.receiver == Receiver::Shape && class.is_shape())
     }
 }
 
@@ -181,7 +214,8 @@ impl Callable {
         if (arity.0..=arity.1).contains(&given) {
             return Ok(());
         }
-        Err(wrong_count(&format!("`{}`", builtin.name()), arity, given).help(format!("it is `{}`", builtin.signature)))
+        Err(wrong_count(&format!("`{}`", builtin.name()), arity, given)
+            .help(format!("it is `{}`", builtin.signature)))
     }
 
     pub fn call(self, interpreter: &mut Interpreter, arguments: Arguments) -> Fallible<Value> {
@@ -229,8 +263,14 @@ impl Call<'_> {
     }
 
     fn parameter(&self, index: usize) -> String {
-        let name = self.builtin.parameters().take(index + 1).last().unwrap_or_default().trim_end_matches(['?', '…']);
-        format!("`{name}` of `{}`", self.builtin.name())
+        let name = self
+            .builtin
+            .parameters()
+            .take(index + 1)
+            .last()
+            .unwrap_or_default()
+            .trim_end_matches(['?', '…']);
+        format!("the `{name}` of `{}`", self.builtin.name())
     }
 
     fn wrong(&self, index: usize, wanted: Type) -> Diagnostic {
@@ -238,7 +278,9 @@ impl Call<'_> {
     }
 
     fn of_type(&self, index: usize, base: Base) -> Fallible<&Value> {
-        Some(self.value(index)).filter(|value| value.is(base)).ok_or_else(|| self.wrong(index, base.one()))
+        Some(self.value(index))
+            .filter(|value| value.is(base))
+            .ok_or_else(|| self.wrong(index, base.one()))
     }
 
     fn number(&self, index: usize) -> Fallible<f64> {
@@ -250,7 +292,11 @@ impl Call<'_> {
     }
 
     fn time(&self, index: usize) -> Fallible<Time> {
-        if let Value::Time(time) = self.value(index) { Ok(*time) } else { Err(self.wrong(index, Base::Time.one())) }
+        if let Value::Time(time) = self.value(index) {
+            Ok(*time)
+        } else {
+            Err(self.wrong(index, Base::Time.one()))
+        }
     }
 
     fn point(&self, index: usize) -> Fallible<Point> {
@@ -258,7 +304,11 @@ impl Call<'_> {
     }
 
     fn text(&self, index: usize) -> Fallible<&str> {
-        if let Value::String(text) = self.value(index) { Ok(text) } else { Err(self.wrong(index, Base::String.one())) }
+        if let Value::String(text) = self.value(index) {
+            Ok(text)
+        } else {
+            Err(self.wrong(index, Base::String.one()))
+        }
     }
 
     fn sequence(&self, index: usize) -> Fallible<&Rc<Store>> {
@@ -269,7 +319,9 @@ impl Call<'_> {
     }
 
     fn shape(&self, index: usize) -> Fallible<&Rc<Store>> {
-        self.of_type(index, Base::Shape)?.object().ok_or_else(|| self.wrong(index, Base::Shape.one()))
+        self.of_type(index, Base::Shape)?
+            .object()
+            .ok_or_else(|| self.wrong(index, Base::Shape.one()))
     }
 
     /// The object that a method is called on.

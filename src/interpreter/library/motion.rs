@@ -95,11 +95,17 @@ fn easing(easing: Easing) -> Fallible<Value> {
 }
 
 fn fraction(call: &Call, index: usize) -> Fallible<f64> {
-    Some(call.number(index)?).filter(|number| (0.0..=1.0).contains(number)).ok_or_else(|| call.error(index, "must be from 0 to 1"))
+    Some(call.number(index)?)
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or_else(|| call.error(index, "must be from 0 to 1"))
 }
 
 fn handles(call: &Call) -> Fallible<[f64; 4]> {
-    let height = |index| Some(call.number(index)?).filter(|y| y.abs() < 1e9).ok_or_else(|| call.error(index, "must be finite"));
+    let height = |index| {
+        Some(call.number(index)?)
+            .filter(|y| y.abs() < 1e9)
+            .ok_or_else(|| call.error(index, "must be finite"))
+    };
     Ok([fraction(call, 0)?, height(1)?, fraction(call, 2)?, height(3)?])
 }
 
@@ -114,7 +120,10 @@ fn control(this: &mut Interpreter, call: &Call, control: Control) -> Fallible<Va
 
 fn repeat(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let mut body = Body::default();
-    body.add(crate::time::Time::ZERO, Item::Include(Rc::new(objects::plan_of(call.object()?, this)?)))?;
+    body.add(
+        crate::time::Time::ZERO,
+        Item::Include(Rc::new(objects::plan_of(call.object()?, this)?)),
+    )?;
     let repeating = objects::timeline(Rc::new(body), call.span());
     repeating.put(Attr::RepeatCount, Value::Number(call.number(0)?));
     if call.count() > 1 {

@@ -81,7 +81,8 @@ fn items(this: &mut Interpreter, call: &Call) -> Fallible<Vec<Value>> {
 fn mapped(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(Value, Value)>> {
     let (function, items) = (call.of_type(0, Base::Function)?, items(this, call)?);
     let apply = |(index, item): (usize, Value)| {
-        let result = this.call_back(function, &[item.clone(), Value::Number(index as f64)], call.span())?;
+        let result =
+            this.call_back(function, &[item.clone(), Value::Number(index as f64)], call.span())?;
         Ok((item, result))
     };
     items.into_iter().enumerate().map(apply).collect()
@@ -92,7 +93,10 @@ fn filter(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     for (item, verdict) in mapped(this, call)? {
         match verdict {
             Value::Boolean(keep) => kept.extend(keep.then_some(item)),
-            other => return Err(call.placed(0, mismatch("what this function gives", Base::Boolean.one(), &other))),
+            other => {
+                return Err(call
+                    .placed(0, mismatch("what this function gives", Base::Boolean.one(), &other)));
+            }
         }
     }
     Ok(Value::sequence(kept))

@@ -61,7 +61,11 @@ fn split(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     if !separator.is_empty() {
         check_item_count(text.split(separator).count())?;
     }
-    let parts = if separator.is_empty() { letters(text)? } else { text.split(separator).map(Value::text).collect() };
+    let parts = if separator.is_empty() {
+        letters(text)?
+    } else {
+        text.split(separator).map(Value::text).collect()
+    };
     this.spend(parts.len())?;
     Ok(Value::sequence(parts))
 }
@@ -81,6 +85,9 @@ fn assert(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     match (call.of_type(0, Base::Boolean)?, call.count()) {
         (Value::Boolean(true), _) => Ok(Value::Null),
         (_, 1) => Err(call.placed(0, Diagnostic::error("assertion failed").label("this is false"))),
-        _ => Err(call.placed(0, Diagnostic::error(call.value(1).printed(this)?).label("this is false"))),
+        _ => {
+            Err(call
+                .placed(0, Diagnostic::error(call.value(1).printed(this)?).label("this is false")))
+        }
     }
 }

@@ -11,7 +11,10 @@ use usvg::tiny_skia_path::PathSegment;
 use crate::catalog::Choice;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::motion::color::Color;
-use crate::picture::{self, Bitmap, Clip, Content, Effect, Geometry, Gradient, GradientForm, Group, Item, Mask, Paint, Pose, Shape, Spread, Stroke};
+use crate::picture::{
+    self, Bitmap, Clip, Content, Effect, Geometry, Gradient, GradientForm, Group, Item, Mask,
+    Paint, Pose, Shape, Spread, Stroke,
+};
 use crate::{limits, number};
 
 pub struct Drawing {
@@ -37,7 +40,8 @@ pub struct Figure {
 impl Drawing {
     pub fn new(tree: &usvg::Tree, left_out: Vec<String>) -> Fallible<Drawing> {
         let size = Size::new(tree.size().width().into(), tree.size().height().into());
-        let mut drawing = Drawing { size, figures: Vec::new(), left_out, bitmaps: FxHashMap::default(), made: 0 };
+        let mut drawing =
+            Drawing { size, figures: Vec::new(), left_out, bitmaps: FxHashMap::default(), made: 0 };
         drawing.group(tree.root(), tree.root().id(), Affine::IDENTITY)?;
         drawing.left_out.sort();
         drawing.left_out.dedup();
@@ -47,12 +51,20 @@ impl Drawing {
     fn add(&mut self, id: &str, item: Item, children: Vec<usize>) -> Fallible<usize> {
         self.made += 1;
         if self.made > limits::SVG_FIGURES {
-            return Err(Diagnostic::error(format!("this SVG is over the limit of {} shapes", number::grouped(limits::SVG_FIGURES as u64))));
+            return Err(Diagnostic::error(format!(
+                "this SVG is over the limit of {} shapes",
+                number::grouped(limits::SVG_FIGURES as u64)
+            )));
         }
         let bounds = match &item.content {
-            Content::Shape(shape) => Some(item.pose.affine().transform_rect_bbox(shape.geometry.bounds())),
+            Content::Shape(shape) => {
+                Some(item.pose.affine().transform_rect_bbox(shape.geometry.bounds()))
+            }
             Content::Image(_, rect) => Some(item.pose.affine().transform_rect_bbox(*rect)),
-            Content::Group(_) => children.iter().filter_map(|&child| self.figures[child].bounds).reduce(|all, one| all.union(one)),
+            Content::Group(_) => children
+                .iter()
+                .filter_map(|&child| self.figures[child].bounds)
+                .reduce(|all, one| all.union(one)),
         };
         let is_part = !matches!(item.content, Content::Group(_));
         self.figures.push(Figure { id: id.into(), bounds, item, children, is_part });
@@ -64,7 +76,11 @@ impl Drawing {
         for node in group.children() {
             children.extend(limits::with_stack(|| self.node(node, transform))?);
         }
-        let mut look = Group { blend: blend(group.blend_mode()), effect: self.effect(group, transform), ..Group::default() };
+        let mut look = Group {
+            blend: blend(group.blend_mode()),
+            effect: self.effect(group, transform),
+            ..Group::default()
+        };
         let mut masks = Vec::new();
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
             let items = self.fixed(clip.root(), transform * affine(clip.transform()))?;
@@ -76,15 +92,26 @@ impl Drawing {
         for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
             let region = Geometry::Rect(rect(mask.rect()), 0.0);
             let clip = Some(Clip { geometry: region, pose: transform.into(), even_odd: false });
-            let clipped = Group { items: self.fixed(mask.root(), transform)?, clip, ..Group::default() };
-            masks.push(Mask { items: vec![Item::piece(Content::Group(Box::new(clipped)))], by_luminance: mask.kind() == usvg::MaskType::Luminance });
+            let clipped =
+                Group { items: self.fixed(mask.root(), transform)?, clip, ..Group::default() };
+            masks.push(Mask {
+                items: vec![Item::piece(Content::Group(Box::new(clipped)))],
+                by_luminance: mask.kind() == usvg::MaskType::Luminance,
+            });
         }
         // One mask hides what any of them hides.
         look.mask = masks.into_iter().reduce(|first, next| {
             let masked = Group { items: next.items, mask: Some(first), ..Group::default() };
-            Mask { items: vec![Item::piece(Content::Group(Box::new(masked)))], by_luminance: next.by_luminance }
+            Mask {
+                items: vec![Item::piece(Content::Group(Box::new(masked)))],
+                by_luminance: next.by_luminance,
+            }
         });
-        self.add(id, Item { opacity: group.opacity().get(), ..Item::piece(Content::Group(Box::new(look))) }, children)
+        self.add(
+            id,
+            Item { opacity: group.opacity().get(), ..Item::piece(Content::Group(Box::new(look))) },
+            children,
+        )
     }
 
     fn node(&mut self, node: &usvg::Node, transform: Affine) -> Fallible<Option<usize>> {
@@ -112,29 +139,50 @@ impl Drawing {
     fn whole(&self, index: usize) -> Item {
         let mut item = self.figures[index].item.clone();
         if let Content::Group(group) = &mut item.content {
-            group.items = self.figures[index].children.iter().map(|&child| self.whole(child)).collect();
+            group.items =
+                self.figures[index].children.iter().map(|&child| self.whole(child)).collect();
         }
         item
     }
 
     fn path(&mut self, path: &usvg::Path, transform: Affine) -> Fallible<usize> {
         let [a, b, c, d, ..] = transform.as_coeffs();
-        let keeps_angles = (a * c + b * d).abs() + (a.hypot(b).powi(2) - c.hypot(d).powi(2)).abs() < 1e-6 * transform.determinant().abs();
+        let keeps_angles = (a * c + b * d).abs() + (a.hypot(b).powi(2) - c.hypot(d).powi(2)).abs()
+            < 1e-6 * transform.determinant().abs();
         // A stretched stroke needs its transform.
-        let (baked, pose) = if keeps_angles || path.stroke().is_none() { (transform, Pose::IDENTITY) } else { (Affine::IDENTITY, transform.into()) };
+        let (baked, pose) = if keeps_angles || path.stroke().is_none() {
+            (transform, Pose::IDENTITY)
+        } else {
+            (Affine::IDENTITY, transform.into())
+        };
         let mut shape = Shape::bare(Geometry::of(baked * outline(path.data())));
         shape.even_odd = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd);
         shape.fill = path.fill().and_then(|fill| paint(fill.paint(), fill.opacity().get(), baked));
-        shape.stroke = path.stroke().and_then(|stroke| Some(Box::new(pen(stroke, paint(stroke.paint(), stroke.opacity().get(), baked)?, baked))));
+        shape.stroke = path.stroke().and_then(|stroke| {
+            Some(Box::new(pen(
+                stroke,
+                paint(stroke.paint(), stroke.opacity().get(), baked)?,
+                baked,
+            )))
+        });
         if let Some(usvg::Paint::Pattern(_)) = path.stroke().map(usvg::Stroke::paint) {
             self.left_out.push("a stroke with a pattern".into());
         }
         let mut layers = Vec::new();
-        if let Some((usvg::Paint::Pattern(pattern), opacity)) = path.fill().map(|fill| (fill.paint(), fill.opacity().get())) {
+        if let Some((usvg::Paint::Pattern(pattern), opacity)) =
+            path.fill().map(|fill| (fill.paint(), fill.opacity().get()))
+        {
             let clip = Clip { geometry: shape.geometry.clone(), pose, even_odd: shape.even_odd };
-            let tiles = Group { items: self.tiles(pattern, path, transform)?, clip: Some(clip), ..Group::default() };
+            let tiles = Group {
+                items: self.tiles(pattern, path, transform)?,
+                clip: Some(clip),
+                ..Group::default()
+            };
             layers.push(Item { opacity, ..Item::piece(Content::Group(Box::new(tiles))) });
-        } else if path.paint_order() == usvg::PaintOrder::StrokeAndFill && shape.fill.is_some() && shape.stroke.is_some() {
+        } else if path.paint_order() == usvg::PaintOrder::StrokeAndFill
+            && shape.fill.is_some()
+            && shape.stroke.is_some()
+        {
             layers.push(Item::posed(pose, Content::Shape(Shape { fill: None, ..shape.clone() })));
             shape.stroke = None;
         }
@@ -149,22 +197,55 @@ impl Drawing {
     }
 
     /// Figma writes each picture as a pattern of one tile.
-    fn tiles(&mut self, pattern: &usvg::Pattern, path: &usvg::Path, transform: Affine) -> Fallible<Vec<Item>> {
+    fn tiles(
+        &mut self,
+        pattern: &usvg::Pattern,
+        path: &usvg::Path,
+        transform: Affine,
+    ) -> Fallible<Vec<Item>> {
         let (tile, to_user) = (rect(pattern.rect()), affine(pattern.transform()));
-        let covered = to_user.inverse().transform_rect_bbox(kurbo::Shape::bounding_box(&outline(path.data()))) - tile.origin().to_vec2();
-        let count = |from: f64, to: f64, step: f64| (from / step + 1e-4).floor() as i32..(to / step - 1e-4).ceil() as i32;
-        let (columns, rows) = (count(covered.x0, covered.x1, tile.width()), count(covered.y0, covered.y1, tile.height()));
+        let covered = to_user
+            .inverse()
+            .transform_rect_bbox(kurbo::Shape::bounding_box(&outline(path.data())))
+            - tile.origin().to_vec2();
+        let count = |from: f64, to: f64, step: f64| {
+            (from / step + 1e-4).floor() as i32..(to / step - 1e-4).ceil() as i32
+        };
+        let (columns, rows) = (
+            count(covered.x0, covered.x1, tile.width()),
+            count(covered.y0, covered.y1, tile.height()),
+        );
         if columns.len().saturating_mul(rows.len()) > 10_000 {
             self.left_out.push("a pattern of more than 10,000 tiles".into());
             return Ok(Vec::new());
         }
-        let clip = Clip { geometry: Geometry::Rect(tile.size().to_rect(), 0.0), pose: Pose::IDENTITY, even_odd: false };
+        let clip = Clip {
+            geometry: Geometry::Rect(tile.size().to_rect(), 0.0),
+            pose: Pose::IDENTITY,
+            even_odd: false,
+        };
         let before = self.made;
-        let one = Content::Group(Box::new(Group { items: self.fixed(pattern.root(), Affine::IDENTITY)?, clip: Some(clip), ..Group::default() }));
+        let one = Content::Group(Box::new(Group {
+            items: self.fixed(pattern.root(), Affine::IDENTITY)?,
+            clip: Some(clip),
+            ..Group::default()
+        }));
         self.made += (self.made - before) * columns.len() * rows.len();
-        let corners = rows.flat_map(|row| columns.clone().map(move |column| Vec2::new(tile.x0 + f64::from(column) * tile.width(), tile.y0 + f64::from(row) * tile.height())));
+        let corners = rows.flat_map(|row| {
+            columns.clone().map(move |column| {
+                Vec2::new(
+                    tile.x0 + f64::from(column) * tile.width(),
+                    tile.y0 + f64::from(row) * tile.height(),
+                )
+            })
+        });
         let fits = self.made <= limits::SVG_FIGURES;
-        Ok(corners.filter(|_| fits).map(|corner| Item::posed((transform * to_user * Affine::translate(corner)).into(), one.clone())).collect())
+        Ok(corners
+            .filter(|_| fits)
+            .map(|corner| {
+                Item::posed((transform * to_user * Affine::translate(corner)).into(), one.clone())
+            })
+            .collect())
     }
 
     fn image(&mut self, image: &usvg::Image, transform: Affine) -> Fallible<usize> {
@@ -179,21 +260,43 @@ impl Drawing {
         };
         self.bitmaps.insert(Arc::as_ptr(bytes).addr(), bitmap.clone());
         let frame = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
-        self.add(image.id(), Item::posed(transform.into(), Content::Image(bitmap, frame)), Vec::new())
+        self.add(
+            image.id(),
+            Item::posed(transform.into(), Content::Image(bitmap, frame)),
+            Vec::new(),
+        )
     }
 
     /// A blur or a drop shadow, as one primitive or as the chain that Inkscape or Figma writes.
     fn effect(&mut self, group: &usvg::Group, transform: Affine) -> Option<Effect> {
-        let (mut blur, mut offset, mut color, mut is_known) = (0.0, None, None, group.filters().len() == 1);
-        let tint = |color: &usvg::filtra_types::Color, opacity: f32| Some(Color::new([color.r, color.g, color.b, color.a * opacity]));
+        let (mut blur, mut offset, mut color, mut is_known) =
+            (0.0, None, None, group.filters().len() == 1);
+        let tint = |color: &usvg::filtra_types::Color, opacity: f32| {
+            Some(Color::new([color.r, color.g, color.b, color.a * opacity]))
+        };
         for node in group.filters().first()?.nodes() {
             match &node.primitive {
                 Primitive::GaussianBlur(it) => blur = (it.std_dev_x + it.std_dev_y) / 2.0,
                 Primitive::Offset(it) => is_known &= offset.replace((it.dx, it.dy)).is_none(),
-                Primitive::DropShadow(it) => (blur, offset, color) = ((it.std_dev_x + it.std_dev_y) / 2.0, Some((it.dx, it.dy)), tint(&it.color, it.opacity)),
+                Primitive::DropShadow(it) => {
+                    (blur, offset, color) = (
+                        (it.std_dev_x + it.std_dev_y) / 2.0,
+                        Some((it.dx, it.dy)),
+                        tint(&it.color, it.opacity),
+                    )
+                }
                 Primitive::Flood(it) => color = tint(&it.color, it.opacity),
-                Primitive::ColorMatrix(usvg::filtra_types::ColorMatrix::Matrix(m)) if m[..4].iter().all(|n| *n == 0.0) => color = Some(Color::new([m[4], m[9], m[14], m[18]])),
-                Primitive::Composite(it) => is_known &= !matches!(it.operator, usvg::filtra_types::CompositeOperator::Arithmetic { .. }),
+                Primitive::ColorMatrix(usvg::filtra_types::ColorMatrix::Matrix(m))
+                    if m[..4].iter().all(|n| *n == 0.0) =>
+                {
+                    color = Some(Color::new([m[4], m[9], m[14], m[18]]))
+                }
+                Primitive::Composite(it) => {
+                    is_known &= !matches!(
+                        it.operator,
+                        usvg::filtra_types::CompositeOperator::Arithmetic { .. }
+                    )
+                }
                 Primitive::Blend(_) | Primitive::Merge { .. } => {}
                 _ => is_known = false,
             }
@@ -207,7 +310,11 @@ impl Drawing {
             (None, None) => Some(Effect::Blur(blur)),
             (offset, color) => {
                 let (x, y) = offset.unwrap_or_default();
-                Some(Effect::Shadow { offset: picture::moved_by(transform, Vec2::new(x.into(), y.into())), blur, color: color.unwrap_or(Color::BLACK) })
+                Some(Effect::Shadow {
+                    offset: picture::moved_by(transform, Vec2::new(x.into(), y.into())),
+                    blur,
+                    color: color.unwrap_or(Color::BLACK),
+                })
             }
         }
     }
@@ -215,8 +322,14 @@ impl Drawing {
 
 fn only_shape(items: &[Item]) -> Option<Clip> {
     match items {
-        [Item { content: Content::Shape(shape), pose, .. }] => Some(Clip { geometry: shape.geometry.clone(), pose: *pose, even_odd: shape.even_odd }),
-        [Item { content: Content::Group(group), .. }] if group.clip.is_none() && group.mask.is_none() => only_shape(&group.items),
+        [Item { content: Content::Shape(shape), pose, .. }] => {
+            Some(Clip { geometry: shape.geometry.clone(), pose: *pose, even_odd: shape.even_odd })
+        }
+        [Item { content: Content::Group(group), .. }]
+            if group.clip.is_none() && group.mask.is_none() =>
+        {
+            only_shape(&group.items)
+        }
         _ => None,
     }
 }
@@ -235,30 +348,51 @@ fn outline(data: &usvg::tiny_skia_path::Path) -> BezPath {
         PathSegment::MoveTo(to) => kurbo::PathEl::MoveTo(point(to)),
         PathSegment::LineTo(to) => kurbo::PathEl::LineTo(point(to)),
         PathSegment::QuadTo(handle, to) => kurbo::PathEl::QuadTo(point(handle), point(to)),
-        PathSegment::CubicTo(first, second, to) => kurbo::PathEl::CurveTo(point(first), point(second), point(to)),
+        PathSegment::CubicTo(first, second, to) => {
+            kurbo::PathEl::CurveTo(point(first), point(second), point(to))
+        }
         PathSegment::Close => kurbo::PathEl::ClosePath,
     };
     data.segments().map(element).collect()
 }
 
 fn paint(paint: &usvg::Paint, opacity: f32, transform: Affine) -> Option<Paint> {
-    let color = |it: usvg::Color, alpha: f32| Color::from_bytes([it.red, it.green, it.blue, 255]).with_alpha(alpha * opacity);
+    let color = |it: usvg::Color, alpha: f32| {
+        Color::from_bytes([it.red, it.green, it.blue, 255]).with_alpha(alpha * opacity)
+    };
     let point = |x: f32, y: f32| Point::new(x.into(), y.into());
     let (form, base): (_, &usvg::BaseGradient) = match paint {
         usvg::Paint::Color(it) => return Some(Paint::Color(color(*it, 1.0))),
         usvg::Paint::Pattern(_) => return None,
-        usvg::Paint::LinearGradient(it) => (GradientForm::Linear { start: point(it.x1(), it.y1()), end: point(it.x2(), it.y2()) }, it),
-        usvg::Paint::RadialGradient(it) => {
-            (GradientForm::Radial { center: point(it.cx(), it.cy()), radius: it.r().get().into(), focus: point(it.fx(), it.fy()) }, it)
-        }
+        usvg::Paint::LinearGradient(it) => (
+            GradientForm::Linear { start: point(it.x1(), it.y1()), end: point(it.x2(), it.y2()) },
+            it,
+        ),
+        usvg::Paint::RadialGradient(it) => (
+            GradientForm::Radial {
+                center: point(it.cx(), it.cy()),
+                radius: it.r().get().into(),
+                focus: point(it.fx(), it.fy()),
+            },
+            it,
+        ),
     };
     let spread = match base.spread_method() {
         usvg::SpreadMethod::Pad => Spread::Pad,
         usvg::SpreadMethod::Reflect => Spread::Reflect,
         usvg::SpreadMethod::Repeat => Spread::Repeat,
     };
-    let stops = base.stops().iter().map(|stop| (stop.offset().get(), color(stop.color(), stop.opacity().get()))).collect();
-    Some(Paint::Gradient(Arc::new(Gradient { form, stops, transform: transform * affine(base.transform()), spread })))
+    let stops = base
+        .stops()
+        .iter()
+        .map(|stop| (stop.offset().get(), color(stop.color(), stop.opacity().get())))
+        .collect();
+    Some(Paint::Gradient(Arc::new(Gradient {
+        form,
+        stops,
+        transform: transform * affine(base.transform()),
+        spread,
+    })))
 }
 
 fn pen(stroke: &usvg::Stroke, paint: Paint, transform: Affine) -> Stroke {
@@ -275,7 +409,12 @@ fn pen(stroke: &usvg::Stroke, paint: Paint, transform: Affine) -> Stroke {
     };
     let dashes = stroke.dasharray().unwrap_or_default().iter().map(|length| scaled(*length));
     let style = kurbo::Stroke::new(scaled(stroke.width().get())).with_caps(cap).with_join(join);
-    Stroke { style: style.with_miter_limit(stroke.miterlimit().get().into()).with_dashes(scaled(stroke.dashoffset()), dashes), ..Stroke::new(paint) }
+    Stroke {
+        style: style
+            .with_miter_limit(stroke.miterlimit().get().into())
+            .with_dashes(scaled(stroke.dashoffset()), dashes),
+        ..Stroke::new(paint)
+    }
 }
 
 fn blend(mode: usvg::BlendMode) -> Option<Choice> {

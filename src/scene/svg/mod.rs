@@ -15,7 +15,9 @@ use super::geometry::kept;
 use crate::catalog::{Attr, Class};
 use crate::diagnostic::{Diagnostic, Fallible, listed};
 use crate::motion::outline::Outline;
-use crate::picture::{self, Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape};
+use crate::picture::{
+    self, Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape,
+};
 use crate::spelling;
 use crate::value::{Store, Value};
 use figure::Drawing;
@@ -48,7 +50,11 @@ impl Shown {
     fn part(self: &Rc<Self>, figure: usize, like: &Store) -> Value {
         let make = || {
             let part = Store::object(Class::Part, like.span(), Vec::new());
-            kept::<KeptPart>(&part).0.replace(Some(Piece { drawing: self.drawing.clone(), shown: Rc::downgrade(self), figure }));
+            kept::<KeptPart>(&part).0.replace(Some(Piece {
+                drawing: self.drawing.clone(),
+                shown: Rc::downgrade(self),
+                figure,
+            }));
             part
         };
         Value::Object(self.parts.borrow_mut().entry(figure).or_insert_with(make).clone())
@@ -57,12 +63,18 @@ impl Shown {
 
 impl Piece {
     fn of(part: &Store) -> Fallible<Piece> {
-        kept::<KeptPart>(part).0.borrow().clone().ok_or_else(|| Diagnostic::error("this is not a part of an Svg"))
+        kept::<KeptPart>(part)
+            .0
+            .borrow()
+            .clone()
+            .ok_or_else(|| Diagnostic::error("this is not a part of an Svg"))
     }
 
     /// A part outlives its Svg if the script keeps only the part.
     fn shown(&self) -> Rc<Shown> {
-        self.shown.upgrade().unwrap_or_else(|| Rc::new(Shown { drawing: self.drawing.clone(), parts: RefCell::default() }))
+        self.shown.upgrade().unwrap_or_else(|| {
+            Rc::new(Shown { drawing: self.drawing.clone(), parts: RefCell::default() })
+        })
     }
 
     fn shapes(&self) -> Vec<(&Pose, &Shape)> {
@@ -85,11 +97,15 @@ impl Reader<'_> {
             Drawing::new(&tree, not_found)
         })?;
         let kept = kept::<KeptSvg>(svg);
-        if let Some(shown) = kept.0.borrow().as_ref().filter(|shown| Rc::ptr_eq(&shown.drawing, &drawing)) {
+        if let Some(shown) =
+            kept.0.borrow().as_ref().filter(|shown| Rc::ptr_eq(&shown.drawing, &drawing))
+        {
             return Ok(shown.clone());
         }
         for missing in &drawing.left_out {
-            self.context.warn(Diagnostic::warning(format!("`{name}` is drawn without {missing}")).at(svg.span()));
+            self.context.warn(
+                Diagnostic::warning(format!("`{name}` is drawn without {missing}")).at(svg.span()),
+            );
         }
         let shown = Rc::new(Shown { drawing, parts: RefCell::default() });
         kept.0.replace(Some(shown.clone()));
@@ -105,28 +121,59 @@ impl Reader<'_> {
         let (shown, frame) = (self.shown(svg)?, self.svg_box(svg)?);
         let (page, root) = (shown.drawing.size.to_rect(), shown.root());
         // Parts may fly in from outside the page, unless the file itself has things out there.
-        let overflows = shown.drawing.figures[root].bounds.is_some_and(|bounds| !page.inflate(0.5, 0.5).contains_rect(bounds));
-        let clip = overflows.then_some(Clip { geometry: Geometry::Rect(page, 0.0), pose: Pose::IDENTITY, even_odd: false });
+        let overflows = shown.drawing.figures[root]
+            .bounds
+            .is_some_and(|bounds| !page.inflate(0.5, 0.5).contains_rect(bounds));
+        let clip = overflows.then_some(Clip {
+            geometry: Geometry::Rect(page, 0.0),
+            pose: Pose::IDENTITY,
+            even_odd: false,
+        });
         let items = self.figure(&shown, root, &mut Vec::new())?.into_iter().collect();
         let scale = Vec2::new(frame.width() / page.width(), frame.height() / page.height());
         let page = Content::Group(Box::new(Group { items, clip, ..Group::default() }));
-        Ok(Content::group(vec![Item::posed(Pose { scale, ..Pose::at(frame.origin().to_vec2()) }, page)]))
+        Ok(Content::group(vec![Item::posed(
+            Pose { scale, ..Pose::at(frame.origin().to_vec2()) },
+            page,
+        )]))
     }
 
     /// `styles` are the parts around it, whose paints override the file's.
-    fn figure(&mut self, shown: &Shown, index: usize, styles: &mut Vec<Rc<Store>>) -> Fallible<Option<Item>> {
-        let Some(part) = shown.parts.borrow().get(&index).cloned() else { return self.plain_figure(shown, index, styles).map(Some) };
+    fn figure(
+        &mut self,
+        shown: &Shown,
+        index: usize,
+        styles: &mut Vec<Rc<Store>>,
+    ) -> Fallible<Option<Item>> {
+        let Some(part) = shown.parts.borrow().get(&index).cloned() else {
+            return self.plain_figure(shown, index, styles).map(Some);
+        };
         self.item_with(&part, Class::Part, |this| this.part_content(shown, index, &part, styles))
     }
 
-    fn part_content(&mut self, shown: &Shown, index: usize, part: &Rc<Store>, styles: &mut Vec<Rc<Store>>) -> Fallible<Content> {
+    fn part_content(
+        &mut self,
+        shown: &Shown,
+        index: usize,
+        part: &Rc<Store>,
+        styles: &mut Vec<Rc<Store>>,
+    ) -> Fallible<Content> {
         styles.push(part.clone());
         let item = self.plain_figure(shown, index, styles)?;
         styles.pop();
-        Ok(if item.pose == Pose::IDENTITY && item.opacity == 1.0 { item.content } else { Content::group(vec![item]) })
+        Ok(if item.pose == Pose::IDENTITY && item.opacity == 1.0 {
+            item.content
+        } else {
+            Content::group(vec![item])
+        })
     }
 
-    fn plain_figure(&mut self, shown: &Shown, index: usize, styles: &mut Vec<Rc<Store>>) -> Fallible<Item> {
+    fn plain_figure(
+        &mut self,
+        shown: &Shown,
+        index: usize,
+        styles: &mut Vec<Rc<Store>>,
+    ) -> Fallible<Item> {
         let figure = &shown.drawing.figures[index];
         let mut item = figure.item.clone();
         match &mut item.content {
@@ -136,7 +183,9 @@ impl Reader<'_> {
             }
             Content::Group(group) => {
                 for &child in &figure.children {
-                    group.items.extend(crate::limits::with_stack(|| self.figure(shown, child, styles))?);
+                    group
+                        .items
+                        .extend(crate::limits::with_stack(|| self.figure(shown, child, styles))?);
                 }
             }
             Content::Image(..) => {}
@@ -159,10 +208,13 @@ impl Reader<'_> {
         let known: Vec<&str> = ids().filter(|known| !known.is_empty()).collect();
         let help = match spelling::closest(id, known.iter().copied()) {
             Some(meant) => format!("did you mean \"{meant}\"?"),
-            None if known.is_empty() => "the file has no ids; `parts` lists its shapes in order".into(),
+            None if known.is_empty() => {
+                "the file has no ids; `parts` lists its shapes in order".into()
+            }
             None => format!("its ids include {}", listed(known.into_iter().take(12), "and")),
         };
-        Err(Diagnostic::error(format!("`{}` has no part with the id \"{id}\"", self.src(svg)?)).help(help))
+        Err(Diagnostic::error(format!("`{}` has no part with the id \"{id}\"", self.src(svg)?))
+            .help(help))
     }
 
     /// Of an Svg or of a Part.
@@ -210,7 +262,9 @@ impl Reader<'_> {
             (Attr::Fill, _) => shape.fill.as_ref().map(color),
             (Attr::Stroke, Some(stroke)) => Some(color(&stroke.paint)),
             (Attr::StrokeWidth, Some(stroke)) => Some(Value::Number(stroke.style.width)),
-            (Attr::Dash, Some(stroke)) => Some(Value::sequence(stroke.style.dash_pattern.iter().copied().map(Value::Number).collect())),
+            (Attr::Dash, Some(stroke)) => Some(Value::sequence(
+                stroke.style.dash_pattern.iter().copied().map(Value::Number).collect(),
+            )),
             _ => None,
         })
     }
@@ -218,18 +272,39 @@ impl Reader<'_> {
 
 /// The nearest that a script can write: a stretched radial gradient becomes a round one.
 fn gradient_object(gradient: &Gradient, like: &Store) -> Value {
-    let stop = |&(offset, color): &(f32, _)| Value::record([("offset", Value::Number(offset.into())), ("color", Value::Color(color))]);
-    let (stops, transform) = ((Attr::Stops, Value::sequence(gradient.stops.iter().map(stop).collect())), gradient.transform);
+    let stop = |&(offset, color): &(f32, _)| {
+        Value::record([("offset", Value::Number(offset.into())), ("color", Value::Color(color))])
+    };
+    let (stops, transform) = (
+        (Attr::Stops, Value::sequence(gradient.stops.iter().map(stop).collect())),
+        gradient.transform,
+    );
     let (class, fields) = match gradient.form {
         GradientForm::Linear { start, end } => {
             // Lines of one colour stay parallel under a transform, but not square to the gradient.
-            let across = picture::moved_by(transform, (end - start).turn_90()).turn_90().normalize();
-            let end = transform * start + across * picture::moved_by(transform, end - start).dot(across);
-            (Class::LinearGradient, vec![stops, (Attr::Start, Value::Point(transform * start)), (Attr::End, Value::Point(end))])
+            let across =
+                picture::moved_by(transform, (end - start).turn_90()).turn_90().normalize();
+            let end =
+                transform * start + across * picture::moved_by(transform, end - start).dot(across);
+            (
+                Class::LinearGradient,
+                vec![
+                    stops,
+                    (Attr::Start, Value::Point(transform * start)),
+                    (Attr::End, Value::Point(end)),
+                ],
+            )
         }
         GradientForm::Radial { center, radius, .. } => {
             let radius = Value::Number(radius * picture::magnification(transform));
-            (Class::RadialGradient, vec![stops, (Attr::Center, Value::Point(transform * center)), (Attr::Radius, radius)])
+            (
+                Class::RadialGradient,
+                vec![
+                    stops,
+                    (Attr::Center, Value::Point(transform * center)),
+                    (Attr::Radius, radius),
+                ],
+            )
         }
     };
     Value::Object(Store::object(class, like.span(), fields))

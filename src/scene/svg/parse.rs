@@ -11,34 +11,53 @@ use crate::limits;
 use crate::scene::text::fonts::{self, Style};
 
 /// Also gives what could not be found.
-pub fn parse(bytes: &[u8], name: &str, folder: &Path, files: &Files) -> Fallible<(usvg::Tree, Vec<String>)> {
+pub fn parse(
+    bytes: &[u8],
+    name: &str,
+    folder: &Path,
+    files: &Files,
+) -> Fallible<(usvg::Tree, Vec<String>)> {
     let fonts = FontFinder::default();
     let linked = |href: &str, _: &usvg::Options, _: &usvg::Resolvers| {
         let href = href.strip_prefix("file://").unwrap_or(href).replace("%20", " ");
         let file = files.read(folder, &href, limits::DATA_FILE_BYTES);
         // Only bitmaps are followed, so that files cannot include each other for ever.
-        let file = file.map_err(|error| locked(&fonts.problems).push(format!("an image ({})", error.message))).ok()?;
+        let file = file
+            .map_err(|error| locked(&fonts.problems).push(format!("an image ({})", error.message)))
+            .ok()?;
         let pixels = Arc::new(file.bytes.to_vec());
         match image::guess_format(&pixels) {
             Ok(image::ImageFormat::Png) => Some(ImageKind::PNG(pixels)),
             Ok(image::ImageFormat::Jpeg) => Some(ImageKind::JPEG(pixels)),
             Ok(image::ImageFormat::WebP) => Some(ImageKind::WEBP(pixels)),
             _ => {
-                locked(&fonts.problems).push(format!("the image `{href}`, which is not a PNG, JPEG or WebP"));
+                locked(&fonts.problems)
+                    .push(format!("the image `{href}`, which is not a PNG, JPEG or WebP"));
                 None
             }
         }
     };
-    let image_href = ImageHrefResolver { resolve_string: Box::new(linked), ..ImageHrefResolver::default() };
+    let image_href =
+        ImageHrefResolver { resolve_string: Box::new(linked), ..ImageHrefResolver::default() };
     let resolvers = usvg::Resolvers { image_href, font: &fonts };
-    let options = usvg::Options { font_family: "sans-serif".into(), max_depth: limits::NESTING as u32, ..usvg::Options::default() };
+    let options = usvg::Options {
+        font_family: "sans-serif".into(),
+        max_depth: limits::NESTING as u32,
+        ..usvg::Options::default()
+    };
     let text = files::decode(bytes, name).map_err(|error| match bytes {
-        [0x1f, 0x8b, ..] => Diagnostic::error(format!("`{name}` is compressed")).help("save it as a plain SVG"),
-        _ if image::guess_format(bytes).is_ok() => Diagnostic::error(format!("`{name}` is not an SVG")).help("use `Image { src: … }` for it"),
+        [0x1f, 0x8b, ..] => {
+            Diagnostic::error(format!("`{name}` is compressed")).help("save it as a plain SVG")
+        }
+        _ if image::guess_format(bytes).is_ok() => {
+            Diagnostic::error(format!("`{name}` is not an SVG"))
+                .help("use `Image { src: … }` for it")
+        }
         _ => error,
     })?;
     let tree = stacker::grow(64 << 20, || usvg::Tree::from_str(&text, &options, &resolvers));
-    let tree = tree.map_err(|error| Diagnostic::error(format!("`{name}` is not a valid SVG: {error}")))?;
+    let tree =
+        tree.map_err(|error| Diagnostic::error(format!("`{name}` is not a valid SVG: {error}")))?;
     Ok((tree, std::mem::take(&mut locked(&fonts.problems))))
 }
 
@@ -61,15 +80,24 @@ impl usvg::FontResolver for FontFinder {
         });
         let found = names.clone().find_map(|name| fonts::family(name, style_of(font)));
         if let (None, Some(name)) = (found, names.clone().next()) {
-            locked(&self.problems).push(format!("the font \"{name}\", for which DejaVu Sans stands in"));
+            locked(&self.problems)
+                .push(format!("the font \"{name}\", for which DejaVu Sans stands in"));
         }
         found.or(Some(fonts::built_in(style_of(font))))
     }
 
-    fn select_fallback(&self, letter: char, font: &usvg::Font, used: &[FontKey]) -> Option<FontKey> {
+    fn select_fallback(
+        &self,
+        letter: char,
+        font: &usvg::Font,
+        used: &[FontKey],
+    ) -> Option<FontKey> {
         let found = fonts::covering(letter, style_of(font));
         if found.is_none() {
-            locked(&self.problems).push(format!("the character {letter} (U+{:04X}), which no font has", u32::from(letter)));
+            locked(&self.problems).push(format!(
+                "the character {letter} (U+{:04X}), which no font has",
+                u32::from(letter)
+            ));
         }
         found.filter(|key| !used.contains(key))
     }

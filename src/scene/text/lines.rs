@@ -58,33 +58,45 @@ impl Layout {
         for paragraph in setting.text.split('\n') {
             let shaped = shaper.shape(paragraph.trim_end_matches('\r'));
             for line in break_lines(paragraph, &shaped, &setting) {
-                let (line, baseline) = (&shaped[line], f64::from(lines) * setting.line_height * size);
+                let (line, baseline) =
+                    (&shaped[line], f64::from(lines) * setting.line_height * size);
                 let (lefts, width) = place_line(paragraph, line, &setting);
-                let left = -width * match setting.align {
-                    Choice::Center => 0.5,
-                    Choice::Right => 1.0,
-                    _ => 0.0,
-                };
+                let left = -width
+                    * match setting.align {
+                        Choice::Center => 0.5,
+                        Choice::Right => 1.0,
+                        _ => 0.0,
+                    };
                 across = (left.min(across.0), (left + width).max(across.1));
                 lines += 1;
-                clusters.extend(line.iter().zip(lefts).map(|(shaped, x)| Cluster {
-                    range: offset + shaped.range.start..offset + shaped.range.end,
-                    cell: Rect::new(0.0, -face.ascent, shaped.advance, face.descent).scale_from_origin(size) + Vec2::new(left + x, baseline),
-                    path: Affine::scale(size).then_translate(Vec2::new(left + x, baseline)) * &shaped.path,
-                    outline: OnceCell::new(),
+                clusters.extend(line.iter().zip(lefts).map(|(shaped, x)| {
+                    Cluster {
+                        range: offset + shaped.range.start..offset + shaped.range.end,
+                        cell: Rect::new(0.0, -face.ascent, shaped.advance, face.descent)
+                            .scale_from_origin(size)
+                            + Vec2::new(left + x, baseline),
+                        path: Affine::scale(size).then_translate(Vec2::new(left + x, baseline))
+                            * &shaped.path,
+                        outline: OnceCell::new(),
+                    }
                 }));
             }
             offset += paragraph.len() + 1;
         }
         let last_baseline = f64::from(lines - 1) * setting.line_height * size;
-        let bounds = Rect::new(across.0, -face.ascent * size, across.1, last_baseline + face.descent * size).abs();
-        let shift = Vec2::new(0.0, match setting.valign {
-            Choice::Top => -bounds.y0,
-            Choice::Bottom => -bounds.y1,
-            // The eye centres on the capitals, and not on the room kept for accents and tails.
-            Choice::Center | Choice::Middle => (face.cap_height * size - last_baseline) / 2.0,
-            _ => 0.0,
-        });
+        let bounds =
+            Rect::new(across.0, -face.ascent * size, across.1, last_baseline + face.descent * size)
+                .abs();
+        let shift = Vec2::new(
+            0.0,
+            match setting.valign {
+                Choice::Top => -bounds.y0,
+                Choice::Bottom => -bounds.y1,
+                // The eye centres on the capitals, and not on the room kept for accents and tails.
+                Choice::Center | Choice::Middle => (face.cap_height * size - last_baseline) / 2.0,
+                _ => 0.0,
+            },
+        );
         for cluster in &mut clusters {
             cluster.cell = cluster.cell + shift;
             cluster.path.apply_affine(Affine::translate(shift));
@@ -98,7 +110,10 @@ impl Layout {
 
     /// So many clusters as one outline.
     pub fn first(&self, count: usize) -> Arc<Outline> {
-        Arc::new(Outline::new(self.clusters[..count].iter().flat_map(|cluster| cluster.path.iter()).collect(), None))
+        Arc::new(Outline::new(
+            self.clusters[..count].iter().flat_map(|cluster| cluster.path.iter()).collect(),
+            None,
+        ))
     }
 }
 
@@ -115,7 +130,10 @@ fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<R
         if chances.binary_search(&cluster.range.start).is_ok() {
             last_chance = index;
         }
-        while index > start && width + cluster.advance * setting.size > setting.max_width + 1e-9 && !is_space(paragraph, cluster) {
+        while index > start
+            && width + cluster.advance * setting.size > setting.max_width + 1e-9
+            && !is_space(paragraph, cluster)
+        {
             let end = if last_chance > start { last_chance } else { index };
             lines.push(start..end);
             (start, width) = (end, clusters[end..index].iter().map(step).sum());
@@ -128,8 +146,10 @@ fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<R
 
 /// The left edge of each cluster, and the width of the line. Spaces at a break take no room.
 fn place_line(paragraph: &str, line: &[Shaped], setting: &Setting) -> (Vec<f64>, f64) {
-    let is_broken = line.last().is_some_and(|last| last.range.end < paragraph.trim_end_matches('\r').len());
-    let hanging = line.iter().rev().take_while(|cluster| is_broken && is_space(paragraph, cluster)).count();
+    let is_broken =
+        line.last().is_some_and(|last| last.range.end < paragraph.trim_end_matches('\r').len());
+    let hanging =
+        line.iter().rev().take_while(|cluster| is_broken && is_space(paragraph, cluster)).count();
     let levels: Vec<_> = line[..line.len() - hanging].iter().map(|cluster| cluster.level).collect();
     let (mut lefts, mut pen, mut width) = (vec![0.0; levels.len()], 0.0, 0.0);
     for index in BidiInfo::reorder_visual(&levels) {

@@ -38,7 +38,8 @@ struct Run {
 impl Shaper<'_> {
     /// In the order of the text.
     pub fn shape(&mut self, paragraph: &str) -> Vec<Shaped> {
-        let mut clusters: Vec<Shaped> = self.runs(paragraph).iter().flat_map(|run| self.shape_run(paragraph, run)).collect();
+        let mut clusters: Vec<Shaped> =
+            self.runs(paragraph).iter().flat_map(|run| self.shape_run(paragraph, run)).collect();
         if self.tabular {
             self.even_out_digits(paragraph, &mut clusters);
         }
@@ -47,13 +48,21 @@ impl Shaper<'_> {
 
     /// Stretches of one direction, script and font.
     fn runs(&mut self, paragraph: &str) -> Vec<Run> {
-        let (levels, mut runs) = (ParagraphBidiInfo::new(paragraph, None).levels, Vec::<Run>::new());
+        let (levels, mut runs) =
+            (ParagraphBidiInfo::new(paragraph, None).levels, Vec::<Run>::new());
         for (at, letter) in paragraph.char_indices() {
             let (level, script, end) = (levels[at], letter.script(), at + letter.len_utf8());
             let face = self.face_for(letter, runs.last().map(|run| &run.face));
-            let is_neutral = |script| matches!(script, Script::Common | Script::Inherited | Script::Unknown);
+            let is_neutral =
+                |script| matches!(script, Script::Common | Script::Inherited | Script::Unknown);
             match runs.last_mut() {
-                Some(run) if run.level == level && Rc::ptr_eq(&run.face, &face) && (is_neutral(script) || is_neutral(run.script) || run.script == script) => {
+                Some(run)
+                    if run.level == level
+                        && Rc::ptr_eq(&run.face, &face)
+                        && (is_neutral(script)
+                            || is_neutral(run.script)
+                            || run.script == script) =>
+                {
                     run.range.end = end;
                     run.script = if is_neutral(script) { run.script } else { script };
                 }
@@ -64,10 +73,16 @@ impl Shaper<'_> {
     }
 
     fn face_for(&mut self, letter: char, previous: Option<&Rc<Face>>) -> Rc<Face> {
-        let is_unseen = letter.is_whitespace() || letter.is_control() || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}');
+        let is_unseen = letter.is_whitespace()
+            || letter.is_control()
+            || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}');
         match previous {
             // A mark must be shaped with its letter.
-            Some(previous) if letter.script() == Script::Inherited && (is_unseen || previous.has(letter)) => previous.clone(),
+            Some(previous)
+                if letter.script() == Script::Inherited && (is_unseen || previous.has(letter)) =>
+            {
+                previous.clone()
+            }
             _ if is_unseen || self.face.has(letter) => self.face.clone(),
             _ => self.fonts.fallback(letter, self.style).unwrap_or_else(|| {
                 self.missing.push(letter);
@@ -79,14 +94,27 @@ impl Shaper<'_> {
     fn shape_run(&self, paragraph: &str, run: &Run) -> Vec<Shaped> {
         let mut buffer = Buffer::new();
         for (at, letter) in paragraph[run.range.clone()].char_indices() {
-            buffer.push(if letter.is_control() { ' ' } else { letter }.into(), (run.range.start + at) as u32);
+            buffer.push(
+                if letter.is_control() { ' ' } else { letter }.into(),
+                (run.range.start + at) as u32,
+            );
         }
         buffer.set_pre_context(&paragraph[..run.range.start]);
         buffer.set_post_context(&paragraph[run.range.end..]);
-        buffer.set_direction(if run.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight });
+        buffer.set_direction(if run.level.is_rtl() {
+            Direction::RightToLeft
+        } else {
+            Direction::LeftToRight
+        });
         buffer.guess_segment_properties();
         let features = [Feature::new(Tag::new(b"tnum"), self.tabular.into(), ..)];
-        if harfrust::shape(&ShaperFont::new(&run.face.shaper), &mut buffer, ShapeOptions::new().features(&features)).is_err() {
+        if harfrust::shape(
+            &ShaperFont::new(&run.face.shaper),
+            &mut buffer,
+            ShapeOptions::new().features(&features),
+        )
+        .is_err()
+        {
             return Vec::new();
         }
         let ems = |units: i32| f64::from(units) / run.face.units_per_em;
@@ -94,12 +122,21 @@ impl Shaper<'_> {
         for (glyph, place) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
             let start = glyph.cluster as usize;
             if clusters.last().is_none_or(|last| last.range.start != start) {
-                clusters.push(Shaped { range: start..start, level: run.level, advance: 0.0, path: BezPath::new() });
+                clusters.push(Shaped {
+                    range: start..start,
+                    level: run.level,
+                    advance: 0.0,
+                    path: BezPath::new(),
+                });
             }
             let Some(cluster) = clusters.last_mut() else { continue };
-            let moved = Affine::translate((cluster.advance + ems(place.x_offset), -ems(place.y_offset)));
-            cluster.path.extend(run.face.outline(glyph.glyph_id).iter().map(|element| moved * element));
-            cluster.advance += ems(place.x_advance) * if paragraph[start..].starts_with('\t') { 4.0 } else { 1.0 };
+            let moved =
+                Affine::translate((cluster.advance + ems(place.x_offset), -ems(place.y_offset)));
+            cluster
+                .path
+                .extend(run.face.outline(glyph.glyph_id).iter().map(|element| moved * element));
+            cluster.advance +=
+                ems(place.x_advance) * if paragraph[start..].starts_with('\t') { 4.0 } else { 1.0 };
         }
         clusters.sort_by_key(|cluster| cluster.range.start);
         clusters.iter_mut().rev().fold(run.range.end, |end, cluster| {
@@ -112,11 +149,20 @@ impl Shaper<'_> {
     /// For fonts that have no tabular figures, or that kern them.
     fn even_out_digits(&self, paragraph: &str, clusters: &mut [Shaped]) {
         let digits = "0 1 2 3 4 5 6 7 8 9";
-        let all = self.shape_run(digits, &Run { range: 0..digits.len(), level: Level::ltr(), script: Script::Common, face: self.face.clone() });
+        let all = self.shape_run(
+            digits,
+            &Run {
+                range: 0..digits.len(),
+                level: Level::ltr(),
+                script: Script::Common,
+                face: self.face.clone(),
+            },
+        );
         let widest = all.iter().map(|digit| digit.advance).fold(0.0, f64::max);
         for cluster in clusters {
             if let [digit @ b'0'..=b'9'] = paragraph.as_bytes()[cluster.range.clone()] {
-                let own = all.get(2 * usize::from(digit - b'0')).map_or(widest, |alone| alone.advance);
+                let own =
+                    all.get(2 * usize::from(digit - b'0')).map_or(widest, |alone| alone.advance);
                 cluster.path.apply_affine(Affine::translate(((widest - own) / 2.0, 0.0)));
                 cluster.advance = widest;
             }

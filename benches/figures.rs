@@ -1,0 +1,230 @@
+//! Measures the figures in `docs/performance.md`: `cargo bench -- [SECTION…]`.
+//!
+//! `ANIM_PEER_RUNNER` may name a Python program that runs other tools on the same workloads:
+//! `RUNNER PEER WORKLOAD draw|export` prints one JSON object with `ms_per_frame` or `wall_s`.
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use common::display::Display;
+use common::{Folder, anim, files_below, project, words};
+
+/// Each with its script and options, and its length in seconds at 60 frames each.
+const WORKLOADS: [(&str, &str, u32); 6] = [
+    ("ball", "ball.anim", 5),
+    ("swarm", "swarm.anim", 2),
+    ("swarm10k", "swarm.anim --set count=10000", 2),
+    ("chart", "chart.anim", 4),
+    ("strokes", "strokes.anim", 2),
+    ("mixed", "mixed.anim", 2),
+];
+const X264: &str = "-c:v libx264 -preset veryfast -crf 18 -movflags +faststart";
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let sections: [(&str, fn(&Folder)); 6] = [
+        ("draw", draw),
+        ("export", export),
+        ("rivals", rivals),
+        ("memory", memory),
+        ("reload", reload),
+        ("growth", growth),
+    ];
+    // `cargo test --all-targets` runs this too, without `--bench`.
+    for (name, section) in
+        sections.iter().filter(|_| std::env::args().any(|word| word == "--bench"))
+    {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            let folder = Folder::with("");
+            folder.copy_in(&project("benches/scenes"));
+            println!("\n## {name}\n");
+            section(&folder);
+        }
+    }
+}
+
+fn seconds_of(command: &mut Command) -> f64 {
+    let began = Instant::now();
+    assert!(command.stdout(Stdio::null()).status().unwrap().success(), "{command:?}");
+    began.elapsed().as_secs_f64()
+}
+
+fn run(folder: &Folder, arguments: &str) -> f64 {
+    seconds_of(anim(folder.path()).args(words(arguments)))
+}
+
+/// The median of each measure. They take turns, so that a slow minute of the machine hits them all.
+fn medians<const N: usize>(rounds: usize, mut measure: impl FnMut() -> [f64; N]) -> [f64; N] {
+    let all: Vec<[f64; N]> = (0..rounds).map(|_| measure()).collect();
+    std::array::from_fn(|index| {
+        let mut values: Vec<f64> = all.iter().map(|round| round[index]).collect();
+        values.sort_by(f64::total_cmp);
+        values[rounds / 2]
+    })
+}
+
+/// NaN if there is no runner, or the peer does not have this workload.
+fn peer(name: &str, workload: &str, mode: &str, key: &str) -> f64 {
+    let said = std::env::var_os("ANIM_PEER_RUNNER").and_then(|runner| {
+        Command::new("python3").arg(runner).args([name, workload, mode]).output().ok()
+    });
+    let figures =
+        said.and_then(|said| serde_json::from_slice::<serde_json::Value>(&said.stdout).ok());
+    figures.and_then(|figures| figures[key].as_f64()).unwrap_or(f64::NAN)
+}
+
+fn beside(theirs: f64, ours: f64) -> String {
+    if theirs.is_nan() { "–".into() } else { format!("{theirs:.2} ({:.1}×)", theirs / ours) }
+}
+
+fn draw(folder: &Folder) {
+    println!(
+        "| ms a frame | anim | Blend2D, 1 thread | Blend2D, all cores |\n| --- | --- | --- | --- |"
+    );
+    for (name, script, length) in WORKLOADS {
+        let ours = || {
+            run(folder, &format!("render {script} -o - --format rgba")) * 1000.0
+                / f64::from(length * 60)
+        };
+        let theirs = |blend2d| peer(blend2d, name, "draw", "ms_per_frame");
+        let [ours, one, all] = medians(3, || [ours(), theirs("blend2d"), theirs("blend2d-mt")]);
+        println!("| {name} | {ours:.2} | {} | {} |", beside(one, ours), beside(all, ours));
+    }
+}
+
+/// ffmpeg alone reads the same frames, already converted, from a file.
+fn export(folder: &Folder) {
+    println!("| seconds | anim | ffmpeg alone | ratio |\n| --- | --- | --- | --- |");
+    let raw = "-v error -y -f rawvideo -video_size 1920x1080 -framerate 60 -pixel_format";
+    for (name, script, _) in WORKLOADS {
+        let convert = format!(
+            "ffmpeg {raw} rgba -i - -vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -f rawvideo frames.yuv"
+        );
+        folder
+            .shell(&format!("anim render {script} -o - --format rgba | {convert}; sync"))
+            .succeeded();
+        let alone = || {
+            seconds_of(
+                Command::new("ffmpeg")
+                    .args(words(&format!("{raw} yuv420p -i frames.yuv {X264} alone.mp4")))
+                    .current_dir(folder.path()),
+            )
+        };
+        let [ours, alone] =
+            medians(3, || [run(folder, &format!("render {script} -o out.mp4")), alone()]);
+        println!("| {name} | {ours:.2} | {alone:.2} | {:.2} |", ours / alone);
+    }
+}
+
+/// One round only, since the rivals take minutes.
+fn rivals(folder: &Folder) {
+    println!("| seconds | anim | Manim | Remotion |\n| --- | --- | --- | --- |");
+    // Remotion's first run fills a cache.
+    peer("remotion", "strokes", "export", "wall_s");
+    for (name, script, _) in &WORKLOADS[..5] {
+        let ours = run(folder, &format!("render {script} -o out.mp4"));
+        let [manim, remotion] =
+            ["manim", "remotion"].map(|rival| beside(peer(rival, name, "export", "wall_s"), ours));
+        println!("| {name} | {ours:.2} | {manim} | {remotion} |");
+    }
+}
+
+/// In MB, without its child processes. Linux only.
+fn peak_memory(folder: &Folder, arguments: &str) -> f64 {
+    let (mut child, mut peak) =
+        (anim(folder.path()).args(words(arguments)).stdout(Stdio::null()).spawn().unwrap(), 0.0);
+    while child.try_wait().unwrap().is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        peak = status
+            .lines()
+            .find_map(|line| {
+                line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()
+            })
+            .unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    peak / 1000.0
+}
+
+fn memory(folder: &Folder) {
+    println!("| peak MB of an MP4 export | as it is | ten times as long |\n| --- | --- | --- |");
+    for (name, script, length) in [WORKLOADS[0], WORKLOADS[2]] {
+        // Slowed down, so that it moves for all of that time.
+        let file = script.split(' ').next().unwrap();
+        let short = peak_memory(folder, &format!("render {script} -o out.mp4"));
+        folder
+            .write(file, folder.text(file).replace(&format!("{length}s"), &format!("{length}0s")));
+        println!(
+            "| {name} | {short:.0} | {:.0} |",
+            peak_memory(folder, &format!("render {script} -o out.mp4"))
+        );
+    }
+}
+
+/// From the write to when the X server has the new pixels, while the example plays.
+fn reload(folder: &Folder) {
+    println!("| save to frame | ms |\n| --- | --- |");
+    folder.copy_in(&project("examples"));
+    for example in files_below(&project("examples"), ".anim") {
+        let (text, mut color) = (std::fs::read_to_string(&example).unwrap(), 0);
+        let display = if text.contains("width: 1280") {
+            Display::new(1280, 916)
+        } else {
+            Display::new(960, 540)
+        };
+        let mut save = || {
+            color += 1;
+            let overlay = format!("overlay: [Rect {{ width: 9, height: 9, fill: #{color:06x} }},");
+            let marked = if text.contains("overlay: [") {
+                text.replace("overlay: [", &overlay)
+            } else {
+                text.replace("Stage {", &format!("Stage {{ {overlay}],"))
+            };
+            folder.write("scene.anim", marked);
+            color
+        };
+        let (first, _player) = (save(), display.anim(folder, "scene.anim"));
+        display.shows(4, 4, first);
+        let [time] = medians(15, || {
+            std::thread::sleep(Duration::from_millis(47));
+            let began = Instant::now();
+            display.shows(4, 4, save());
+            [began.elapsed().as_secs_f64() * 1000.0]
+        });
+        println!("| {} | {time:.0} |", example.file_stem().unwrap().display());
+    }
+}
+
+fn growth(folder: &Folder) {
+    println!("| seconds for | 10,000 | 100,000 | ratio |\n| --- | --- | --- | --- |");
+    let scripts = [
+        ("steps on one target", "var x = 0\nfor (i in [1..n]) x => by(1) dur 10ms"),
+        (
+            "staggered targets",
+            "stagger (1ms) { for (i in [1..n]) { def item = { v: 0 }; item.v => 1 dur 1s } }",
+        ),
+        ("triggers", "var x = 0\nfor (i in [1..n]) after (1ms) { trigger { x += 1 } }"),
+    ];
+    for (name, script) in scripts {
+        folder.write("scene.anim", format!("var n = 0\n{script}"));
+        let [small, large] = medians(7, || {
+            [10_000, 100_000].map(|n| run(folder, &format!("scene.anim --headless --set n={n}")))
+        });
+        println!("| {name} | {small:.3} | {large:.3} | {:.1} |", large / small);
+    }
+    println!(
+        "\n| µs for a lookup in a Recording of | 1,000 samples | 1,000,000 samples |\n| --- | --- | --- |"
+    );
+    let lookups = [1000, 1_000_000].map(|count| {
+        let script = format!("var path = Recording {{ samples: for (i in [0..<{count}]) {{ time: i * 1ms, x: i, y: sin(i) }} }}");
+        let (mut animation, began) = (anim::Animation::from_source(&script).unwrap(), Instant::now());
+        animation.value("sizeof (for (i in [1..200000]) path.pointAt(i * 0.618034 % 1))").unwrap();
+        began.elapsed().as_secs_f64() / 0.2
+    });
+    println!("| | {:.2} | {:.2} |", lookups[0], lookups[1]);
+}

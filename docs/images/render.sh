@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Draws the pictures of the docs again. player.png is a screenshot of examples/slides.anim.
+set -euo pipefail
+cd "$(dirname "$0")"
+render() { cargo run --quiet --release -- render "../../examples/$1.anim" -o "$2" "${@:3}"; }
+
+render easings easings.png --at 1.5s
+render splines splines.png --at 1.5s
+for name in bounce logo bar-chart morph sine button; do
+    render "$name" "$name.gif" --width 288 --fps 25
+done

@@ -1,0 +1,62 @@
+//! Pixels in memory.
+
+use super::direct::Sketch;
+
+/// RGBA with premultiplied alpha, row by row.
+#[derive(Default)]
+pub struct Canvas {
+    pub width: usize,
+    pub height: usize,
+    pub(super) pixels: Vec<[u8; 4]>,
+    /// What the pixels show, if that is known, so that the next frame can leave alone what is the same.
+    pub(super) shows: Option<Sketch>,
+}
+
+impl Canvas {
+    pub fn new(width: usize, height: usize) -> Canvas {
+        Canvas::of(width, height, vec![[0; 4]; width * height])
+    }
+
+    pub fn of(width: usize, height: usize, pixels: Vec<[u8; 4]>) -> Canvas {
+        Canvas { width, height, pixels, shows: None }
+    }
+
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        self.shows = None;
+        &mut self.pixels
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.pixels.as_flattened()
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.shows.as_ref().is_some_and(Sketch::is_opaque)
+            || self.pixels.iter().fold(255, |all, pixel| all & pixel[3]) == 255
+    }
+
+    /// Its pixels with straight alpha.
+    pub fn straight(&self) -> Vec<[u8; 4]> {
+        let straight = |&pixel: &[u8; 4]| match u32::from(pixel[3]) {
+            0 | 255 => pixel,
+            alpha => {
+                let channel = |index: usize| {
+                    ((u32::from(pixel[index]) * 255 + alpha / 2) / alpha).min(255) as u8
+                };
+                [channel(0), channel(1), channel(2), pixel[3]]
+            }
+        };
+        self.pixels.iter().map(straight).collect()
+    }
+
+    /// Lays it over white, for a format or a window that has no transparency.
+    pub fn flatten(&mut self) {
+        for pixel in self.pixels_mut() {
+            *pixel = pixel.map(|channel| channel.saturating_add(255 - pixel[3]));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Fills and strokes as polygons in their own coordinates, kept while they only move or turn.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use kurbo::{Affine, BezPath, PathEl, Point, Rect};
+use rustc_hash::{FxHashMap, FxHasher};
+
+use crate::motion::stroking;
+use crate::picture::{Geometry, Stroke};
+use crate::raster::polygon::{self, TOLERANCE};
+
+/// In pixels. A larger shape is cut down to what is near the view, and so cannot be kept.
+const LARGEST_KEPT: f64 = 20_000.0;
+
+pub struct Polygon {
+    /// Each contour ends with its first point again.
+    points: Vec<Point>,
+    contour_ends: Vec<usize>,
+    /// How much of it is inked.
+    pub share: f32,
+}
+
+impl Polygon {
+    fn new(share: f32, trace: impl FnOnce(&mut dyn FnMut(PathEl))) -> Polygon {
+        let mut polygon = Polygon { points: Vec::new(), contour_ends: Vec::new(), share };
+        trace(&mut |element| {
+            if matches!(element, PathEl::MoveTo(_)) {
+                polygon.close();
+            }
+            match element.end_point() {
+                Some(point) => polygon.points.push(point),
+                None => polygon.points.extend(
+                    polygon.points.get(polygon.contour_ends.last().copied().unwrap_or(0)).copied(),
+                ),
+            }
+        });
+        polygon.close();
+        polygon
+    }
+
+    fn close(&mut self) {
+        if let Some(&first) = self.points.get(self.contour_ends.last().copied().unwrap_or(0)) {
+            self.points.push(first);
+            self.contour_ends.push(self.points.len());
+        }
+    }
+
+    pub fn contours(&self) -> impl Iterator<Item = &[Point]> {
+        self.contour_ends
+            .iter()
+            .scan(0, |start, &end| Some(&self.points[std::mem::replace(start, end)..end]))
+    }
+
+    pub fn bounds(&self, transform: Affine) -> Rect {
+        let lower = |a: f64, b: f64| if a < b { a } else { b };
+        let grow = |[left, top, right, bottom]: [f64; 4], point: Point| {
+            [
+                lower(left, point.x),
+                lower(top, point.y),
+                lower(right, -point.x),
+                lower(bottom, -point.y),
+            ]
+        };
+        let [left, top, right, bottom] =
+            self.points.iter().map(|point| transform * *point).fold([f64::MAX; 4], grow);
+        if self.points.is_empty() { Rect::ZERO } else { Rect::new(left, top, -right, -bottom) }
+    }
+}
+
+struct Kept {
+    geometry: Geometry,
+    stroke: Option<(kurbo::Stroke, (f64, f64))>,
+    tolerance: f64,
+    polygon: Arc<Polygon>,
+    is_used: bool,
+}
+
+#[derive(Default)]
+pub struct Outlines(FxHashMap<u64, Kept>);
+
+impl Outlines {
+    /// Also gives the transform that the polygon still needs.
+    pub fn polygon(
+        &mut self,
+        geometry: &Geometry,
+        stroke: Option<&Stroke>,
+        transform: Affine,
+        view: Rect,
+    ) -> (Arc<Polygon>, Affine) {
+        // In steps, so that the polygon depends on this frame alone and yet outlasts a slow zoom.
+        let scale = ((transform.spectral_norm() * 0.999).log2() * 2.0).ceil() / 2.0;
+        let tolerance = TOLERANCE / scale.exp2();
+        let area = || {
+            let outline = geometry.outline();
+            stroke.map_or_else(
+                || (outline.path.clone(), 1.0),
+                |stroke| stroking::expand(&outline, &stroke.style, stroke.trim, tolerance),
+            )
+        };
+        let bounds = geometry.bounds();
+        if (bounds.size().max_side() + stroke.map_or(0.0, Stroke::reach)) * scale.exp2()
+            > LARGEST_KEPT
+        {
+            let ((path, share), mut lines) = (area(), BezPath::new());
+            polygon::flatten(&path, transform, view, &mut lines);
+            return (
+                Arc::new(Polygon::new(share, |add| lines.iter().for_each(add))),
+                Affine::IDENTITY,
+            );
+        }
+        let mut hasher = FxHasher::default();
+        let pen = stroke.map_or([0.0; 4], |stroke| {
+            [stroke.style.width, stroke.style.dash_offset, stroke.trim.0, stroke.trim.1]
+        });
+        (
+            pen.map(f64::to_bits),
+            [bounds.x0, bounds.y0, bounds.x1, bounds.y1, tolerance].map(f64::to_bits),
+        )
+            .hash(&mut hasher);
+        let is_same = |kept: &Kept| {
+            let pen = kept.stroke.as_ref().map(|(style, trim)| (style, *trim));
+            kept.tolerance == tolerance
+                && pen == stroke.map(|stroke| (&stroke.style, stroke.trim))
+                && kept.geometry == *geometry
+        };
+        // Shapes that differ inside one box take the next few keys, and after those share the last.
+        let mut keys = (0..4).map(|probe| hasher.finish().wrapping_add(probe));
+        let key = keys.find(|key| self.0.get(key).is_none_or(is_same)).unwrap_or(hasher.finish());
+        if let Some(kept) = self.0.get_mut(&key).filter(|kept| is_same(kept)) {
+            kept.is_used = true;
+            return (kept.polygon.clone(), transform);
+        }
+        let (path, share) = area();
+        let polygon = Arc::new(Polygon::new(share, |add| kurbo::flatten(&path, tolerance, add)));
+        let stroke = stroke.map(|stroke| (stroke.style.clone(), stroke.trim));
+        self.0.insert(
+            key,
+            Kept {
+                geometry: geometry.clone(),
+                stroke,
+                tolerance,
+                polygon: polygon.clone(),
+                is_used: true,
+            },
+        );
+        (polygon, transform)
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.0.retain(|_, kept| std::mem::take(&mut kept.is_used));
+    }
+}

@@ -1,0 +1,219 @@
+//! What the test programs share. Each uses only a part of it.
+#![allow(dead_code)]
+
+pub mod display;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The binary, in `folder`, with no display.
+pub fn anim(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_anim"));
+    command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command
+}
+
+pub struct Finished {
+    pub status: Option<i32>,
+    pub bytes: Vec<u8>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Finished {
+    fn from(output: Output) -> Finished {
+        let (stdout, stderr) = (
+            String::from_utf8_lossy(&output.stdout).into(),
+            String::from_utf8_lossy(&output.stderr).into(),
+        );
+        Finished { status: output.status.code(), bytes: output.stdout, stdout, stderr }
+    }
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn succeeded(self) -> Finished {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn failed_with(self, message: &str) -> Finished {
+        assert_eq!(self.status, Some(1), "{}", self.stderr);
+        assert!(self.stderr.contains(message), "no {message:?} in:\n{}", self.stderr);
+        self
+    }
+}
+
+pub fn finish(command: &mut Command, input: &str) -> Finished {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
+    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+    child.wait_with_output().unwrap().into()
+}
+
+/// Words, where double quotes keep spaces.
+pub fn words(line: &str) -> Vec<String> {
+    let parts = line.split('"').enumerate();
+    parts
+        .flat_map(
+            |(index, part)| {
+                if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
+            },
+        )
+        .map(String::from)
+        .collect()
+}
+
+/// A scratch folder with `scene.anim` in it.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(script: &str) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        folder.write("scene.anim", script);
+        folder
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+
+    pub fn copy_in(&self, folder: &Path) {
+        for file in files_below(folder, "") {
+            self.write(
+                file.strip_prefix(folder).unwrap().to_str().unwrap(),
+                std::fs::read(&file).unwrap(),
+            );
+        }
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path().join(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn image(&self, name: &str) -> image::RgbaImage {
+        image::load_from_memory(&self.read(name)).unwrap().into_rgba8()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self
+            .path()
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
+    }
+
+    pub fn anim(&self, arguments: &str) -> Finished {
+        finish(anim(self.path()).args(words(arguments)), "")
+    }
+
+    pub fn shell(&self, script: &str) -> Finished {
+        let binaries = Path::new(env!("CARGO_BIN_EXE_anim")).parent().unwrap().display();
+        let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
+        finish(
+            Command::new("bash")
+                .args(["-euo", "pipefail", "-c", script])
+                .current_dir(self.path())
+                .env("PATH", path)
+                .env_remove("DISPLAY"),
+            "",
+        )
+    }
+}
+
+pub fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(files_below(&path, ending));
+        } else if path.to_string_lossy().ends_with(ending) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}
+
+/// Whether a test must be skipped, which it then says. In CI none may be.
+pub fn lacks(programs: &[&str]) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let Some(missing) = programs
+        .iter()
+        .find(|program| !std::env::split_paths(&path).any(|folder| folder.join(program).is_file()))
+    else {
+        return false;
+    };
+    assert!(
+        std::env::var_os("CI").is_none(),
+        "`{missing}` is not installed, and in CI no test may be skipped"
+    );
+    // The test harness hides `eprintln!` of a test that passes.
+    writeln!(
+        std::io::stderr(),
+        "SKIPPED {}: `{missing}` is not installed",
+        std::thread::current().name().unwrap_or("a test")
+    )
+    .unwrap();
+    true
+}
+
+/// Waits for something that another process does. The deadline is generous, as it only ends a failure.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+pub fn seconds(seconds: f64) -> anim::Time {
+    anim::Time::from_seconds(seconds).unwrap()
+}
+
+/// A seeded property test, which fails the same way on every run.
+pub fn property<S: proptest::strategy::Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
+    let cases =
+        std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let passing = |value| {
+        test(value);
+        Ok(())
+    };
+    runner.run(&strategy, passing).unwrap_or_else(|failure| match failure {
+        TestError::Fail(reason, _) | TestError::Abort(reason) => {
+            panic!("the smallest failure: {reason}")
+        }
+    });
+}

@@ -1,0 +1,111 @@
+//! Every example is free of errors and warnings, and draws something that moves or answers.
+
+mod common;
+
+use anim::{Animation, Options, Value};
+use common::{Folder, files_below, project, seconds};
+
+const WAIT_FOR_INPUT: [&str; 3] = ["drag", "poker", "reverse"];
+
+#[test]
+fn each_is_sound_and_moves() {
+    for path in files_below(&project("examples"), ".anim") {
+        let checked =
+            common::finish(common::anim(&project("")).arg("check").arg(&path), "").succeeded();
+        assert_eq!(checked.stderr, "");
+        let mut animation = Animation::open(&path).unwrap();
+        let mut frame_at =
+            |time| animation.seek(seconds(time)).and_then(|()| animation.frame(0.25)).unwrap();
+        let (early, later) = (frame_at(0.7), frame_at(1.9));
+        assert!(
+            later.rgba().chunks(4).any(|pixel| *pixel != later.rgba()[..4]),
+            "{path:?} is blank"
+        );
+        assert_eq!(
+            early == later,
+            WAIT_FOR_INPUT.iter().any(|name| path.file_stem().unwrap() == *name),
+            "{path:?}"
+        );
+        assert_eq!(frame_at(0.7), early, "{path:?} differs after going back");
+    }
+}
+
+fn played(example: &str, events: &str, question: &str) -> String {
+    let folder = Folder::with(&std::fs::read_to_string(project(example)).unwrap());
+    folder.write("events.csv", format!("time,event,x,y,detail\n{}", events.replace(' ', "\n")));
+    let answer =
+        folder.anim(&format!("sample scene.anim --input events.csv {question}")).succeeded().stdout;
+    answer.lines().skip(1).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn the_rectangle_reverses_in_mid_flight() {
+    assert_eq!(
+        played(
+            "examples/reverse.anim",
+            "1,click,150,270, 2.5,click,480,270,",
+            "--at 2.5,3.25,9 flight.position"
+        ),
+        "2.5,0.5 3.25,0.25 9,0"
+    );
+}
+
+#[test]
+fn the_advert_scrubs_plays_and_reverses() {
+    let events = "5,click,480,464, 6,click,9,9,right 10,click,9,9,";
+    assert_eq!(
+        played("examples/advert.anim", events, "--at 4.9,5.5,9,20 slider.value bike.x"),
+        "4.9,1,720 5.5,0.5,720 9,0,-200 20,1,720"
+    );
+}
+
+#[test]
+fn a_drag_is_played_back_and_scrubbed() {
+    let events =
+        "1,press,100,100, 2,move,300,100, 3,move,300,200, 3,release,300,200, 8,click,270,462,";
+    assert_eq!(
+        played("examples/drag.anim", events, "--at 4.5,8 arrow.x arrow.y"),
+        "4.5,300,150 8,200,100"
+    );
+}
+
+#[test]
+fn poker_deals_holds_draws_and_pays() {
+    let events = "1,click,768,452, 3,click,324,300, 3.5,key,,,4 4,key,,,space";
+    assert_eq!(
+        played("examples/poker.anim", events, "--at 3,9 credits phase won"),
+        "3,95,draw,-1 9,100,deal,8"
+    );
+
+    let mut poker = Options::new().open(project("examples/poker.anim")).unwrap();
+    let hands = [
+        "8, 9, 10, 11, 12",
+        "12, 0, 1, 2, 3",
+        "0, 13, 26, 39, 1",
+        "0, 13, 26, 1, 14",
+        "0, 2, 4, 6, 8",
+        "13, 1, 2, 3, 4",
+        "0, 13, 26, 1, 2",
+        "0, 13, 1, 14, 2",
+        "9, 22, 0, 1, 2",
+    ];
+    for (rank, cards) in
+        hands.iter().zip(0..).map(|(cards, rank)| (rank, cards)).chain([(-1, &"8, 21, 0, 1, 2")])
+    {
+        assert_eq!(
+            poker.value(&format!("score([{cards}])")).unwrap(),
+            Value::Number(rank.into()),
+            "{cards}"
+        );
+    }
+}
+
+#[test]
+fn bubble_sort_ends_in_order() {
+    let mut sort = Options::new().seed(3).open(project("examples/bubble-sort.anim")).unwrap();
+    sort.seek(sort.duration().unwrap().unwrap()).unwrap();
+    let shown = sort.value(
+        "bars.sortBy(function(bar) { bar.x }).map(function(bar) { bar.content[1].text }).join()",
+    );
+    assert_eq!(shown.unwrap(), Value::String("12345678910".into()));
+}

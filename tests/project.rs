@@ -1,0 +1,128 @@
+//! The docs are true, and the layers look only downward.
+
+mod common;
+
+use common::{Folder, files_below, project};
+
+fn read(path: impl AsRef<std::path::Path>) -> String {
+    std::fs::read_to_string(path).unwrap()
+}
+
+fn pages() -> Vec<std::path::PathBuf> {
+    [files_below(&project("docs"), ".md"), vec![project("README.md")]].concat()
+}
+
+/// An `anim` block must run with no error or warning. An `output` block after it is what it prints.
+#[test]
+fn every_script_in_the_docs_runs() {
+    let folder = Folder::with("");
+    folder.copy_in(&project("tests/fixtures"));
+    for page in pages() {
+        let text = read(&page);
+        let blocks: Vec<(&str, &str)> = text
+            .split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|block| block.split_once('\n'))
+            .collect();
+        for (index, (_, script)) in
+            blocks.iter().enumerate().filter(|(_, (language, _))| *language == "anim")
+        {
+            folder.write("scene.anim", script);
+            assert_eq!(folder.anim("check scene.anim").stderr, "", "{page:?}");
+            if let Some(("output", expected)) = blocks.get(index + 1) {
+                assert_eq!(
+                    folder.anim("run scene.anim --headless").succeeded().stdout,
+                    *expected,
+                    "{page:?}:\n{script}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_link_in_the_docs_leads_somewhere() {
+    for page in pages() {
+        let text = read(&page);
+        let prose = text
+            .split("```")
+            .step_by(2)
+            .flat_map(|part| part.split('`').step_by(2))
+            .collect::<String>();
+        let links = ["](", "src=\"", "href=\""]
+            .into_iter()
+            .flat_map(|opening| prose.split(opening).skip(1));
+        for link in links
+            .filter_map(|rest| rest.split([')', '#', '"']).next())
+            .filter(|link| !link.starts_with("http"))
+        {
+            assert!(page.parent().unwrap().join(link).exists(), "{page:?} links to {link}");
+        }
+    }
+}
+
+#[test]
+fn the_reference_is_not_stale() {
+    let fresh = Folder::with("").anim("doc --markdown").succeeded().stdout;
+    assert!(
+        fresh == read(project("docs/reference.md")),
+        "renew it: cargo run -- doc --markdown > docs/reference.md"
+    );
+}
+
+/// Each module, with those above the base that it may use.
+const LAYERS: &[(&str, &str)] = &[
+    ("motion", ""),
+    ("syntax", "motion"),
+    ("catalog", "motion"),
+    ("picture", "motion catalog"),
+    ("raster", "motion catalog picture"),
+    ("value", "motion catalog"),
+    ("timeline", "motion catalog value"),
+    ("scene", "motion catalog picture value"),
+    ("interpreter", "motion syntax catalog value timeline scene"),
+    ("runtime", "motion catalog picture value timeline scene interpreter"),
+    ("export", "motion catalog picture raster value timeline scene interpreter runtime"),
+];
+const BASE: &str = "time number limits source diagnostic spelling files table";
+/// What only the outermost modules may touch.
+const OUTSIDE: [&str; 6] = ["ariadne", "minifb", "rustyline", "clap", "Instant", "std::io::stderr"];
+
+/// The first name of each path that starts with `crate::`.
+fn modules_used(code: &str) -> Vec<&str> {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        Some(list) => list.split('}').next().unwrap().split(',').collect(),
+        None => vec![rest],
+    });
+    paths
+        .filter_map(|path| path.trim_start().split(|letter| !is_word(letter)).next())
+        .filter(|name| !name.is_empty())
+        .collect()
+}
+
+#[test]
+fn imports_point_one_way() {
+    for (layer, allowed) in BASE.split(' ').map(|layer| (layer, "")).chain(LAYERS.iter().copied()) {
+        let folder = project("src").join(layer);
+        for file in if folder.is_dir() {
+            files_below(&folder, ".rs")
+        } else {
+            vec![folder.with_extension("rs")]
+        } {
+            let code: String =
+                read(&file).lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            for used in modules_used(&code) {
+                assert!(
+                    BASE.split(' ')
+                        .chain(allowed.split(' '))
+                        .chain([layer])
+                        .any(|name| name == used),
+                    "{file:?} uses `{used}`"
+                );
+            }
+            assert_eq!(OUTSIDE.iter().find(|name| code.contains(**name)), None, "{file:?}");
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The REPL as a person uses it, through the pseudo-terminal that tmux gives it.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::process::Command;
+
+use common::display::{Display, PROGRAMS};
+use common::{Folder, eventually, lacks};
+
+struct Terminal {
+    folder: Folder,
+}
+
+impl Terminal {
+    fn new(display: &str) -> Terminal {
+        let terminal = Terminal { folder: Folder::with("") };
+        let folder = terminal.folder.path().to_str().unwrap();
+        let again = format!(
+            "trap : INT; while :; do XDG_STATE_HOME='{folder}' NO_COLOR= DISPLAY={display} '{}' --max-steps 1000000000000; echo \"status $?\"; done",
+            env!("CARGO_BIN_EXE_anim")
+        );
+        terminal.tmux(&[
+            "-u",
+            "new-session",
+            "-d",
+            "-x",
+            "120",
+            "-y",
+            "200",
+            "-c",
+            folder,
+            "sh",
+            "-c",
+            &again,
+        ]);
+        terminal.shows("anim>");
+        terminal
+    }
+
+    fn tmux(&self, arguments: &[&str]) -> String {
+        let socket = self.folder.path().join("tmux");
+        String::from_utf8_lossy(
+            &Command::new("tmux")
+                .arg("-S")
+                .arg(socket)
+                .args(["-f", "/dev/null"])
+                .args(arguments)
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .into()
+    }
+
+    fn press(&self, key: &str) {
+        self.tmux(&["send-keys", key]);
+    }
+
+    fn write(&self, text: &str) {
+        eventually("the prompt is back", || {
+            self.tmux(&["capture-pane", "-p"]).trim_end().ends_with("anim>").then_some(())
+        });
+        self.tmux(&["send-keys", "-l", text]);
+        self.shows(&format!("anim> {text}"));
+    }
+
+    fn enter(&self, text: &str) {
+        self.write(text);
+        self.press("Enter");
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) {
+        eventually(&format!("the terminal shows {text:?}"), || {
+            self.tmux(&["capture-pane", "-p"]).contains(text).then_some(())
+        });
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("{}", self.tmux(&["capture-pane", "-p"]).trim_end());
+        }
+        self.tmux(&["kill-server"]);
+    }
+}
+
+#[test]
+fn entries_span_lines_complete_and_survive_errors_and_interrupts() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let terminal = Terminal::new("");
+    terminal.enter("var ball = Circle {");
+    terminal.tmux(&["send-keys", "radius: 41 }", "Enter"]);
+    terminal.enter("ball.raduis");
+    terminal.shows("did you mean `radius`?");
+    terminal.enter("ball.radius += 1; println(6 * 111); while (true) {}");
+    terminal.shows("666");
+    terminal.press("C-c");
+    terminal.shows("interrupted");
+
+    terminal.write("1000 + ball.rad");
+    terminal.shows("1000 + ball.radius");
+    assert!(
+        terminal.tmux(&["capture-pane", "-p", "-e"]).contains("\x1b[33m1000"),
+        "numbers are coloured"
+    );
+    terminal.press("Tab");
+    terminal.press("Enter");
+    terminal.shows("1042");
+
+    terminal.write("");
+    terminal.press("C-d");
+    terminal.shows("status 0\nanim 0");
+    terminal.write("");
+    terminal.press("Up");
+    terminal.shows("leaves.\nanim> 1000 + ball.radius");
+}
+
+#[test]
+#[cfg(feature = "window")]
+fn entries_drive_the_window_and_save_as_a_script() {
+    if lacks(&["tmux"]) || lacks(&PROGRAMS) {
+        return;
+    }
+    let display = Display::new(400, 100);
+    let terminal = Terminal::new(&display.name);
+    terminal.enter("var box = Rect { width: 20, height: 100, fill: red }");
+    terminal.enter("Stage { width: 400, height: 100, content: box }");
+    display.shows(10, 10, 0xff0000);
+    terminal.enter("box.x => 300 tween LINEAR dur 0.5s");
+    display.shows(319, 10, 0xff0000);
+    terminal.enter("at (100ms) { trigger { box.fill = blue; println(now * 2) } }");
+    terminal.shows("1.2s");
+    display.shows(319, 10, 0x0000ff);
+
+    terminal.enter(":seek 250ms");
+    display.shows(150, 10, 0xff0000);
+    terminal.enter(":render still.png");
+    terminal.shows("wrote still.png");
+    assert_eq!(terminal.folder.image("still.png").get_pixel(150, 10).0, [255, 0, 0, 255]);
+    terminal.enter(":plot box.x");
+    terminal.shows("300 │");
+    terminal.enter(":play");
+    display.shows(319, 10, 0x0000ff);
+
+    terminal.enter(":save saved.anim");
+    terminal.shows("saved saved.anim");
+    let sampled =
+        terminal.folder.anim("sample saved.anim --at 0.25s,0.6s box.x box.fill").succeeded();
+    assert_eq!(sampled.stdout, "time,box.x,box.fill\n0.25,150,#ff0000\n0.6,300,#0000ff\n");
+}
+
+#[test]
+fn a_saved_session_runs_after_names_were_declared_again() {
+    let folder = Folder::with("def unit = 10\nfunction size() { unit }");
+    let session = ":load scene.anim\nvar x = 1\nx\nmissing\nfunction size() { 2 * unit }\nx => size() dur 1s\n:step 2s\nvar x = 5\n(x => by(1)\ndur 1s)\n:save out/saved.anim\n";
+    common::finish(common::anim(folder.path()).arg("repl"), session)
+        .failed_with("unknown name `missing`");
+    assert_eq!(
+        folder.anim("sample out/saved.anim --at 1s,2s,3s x").succeeded().stdout,
+        "time,x\n1,20\n2,5\n3,6\n"
+    );
+}

@@ -1,0 +1,423 @@
+//! Random nested timelines, against a slow and obvious model of the rules, and against themselves.
+
+mod common;
+
+use anim::Animation;
+use common::{property, seconds};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+const TARGETS: [(&str, f64); 2] = [("a", 3.0), ("b", -40.0)];
+
+/// Every time is a multiple of a power of two, so the model's arithmetic is exact.
+#[derive(Clone, Debug)]
+struct Timeline {
+    entries: Vec<(f64, Entry)>,
+    count: f64,
+    auto_reverse: bool,
+    rate: f64,
+}
+
+#[derive(Clone, Debug)]
+enum Entry {
+    Key(Key),
+    Trigger(u16),
+    Include(Timeline),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Key {
+    target: usize,
+    value: f64,
+    is_relative: bool,
+    /// The power of the progress; `None` is discrete.
+    curve: Option<i32>,
+}
+
+fn timelines() -> impl Strategy<Value = Timeline> {
+    let key = (
+        0..TARGETS.len(),
+        -50..50_i32,
+        any::<bool>(),
+        select(&[None, Some(1), Some(1), Some(2)][..]),
+    );
+    let key = key.prop_map(|(target, value, is_relative, curve)| {
+        Entry::Key(Key { target, value: value.into(), is_relative, curve })
+    });
+    let leaf = prop_oneof![3 => key, 1 => any::<u16>().prop_map(Entry::Trigger)];
+    let timeline = |entry: BoxedStrategy<Entry>| {
+        let entries = vec(((0..5).prop_map(|step| f64::from(step) / 2.0), entry), 1..5);
+        (
+            entries,
+            select(&[1.0, 1.0, 1.0, 2.0, 3.0, 1.5, 0.5][..]),
+            any::<bool>(),
+            select(&[1.0, 1.0, 2.0, 0.5][..]),
+        )
+            .prop_map(|(entries, count, auto_reverse, rate)| {
+                let once = Timeline { entries, count: 1.0, auto_reverse, rate };
+                Timeline { count: if once.cycle() > 0.0 { count } else { 1.0 }, ..once }
+            })
+    };
+    timeline(
+        leaf.prop_recursive(2, 24, 4, move |inner| timeline(inner).prop_map(Entry::Include))
+            .boxed(),
+    )
+}
+
+impl Timeline {
+    fn source(&self) -> String {
+        let frame = |(time, entry): &(f64, Entry)| {
+            let body = match entry {
+                Entry::Key(Key { target, value, is_relative, curve }) => {
+                    let tween = ["", "tween LINEAR", "tween QUAD_IN"][curve.unwrap_or(0) as usize];
+                    format!(
+                        "{} => {}({value}) {tween}",
+                        TARGETS[*target].0,
+                        if *is_relative { "by" } else { "" }
+                    )
+                }
+                Entry::Trigger(id) => format!("trigger {{ println({id}, now.seconds, a, b) }}"),
+                Entry::Include(inner) => format!("include {}", inner.source()),
+            };
+            format!("at ({time}s) {{ {body} }}\n")
+        };
+        let frames: String = self.entries.iter().map(frame).collect();
+        format!(
+            "Timeline {{ repeatCount: {}, autoReverse: {}, rate: {}, keyFrames: [\n{frames}] }}",
+            self.count, self.auto_reverse, self.rate
+        )
+    }
+
+    fn script(&self, more: &str) -> String {
+        let variables: String =
+            TARGETS.iter().map(|(name, start)| format!("var {name} = {start}\n")).collect();
+        format!("{variables}var t = {}\nt.start()\n{more}", self.source())
+    }
+
+    fn cycle(&self) -> f64 {
+        self.entries
+            .iter()
+            .map(|(time, entry)| {
+                time + if let Entry::Include(inner) = entry { inner.total() } else { 0.0 }
+            })
+            .fold(0.0, f64::max)
+    }
+
+    fn total(&self) -> f64 {
+        self.cycle() * self.count / self.rate
+    }
+
+    /// Every trigger of every cycle, in the order met. Where it is cut off is its very end.
+    fn triggers(&self, forward: bool, cut: f64) -> Vec<(f64, u16)> {
+        let (cycle, length, mut all) =
+            (self.cycle(), self.total().min(cut) * self.rate, Vec::new());
+        let (rounds, inner_cut) = (
+            (length / cycle).ceil().max(1.0) as u32,
+            if self.count < 1.0 || (self.count == 1.0 && cut.is_finite()) {
+                length
+            } else {
+                f64::INFINITY
+            },
+        );
+        for (visit, round) in ordered((0..rounds).collect(), forward).into_iter().enumerate() {
+            let is_mirrored = self.auto_reverse && round % 2 == 1;
+            let entered = f64::from(round + u32::from(!forward)) * cycle;
+            for (time, id) in self.triggers_of_a_cycle(forward != is_mirrored, inner_cut) {
+                let time = f64::from(round) * cycle + if is_mirrored { cycle - time } else { time };
+                let was_met_at_the_turn = self.auto_reverse && visit > 0 && time == entered;
+                all.extend(
+                    (!was_met_at_the_turn && time <= length).then_some((time / self.rate, id)),
+                );
+            }
+        }
+        all
+    }
+
+    fn triggers_of_a_cycle(&self, forward: bool, cut: f64) -> Vec<(f64, u16)> {
+        let mut all = Vec::new();
+        for (time, entry) in ordered(self.entries.iter().collect(), forward) {
+            match entry {
+                Entry::Trigger(id) => all.push((*time, *id)),
+                Entry::Include(inner) => all.extend(
+                    inner
+                        .triggers(forward, cut - time)
+                        .into_iter()
+                        .map(|(later, id)| (time + later, id)),
+                ),
+                Entry::Key(_) => {}
+            }
+        }
+        all.sort_by(|a, b| if forward { a.0.total_cmp(&b.0) } else { b.0.total_cmp(&a.0) });
+        all
+    }
+
+    /// The stretches of one forward cycle that starts at `start`, in listed order.
+    fn stretches(&self, target: usize, start: f64, speed: f64, listed: &mut u32) -> Vec<Stretch> {
+        let (mut all, mut own_tweens) = (Vec::new(), Vec::new());
+        for (time, entry) in &self.entries {
+            let time = start + time / speed;
+            *listed += 1;
+            match entry {
+                Entry::Key(key) if key.target == target => {
+                    own_tweens.extend(key.curve.map(|_| all.len()));
+                    all.push(Stretch {
+                        begin: time,
+                        end: time,
+                        listed: *listed,
+                        previous: None,
+                        kind: Kind::Key(*key, time),
+                    });
+                }
+                Entry::Include(inner) if inner.count > 1.0 => {
+                    all.extend(inner.as_loop(target, time, speed * inner.rate, listed))
+                }
+                Entry::Include(inner) => {
+                    let cut = time + inner.total() / speed;
+                    let kept = inner
+                        .stretches(target, time, speed * inner.rate, listed)
+                        .into_iter()
+                        .filter(|one| one.begin < cut || one.end <= cut);
+                    all.extend(kept.map(|one| Stretch { end: one.end.min(cut), ..one }));
+                }
+                _ => {}
+            }
+        }
+        for index in own_tweens {
+            let order = |one: &Stretch| (one.end, one.listed);
+            let previous =
+                latest(all.iter().filter(|other| order(other) < order(&all[index])), order);
+            (all[index].begin, all[index].previous) =
+                previous.map_or((start, None), |previous| (previous.end, Some(previous.listed)));
+        }
+        all
+    }
+
+    fn as_loop(&self, target: usize, start: f64, speed: f64, listed: &mut u32) -> Option<Stretch> {
+        let (inner, period) = (self.stretches(target, 0.0, speed, listed), self.cycle() / speed);
+        let first_write = inner.iter().map(|one| one.begin).reduce(f64::min)?;
+        *listed += 1;
+        let kind = Kind::Loop { inner, start, period, auto_reverse: self.auto_reverse };
+        Some(Stretch {
+            begin: start + first_write,
+            end: start + period * self.count,
+            listed: *listed,
+            previous: None,
+            kind,
+        })
+    }
+
+    fn value(&self, target: usize, time: f64) -> f64 {
+        let stretches = self.stretches(target, 0.0, self.rate, &mut 0);
+        let local = within_cycle(time, self.total(), self.cycle() / self.rate, self.auto_reverse);
+        shown(&stretches, |_| true, local, TARGETS[target].1)
+    }
+}
+
+struct Stretch {
+    begin: f64,
+    end: f64,
+    listed: u32,
+    previous: Option<u32>,
+    kind: Kind,
+}
+
+enum Kind {
+    /// With the time of the key, which is past the stretch's end if that is cut short.
+    Key(Key, f64),
+    Loop {
+        inner: Vec<Stretch>,
+        start: f64,
+        period: f64,
+        auto_reverse: bool,
+    },
+}
+
+impl Stretch {
+    fn rank(&self) -> (f64, bool, u32) {
+        (self.begin, self.begin < self.end, self.listed)
+    }
+
+    fn value(&self, all: &[Stretch], time: f64, start_value: f64) -> f64 {
+        let before = || shown(all, |other| other.rank() < self.rank(), self.begin, start_value);
+        match &self.kind {
+            Kind::Loop { inner, start, period, auto_reverse } => shown(
+                inner,
+                |_| true,
+                within_cycle(time - start, self.end - start, *period, *auto_reverse),
+                before(),
+            ),
+            Kind::Key(key, arrives) => {
+                let previous = all
+                    .iter()
+                    .find(|other| Some(other.listed) == self.previous && self.begin < *arrives);
+                let from = previous
+                    .map_or_else(before, |previous| previous.value(all, previous.end, start_value));
+                let to = key.value + if key.is_relative { from } else { 0.0 };
+                let progress = if time.min(self.end) >= *arrives {
+                    1.0
+                } else {
+                    (time.min(self.end) - self.begin) / (arrives - self.begin)
+                };
+                from + (to - from) * progress.powi(key.curve.unwrap_or(1))
+            }
+        }
+    }
+}
+
+/// Rule 5: of those that cover the time, the one that began last; else the one that ended last.
+fn shown(all: &[Stretch], counts: impl Fn(&Stretch) -> bool, time: f64, start_value: f64) -> f64 {
+    let begun = || all.iter().filter(|one| counts(one) && one.begin <= time);
+    let covering = latest(begun().filter(|one| time < one.end || time == one.begin), Stretch::rank);
+    covering
+        .or_else(|| latest(begun(), |one| (one.end, one.rank())))
+        .map_or(start_value, |one| one.value(all, time, start_value))
+}
+
+fn latest<'a, K: PartialOrd>(
+    stretches: impl Iterator<Item = &'a Stretch>,
+    order: impl Fn(&Stretch) -> K,
+) -> Option<&'a Stretch> {
+    stretches.reduce(|best, one| if order(one) > order(best) { one } else { best })
+}
+
+/// Rule 3: at a boundary the new cycle has begun, except at the very end.
+fn within_cycle(time: f64, total: f64, period: f64, auto_reverse: bool) -> f64 {
+    let (mut rest, mut is_mirrored) = (time.min(total), false);
+    while rest > period || (rest == period && time < total) {
+        (rest, is_mirrored) = (rest - period, auto_reverse && !is_mirrored);
+    }
+    if is_mirrored { period - rest } else { rest }
+}
+
+fn ordered<T>(mut items: Vec<T>, forward: bool) -> Vec<T> {
+    if !forward {
+        items.reverse();
+    }
+    items
+}
+
+fn triggers_met(animation: &mut Animation) -> Vec<(f64, u16)> {
+    let parsed = |line: &str| {
+        let words: Vec<&str> = line.split(' ').collect();
+        (words[1].parse().unwrap(), words[0].parse().unwrap())
+    };
+    animation.take_printed().lines().map(parsed).collect()
+}
+
+fn values(animation: &mut Animation) -> [f64; 2] {
+    TARGETS.map(|(name, _)| animation.value(name).unwrap().as_number().unwrap())
+}
+
+#[test]
+fn the_ir_agrees_with_the_model() {
+    property(600, timelines(), |timeline| {
+        let script = timeline.script("");
+        let mut animation = Animation::from_source(&script).unwrap();
+        let step = (timeline.total() / 64.0).max(0.125).log2().floor().exp2();
+        for time in (0..)
+            .map(|index| f64::from(index) * step)
+            .take_while(|time| *time <= timeline.total() + 2.0 * step)
+        {
+            animation.seek(seconds(time)).unwrap();
+            for (target, value) in values(&mut animation).into_iter().enumerate() {
+                let expected = timeline.value(target, time);
+                assert!(
+                    (value - expected).abs() < 1e-9,
+                    "target {target} at {time}s is {value}, not {expected}:\n{script}"
+                );
+            }
+        }
+        assert_eq!(
+            triggers_met(&mut animation),
+            timeline.triggers(true, f64::INFINITY),
+            "{script}"
+        );
+    });
+}
+
+#[test]
+fn backward_play_mirrors_forward_play() {
+    property(
+        200,
+        timelines().prop_filter("it must last", |timeline| timeline.total() > 0.0),
+        |timeline| {
+            let (total, turn) = (timeline.total(), timeline.total() + 1.0);
+            let script =
+                timeline.script(&format!("at ({turn}s) {{ trigger {{ t.reverseNow() }} }}"));
+            let mut animation = Animation::from_source(&script).unwrap();
+            animation.seek(seconds(turn)).unwrap();
+            animation.take_printed();
+            for back in (0..=32)
+                .map(|index| total * f64::from(index) / 32.0)
+                .filter(|back| (total - back) % (timeline.cycle() / timeline.rate) != 0.0)
+            {
+                animation.seek(seconds(turn + back)).unwrap();
+                let (found, expected) =
+                    (values(&mut animation)[0], timeline.value(0, total - back));
+                assert!(
+                    (found - expected).abs() < 1e-6,
+                    "{back}s back it is {found}, not {expected}:\n{script}"
+                );
+            }
+            animation.seek(seconds(turn + total)).unwrap();
+            let passed = timeline
+                .triggers(false, f64::INFINITY)
+                .into_iter()
+                .filter(|(time, _)| *time < total);
+            assert_eq!(
+                triggers_met(&mut animation),
+                passed.map(|(time, id)| (turn + total - time, id)).collect::<Vec<_>>(),
+                "{script}"
+            );
+        },
+    );
+}
+
+#[test]
+fn a_frame_does_not_depend_on_the_frames_before_it() {
+    let controls = [
+        "t.pause()",
+        "t.resume()",
+        "t.reverseNow()",
+        "t.start()",
+        "t.stop()",
+        "t.position = 0.3",
+        "t.rate = 1.7",
+        "t.playTo(1.3s)",
+        "a = 5",
+        "b => by(9) dur 0.7s",
+    ];
+    let controls = vec((0..6000, select(controls.to_vec())), 0..5);
+    property(
+        200,
+        (timelines(), controls, vec(1..900, 1..30), 1..8000),
+        |(timeline, controls, stalls, end)| {
+            let triggers: String = controls
+                .iter()
+                .map(|(time, control)| format!("at ({time}ms) {{ trigger {{ {control} }} }}\n"))
+                .collect();
+            let (script, end) = (timeline.script(&triggers), f64::from(end) / 1000.0);
+            let play = |times: &mut dyn Iterator<Item = f64>| {
+                let mut animation = Animation::from_source(&script).unwrap();
+                for time in times.take_while(|time| *time < end).chain([end]) {
+                    animation.seek(seconds(time)).unwrap();
+                    values(&mut animation);
+                }
+                (values(&mut animation), animation.take_printed(), animation)
+            };
+            let (cold, cold_triggers, mut animation) = play(&mut std::iter::empty());
+            let stalled = &mut stalls.iter().scan(0.0, |time, stall| {
+                Some(std::mem::replace(time, *time + f64::from(*stall) / 1000.0))
+            });
+            for (found, triggers, _) in
+                [play(&mut (0..).map(|frame| f64::from(frame) / 24.0)), play(stalled)]
+            {
+                assert_eq!((found, &triggers), (cold, &cold_triggers), "{script}");
+            }
+            animation.seek(seconds(end + 3.0)).unwrap();
+            animation.seek(seconds(end)).unwrap();
+            assert_eq!(values(&mut animation), cold, "after going back: {script}");
+        },
+    );
+}

@@ -1,0 +1,219 @@
+//! The real window, under Xvfb.
+#![cfg(all(feature = "window", target_os = "linux"))]
+
+mod common;
+
+use common::display::{Display, PROGRAMS};
+use common::{Folder, eventually, lacks};
+
+const RED: u32 = 0xff0000;
+const BLUE: u32 = 0x0000ff;
+const WHITE: u32 = 0xffffff;
+
+/// The bar is 400 pixels long, so a pixel of it is a second, and a second moves the box by a pixel.
+const SLOW: &str = "var box = Rect { y: 60, width: 20, height: 20, fill: red }
+    Stage { width: 432, height: 200, content: box }
+    at (100s) as first { trigger { box.fill = blue } }
+    at (250s) as second { trigger { box.fill = lime } }
+    at (400s) { box.x => 400 tween LINEAR }";
+
+fn open() -> Option<Display> {
+    (!lacks(&PROGRAMS)).then(|| Display::new(432, 200))
+}
+
+#[track_caller]
+fn box_is_at(display: &Display, x: usize, color: u32) {
+    eventually(&format!("the #{color:06x} box is at {x}"), || {
+        (display.screenshot().find(70, color) == Some(x)).then_some(())
+    });
+}
+
+#[test]
+fn a_shape_moves_and_escape_closes_the_window() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(
+        "var box = Rect { y: 60, width: 20, height: 20, fill: red }\nStage { width: 432, height: 200, content: box }\nbox.x => 400 tween LINEAR dur 4s",
+    );
+    let mut player = display.anim(&folder, "scene.anim");
+    let first = eventually("the box is drawn", || display.screenshot().find(70, RED));
+    eventually("it is on its way", || {
+        display.screenshot().find(70, RED).filter(|x| *x > first && *x < 400)
+    });
+    box_is_at(&display, 400, RED);
+    display.xdotool("mousemove 5 5 key Escape");
+    assert_eq!(player.status(), Some(0));
+}
+
+#[test]
+fn until_closes_the_window_after_the_triggers_of_that_time() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with("Stage {}\nfor (i in [1..9]) after (100ms) { trigger { print(i) } }");
+    assert_eq!(display.anim(&folder, "scene.anim --until 300ms").status(), Some(0));
+    assert_eq!(folder.text("stdout"), "123");
+}
+
+#[test]
+fn a_resized_window_is_drawn_afresh_with_sharp_edges() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(
+        "Stage { title: \"Small\", width: 100, height: 50, content: Rect { x: 10, width: 10, height: 50, fill: red } }",
+    );
+    let _player = display.anim(&folder, "scene.anim");
+    eventually("the window is open", || display.screenshot().find(100, RED));
+    display.xdotool("search --name Small windowmove 0 0 windowsize 432 200");
+    box_is_at(&display, 56, RED);
+    assert_eq!([55, 95, 96].map(|x| display.screenshot().at(x, 70)), [WHITE, RED, WHITE]);
+}
+
+#[test]
+fn the_bar_scrubs_both_ways_through_triggers() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(SLOW);
+    let _player = display.anim(&folder, "scene.anim");
+    eventually("the box is drawn", || display.screenshot().find(70, RED));
+    display.xdotool("mousemove 316 184 mousedown 1");
+    box_is_at(&display, 300, 0x00ff00);
+    assert_ne!(display.screenshot().at(200, 198), WHITE, "the bar shows");
+    display.xdotool("mousemove 166 20");
+    box_is_at(&display, 150, BLUE);
+    display.xdotool("mousemove 66 184 mouseup 1");
+    box_is_at(&display, 50, RED);
+
+    display.xdotool("key bracketright");
+    box_is_at(&display, 100, BLUE);
+    display.xdotool("key Left");
+    eventually("the frame before the trigger shows", || display.screenshot().find(70, RED));
+    display.xdotool("key End");
+    box_is_at(&display, 400, 0x00ff00);
+    display.xdotool("key s");
+    eventually("the screenshot is saved", || {
+        folder.names().contains(&"scene-1.png".into()).then_some(())
+    });
+    assert_eq!(folder.image("scene-1.png").get_pixel(410, 70).0, [0, 255, 0, 255]);
+    display.xdotool("key r");
+    eventually("it starts again", || display.screenshot().find(70, RED).filter(|x| *x < 60));
+}
+
+#[test]
+fn presenting_waits_at_each_label() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(
+        "var box = Rect { y: 60, width: 20, height: 20, fill: red }\nStage { width: 432, height: 200, content: box }
+         at (100ms) as one { box.x => 100 tween LINEAR }\nat (200ms) as two { box.x => 200 tween LINEAR }\nat (300ms) { box.x => 300 tween LINEAR }",
+    );
+    let _player = display.anim(&folder, "scene.anim --present");
+    box_is_at(&display, 100, RED);
+    std::thread::sleep(std::time::Duration::from_millis(400));
+    box_is_at(&display, 100, RED);
+    display.xdotool("mousemove 5 5 key space");
+    box_is_at(&display, 200, RED);
+    display.xdotool("key Left");
+    box_is_at(&display, 100, RED);
+}
+
+#[test]
+fn clicks_and_keys_reach_the_script_and_are_recorded() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(
+        "var box = Rect { y: 60, width: 20, height: 140, fill: red, onClick: function(e) { box.x += if (e.button == RIGHT) 100 else 5 } }
+         Stage { width: 432, height: 200, content: box, onKey: function(e) { if (e.key == \"q\") box.fill = blue } }",
+    );
+    let mut player = display.anim(&folder, "scene.anim --record-input played.csv");
+    box_is_at(&display, 0, RED);
+    // The second click is where the bar would be, and `q` would close the window.
+    display.xdotool("mousemove 18 70 click 1 mousemove 18 190 click 1 click 3 key q");
+    box_is_at(&display, 110, BLUE);
+    display.xdotool("key Escape");
+    assert_eq!(player.status(), Some(0));
+    let replayed =
+        folder.anim("sample scene.anim --input played.csv --at 10m box.x box.fill").succeeded();
+    assert_eq!(replayed.stdout, "time,box.x,box.fill\n600,110,#0000ff\n");
+}
+
+#[test]
+fn saving_reloads_and_an_error_keeps_the_last_good_scene() {
+    let Some(display) = open() else { return };
+    let script =
+        format!("import \"parts/paint.anim\"\n{}", SLOW.replace("fill: red", "fill: paint"));
+    let folder = Folder::with(&script);
+    folder.write("parts/paint.anim", "def paint = red");
+    let mut player = display.anim(&folder, "scene.anim --max-steps 1000000000000");
+    eventually("the box is drawn", || display.screenshot().find(70, RED));
+    display.xdotool("mousemove 66 184 click 1");
+    box_is_at(&display, 50, RED);
+
+    folder.write("parts/new.tmp", "def paint = #123456");
+    std::fs::rename(folder.path().join("parts/new.tmp"), folder.path().join("parts/paint.anim"))
+        .unwrap();
+    box_is_at(&display, 50, 0x123456);
+
+    folder.write("scene.anim", script.replace("width: 20", "widht: 20"));
+    eventually("the strip shows", || (display.screenshot().at(2, 2) != WHITE).then_some(()));
+    assert!(folder.text("stderr").contains("did you mean `width`?"));
+    box_is_at(&display, 50, 0x123456);
+
+    folder.write("scene.anim", "println(\"stuck\")\nwhile (true) {}");
+    eventually("the runaway script runs", || folder.text("stdout").contains("stuck").then_some(()));
+    display.xdotool("mousemove 96 184 click 1");
+    box_is_at(&display, 80, 0x123456);
+
+    folder.write("scene.anim", script.replace("=> 400", "=> 800"));
+    box_is_at(&display, 160, 0x123456);
+    display.shows(2, 2, WHITE);
+    display.xdotool("key Escape");
+    assert_eq!(player.status(), Some(0));
+}
+
+#[test]
+fn a_thousand_reloads_leave_memory_flat() {
+    let Some(display) = open() else { return };
+    // Closures, binds, playheads and records that all refer to each other.
+    let script = |round: u32| {
+        format!(
+            "var nodes = for (i in [1..30]) {{ def own = {{ data: [1..100] }}; own.again = own; Circle {{ x: bind sizeof own.data, onClick: function() {{ nodes }} }} }}
+             Stage {{ width: 432, height: 200, background: #{round:06x}, content: nodes }}
+             parallel {{ for (node in nodes) (node.y => 9 dur 1s).repeat(INFINITY) }}"
+        )
+    };
+    let folder = Folder::with(&script(1));
+    let player = display.anim(&folder, "scene.anim");
+    let mut sizes = Vec::new();
+    for round in 1..=1000 {
+        folder.write("scene.anim", script(round));
+        display.shows(400, 100, round);
+        let status = std::fs::read_to_string(format!("/proc/{}/status", player.0.id())).unwrap();
+        sizes.push(
+            status
+                .lines()
+                .find_map(|line| {
+                    line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse::<u64>().ok()
+                })
+                .unwrap(),
+        );
+    }
+    // One run that is never freed is 100 kB, so leaking them all would add 70 MB here.
+    let least = |rounds: std::ops::Range<usize>| *sizes[rounds].iter().min().unwrap();
+    assert!(
+        least(900..1000) < least(200..300) + 3000,
+        "from {} kB to {} kB",
+        least(200..300),
+        least(900..1000)
+    );
+}
+
+#[test]
+fn record_saves_a_drag_that_a_recording_plays() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with("Stage { width: 432, height: 200, background: blue }");
+    let mut recorder = display.anim(&folder, "record drag.csv --over scene.anim");
+    display.shows(200, 150, BLUE);
+    display.xdotool(
+        "mousemove 20 100 mousedown 1 mousemove 120 100 sleep 0.5 mousemove 120 180 mouseup 1",
+    );
+    assert_eq!(recorder.status(), Some(0));
+    folder.write("scene.anim", "var drag = Recording { src: \"drag.csv\" }\nprintln(drag.pointAt(0), drag.pointAt(0.6), drag.pointAt(1), drag.length)");
+    assert_eq!(
+        folder.anim("scene.anim").succeeded().stdout,
+        "(20, 100) (120, 100) (120, 180) 180\n"
+    );
+}
