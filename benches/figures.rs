@@ -23,10 +23,12 @@ const WORKLOADS: [(&str, &str, u32); 6] = [
 ];
 const X264: &str = "-c:v libx264 -preset veryfast -crf 18 -movflags +faststart";
 
+type Section = fn(&Folder);
+
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, fn(&Folder)); 6] = [
+    let sections: [(&str, Section); 6] = [
         ("draw", draw),
         ("export", export),
         ("rivals", rivals),

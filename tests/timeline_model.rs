@@ -173,12 +173,7 @@ impl Timeline {
                     all.extend(inner.as_loop(target, time, speed * inner.rate, listed))
                 }
                 Entry::Include(inner) => {
-                    let cut = time + inner.total() / speed;
-                    let kept = inner
-                        .stretches(target, time, speed * inner.rate, listed)
-                        .into_iter()
-                        .filter(|one| one.begin < cut || one.end <= cut);
-                    all.extend(kept.map(|one| Stretch { end: one.end.min(cut), ..one }));
+                    all.extend(inner.stretches(target, time, speed * inner.rate, listed))
                 }
                 _ => {}
             }
@@ -190,7 +185,9 @@ impl Timeline {
             (all[index].begin, all[index].previous) =
                 previous.map_or((start, None), |previous| (previous.end, Some(previous.listed)));
         }
-        all
+        let cut = start + self.cycle() * self.count / speed;
+        let kept = all.into_iter().filter(|one| one.begin < cut || one.end <= cut);
+        kept.map(|one| Stretch { end: one.end.min(cut), ..one }).collect()
     }
 
     fn as_loop(&self, target: usize, start: f64, speed: f64, listed: &mut u32) -> Option<Stretch> {

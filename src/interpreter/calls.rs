@@ -61,7 +61,7 @@ impl Interpreter {
                 let function = self.member(&receiver, member)?;
                 self.call_with(&function, Some(member.span), arguments, span)
             }
-            None => Err(super::places::unknown_member(&receiver, &member.name, true)
+            None => Err(super::unknown::unknown_member(&receiver, &member.name, true)
                 .at(member.span)
                 .into()),
         }

@@ -307,7 +307,7 @@ impl Interpreter {
                 collector.cursor = objects::add_key_frame(&mut collector.body, frame, start, self)?
             }
             Mode::Stagger(Time::ZERO) => {
-                drop(objects::add_key_frame(&mut collector.body, frame, start, self)?)
+                objects::add_key_frame(&mut collector.body, frame, start, self)?;
             }
             Mode::Stagger(_) => {
                 let mut own = Body::default();

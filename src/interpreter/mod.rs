@@ -1,5 +1,6 @@
 //! Runs script code. `compile` resolves every name first; the rest walks the resulting tree.
 
+mod assignment;
 mod calls;
 mod code;
 mod collect;
@@ -12,6 +13,7 @@ mod operators;
 mod pitfalls;
 mod places;
 mod program;
+mod unknown;
 
 use std::cell::RefCell;
 use std::io::{self, Write};

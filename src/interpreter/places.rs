@@ -1,20 +1,19 @@
-//! Reading and writing variables, attributes, fields and elements.
+//! Declaring, finding and reading variables, attributes, fields and elements.
 
 use std::rc::Rc;
 
 use kurbo::Point;
 
+use super::Interpreter;
 use super::code::{Declaration, Expr, Kind, Member, Variable};
 use super::evaluate::Evaluated;
-use super::{Control, Interpreter, library};
+use super::unknown::unknown_member;
 use crate::catalog::{Access, Attr, Attribute, Base, Class, Form, Initial, Type};
-use crate::diagnostic::{At, Diagnostic, Fallible, counted, listed, with_article};
+use crate::diagnostic::{At, Diagnostic, Fallible, counted};
 use crate::number::shortest;
 use crate::source::Span;
-use crate::spelling;
-use crate::syntax::ast::Binary;
-use crate::timeline::{Plan, objects};
-use crate::value::{Context, Holds, Place, Store, Value, check_item_count, cycles, mismatch};
+use crate::timeline::objects;
+use crate::value::{Context, Place, Store, Value, check_item_count, mismatch};
 
 impl Interpreter {
     #[inline]
@@ -35,7 +34,7 @@ impl Interpreter {
     }
 
     #[cold]
-    fn unset(&self, span: Span) -> Diagnostic {
+    pub(super) fn unset(&self, span: Span) -> Diagnostic {
         Diagnostic::error(format!("`{}` has no value yet", self.sources.borrow().text(span)))
             .at(span)
             .help("its declaration has not run, or gave it no value")
@@ -108,7 +107,7 @@ impl Interpreter {
     }
 
     /// What pure code writes is its own, so no bind outside it can have seen the old value.
-    fn note_write(&mut self) {
+    pub(super) fn note_write(&mut self) {
         self.version += u64::from(self.pure_since.is_none());
     }
 
@@ -257,7 +256,7 @@ impl Interpreter {
         self.place_or_new_field(target, false)
     }
 
-    fn place_or_new_field(&mut self, target: &Expr, may_add: bool) -> Evaluated<Place> {
+    pub(super) fn place_or_new_field(&mut self, target: &Expr, may_add: bool) -> Evaluated<Place> {
         Ok(match &target.bare().kind {
             Kind::Variable(variable) => Place::slot(self.cell(variable), 0),
             Kind::Member(owner, member) => {
@@ -281,223 +280,6 @@ impl Interpreter {
             _ => return Err(Diagnostic::error("this cannot be changed").at(target.span).into()),
         })
     }
-
-    pub(super) fn assign(
-        &mut self,
-        target: &Expr,
-        operator: Option<Binary>,
-        value: &Expr,
-        span: Span,
-    ) -> Evaluated<()> {
-        let mut new = self.evaluate_expr(value)?;
-        if let Kind::Variable(Variable::Local(slot)) = target.kind
-            && let slot = self.base + slot as usize
-            && !matches!(self.stack[slot], Value::Shared(_) | Value::Bound(_) | Value::Unset)
-        {
-            if let Some(operator) = operator {
-                new = self.operate(&self.stack[slot].clone(), operator, &new)?;
-            }
-            self.stack[slot] = new;
-            return Ok(());
-        }
-        let place = self.place_or_new_field(target, operator.is_none())?;
-        if let Some(operator) = operator {
-            let old = self.read(&place)?;
-            if matches!(old, Value::Unset) {
-                return Err(self.unset(target.span).into());
-            }
-            new = self.operate(&old, operator, &new)?;
-        }
-        // An algorithm that shuffles nodes in a list moves none of them.
-        if !matches!((&place.store.holds, &new), (Holds::Sequence, Value::Object(_))) {
-            self.note_assignment(&place, span);
-        }
-        Ok(self.write(&place, new).map_err(|error| {
-            error.naming("this variable", self.sources.borrow().text(target.span))
-        })?)
-    }
-
-    fn check_changeable(&self, store: &Store) -> Fallible<()> {
-        if store.serial == self.mouse.serial {
-            return Err(Diagnostic::error("`mouse` is read-only"));
-        }
-        match self.pure_since {
-            Some(since) if store.serial < since => {
-                self.check_impure("change anything outside itself")
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Assigns, with every check.
-    pub fn write(&mut self, place: &Place, value: Value) -> Fallible<()> {
-        self.check_changeable(&place.store)?;
-        place.check_exists()?;
-        let Some(attribute) = place.attribute_info() else {
-            let value = match (value, place.declared()) {
-                (Value::Bound(bind), declared) => bind.fitted(declared, None),
-                (value, Some(declared)) => value.fitted(declared, &|| place.described(), self)?,
-                (value, None) => value,
-            };
-            return self.store(place, value);
-        };
-        let is_timeline = place.store.class() == Some(Class::Timeline);
-        let fields = self.stored_form(attribute, value)?;
-        for (attr, value) in fields.into_iter().flatten() {
-            let place = Place::attribute(place.store.clone(), attr);
-            match (attr, value) {
-                (Attr::Position, value) if is_timeline => self.set_position(&place, value)?,
-                (Attr::Rate, Value::Number(rate)) => {
-                    Plan::check_rate(rate)?;
-                    self.store(&place, Value::Number(rate))?;
-                    self.control(&place.store, Control::SetRate(rate))?;
-                }
-                (Attr::Fps, Value::Number(fps)) => {
-                    self.set_fps(fps)?;
-                    self.store(&place, Value::Number(fps))?;
-                }
-                (_, value) => self.store(&place, value)?,
-            }
-        }
-        Ok(())
-    }
-
-    /// What giving `value` to an attribute puts in which slots.
-    pub(super) fn stored_form(
-        &mut self,
-        attribute: &Attribute,
-        value: Value,
-    ) -> Fallible<[Option<(Attr, Value)>; 2]> {
-        let (attr, declared) = (attribute.attr, attribute.of);
-        self.listens |= Attr::HANDLERS.contains(&attr);
-        self.hovers |= matches!(attr, Attr::OnEnter | Attr::OnExit);
-        let value = match (value, attribute.access) {
-            (_, Access::ReadOnly) => return Err(read_only(attr)),
-            (Value::Bound(_), Access::Plain) => {
-                return Err(Diagnostic::error(format!("`{attr}` cannot be bound")));
-            }
-            (bound @ Value::Bound(_), _) => bound,
-            (value, _) => value.fitted(declared, &|| format!("`{attr}`"), self)?,
-        };
-        let half = |axis: Option<crate::value::Axis>| match (&value, axis) {
-            (Value::Bound(bind), _) => bind.fitted(Some(declared), axis),
-            (_, Some(axis)) => axis.of(&value),
-            _ => value.clone(),
-        };
-        Ok(match attribute.access {
-            Access::Both(x, y) => [
-                Some((x, half(Some(crate::value::Axis::X)))),
-                Some((y, half(Some(crate::value::Axis::Y)))),
-            ],
-            _ => [Some((attr, half(None))), None],
-        })
-    }
-
-    fn store(&mut self, place: &Place, value: Value) -> Fallible<()> {
-        match (place.content(), &value) {
-            (Value::Bound(bind), _) => return Err(is_bound(place, bind.span)),
-            (Value::Driven(owner), Value::Bound(_)) => {
-                owner.evicted(self)?;
-                place.put(value);
-            }
-            (Value::Driven(owner), _) => owner.assign(value, self)?,
-            _ => place.put(value),
-        }
-        self.note_write();
-        Ok(())
-    }
-
-    pub(super) fn set_position(&mut self, place: &Place, value: Value) -> Fallible<()> {
-        match (place.content(), value) {
-            (Value::Bound(bind), value @ Value::Number(_))
-                if let Some(link) = bind.linked.clone() =>
-            {
-                self.write(&link, value)
-            }
-            (_, value @ Value::Bound(_)) => {
-                self.store(place, value)?;
-                self.control(&place.store, Control::Follow)
-            }
-            (Value::Bound(_) | Value::Driven(_), value) => self.store(place, value),
-            (_, Value::Number(position)) => {
-                self.control(&place.store, Control::SetPosition(position))
-            }
-            (_, other) => Err(mismatch("`position`", Base::Number.one(), &other)),
-        }
-    }
-
-    /// The sequence that `insert` or `delete` changes, and the type of its items.
-    fn changed_sequence(
-        &mut self,
-        expr: &Expr,
-        verb: &str,
-    ) -> Evaluated<(Rc<Store>, Option<Type>)> {
-        let (mut declared, value);
-        declared = None;
-        if expr.is_place() {
-            let place = self.place(expr)?;
-            if let Value::Bound(bind) = place.content() {
-                return Err(is_bound(&place, bind.span).at(expr.span).into());
-            }
-            (declared, value) = (place.declared(), self.read(&place)?);
-        } else {
-            value = self.evaluate_expr(expr)?;
-        }
-        let Value::Sequence(items) = value else {
-            let error = Diagnostic::error(format!(
-                "`{verb}` changes a sequence, and this is {}",
-                value.described()
-            ));
-            return Err(error.at(expr.span).into());
-        };
-        self.check_changeable(&items)?;
-        self.note_write();
-        Ok((items, declared))
-    }
-
-    pub(super) fn insert(&mut self, item: &Expr, into: &Expr) -> Evaluated<()> {
-        let value = self.evaluate_expr(item)?;
-        let (items, declared) = self.changed_sequence(into, "insert")?;
-        if let Some(Type { base, form: form @ (Form::Several | Form::Sequence) }) = declared {
-            let form = if form == Form::Several { form } else { Form::One };
-            value
-                .clone()
-                .fitted(Type { base, form }, &|| "what is inserted here".into(), self)
-                .at(item.span)?;
-        }
-        check_item_count(items.len() + 1)?;
-        cycles::note_write(&items, &value);
-        items.slots.borrow_mut().push(value);
-        self.note_write();
-        Ok(())
-    }
-
-    pub(super) fn delete(&mut self, from: &Expr, index: &Expr) -> Evaluated<()> {
-        let (items, _) = self.changed_sequence(from, "delete")?;
-        let at = position(&self.evaluate_expr(index)?, items.len(), "sequence").at(index.span)?;
-        self.spend((items.len() - at) / 16)?;
-        // A timeline animates a position in the sequence, which is about to hold another item.
-        let is_driven = |slot: &Value| matches!(slot, Value::Driven(_));
-        let driven: Vec<usize> = items
-            .slots
-            .borrow()
-            .iter()
-            .enumerate()
-            .skip(at)
-            .filter(|(_, slot)| is_driven(slot))
-            .map(|(at, _)| at)
-            .collect();
-        for moved in driven {
-            if let Value::Driven(owner) = items.slot(moved) {
-                let value = owner.value(self)?;
-                owner.evicted(self)?;
-                items.put_slot(moved, value);
-            }
-        }
-        let _removed = items.slots.borrow_mut().remove(at);
-        self.note_write();
-        Ok(())
-    }
 }
 
 /// What a variable of a declared type holds when it is given no value.
@@ -515,7 +297,7 @@ fn initial_value(declared: Type) -> Value {
 }
 
 #[inline]
-fn position(index: &Value, length: usize, what: &str) -> Fallible<usize> {
+pub(super) fn position(index: &Value, length: usize, what: &str) -> Fallible<usize> {
     let number = index.number().ok_or_else(|| mismatch("an index", Base::Number.one(), index))?;
     let at = number as usize;
     if at < length && at as f64 == number {
@@ -530,63 +312,4 @@ fn position(index: &Value, length: usize, what: &str) -> Fallible<usize> {
     let help = (length > 0).then(|| format!("its indexes go from 0 to {}", length - 1));
     Err(Diagnostic::error(format!("index {written} is out of range: this {what} has {items}"))
         .maybe_help(help))
-}
-
-fn is_bound(place: &Place, bind: Span) -> Diagnostic {
-    Diagnostic::error(format!("cannot change {}: it is bound", place.described()))
-        .related(bind, "bound here")
-        .help("change what the bind reads instead")
-}
-
-pub fn read_only(attr: Attr) -> Diagnostic {
-    Diagnostic::error(format!("`{attr}` is read-only"))
-}
-
-pub fn unknown_attribute(class: Class, name: &str, with_methods: bool) -> Diagnostic {
-    let error = Diagnostic::error(format!("{} has no `{name}`", with_article(class.name())));
-    let methods = library::methods()
-        .filter(|method| with_methods && method.is_for_class(class))
-        .map(|method| method.name());
-    let known: Vec<&str> =
-        class.attributes().map(|attribute| attribute.attr.name()).chain(methods).collect();
-    let own =
-        class.info().groups.iter().find(|group| !group.is_empty()).copied().unwrap_or_default();
-    let own = listed(own.iter().map(|attribute| attribute.attr.name()), "and");
-    spelling::suggest(
-        error.help(format!("it has {own}; `anim doc {class}` lists everything")),
-        name,
-        known,
-    )
-}
-
-pub fn unknown_member(owner: &Value, name: &str, is_called: bool) -> Diagnostic {
-    if !is_called && library::method(owner, name).is_some() {
-        return Diagnostic::error(format!("`{name}` is a method"))
-            .help(format!("call it: `.{name}(…)`"));
-    }
-    let keys = owner.store().map(|store| store.keys()).unwrap_or_default();
-    let fields: Vec<&str> = match owner {
-        Value::Object(object) if let Holds::Object(object) = &object.holds => {
-            return unknown_attribute(object.class, name, true);
-        }
-        Value::Point(_) => vec!["x", "y", "length"],
-        Value::Time(_) => vec!["hours", "minutes", "seconds", "millis"],
-        _ => keys.names.iter().map(|name| &**name).collect(),
-    };
-    let methods =
-        library::methods().filter(|method| method.is_for(owner)).map(|method| method.name());
-    let known: Vec<&str> = fields.into_iter().chain(methods).collect();
-    let subject =
-        if matches!(owner, Value::Record(_)) { "this record".into() } else { owner.described() };
-    let listing = (1..=20)
-        .contains(&known.len())
-        .then(|| format!("it has {}", listed(known.iter().copied(), "and")));
-    let pointer_help = matches!(owner, Value::Pointer(_))
-        .then(|| format!("look through the pointer: `(*p).{name}`"));
-    spelling::suggest(
-        Diagnostic::error(format!("{subject} has no `{name}`"))
-            .maybe_help(listing.or(pointer_help)),
-        name,
-        known,
-    )
 }

@@ -24,10 +24,13 @@ struct Samples(Vec<(f64, Point)>);
 #[derive(Default)]
 struct Kept(RefCell<State>);
 
+/// `src`, and the serial and length of `samples`.
+type Origin = (Option<Rc<str>>, Option<(u64, usize)>);
+
 #[derive(Default)]
 struct State {
-    /// `src`, the serial and length of `samples`, and `minDistance`.
-    made_from: Option<(Option<Rc<str>>, Option<(u64, usize)>, f64)>,
+    /// With `minDistance`.
+    made_from: Option<(Origin, f64)>,
     added: Vec<(f64, Point)>,
     recording: Rc<Recording>,
     outline: Option<Arc<Outline>>,
@@ -42,11 +45,13 @@ impl Reader<'_> {
             .store()
             .filter(|list| list.len() > 0)
             .map(|list| (list.serial, list.len()));
-        let (kept, made_from) = (kept::<Kept>(node), Some((src.clone(), listed, min_distance)));
+        let (kept, made_from) = (kept::<Kept>(node), Some(((src.clone(), listed), min_distance)));
         if kept.0.borrow().made_from != made_from {
             let samples = match src {
                 Some(_) if listed.is_some() => {
-                    return Err(Diagnostic::error("a Recording takes `src` or `samples`, not both"));
+                    return Err(Diagnostic::error(
+                        "a Recording takes `src` or `samples`, not both",
+                    ));
                 }
                 Some(name) => self.assets.load(node, &name, |bytes, _| {
                     from_csv(&files::decode(&bytes, &name)?, &name)
@@ -55,8 +60,8 @@ impl Reader<'_> {
             };
             let (mut recording, mut state) = (Recording::new(min_distance), kept.0.borrow_mut());
             // Another set of samples starts afresh; another `minDistance` does not.
-            if state.made_from.as_ref().map(|(src, listed, _)| (src, listed))
-                != made_from.as_ref().map(|(src, listed, _)| (src, listed))
+            if state.made_from.as_ref().map(|(origin, _)| origin)
+                != made_from.as_ref().map(|(origin, _)| origin)
             {
                 state.added.clear();
             }

@@ -48,8 +48,9 @@ impl Clip {
     pub fn new(plan: &Plan, context: &mut dyn Context) -> Fallible<Clip> {
         let mut builder = Builder::default();
         builder.open.extend(plan.origin);
-        let cut = plan.body.is_cut.then_some(plan.body.cycle);
-        builder.body(&plan.body, &Mapping::default(), cut).map_err(|error| error.at(plan.span))?;
+        builder
+            .body(&plan.body, &Mapping::default(), plan.cut())
+            .map_err(|error| error.at(plan.span))?;
         let Builder { drafts, mut cues, marks, mut overlaps, loops, .. } = builder;
         let (mut tracks, mut steps) =
             (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
@@ -283,8 +284,7 @@ impl Builder {
             return Err(too_deep("a rate", plan.span));
         }
         if plan.count <= 1.0 || cycle.is_never() {
-            let cut = (plan.length < cycle || plan.body.is_cut).then_some(plan.length);
-            self.body(&plan.body, &mapping, cut)?;
+            self.body(&plan.body, &mapping, plan.cut())?;
         } else {
             self.repeating(plan, &mapping)?;
         }
@@ -313,7 +313,7 @@ impl Builder {
         let before = Progress { direct_cues: 0, looped_cues: 0, ..before };
         self.loop_depth += 1;
         let within = Mapping::default().including(Time::ZERO, cycle.ratio(period));
-        self.body(&plan.body, &within, plan.body.is_cut.then_some(cycle))?;
+        self.body(&plan.body, &within, plan.cut())?;
         self.loop_depth -= 1;
 
         self.loops.truncate(before.loops);

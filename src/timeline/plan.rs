@@ -30,7 +30,7 @@ pub struct Body {
     pub entries: Vec<(Time, Item)>,
     pub cycle: Time,
     /// Whether the cycle ends before its entries do.
-    pub is_cut: bool,
+    is_cut: bool,
     /// Its keys and includes, counting each inclusion.
     size: u64,
 }
@@ -124,6 +124,12 @@ impl Plan {
             (length, length.divided_by(rate).ok_or_else(time_overflow)?)
         };
         Ok(Plan { count, auto_reverse, rate, length, total, ..self })
+    }
+
+    /// Where its first cycle is cut short, if it is.
+    pub fn cut(&self) -> Option<Time> {
+        (self.body.is_cut || self.length < self.body.cycle)
+            .then_some(self.length.min(self.body.cycle))
     }
 
     pub fn check_count(count: f64) -> Fallible<()> {

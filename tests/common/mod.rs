@@ -173,12 +173,10 @@ pub fn lacks(programs: &[&str]) -> bool {
         "`{missing}` is not installed, and in CI no test may be skipped"
     );
     // The test harness hides `eprintln!` of a test that passes.
-    writeln!(
-        std::io::stderr(),
-        "SKIPPED {}: `{missing}` is not installed",
-        std::thread::current().name().unwrap_or("a test")
-    )
-    .unwrap();
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    std::io::stderr()
+        .write_all(format!("SKIPPED {test}: `{missing}` is not installed\n").as_bytes())
+        .unwrap();
     true
 }
 

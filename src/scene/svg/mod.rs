@@ -1,5 +1,6 @@
 //! The Svg node, and its parts.
 
+mod convert;
 mod figure;
 mod parse;
 

@@ -194,10 +194,13 @@ impl Face {
     }
 }
 
+/// The address of its bytes, its index in them, and its weight.
+type FaceKey = (usize, u32, u16);
+
 /// The faces that one run has used.
 #[derive(Default)]
 pub struct Fonts {
-    faces: RefCell<FxHashMap<(usize, u32, u16), Option<Rc<Face>>>>,
+    faces: RefCell<FxHashMap<FaceKey, Option<Rc<Face>>>>,
     fallbacks: RefCell<FxHashMap<(char, Style), Option<FontKey>>>,
 }
 

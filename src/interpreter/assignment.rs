@@ -1,0 +1,242 @@
+//! Assignment, `insert` and `delete`, with every check.
+
+use std::rc::Rc;
+
+use super::code::{Expr, Kind, Variable};
+use super::evaluate::Evaluated;
+use super::{Control, Interpreter};
+use crate::catalog::{Access, Attr, Attribute, Base, Class, Form, Type};
+use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::source::Span;
+use crate::syntax::ast::Binary;
+use crate::timeline::Plan;
+use crate::value::{Context, Holds, Place, Store, Value, check_item_count, cycles, mismatch};
+
+use super::places::position;
+use crate::value::Axis;
+
+impl Interpreter {
+    pub(super) fn assign(
+        &mut self,
+        target: &Expr,
+        operator: Option<Binary>,
+        value: &Expr,
+        span: Span,
+    ) -> Evaluated<()> {
+        let mut new = self.evaluate_expr(value)?;
+        if let Kind::Variable(Variable::Local(slot)) = target.kind
+            && let slot = self.base + slot as usize
+            && !matches!(self.stack[slot], Value::Shared(_) | Value::Bound(_) | Value::Unset)
+        {
+            if let Some(operator) = operator {
+                new = self.operate(&self.stack[slot].clone(), operator, &new)?;
+            }
+            self.stack[slot] = new;
+            return Ok(());
+        }
+        let place = self.place_or_new_field(target, operator.is_none())?;
+        if let Some(operator) = operator {
+            let old = self.read(&place)?;
+            if matches!(old, Value::Unset) {
+                return Err(self.unset(target.span).into());
+            }
+            new = self.operate(&old, operator, &new)?;
+        }
+        // An algorithm that shuffles nodes in a list moves none of them.
+        if !matches!((&place.store.holds, &new), (Holds::Sequence, Value::Object(_))) {
+            self.note_assignment(&place, span);
+        }
+        Ok(self.write(&place, new).map_err(|error| {
+            error.naming("this variable", self.sources.borrow().text(target.span))
+        })?)
+    }
+
+    pub(super) fn check_changeable(&self, store: &Store) -> Fallible<()> {
+        if store.serial == self.mouse.serial {
+            return Err(Diagnostic::error("`mouse` is read-only"));
+        }
+        match self.pure_since {
+            Some(since) if store.serial < since => {
+                self.check_impure("change anything outside itself")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Assigns, with every check.
+    pub fn write(&mut self, place: &Place, value: Value) -> Fallible<()> {
+        self.check_changeable(&place.store)?;
+        place.check_exists()?;
+        let Some(attribute) = place.attribute_info() else {
+            let value = match (value, place.declared()) {
+                (Value::Bound(bind), declared) => bind.fitted(declared, None),
+                (value, Some(declared)) => value.fitted(declared, &|| place.described(), self)?,
+                (value, None) => value,
+            };
+            return self.store(place, value);
+        };
+        let is_timeline = place.store.class() == Some(Class::Timeline);
+        let fields = self.stored_form(attribute, value)?;
+        for (attr, value) in fields.into_iter().flatten() {
+            let place = Place::attribute(place.store.clone(), attr);
+            match (attr, value) {
+                (Attr::Position, value) if is_timeline => self.set_position(&place, value)?,
+                (Attr::Rate, Value::Number(rate)) => {
+                    Plan::check_rate(rate)?;
+                    self.store(&place, Value::Number(rate))?;
+                    self.control(&place.store, Control::SetRate(rate))?;
+                }
+                (Attr::Fps, Value::Number(fps)) => {
+                    self.set_fps(fps)?;
+                    self.store(&place, Value::Number(fps))?;
+                }
+                (_, value) => self.store(&place, value)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// What giving `value` to an attribute puts in which slots.
+    pub(super) fn stored_form(
+        &mut self,
+        attribute: &Attribute,
+        value: Value,
+    ) -> Fallible<[Option<(Attr, Value)>; 2]> {
+        let (attr, declared) = (attribute.attr, attribute.of);
+        self.listens |= Attr::HANDLERS.contains(&attr);
+        self.hovers |= matches!(attr, Attr::OnEnter | Attr::OnExit);
+        let value = match (value, attribute.access) {
+            (_, Access::ReadOnly) => return Err(read_only(attr)),
+            (Value::Bound(_), Access::Plain) => {
+                return Err(Diagnostic::error(format!("`{attr}` cannot be bound")));
+            }
+            (bound @ Value::Bound(_), _) => bound,
+            (value, _) => value.fitted(declared, &|| format!("`{attr}`"), self)?,
+        };
+        let half = |axis: Option<Axis>| match (&value, axis) {
+            (Value::Bound(bind), _) => bind.fitted(Some(declared), axis),
+            (_, Some(axis)) => axis.of(&value),
+            _ => value.clone(),
+        };
+        Ok(match attribute.access {
+            Access::Both(x, y) => [Some((x, half(Some(Axis::X)))), Some((y, half(Some(Axis::Y))))],
+            _ => [Some((attr, half(None))), None],
+        })
+    }
+
+    fn store(&mut self, place: &Place, value: Value) -> Fallible<()> {
+        match (place.content(), &value) {
+            (Value::Bound(bind), _) => return Err(is_bound(place, bind.span)),
+            (Value::Driven(owner), Value::Bound(_)) => {
+                owner.evicted(self)?;
+                place.put(value);
+            }
+            (Value::Driven(owner), _) => owner.assign(value, self)?,
+            _ => place.put(value),
+        }
+        self.note_write();
+        Ok(())
+    }
+
+    pub(super) fn set_position(&mut self, place: &Place, value: Value) -> Fallible<()> {
+        match (place.content(), value) {
+            (Value::Bound(bind), value @ Value::Number(_))
+                if let Some(link) = bind.linked.clone() =>
+            {
+                self.write(&link, value)
+            }
+            (_, value @ Value::Bound(_)) => {
+                self.store(place, value)?;
+                self.control(&place.store, Control::Follow)
+            }
+            (Value::Bound(_) | Value::Driven(_), value) => self.store(place, value),
+            (_, Value::Number(position)) => {
+                self.control(&place.store, Control::SetPosition(position))
+            }
+            (_, other) => Err(mismatch("`position`", Base::Number.one(), &other)),
+        }
+    }
+
+    /// The sequence that `insert` or `delete` changes, and the type of its items.
+    fn changed_sequence(
+        &mut self,
+        expr: &Expr,
+        verb: &str,
+    ) -> Evaluated<(Rc<Store>, Option<Type>)> {
+        let mut declared = None;
+        let value;
+        if expr.is_place() {
+            let place = self.place(expr)?;
+            if let Value::Bound(bind) = place.content() {
+                return Err(is_bound(&place, bind.span).at(expr.span).into());
+            }
+            (declared, value) = (place.declared(), self.read(&place)?);
+        } else {
+            value = self.evaluate_expr(expr)?;
+        }
+        let Value::Sequence(items) = value else {
+            let error = Diagnostic::error(format!(
+                "`{verb}` changes a sequence, and this is {}",
+                value.described()
+            ));
+            return Err(error.at(expr.span).into());
+        };
+        self.check_changeable(&items)?;
+        self.note_write();
+        Ok((items, declared))
+    }
+
+    pub(super) fn insert(&mut self, item: &Expr, into: &Expr) -> Evaluated<()> {
+        let value = self.evaluate_expr(item)?;
+        let (items, declared) = self.changed_sequence(into, "insert")?;
+        if let Some(Type { base, form: form @ (Form::Several | Form::Sequence) }) = declared {
+            let form = if form == Form::Several { form } else { Form::One };
+            value
+                .clone()
+                .fitted(Type { base, form }, &|| "what is inserted here".into(), self)
+                .at(item.span)?;
+        }
+        check_item_count(items.len() + 1)?;
+        cycles::note_write(&items, &value);
+        items.slots.borrow_mut().push(value);
+        self.note_write();
+        Ok(())
+    }
+
+    pub(super) fn delete(&mut self, from: &Expr, index: &Expr) -> Evaluated<()> {
+        let (items, _) = self.changed_sequence(from, "delete")?;
+        let at = position(&self.evaluate_expr(index)?, items.len(), "sequence").at(index.span)?;
+        self.spend((items.len() - at) / 16)?;
+        // A timeline animates a position in the sequence, which is about to hold another item.
+        let is_driven = |slot: &Value| matches!(slot, Value::Driven(_));
+        let driven: Vec<usize> = items
+            .slots
+            .borrow()
+            .iter()
+            .enumerate()
+            .skip(at)
+            .filter(|(_, slot)| is_driven(slot))
+            .map(|(at, _)| at)
+            .collect();
+        for moved in driven {
+            if let Value::Driven(owner) = items.slot(moved) {
+                let value = owner.value(self)?;
+                owner.evicted(self)?;
+                items.put_slot(moved, value);
+            }
+        }
+        let _removed = items.slots.borrow_mut().remove(at);
+        self.note_write();
+        Ok(())
+    }
+}
+
+fn is_bound(place: &Place, bind: Span) -> Diagnostic {
+    Diagnostic::error(format!("cannot change {}: it is bound", place.described()))
+        .related(bind, "bound here")
+        .help("change what the bind reads instead")
+}
+
+pub fn read_only(attr: Attr) -> Diagnostic {
+    Diagnostic::error(format!("`{attr}` is read-only"))
+}
