@@ -5,7 +5,7 @@ mod check;
 mod sample;
 
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::diagnostic::{Failure, Fallible, Severity};
 use crate::export::{self, Format, Request};
@@ -37,18 +38,8 @@ pub fn main() -> ExitCode {
     let command =
         CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect()))
             .command;
-    let interrupt = Arc::new(AtomicBool::new(false));
-    let (flag, outlives_interrupts) = (
-        interrupt.clone(),
-        matches!(command, Command::Repl { .. }) && io::IsTerminal::is_terminal(&io::stdin()),
-    );
-    let _ = ctrlc::set_handler(move || {
-        flag.store(true, Ordering::Relaxed);
-        if !outlives_interrupts {
-            std::thread::sleep(GRACE);
-            std::process::exit(INTERRUPTED.into());
-        }
-    });
+    let is_prompt = matches!(command, Command::Repl { .. }) && io::stdin().is_terminal();
+    let interrupt = catch_interrupts(is_prompt);
     let outcome = execute(command, &interrupt);
     let flushed = io::stdout().flush().map_err(|error| Failure::from(unwritable(&error)));
     match outcome.and_then(|is_success| flushed.map(|()| is_success)) {
@@ -62,6 +53,25 @@ pub fn main() -> ExitCode {
             }
         },
     }
+}
+
+/// The flag that Ctrl-C sets. At a prompt it only stops an evaluation; elsewhere it ends the command.
+fn catch_interrupts(is_prompt: bool) -> Arc<AtomicBool> {
+    let interrupt = Arc::new(AtomicBool::new(false));
+    let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
+    if !is_prompt {
+        let _ = signal_hook::flag::register(SIGTERM, interrupt.clone());
+        let flag = interrupt.clone();
+        // A command that waits for input never looks at the flag.
+        std::thread::spawn(move || {
+            while !flag.load(Ordering::Relaxed) {
+                std::thread::sleep(GRACE / 8);
+            }
+            std::thread::sleep(GRACE);
+            std::process::exit(INTERRUPTED.into());
+        });
+    }
+    interrupt
 }
 
 /// Gives whether it succeeded, having shown why if not.

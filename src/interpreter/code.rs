@@ -41,6 +41,8 @@ pub enum Kind {
     Dereference(Box<Expr>),
     /// Operators applied from left to right.
     Chain(Box<Expr>, Vec<(Binary, Expr)>),
+    /// A short chain of variables and literals, which is tried on bare numbers first.
+    Simple(Box<Simple>),
     /// The function, and the plain target that it only reads, if that is all it does.
     Bind(u32, Option<Box<Expr>>),
     /// Checks an item for a sequence of a declared type.
@@ -84,6 +86,22 @@ pub enum Variable {
     Local(u32),
     Captured(u32),
     Global(Rc<Store>),
+}
+
+pub struct Simple {
+    pub first: Term,
+    pub rest: Vec<(Binary, Term)>,
+    /// Compares what the rest gives with one more term.
+    pub comparison: Option<(Binary, Term)>,
+    /// The same, for any values.
+    pub chain: Expr,
+}
+
+#[derive(Clone)]
+pub enum Term {
+    Number(f64),
+    Variable(Variable),
+    Nested(Box<Term>, Vec<(Binary, Term)>),
 }
 
 pub struct Member {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kurbo::Point;
 
 use super::Interpreter;
-use super::code::{Deep, Expr, For, Giving, Kind, Range};
+use super::code::{Deep, Expr, For, Giving, Kind, Range, Variable};
 use super::collect::is_nothing;
 use super::operators::{self, Steps};
 use crate::catalog::Base;
@@ -41,7 +41,20 @@ impl Interpreter {
     pub(super) fn evaluate_expr(&mut self, expr: &Expr) -> Evaluated {
         match &expr.kind {
             Kind::Constant(Value::Number(number)) => Ok(Value::Number(*number)),
+            Kind::Variable(Variable::Local(slot))
+                if let Value::Number(number) = self.stack[self.base + *slot as usize] =>
+            {
+                Ok(Value::Number(number))
+            }
             Kind::Variable(variable) => Ok(self.variable_value(variable, expr.span)?),
+            Kind::Simple(simple)
+                if simple.comparison.is_none()
+                    && let number = self.simple_number(simple)
+                    && !number.is_nan() =>
+            {
+                self.fuel -= 1;
+                Ok(Value::Number(number))
+            }
             _ => self.compound(expr).map_err(|exit| match exit {
                 Exit::Error(error) => Exit::Error(error.at(expr.span)),
                 exit => exit,
@@ -55,6 +68,7 @@ impl Interpreter {
         match &expr.kind {
             Kind::Constant(value) => Ok(value.clone()),
             Kind::Chain(first, rest) => self.chain(first, rest),
+            Kind::Simple(simple) => self.evaluate_expr(&simple.chain),
             Kind::Call(callee, arguments) => self.call_written(callee, arguments, expr.span),
             Kind::Member(owner, member) => {
                 let owner = self.evaluate_expr(owner)?;
@@ -203,6 +217,11 @@ impl Interpreter {
 
     #[inline]
     fn test(&mut self, condition: &Expr) -> Evaluated<bool> {
+        if let Kind::Simple(simple) = &condition.kind
+            && let Some(truth) = self.simple_truth(simple)
+        {
+            return Ok(truth);
+        }
         let value = self.evaluate_expr(condition)?;
         Ok(truth(&value, condition.span)?)
     }

@@ -1,5 +1,6 @@
 //! Runs script code. `compile` resolves every name first; the rest walks the resulting tree.
 
+mod arithmetic;
 mod assignment;
 mod calls;
 mod code;

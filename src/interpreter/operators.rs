@@ -20,12 +20,10 @@ impl Interpreter {
             return self.operate_on_others(left, operator, right);
         };
         let result = match operator {
-            Add => a + b,
-            Subtract => a - b,
-            Multiply => a * b,
             Divide | Remainder if b == 0.0 => return Err(division_by_zero()),
-            Divide => a / b,
-            Remainder => a % b,
+            Add | Subtract | Multiply | Divide | Remainder => {
+                super::arithmetic::calculate(a, operator, b)
+            }
             _ => return Ok(Value::Boolean(holds(operator, a.partial_cmp(&b)))),
         };
         if result.is_nan() { Err(no_answer()) } else { Ok(Value::Number(result)) }
@@ -83,7 +81,7 @@ impl Interpreter {
 }
 
 #[inline]
-fn holds(comparison: Binary, order: Option<Ordering>) -> bool {
+pub fn holds(comparison: Binary, order: Option<Ordering>) -> bool {
     order.map_or(comparison == NotEqual, |order| match comparison {
         Equal => order.is_eq(),
         NotEqual => order.is_ne(),

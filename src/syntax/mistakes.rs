@@ -127,7 +127,8 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
             format!("did you mean `{keyword} {found_text}`?")
         }
         (_, Some(Kind::Name)) if problem.expects(Kind::Tween) => {
-            let is_easing = !found_text.contains(char::is_lowercase) && found_text.len() > 2;
+            let is_easing = found_text.len() > 2
+                && found_text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
             match spelling::closest(found_text, ["tween", "dur", "else", "where"]) {
                 Some(keyword) => format!("did you mean `{keyword}`?"),
                 None if is_easing => format!("did you mean `tween {found_text}`?"),

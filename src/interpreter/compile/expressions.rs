@@ -8,8 +8,8 @@ use crate::catalog::{Access, Attr, Class, Type};
 use crate::diagnostic::Diagnostic;
 use crate::interpreter::assignment::read_only;
 use crate::interpreter::code::{Expr, Kind, Member, Range};
-use crate::interpreter::library;
 use crate::interpreter::unknown::unknown_attribute;
+use crate::interpreter::{arithmetic, library};
 use crate::source::Span;
 use crate::spelling;
 use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Unary};
@@ -109,13 +109,11 @@ impl Compiler<'_> {
                     first = left;
                 }
                 let first = self.boxed(first);
-                Kind::Chain(
-                    first,
-                    rest.into_iter()
-                        .rev()
-                        .map(|(operator, operand)| (operator, self.expression(operand)))
-                        .collect(),
-                )
+                let rest = rest
+                    .into_iter()
+                    .rev()
+                    .map(|(operator, operand)| (operator, self.expression(operand)));
+                arithmetic::chain(first, rest.collect(), span)
             }
             Syntax::Indexof(name) => self.indexof(name),
             Syntax::Bind(_) => self.fail(

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Binding, Compiler, Module, Names, Unit};
+use super::{Binding, Compiler, Meaning, Module, Names, Unit};
 use crate::diagnostic::{Diagnostic, Fallible, listed};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Literal, NodeId, Syntax};
@@ -38,7 +38,10 @@ impl Compiler<'_> {
 
     fn bring_in(&mut self, names: Rc<Names>, alias: Option<Span>, at: Span) {
         if let Some(alias) = alias {
-            self.names.insert(self.text.at(alias).into(), Binding::namespace(names, alias));
+            self.names.insert(
+                self.text.at(alias).into(),
+                Binding::constant(Meaning::Namespace(names), alias),
+            );
             return;
         }
         for (name, binding) in names.iter().filter(|(_, binding)| !binding.is_imported) {

@@ -46,8 +46,7 @@ pub(super) struct FunctionScope {
 }
 
 impl Binding {
-    pub(super) fn namespace(names: Rc<Names>, span: Span) -> Binding {
-        let meaning = Meaning::Namespace(names);
+    pub(super) fn constant(meaning: Meaning, span: Span) -> Binding {
         Binding {
             meaning,
             span,
@@ -121,15 +120,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn name_slot(&mut self, name: String, slot: u32, span: Span) {
-        let meaning = Meaning::Variable(Variable::Local(slot));
-        let binding = Binding {
-            meaning,
-            span,
-            is_constant: true,
-            is_imported: false,
-            declared: None,
-            is_ready: true,
-        };
+        let binding = Binding::constant(Meaning::Variable(Variable::Local(slot)), span);
         self.innermost_names().insert(name.into(), binding);
     }
 

@@ -95,7 +95,16 @@ impl Compiler<'_> {
         self.nested(node, |this, syntax, span| match syntax {
             Syntax::Block(nodes) => {
                 let (slots, statements) = this.in_block(|this| this.statements(nodes, role));
-                Kind::Block(slots, statements)
+                match <[Expr; 1]>::try_from(statements) {
+                    Ok([only])
+                        if slots.is_empty()
+                            && matches!(only.kind, Kind::If(..) | Kind::Simple(_)) =>
+                    {
+                        only.kind
+                    }
+                    Ok(only) => Kind::Block(slots, only.into()),
+                    Err(statements) => Kind::Block(slots, statements),
+                }
             }
             Syntax::If(branches, otherwise) => {
                 let branches = branches
@@ -145,6 +154,8 @@ impl Compiler<'_> {
             Syntax::KeyFrame { .. } if role.giving != Giving::Drop => {
                 Kind::Give(role.giving, Box::new(Expr { kind: this.key_frame(syntax, true), span }))
             }
+            // No operator gives anything that could be collected.
+            Syntax::Binary(..) => this.value(syntax, span),
             _ if role == Role::VALUE => this.value(syntax, span),
             _ => Kind::Give(role.giving, Box::new(Expr { kind: this.value(syntax, span), span })),
         })

@@ -8,7 +8,6 @@ use super::{Builtin, Call, function};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::interpreter::Interpreter;
 use crate::table::Table;
-pub use crate::table::numeric;
 use crate::value::{Keys, Store, Value, check_item_count};
 use crate::{files, limits};
 
@@ -46,15 +45,15 @@ fn rows(text: &str, name: &str) -> Fallible<Value> {
         Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
     let mut rows = Vec::new();
     while let Some(row) = table.next_row()? {
-        let cell = |text: &str| match numeric(text) {
-            Some(number) => Value::Number(number),
-            None if text.trim().is_empty() => Value::Null,
-            None => Value::text(text),
+        let cell = |column| {
+            Ok(match (row.optional_number(column)?, row.cell(column)) {
+                (Some(number), _) => Value::Number(number),
+                (None, "") => Value::Null,
+                (None, text) => Value::text(text),
+            })
         };
-        rows.push(Value::Record(Store::record(
-            keys.clone(),
-            (0..keys.names.len()).map(|column| cell(row.cell(column))).collect(),
-        )));
+        let cells = (0..keys.names.len()).map(cell).collect::<Fallible<_>>()?;
+        rows.push(Value::Record(Store::record(keys.clone(), cells)));
         check_item_count(rows.len())?;
     }
     Ok(Value::sequence(rows))

@@ -41,7 +41,7 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(Value::text(text.repeat(count)))
     }),
     Text.method("toNumber()", "The Number that it spells, or null.", "assert(\"2.5\".toNumber() == 2.5)", |this, call| {
-        Ok(super::data::numeric(own(this, call)?).map_or(Value::Null, Value::Number))
+        Ok(crate::table::numeric(own(this, call)?).map_or(Value::Null, Value::Number))
     }),
 ];
 

@@ -1,6 +1,14 @@
 //! Reads CSV as spreadsheets write it: data, recordings and input events all come through here.
 
+mod numbers;
+
+pub use numbers::numeric;
+
 use crate::diagnostic::{Diagnostic, Fallible, counted, listed};
+use numbers::Decimal;
+
+/// How many rows are looked at to tell how a file is laid out.
+const GLANCE: usize = 50;
 
 pub struct Table<'a> {
     /// Trimmed, and each different from the others.
@@ -9,6 +17,8 @@ pub struct Table<'a> {
     text: &'a str,
     reader: csv::Reader<&'a [u8]>,
     record: csv::StringRecord,
+    /// `None` if nothing in the file tells.
+    decimal: Option<Decimal>,
 }
 
 pub struct Row<'a> {
@@ -16,28 +26,28 @@ pub struct Row<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// The separator is the comma, semicolon or tab that the header has most of.
     pub fn new(text: &'a str, name: &'a str) -> Fallible<Table<'a>> {
-        let unquoted = text.split('"').step_by(2).flat_map(str::bytes);
-        let header: Vec<u8> = unquoted
-            .skip_while(u8::is_ascii_whitespace)
-            .take_while(|byte| !b"\r\n".contains(byte))
-            .collect();
-        let count = |separator: &u8| header.iter().filter(|byte| *byte == separator).count();
-        let separator = [b'\t', b';', b','].into_iter().max_by_key(count).unwrap_or(b',');
-        let reader = csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes());
-        let mut table =
-            Table { columns: Vec::new(), name, text, reader, record: csv::StringRecord::new() };
-        if !table.advance()? {
-            return Err(Diagnostic::error(format!("`{name}` is empty"))
-                .help("its first line must name the columns"));
+        let (separator, width) = layout(text);
+        let cells = reader(text, separator).into_records().flatten();
+        let proven = cells.filter_map(|row| row.iter().find_map(Decimal::shown_by)).next();
+        let mut table = Table {
+            columns: Vec::new(),
+            name,
+            text,
+            reader: reader(text, separator),
+            record: csv::StringRecord::new(),
+            decimal: proven.or((separator == b',').then_some(Decimal::Point)),
+        };
+        // A title above the header fills only the first cell.
+        while table.record.is_empty() || (width > 1 && filled_width(&table.record) == 1) {
+            if !table.advance()? {
+                return Err(Diagnostic::error(format!("`{name}` is empty"))
+                    .help("its first line must name the columns"));
+            }
         }
+        let named = table.record.iter().take(filled_width(&table.record).max(width));
         let mut seen = std::collections::HashSet::new();
-        for (index, column) in table.record.iter().map(str::trim).enumerate() {
+        for (index, column) in named.map(str::trim).enumerate() {
             // Data frames write their index, and spreadsheets their spare columns, with no name.
             let column =
                 if column.is_empty() { format!("column{}", index + 1) } else { column.to_owned() };
@@ -123,12 +133,31 @@ impl<'a> Table<'a> {
 impl Row<'_> {
     /// Empty where the row is short.
     pub fn cell(&self, column: usize) -> &str {
-        self.table.record.get(column).unwrap_or_default()
+        self.table.record.get(column).unwrap_or_default().trim()
+    }
+
+    /// `None` if the cell is no number.
+    pub fn optional_number(&self, column: usize) -> Fallible<Option<f64>> {
+        let cell = self.cell(column);
+        let (with_point, with_comma) = (|| Decimal::Point.read(cell), || Decimal::Comma.read(cell));
+        match self.table.decimal {
+            Some(Decimal::Point) => Ok(with_point()),
+            Some(Decimal::Comma) => Ok(with_comma().or_else(with_point)),
+            None => match with_point()
+                .zip(with_comma())
+                .filter(|(a, b)| a != b && cell.contains(','))
+            {
+                None => Ok(with_point()),
+                Some((a, b)) => Err(self.error(&format!("\"{cell}\" could be {a} or {b}")).help(
+                    "save the file with a point before decimals, and nothing between thousands",
+                )),
+            },
+        }
     }
 
     pub fn number(&self, column: usize) -> Fallible<f64> {
         let (name, cell) = (&self.table.columns[column], self.cell(column));
-        numeric(cell)
+        self.optional_number(column)?
             .ok_or_else(|| self.error(&format!("`{name}` must be a number, not \"{cell}\"")))
     }
 
@@ -145,9 +174,43 @@ impl Row<'_> {
     }
 }
 
-/// A finite number in plain or scientific notation. `NaN` and `inf` are words.
-pub fn numeric(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+fn filled_width(row: &csv::StringRecord) -> usize {
+    row.len() - row.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+}
+
+/// The separator that splits the most rows evenly, and into how many cells. In a tie the comma
+/// loses, since it may be in the numbers.
+fn layout(text: &str) -> (u8, usize) {
+    let evenness = |separator: u8| {
+        let rows = reader(text, separator).into_records().flatten().take(GLANCE);
+        let rows: Vec<_> = rows
+            .map(|row| (row.len(), filled_width(&row)))
+            .filter(|(_, filled)| *filled > 0)
+            .collect();
+        let with_length = |length: usize| rows.iter().filter(move |row| row.0 == length);
+        let length = rows
+            .iter()
+            .map(|row| row.0)
+            .filter(|length| *length > 1)
+            .max_by_key(|length| with_length(*length).count());
+        let count = length.map_or(0, |length| with_length(length).count());
+        // One cell with a comma in it does not make a table of a single column a wider one.
+        let width = length
+            .filter(|_| count >= 2 || rows.len() == 1)
+            .and_then(|length| with_length(length).map(|row| row.1).max());
+        width.map(|width| (count, separator, width))
+    };
+    let best =
+        [b',', b';', b'\t'].into_iter().filter_map(evenness).max_by_key(|(count, ..)| *count);
+    best.map_or((b',', 1), |(_, separator, width)| (separator, width))
 }
 
 /// `text` as one CSV cell.

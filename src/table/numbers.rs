@@ -1,0 +1,49 @@
+//! Numbers as spreadsheets in any country write them.
+
+/// A finite number in plain or scientific notation. `NaN` and `inf` are words.
+pub fn numeric(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// What comes before the decimals. The other of the two groups thousands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Decimal {
+    pub fn read(self, cell: &str) -> Option<f64> {
+        let cell = cell.trim();
+        let (mark, groups) = if self == Decimal::Point { ('.', ',') } else { (',', '.') };
+        let is_gap = |letter| [groups, ' ', '\u{a0}', '\u{202f}', '\'', '’'].contains(&letter);
+        if self == Decimal::Point && !cell.contains(is_gap) && cell.is_ascii() {
+            return numeric(cell);
+        }
+        let (sign, digits) =
+            cell.strip_prefix(['-', '−']).map_or(("", cell), |digits| ("-", digits));
+        let (whole, decimals) = digits
+            .split_once(mark)
+            .map_or((digits, String::new()), |(whole, decimals)| (whole, format!(".{decimals}")));
+        let parts: Vec<&str> = whole.split(is_gap).collect();
+        let is_grouped = |first: &str, rest: &[&str]| {
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && rest.iter().all(|part| part.len() == 3)
+        };
+        (parts.len() == 1 || is_grouped(parts[0], &parts[1..]))
+            .then(|| numeric(&format!("{sign}{}{decimals}", parts.concat())))?
+    }
+
+    /// The mark that a cell proves its file to use.
+    pub fn shown_by(cell: &str) -> Option<Decimal> {
+        match cell
+            .contains(['.', ','])
+            .then(|| (Decimal::Point.read(cell), Decimal::Comma.read(cell)))?
+        {
+            (Some(_), None) => Some(Decimal::Point),
+            (None, Some(_)) => Some(Decimal::Comma),
+            _ => None,
+        }
+    }
+}
