@@ -114,6 +114,21 @@ fn an_endless_loop_exports_one_seamless_period() {
 }
 
 #[test]
+fn a_period_is_only_claimed_if_the_picture_repeats() {
+    let every_half_second = |action: &str| {
+        scene(&format!(
+            "Timeline {{ repeatCount: INFINITY, keyFrames: at (0.5s) {{ trigger {{ {action} }} }} }}"
+        ))
+    };
+    assert_eq!(raw_frames(&every_half_second("dot.visible = not dot.visible"), "").len(), 30);
+    every_half_second("dot.x += 1").anim("render scene.anim -o drift.gif").failed_with("--to");
+    scene(&format!("dot.y = bind now.seconds\n{LOOP}"))
+        .anim("render scene.anim -o drift.gif")
+        .failed_with("--to");
+    assert_eq!(raw_frames(&scene(&format!("dot.y => 9 dur 2s\n{LOOP}")), "--from 0").len(), 90);
+}
+
+#[test]
 fn jobs_and_chunks_give_the_same_pixels() {
     let folder = scene(&format!(
         "at (0.4s) {{ trigger {{ dot.fill = hsl(random(0, 360), 1, 0.5) }} }}\ndot.effect = Blur {{ radius: 1 }}\n{LOOP}"

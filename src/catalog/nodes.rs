@@ -181,7 +181,7 @@ pub fn info(class: Class) -> &'static ClassInfo {
         ], ARROWS),
         Class::Recording => shape!("A path that keeps the pace it was made at.", "Recording { samples: [{ time: 0s, x: 0, y: 0 }, { time: 2s, x: 90, y: 30 }] }", [
             optional(Src, Base::String, "A CSV file with the columns `time,x,y`, in seconds."),
-            sequence(Samples, Base::Record, "`{ time, x, y }` records, in order of time."),
+            sequence(Samples, Base::Record, "`{ time, x, y }` records, in order of time. Assigning it also forgets what was added."),
             number(MinDistance, 0.0, "A sample nearer than this to the last kept one is dropped as jitter."),
             read_only(Duration, Base::Time.one(), "From the first sample to the last."),
         ], ARROWS),

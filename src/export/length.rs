@@ -35,11 +35,42 @@ pub fn extent(recipe: &Recipe, most_triggers: u64) -> Result<Extent, Failure> {
     }
     Ok(match (probe.attempt(|session| session.settle(most_triggers))?, probe.session.period()) {
         (Outlook::AtRest, _) => Extent::RestsAt(probe.now()),
-        (Outlook::Endless(_), Some((from, period))) if period <= LONGEST_PERIOD => {
+        (Outlook::Endless(_), Some((from, period)))
+            if let Some(period) = true_period(&mut probe, from, period)? =>
+        {
             Extent::Repeats { from, period }
         }
         (outlook, _) => Extent::Endless(outlook),
     })
+}
+
+/// Triggers, and binds that read `now`, may keep the picture from repeating when the timelines do.
+/// Then this looks for a small multiple of their period after which it does.
+fn true_period(probe: &mut Replay, from: Time, period: Time) -> Result<Option<Time>, Failure> {
+    const MOST_MULTIPLES: i64 = 12;
+    if period > LONGEST_PERIOD || probe.session.stage().is_err() {
+        return Ok((period <= LONGEST_PERIOD).then_some(period));
+    }
+    let looks = |probe: &mut Replay, start: Time| {
+        [0.0, 0.23, 0.61]
+            .into_iter()
+            .map(|phase| probe.picture_at(start + period.times(phase).unwrap_or_default()))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    probe.session.interpreter.has_read_now = false;
+    let first = looks(probe, from)?;
+    if probe.session.next_event().is_none() && !probe.session.interpreter.has_read_now {
+        return Ok(Some(period));
+    }
+    for multiple in (1..=MOST_MULTIPLES)
+        .map(|count| Time(period.0 * count))
+        .take_while(|multiple| *multiple <= LONGEST_PERIOD)
+    {
+        if looks(probe, from + multiple)? == first {
+            return Ok(Some(multiple));
+        }
+    }
+    Ok(None)
 }
 
 pub struct Schedule {
@@ -170,9 +201,19 @@ fn span(
             }
             Ok((from, to, true))
         }
+        Extent::Repeats { from: steady, period }
+            if !is_still && request.from.is_some_and(|from| from < steady) =>
+        {
+            observer.notice(&format!("the scene repeats every {period} from {steady} on, so this ends after one period of that"));
+            Ok((from, steady + period, false))
+        }
         Extent::Repeats { from: steady, period } if !is_still => {
             let from = request.from.unwrap_or(steady);
-            let start = if from > Time::ZERO { format!(", from {from} on") } else { String::new() };
+            let start = if from > Time::ZERO {
+                format!(", from {from} on (`--from 0` adds what comes before)")
+            } else {
+                String::new()
+            };
             observer.notice(&format!("the scene is endless, so this is one seamless period of {period}{start}; `--to` sets another length"));
             Ok((from, from + period, false))
         }

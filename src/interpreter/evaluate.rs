@@ -8,7 +8,7 @@ use super::Interpreter;
 use super::code::{Deep, Expr, For, Giving, Kind, Range, Variable};
 use super::collect::is_nothing;
 use super::operators::{self, Steps};
-use crate::catalog::Base;
+use crate::catalog::{Attr, Base};
 use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::limits;
 use crate::number::Format;
@@ -70,6 +70,14 @@ impl Interpreter {
             Kind::Chain(first, rest) => self.chain(first, rest),
             Kind::Simple(simple) => self.evaluate_expr(&simple.chain),
             Kind::Call(callee, arguments) => self.call_written(callee, arguments, expr.span),
+            Kind::Member(owner, side)
+                if matches!(side.attr, Some(Attr::Width | Attr::Height))
+                    && let Kind::Member(node, bounds) = &owner.bare().kind
+                    && bounds.attr == Some(Attr::Bounds) =>
+            {
+                let node = self.evaluate_expr(node)?;
+                Ok(self.side_of_bounds(&node, bounds, side)?)
+            }
             Kind::Member(owner, member) => {
                 let owner = self.evaluate_expr(owner)?;
                 Ok(self.member(&owner, member)?)

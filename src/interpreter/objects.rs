@@ -38,6 +38,9 @@ impl Interpreter {
                     }
                     (Class::KeyFrame, Attr::Time, Value::Time(time)) => objects::check_time(*time),
                     (Class::Stage, Attr::Fps, Value::Number(fps)) => self.set_fps(*fps),
+                    (Class::Stage, Attr::Duration, Value::Time(time)) if *time < Time::ZERO => {
+                        Err(Diagnostic::error("`duration` cannot be negative"))
+                    }
                     _ => Ok(()),
                 }
                 .at(expr.span)?;

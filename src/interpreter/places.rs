@@ -133,6 +133,21 @@ impl Interpreter {
         Ok(Value::Number(number))
     }
 
+    /// `node.bounds.width` or its like, which a position may be bound to, since it reads none.
+    pub(super) fn side_of_bounds(
+        &mut self,
+        node: &Value,
+        bounds: &Member,
+        side: &Member,
+    ) -> Fallible<Value> {
+        let Some(node) = node.object().filter(|_| node.is(Base::Node)) else {
+            let record = self.member(node, bounds)?;
+            return self.member(&record, side);
+        };
+        let size = self.with_scene(|scene| scene.size_in_parent(node))?;
+        Ok(Value::Number(if side.attr == Some(Attr::Width) { size.width } else { size.height }))
+    }
+
     /// The current value of an attribute that the object's class has.
     pub(super) fn attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
         let Some((class, attribute)) =
@@ -161,6 +176,11 @@ impl Interpreter {
                 } else {
                     Value::Point(Point::new(x, y))
                 })
+            }
+            (Class::Recording, Attr::Samples, _)
+                if let Some(all) = self.with_scene(|scene| scene.gathered_samples(object))? =>
+            {
+                Ok(all)
             }
             _ if object.has(attr) => object.get(attr, self),
             _ => self.absent_attribute(object, class, attribute),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use kurbo::{Affine, Rect, Shape, Vec2};
+use kurbo::{Affine, Rect, Shape, Size, Vec2};
 
 use super::Reader;
 use super::geometry::kept;
@@ -29,16 +29,31 @@ impl Reader<'_> {
     /// Without the slot that a Row or Column gives it.
     #[inline]
     pub(super) fn pose(&mut self, node: &Rc<Store>, class: Class) -> Fallible<Pose> {
-        let mut pose = Pose::at(self.pair(node, Attr::X, Attr::Y, 0.0)?);
+        let mut pose =
+            Pose { position: self.pair(node, Attr::X, Attr::Y, 0.0)?, ..self.distortion(node)? };
+        if !pose.only_moves() {
+            pose.pivot = self.pivot(node, class)?;
+        }
+        Ok(pose)
+    }
+
+    #[inline]
+    fn distortion(&mut self, node: &Store) -> Fallible<Pose> {
+        let mut pose = Pose::IDENTITY;
         if node.present() & DISTORTING != 0 {
             pose.rotate = self.number_or(node, Attr::Rotate, 0.0)?;
             pose.scale = self.pair(node, Attr::ScaleX, Attr::ScaleY, 1.0)?;
             pose.skew = self.pair(node, Attr::SkewX, Attr::SkewY, 0.0)?;
         }
-        if !pose.only_moves() {
-            pose.pivot = self.pivot(node, class)?;
-        }
         Ok(pose)
+    }
+
+    pub fn size_in_parent(&mut self, node: &Rc<Store>) -> Fallible<Size> {
+        let transform = self.distortion(node)?.affine();
+        Ok(self
+            .box_after(node, node.class().unwrap_or(Class::Group), transform)?
+            .unwrap_or_default()
+            .size())
     }
 
     pub(super) fn pivot(&mut self, node: &Rc<Store>, class: Class) -> Fallible<Vec2> {

@@ -143,6 +143,7 @@ impl Reader<'_> {
                 let own = self.own_box(node, class)?.unwrap_or_default();
                 Some(Value::Number(if attr == Attr::Width { own.width() } else { own.height() }))
             }
+            (_, Attr::Pivot) => Some(Value::Point(self.pivot(node, class)?.to_point())),
             (Class::Star, Attr::InnerRadius) => {
                 Some(Value::Number(self.size(node, Attr::Radius)? * STAR_INNER_SHARE))
             }

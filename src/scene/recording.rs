@@ -31,6 +31,7 @@ type Origin = (Option<Rc<str>>, Option<(u64, usize)>);
 struct State {
     /// With `minDistance`.
     made_from: Option<(Origin, f64)>,
+    given: Option<Rc<Samples>>,
     added: Vec<(f64, Point)>,
     recording: Rc<Recording>,
     outline: Option<Arc<Outline>>,
@@ -43,12 +44,12 @@ impl Reader<'_> {
         let listed = self
             .value(node, Attr::Samples)?
             .store()
-            .filter(|list| list.len() > 0)
+            .filter(|_| node.has(Attr::Samples))
             .map(|list| (list.serial, list.len()));
         let (kept, made_from) = (kept::<Kept>(node), Some(((src.clone(), listed), min_distance)));
         if kept.0.borrow().made_from != made_from {
             let samples = match src {
-                Some(_) if listed.is_some() => {
+                Some(_) if listed.is_some_and(|(_, count)| count > 0) => {
                     return Err(Diagnostic::error(
                         "a Recording takes `src` or `samples`, not both",
                     ));
@@ -70,6 +71,7 @@ impl Reader<'_> {
                 .iter()
                 .chain(&state.added)
                 .for_each(|&(seconds, point)| recording.add(seconds, point));
+            state.given = Some(samples);
             (state.made_from, state.recording, state.outline) =
                 (made_from, Rc::new(recording), None);
         }
@@ -105,6 +107,25 @@ impl Reader<'_> {
             .outline
             .get_or_insert_with(|| Arc::new(Outline::polyline(recording.points(), false)))
             .clone())
+    }
+
+    /// All its samples as new records, unless `samples` itself holds them all.
+    pub fn gathered_samples(&mut self, node: &Store) -> Fallible<Option<Value>> {
+        let (_, kept) = (self.recording(node)?, kept::<Kept>(node));
+        let state = kept.0.borrow();
+        if state.added.is_empty() && !node.has(Attr::Src) {
+            return Ok(None);
+        }
+        let record = |&(seconds, point): &(f64, Point)| {
+            Value::record([
+                ("time", Time::from_seconds(seconds).into()),
+                ("x", Value::Number(point.x)),
+                ("y", Value::Number(point.y)),
+            ])
+        };
+        Ok(Some(Value::sequence(
+            state.given.iter().flat_map(|given| &given.0).chain(&state.added).map(record).collect(),
+        )))
     }
 
     /// Adds a sample.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use kurbo::{Affine, Cap, Join, Point, Rect};
 
 use super::Reader;
-use crate::catalog::{Attr, Base, Choice, Class};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::catalog::{Attr, Choice, Class};
+use crate::diagnostic::{At, Fallible};
 use crate::motion::color::Color;
 use crate::motion::unit;
 use crate::picture::{Effect, Gradient, GradientForm, Paint, Shape, Spread, Stroke};
+use crate::value::gradient::stops_in;
 use crate::value::{Store, Value};
 
 impl Reader<'_> {
@@ -104,32 +105,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn stops(&mut self, gradient: &Store) -> Fallible<Vec<(f32, Color)>> {
-        let written = self.items(gradient, Attr::Stops, Base::Stop, |item| {
-            item.is(Base::Stop).then(|| item.clone())
-        })?;
-        let (mut stops, mut reached) = (Vec::with_capacity(written.len()), 0.0);
-        for (index, stop) in written.iter().enumerate() {
-            let (offset, color) = match stop.store() {
-                Some(record) => {
-                    (record.field("offset", self.context)?, record.field("color", self.context)?)
-                }
-                None => (
-                    Some(Value::Number(index as f64 / (written.len() - 1).max(1) as f64)),
-                    Some(stop.clone()),
-                ),
-            };
-            let (Some(Value::Number(offset)), Some(Value::Color(color))) = (offset, color) else {
-                let error = Diagnostic::error(format!(
-                    "stop {index} needs an `offset` that is a Number and a `color`"
-                ));
-                return Err(error
-                    .at(gradient.span())
-                    .help("a stop is a colour, or `{ offset: 0.5, color: gold }`"));
-            };
-            reached = unit(offset).max(reached);
-            stops.push((reached as f32, color));
-        }
-        Ok(stops)
+        let stops =
+            stops_in(&self.value(gradient, Attr::Stops)?, self.context).at(gradient.span())?;
+        Ok(stops.into_iter().map(|(offset, color)| (offset as f32, color)).collect())
     }
 
     pub(super) fn effect(&mut self, node: &Store) -> Fallible<Option<Effect>> {

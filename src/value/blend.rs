@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use kurbo::Point;
 
+use super::gradient::{flat_like, with_matching_stops};
 use super::{Context, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
-use crate::catalog::{Attr, Base, Class, Type};
+use crate::catalog::{Attr, Base, Choice, Class, Type};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::motion::color::Color;
 use crate::motion::mix;
@@ -47,6 +48,14 @@ impl Blend {
         let is_outline = |value: &Value| {
             value.is(if base == Some(Base::Outline) { Base::Outline } else { Base::Shape })
         };
+        let weight = |value: &Value| match value {
+            Value::Choice(Choice::Normal) => Some(400.0),
+            Value::Choice(Choice::Bold) => Some(700.0),
+            other => other.number(),
+        };
+        if let (Some(Base::Weight), Some(from), Some(to)) = (base, weight(from), weight(to)) {
+            return Ok(Blend::Number(from, to));
+        }
         let is_paint = base == Some(Base::Paint);
         let pairs = match (from, to) {
             (&Value::Number(from), &Value::Number(to)) => return Ok(Blend::Number(from, to)),
@@ -79,7 +88,10 @@ impl Blend {
         check_item_count(*parts_so_far)?;
         let mut parts = Vec::with_capacity(pairs.len());
         for (attr, from, to) in pairs {
-            parts.push((attr, Blend::within(&from, &to, None, depth + 1, parts_so_far, context)?));
+            let part = Blend::within(&from, &to, None, depth + 1, parts_so_far, context);
+            let advice = || format!("give `{attr}` at both ends, or at neither");
+            let lacks_one = attr != Attr::Value && from.is_null() != to.is_null();
+            parts.push((attr, part.map_err(|error| error.maybe_help(lacks_one.then(advice)))?));
         }
         let like = to.store().or(from.store()).map_or_else(
             || Store::variable(Value::Null),
@@ -131,40 +143,6 @@ impl Blend {
     }
 }
 
-/// A gradient like this one, with `color` at every stop.
-fn flat_like(gradient: &Store, color: &Value, context: &mut dyn Context) -> Fallible<Value> {
-    let (color, mut fields) = (
-        if color.is_null() { Value::Color(Color::TRANSPARENT) } else { color.clone() },
-        Vec::new(),
-    );
-    for attr in
-        gradient.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr)
-    {
-        fields.push((attr, gradient.get(attr, context)?));
-    }
-    let flat = |stop: Value| match stop.store() {
-        Some(stop) => Ok(Value::record([
-            ("offset", stop.field("offset", context)?.unwrap_or_default()),
-            ("color", color.clone()),
-        ])),
-        None => Ok(color.clone()),
-    };
-    let stops = fields
-        .iter()
-        .find(|(attr, _)| *attr == Attr::Stops)
-        .and_then(|(_, stops)| stops.store().cloned());
-    let stops = stops.map(|stops| stops.slots.borrow().to_vec()).unwrap_or_default();
-    fields.push((
-        Attr::Stops,
-        Value::sequence(stops.into_iter().map(flat).collect::<Fallible<_>>()?),
-    ));
-    Ok(Value::Object(Store::object(
-        gradient.class().unwrap_or(Class::LinearGradient),
-        gradient.span(),
-        fields,
-    )))
-}
-
 /// The parts of two like-shaped things, side by side. The attribute matters only for objects.
 fn paired(
     from: &Value,
@@ -174,7 +152,11 @@ fn paired(
     let blends = |class| {
         matches!(
             class,
-            Class::LinearGradient | Class::RadialGradient | Class::Blur | Class::DropShadow
+            Class::LinearGradient
+                | Class::RadialGradient
+                | Class::Blur
+                | Class::DropShadow
+                | Class::Clip
         )
     };
     match (from, to) {
@@ -207,7 +189,16 @@ fn paired(
         {
             let attrs =
                 a.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr);
-            attrs.map(|attr| Ok((attr, a.get(attr, context)?, b.get(attr, context)?))).collect()
+            let pair = |attr| {
+                let (from, to) = (a.get(attr, context)?, b.get(attr, context)?);
+                let (from, to) = if attr == Attr::Stops {
+                    with_matching_stops(&from, &to, context)?
+                } else {
+                    (from, to)
+                };
+                Ok((attr, from, to))
+            };
+            attrs.map(pair).collect()
         }
         _ => {
             let (from_is, to_is) = (from.described(), to.described());

@@ -3,6 +3,7 @@
 mod blend;
 mod compare;
 pub mod cycles;
+pub mod gradient;
 mod lazy;
 mod print;
 mod store;

@@ -20,6 +20,7 @@ use crate::picture::{
     self, Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape,
 };
 use crate::spelling;
+use crate::value::gradient::list_of;
 use crate::value::{Store, Value};
 use figure::Drawing;
 
@@ -273,13 +274,8 @@ impl Reader<'_> {
 
 /// The nearest that a script can write: a stretched radial gradient becomes a round one.
 fn gradient_object(gradient: &Gradient, like: &Store) -> Value {
-    let stop = |&(offset, color): &(f32, _)| {
-        Value::record([("offset", Value::Number(offset.into())), ("color", Value::Color(color))])
-    };
-    let (stops, transform) = (
-        (Attr::Stops, Value::sequence(gradient.stops.iter().map(stop).collect())),
-        gradient.transform,
-    );
+    let stops = gradient.stops.iter().map(|&(offset, color)| (offset.into(), color));
+    let (stops, transform) = ((Attr::Stops, list_of(stops)), gradient.transform);
     let (class, fields) = match gradient.form {
         GradientForm::Linear { start, end } => {
             // Lines of one colour stay parallel under a transform, but not square to the gradient.

@@ -35,11 +35,17 @@ struct KeptText {
     list: RefCell<Option<Rc<Store>>>,
 }
 
-/// Its Text, and which cluster it is.
-struct KeptGlyph(Weak<Store>, usize);
+struct KeptGlyph {
+    text: Weak<Store>,
+    /// A copy of the Text, for when the script keeps only its glyphs. Owning the Text would be a cycle.
+    stand_in: Rc<Store>,
+    cluster: usize,
+}
 
 pub(super) fn owner_of(glyph: &Store) -> Option<Rc<Store>> {
-    glyph.native::<KeptGlyph>()?.0.upgrade()
+    glyph
+        .native::<KeptGlyph>()
+        .map(|kept| kept.text.upgrade().unwrap_or_else(|| kept.stand_in.clone()))
 }
 
 /// Labels in the built-in font, for what `anim` itself draws.
@@ -214,9 +220,15 @@ impl Reader<'_> {
     pub(super) fn glyphs(&mut self, text: &Rc<Store>) -> Fallible<Value> {
         let (count, kept) = (self.text_layout(text)?.clusters.len(), kept::<KeptText>(text));
         let (mut glyphs, mut list) = (kept.glyphs.borrow_mut(), kept.list.borrow_mut());
-        for index in glyphs.len()..count {
+        let mut stand_in = None;
+        for cluster in glyphs.len()..count {
             let glyph = Store::object(Class::Glyph, text.span(), Vec::new());
-            glyph.set_native(KeptGlyph(Rc::downgrade(text), index));
+            let given =
+                || Attr::ALL.iter().filter_map(|attr| Some((*attr, text.given(*attr)?))).collect();
+            let stand_in = stand_in
+                .get_or_insert_with(|| Store::object(Class::Text, text.span(), given()))
+                .clone();
+            glyph.set_native(KeptGlyph { text: Rc::downgrade(text), stand_in, cluster });
             glyphs.push(glyph);
         }
         if list.as_ref().is_none_or(|list| list.len() != count) {
@@ -237,7 +249,7 @@ impl Reader<'_> {
             return Ok(None);
         };
         let layout = self.text_layout(&text)?;
-        Ok(layout.clusters.get(kept.1).map(|cluster| work(&layout, cluster)))
+        Ok(layout.clusters.get(kept.cluster).map(|cluster| work(&layout, cluster)))
     }
 
     pub(super) fn glyph_box(&mut self, glyph: &Store) -> Fallible<Rect> {
