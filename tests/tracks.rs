@@ -38,7 +38,10 @@ fn along_keeps_a_constant_speed_and_heading_faces_the_way() {
             let (moved, turned) = ((x1 - x0).hypot(y1 - y0), (after - before).abs());
             assert!(moved <= stride * 1.0001, "moved {moved}, and a stride is {stride}");
             // A jump of a whole turn is what wrapping at ±180° would give; a corner or a tiny loop turns less.
-            assert!(turned < 300.0 || moved < stride * 0.99, "turned by {turned}");
+            assert!(
+                turned < 300.0 || moved < stride * 0.99,
+                "{spline} {points:?} turned by {turned}"
+            );
             if turned < 3.0 {
                 straight += 1;
                 let off_course = ((y1 - y0).atan2(x1 - x0).to_degrees() - before + 180.0)

@@ -35,6 +35,7 @@ impl Track {
         let start = path.elements().first().and_then(PathEl::end_point).unwrap_or_default();
         let segments: Vec<PathSeg> = path.segments().collect();
         let mut track = Track { start, segments, parameters, legs: Vec::new(), length: 0.0 };
+        let mut arrived = None;
         for (index, segment) in track.segments.iter().enumerate() {
             let size = size_of(segment);
             if !(size.is_finite() && size > 1e-12 * segment.start().to_vec2().length()) {
@@ -42,9 +43,11 @@ impl Track {
             }
             for part in 0..leg_count(segment) {
                 let curve = part_of(segment, part);
-                let before = track.legs.last().map(|leg| leg.heading);
-                let before = before.unwrap_or_else(|| direction(&curve, 0.0));
-                let heading = unwrapped(direction(&curve, 0.5), before);
+                // Going from end to start makes a corner turn the short way, however the legs bend.
+                let start = direction(&curve, 0.0);
+                let heading =
+                    unwrapped(direction(&curve, 0.5), unwrapped(start, arrived.unwrap_or(start)));
+                arrived = Some(unwrapped(direction(&curve, 1.0), heading));
                 track.legs.push(Leg { segment: index as u32, part, before: track.length, heading });
                 track.length += curve.arclen(size * ACCURACY);
             }
