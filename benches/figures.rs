@@ -1,7 +1,8 @@
 //! Measures the figures in `docs/performance.md`: `cargo bench -- [SECTION…]`.
 //!
 //! `ANIM_PEER_RUNNER` may name a Python program that runs other tools on the same workloads:
-//! `RUNNER PEER WORKLOAD draw|export` prints one JSON object with `ms_per_frame` or `wall_s`.
+//! `RUNNER PEER WORKLOAD draw|export --timeout S` prints one JSON object with `ms_per_frame`,
+//! `wall_s` or `timed_out_after_s`.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -21,6 +22,9 @@ const WORKLOADS: [(&str, &str, u32); 6] = [
     ("strokes", "strokes.anim", 2),
     ("mixed", "mixed.anim", 2),
 ];
+/// What `anim` gives ffmpeg too.
+const KEEP_MEMORY: [(&str, &str); 2] =
+    [("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TRIM_THRESHOLD_", "268435456")];
 const X264: &str = "-c:v libx264 -preset veryfast -crf 18 -movflags +faststart";
 
 type Section = fn(&Folder);
@@ -69,18 +73,29 @@ fn medians<const N: usize>(rounds: usize, mut measure: impl FnMut() -> [f64; N])
     })
 }
 
-/// NaN if there is no runner, or the peer does not have this workload.
+/// NaN if there is no runner, or the peer does not have this workload. Negative if it ran out of time.
 fn peer(name: &str, workload: &str, mode: &str, key: &str) -> f64 {
     let said = std::env::var_os("ANIM_PEER_RUNNER").and_then(|runner| {
-        Command::new("python3").arg(runner).args([name, workload, mode]).output().ok()
+        Command::new("python3")
+            .arg(runner)
+            .args([name, workload, mode, "--timeout", "150"])
+            .output()
+            .ok()
     });
     let figures =
         said.and_then(|said| serde_json::from_slice::<serde_json::Value>(&said.stdout).ok());
-    figures.and_then(|figures| figures[key].as_f64()).unwrap_or(f64::NAN)
+    let figure = |figures: serde_json::Value| {
+        figures[key].as_f64().or(figures["timed_out_after_s"].as_f64().map(|limit| -limit))
+    };
+    figures.and_then(figure).unwrap_or(f64::NAN)
 }
 
 fn beside(theirs: f64, ours: f64) -> String {
-    if theirs.is_nan() { "–".into() } else { format!("{theirs:.2} ({:.1}×)", theirs / ours) }
+    match theirs {
+        ..0.0 => format!("over {} (over {:.0}×)", -theirs, (-theirs / ours).floor()),
+        0.0.. => format!("{theirs:.2} ({:.1}×)", theirs / ours),
+        _ => "–".into(),
+    }
 }
 
 fn draw(folder: &Folder) {
@@ -112,12 +127,13 @@ fn export(folder: &Folder) {
         let alone = || {
             seconds_of(
                 Command::new("ffmpeg")
+                    .envs(KEEP_MEMORY)
                     .args(words(&format!("{raw} yuv420p -i frames.yuv {X264} alone.mp4")))
                     .current_dir(folder.path()),
             )
         };
         let [ours, alone] =
-            medians(3, || [run(folder, &format!("render {script} -o out.mp4")), alone()]);
+            medians(5, || [run(folder, &format!("render {script} -o out.mp4")), alone()]);
         println!("| {name} | {ours:.2} | {alone:.2} | {:.2} |", ours / alone);
     }
 }

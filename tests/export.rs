@@ -267,6 +267,23 @@ fn mp4_is_tagged_bt709_and_padded_to_even_sides() {
 }
 
 #[test]
+fn mp4_frames_follow_a_change_from_band_to_band() {
+    if lacks(&["ffmpeg"]) {
+        return;
+    }
+    let folder = Folder::with(
+        "var bar = Rect { width: 64, height: 9 }\nStage { width: 64, height: 201, content: bar }\nbar.y => 192 tween LINEAR dur 24f",
+    );
+    folder.anim("render scene.anim -o fall.mp4 --jobs 3 --quality 100").succeeded();
+    let frames = decoded(&folder, "fall.mp4");
+    for (index, frame) in frames.chunks(64 * 202 * 4).enumerate() {
+        let dark: Vec<usize> = (0..201).filter(|&y| pixel(frame, 30, y)[1] < 128).collect();
+        assert_eq!(dark, (8 * index..8 * index + 9).collect::<Vec<_>>());
+    }
+    assert_eq!(frames.len(), 25 * 64 * 202 * 4);
+}
+
+#[test]
 fn webm_and_mov_keep_straight_alpha() {
     if lacks(&["ffmpeg"]) {
         return;

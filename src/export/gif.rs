@@ -172,7 +172,7 @@ impl Gif {
 
 impl Sink for Gif {
     fn converter(&self) -> Convert {
-        |canvas, bytes| {
+        |canvas, bytes, _| {
             super::still::straight_bytes(canvas, bytes)?;
             for pixel in bytes.as_chunks_mut().0 {
                 let [red, green, blue, alpha] = *pixel;

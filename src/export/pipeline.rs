@@ -12,9 +12,9 @@ use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::Replay;
 use crate::time::Time;
 
-/// Turns a drawn frame into bytes, in a buffer that may hold an earlier frame. Leaving the buffer
-/// empty means that the canvas's own bytes will do.
-pub type Convert = fn(&mut Canvas, &mut Vec<u8>) -> Fallible<()>;
+/// Turns a drawn frame into bytes, in a buffer that holds the given version of the same canvas, or
+/// nothing if that is 0. Leaving the buffer empty means that the canvas's own bytes will do.
+pub type Convert = fn(&mut Canvas, &mut Vec<u8>, u64) -> Fallible<()>;
 
 pub trait Sink: Send {
     /// The part of its work that can be done for many frames at once.
@@ -35,6 +35,7 @@ type Drawn = Fallible<Option<Packet>>;
 #[derive(Default)]
 struct Packet {
     converted: Vec<u8>,
+    version: u64,
     canvas: Canvas,
 }
 
@@ -116,7 +117,8 @@ fn draw_all(
             }
             expose(&pictures, &mut rasterizer, &mut canvas);
             let mut packet = spares.try_recv().unwrap_or_default();
-            convert(&mut canvas, &mut packet.converted)?;
+            convert(&mut canvas, &mut packet.converted, packet.version)?;
+            packet.version = canvas.version();
             if packet.converted.is_empty() {
                 std::mem::swap(&mut canvas, &mut packet.canvas);
             }
@@ -150,13 +152,14 @@ fn write_all(
     workers: &[(Receiver<Drawn>, SyncSender<Packet>)],
     sink: &mut dyn Sink,
 ) -> Fallible<()> {
-    let mut last = Packet::default();
+    let (mut last, mut home) = (Packet::default(), &workers[0].1);
     for (results, spares) in workers.iter().cycle() {
         let Ok(drawn) = results.recv() else { break };
         let fresh = drawn?;
         let is_repeat = fresh.is_none();
         if let Some(fresh) = fresh {
-            let _ = spares.try_send(std::mem::replace(&mut last, fresh));
+            let _ =
+                std::mem::replace(&mut home, spares).try_send(std::mem::replace(&mut last, fresh));
         }
         sink.write(
             if last.converted.is_empty() { last.canvas.bytes() } else { &last.converted },

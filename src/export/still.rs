@@ -36,7 +36,7 @@ pub fn straight_bytes(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> 
     Ok(())
 }
 
-pub fn straight_unless_opaque(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+pub fn straight_unless_opaque(canvas: &mut Canvas, bytes: &mut Vec<u8>, _: u64) -> Fallible<()> {
     *bytes = if canvas.is_opaque() { Vec::new() } else { canvas.straight().into_flattened() };
     Ok(())
 }
@@ -90,7 +90,7 @@ enum Target {
 
 impl Sink for Png {
     fn converter(&self) -> Convert {
-        |canvas, bytes| encode(canvas).map(|encoded| *bytes = encoded)
+        |canvas, bytes, _| encode(canvas).map(|encoded| *bytes = encoded)
     }
 
     fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {

@@ -123,6 +123,10 @@ impl Encoder {
             Diagnostic::error(format!("cannot make a temporary file: {}", files::reason(&error)))
         })?;
         let mut command = Command::new("ffmpeg");
+        // Otherwise glibc asks the kernel for fresh, zeroed memory for every frame.
+        command
+            .env("MALLOC_MMAP_THRESHOLD_", "33554432")
+            .env("MALLOC_TRIM_THRESHOLD_", "268435456");
         let child = command
             .args(options.split(' '))
             .arg(file)
@@ -183,7 +187,7 @@ impl Sink for Video {
 }
 
 /// Straight alpha, where clear pixels take the colour beside them, since a codec smears colour over edges.
-fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>, _: u64) -> Fallible<()> {
     still::straight_bytes(canvas, bytes)?;
     let (pixels, width) = (bytes.as_chunks_mut::<4>().0, canvas.width);
     for index in (0..pixels.len()).filter(|&index| canvas.pixels()[index][3] == 0) {
@@ -200,7 +204,7 @@ fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
 }
 
 /// Converting here is faster than in ffmpeg, and leaves less to send.
-fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>, version: u64) -> Fallible<()> {
     if !canvas.is_opaque() {
         canvas.flatten();
     }
@@ -215,7 +219,15 @@ fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
     bytes.resize(width * height * 3 / 2, 0);
     let (luma, chroma) = bytes.split_at_mut(width * height);
     let (blue, red) = chroma.split_at_mut(width * height / 4);
-    let (width, height) = (width as u32, height as u32);
+    let rows = canvas.rows_changed_since(version);
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let pixels = rows.start * width..rows.end.next_multiple_of(2) * width;
+    let shared = pixels.start / 4..pixels.end / 4;
+    let (luma, blue, red) =
+        (&mut luma[pixels.clone()], &mut blue[shared.clone()], &mut red[shared]);
+    let (width, height) = (width as u32, (pixels.len() / width) as u32);
     let mut planes = YuvPlanarImageMut {
         y_plane: BufferStoreMut::Borrowed(luma),
         y_stride: width,
@@ -226,7 +238,7 @@ fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
         width,
         height,
     };
-    let rgba = padded.as_ref().map_or(canvas.bytes(), |padded| padded.as_flattened());
+    let rgba = padded.as_deref().unwrap_or(canvas.pixels())[pixels].as_flattened();
     yuv::rgba_to_yuv420(
         &mut planes,
         rgba,

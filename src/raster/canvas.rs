@@ -1,6 +1,6 @@
 //! Pixels in memory.
 
-use super::direct::Sketch;
+use super::direct::{BAND_HEIGHT, Sketch};
 
 /// RGBA with premultiplied alpha, row by row.
 #[derive(Default)]
@@ -10,6 +10,9 @@ pub struct Canvas {
     pub(super) pixels: Vec<[u8; 4]>,
     /// What the pixels show, if that is known, so that the next frame can leave alone what is the same.
     pub(super) shows: Option<Sketch>,
+    /// How many times it has been changed, and that count as each band of rows was last changed.
+    changes: u64,
+    bands_changed: Vec<u64>,
 }
 
 impl Canvas {
@@ -18,7 +21,14 @@ impl Canvas {
     }
 
     pub fn of(width: usize, height: usize, pixels: Vec<[u8; 4]>) -> Canvas {
-        Canvas { width, height, pixels, shows: None }
+        Canvas {
+            width,
+            height,
+            pixels,
+            shows: None,
+            changes: 1,
+            bands_changed: vec![1; height.div_ceil(BAND_HEIGHT)],
+        }
     }
 
     pub fn pixels(&self) -> &[[u8; 4]] {
@@ -27,7 +37,32 @@ impl Canvas {
 
     pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         self.shows = None;
+        self.note_change(std::iter::repeat(true));
         &mut self.pixels
+    }
+
+    /// `bands` says for each whether it is part of the change.
+    pub(super) fn note_change(&mut self, bands: impl Iterator<Item = bool>) {
+        self.changes += 1;
+        self.bands_changed
+            .iter_mut()
+            .zip(bands)
+            .filter(|(_, is_changed)| *is_changed)
+            .for_each(|(changed, _)| *changed = self.changes);
+    }
+
+    /// Rises with each change, from 1.
+    pub fn version(&self) -> u64 {
+        self.changes
+    }
+
+    /// From the first to the last row that may differ from that version's. It starts at an even row.
+    pub fn rows_changed_since(&self, version: u64) -> std::ops::Range<usize> {
+        let (bands, is_newer) = (&self.bands_changed, |changed: &u64| *changed > version);
+        let ends = bands.iter().position(is_newer).zip(bands.iter().rposition(is_newer));
+        ends.map_or(0..0, |(first, last)| {
+            first * BAND_HEIGHT..((last + 1) * BAND_HEIGHT).min(self.height)
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {

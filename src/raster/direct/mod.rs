@@ -21,7 +21,7 @@ use sketch::{Mark, Sketcher};
 
 /// Pixels are worked on this many at a time, in chunks that start at a multiple of it.
 const CHUNK: usize = 8;
-const BAND_HEIGHT: usize = 32;
+pub const BAND_HEIGHT: usize = 32;
 
 #[derive(Default)]
 pub struct Direct {
@@ -81,6 +81,7 @@ impl Direct {
         self.spare = before.map(|before| before.strokes).unwrap_or_default();
         self.spare.clear();
         canvas.shows = Some(sketch);
+        canvas.note_change(self.bands.iter().map(|band| !band.damage.is_empty()));
         true
     }
 
