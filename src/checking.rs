@@ -1,7 +1,7 @@
 //! Finds a script's errors and warnings by playing it unseen, for a bounded while.
 
 use crate::diagnostic::{Diagnostic, Failure};
-use crate::export::{self, Extent};
+use crate::export;
 use crate::runtime::{Recipe, Replay, Session};
 use crate::time::Time;
 
@@ -22,9 +22,7 @@ pub fn findings(recipe: Recipe) -> Failure {
 fn play(replay: &mut Replay) -> Result<(), Failure> {
     replay.seek(Time::ZERO)?;
     let stated = match export::extent(&replay.recipe, MOST_TRIGGERS) {
-        Ok(Extent::Stated(end) | Extent::RestsAt(end)) => end,
-        Ok(Extent::Repeats { from, period }) => from + period,
-        Ok(Extent::Endless(_)) => LENGTH_IF_ENDLESS,
+        Ok(extent) => extent.end().unwrap_or(LENGTH_IF_ENDLESS),
         // This run will meet the same error, after any warnings and errors that come before it.
         Err(failure) => {
             failure.diagnostics.first().and_then(|error| error.time).unwrap_or_default()

@@ -62,6 +62,10 @@ impl Diagnostic {
         Diagnostic::new(Severity::Error, message)
     }
 
+    pub fn interrupted() -> Diagnostic {
+        Diagnostic::new(Severity::Interrupted, "interrupted")
+    }
+
     pub fn warning(message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Warning, message)
     }

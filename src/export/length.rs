@@ -26,6 +26,17 @@ pub enum Extent {
     Endless(Outlook),
 }
 
+impl Extent {
+    /// When all that the scene has to show has been seen.
+    pub fn end(self) -> Option<Time> {
+        match self {
+            Extent::Stated(end) | Extent::RestsAt(end) => Some(end),
+            Extent::Repeats { from, period } => Some(from + period),
+            Extent::Endless(_) => None,
+        }
+    }
+}
+
 /// Plays a copy of the run, with its printing off, for at most so many triggers.
 pub fn extent(recipe: &Recipe, most_triggers: u64) -> Result<Extent, Failure> {
     let mut probe = Replay::new(recipe.clone(), None);

@@ -199,7 +199,7 @@ impl Interpreter {
 
     pub fn check_interrupt(&self) -> Fallible<()> {
         match self.settings.interrupt.load(Ordering::Relaxed) {
-            true => Err(Diagnostic::new(Severity::Interrupted, "interrupted")),
+            true => Err(Diagnostic::interrupted()),
             false => Ok(()),
         }
     }

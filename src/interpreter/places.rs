@@ -97,9 +97,7 @@ impl Interpreter {
             return Ok(());
         }
         let place = Place::slot(self.cell(variable), 0);
-        if let Value::Driven(owner) = place.content() {
-            owner.evicted(self)?;
-        }
+        place.evict_owner(self)?;
         place.store.declare(declared);
         place.put(content);
         self.note_write();
@@ -113,9 +111,7 @@ impl Interpreter {
 
     pub(super) fn member(&mut self, owner: &Value, member: &Member) -> Fallible<Value> {
         let number = match (owner, member.attr) {
-            (Value::Object(object), Some(attr))
-                if object.class().and_then(|class| class.attribute(attr)).is_some() =>
-            {
+            (Value::Object(object), Some(attr)) if object.attribute_info(attr).is_some() => {
                 return self.attribute(object, attr);
             }
             (Value::Record(record), _) if let Some(index) = record.index_of(&member.name) => {
@@ -251,9 +247,7 @@ impl Interpreter {
         may_add: bool,
     ) -> Fallible<Place> {
         match (owner, attr) {
-            (Value::Object(object), Some(attr))
-                if object.class().and_then(|class| class.attribute(attr)).is_some() =>
-            {
+            (Value::Object(object), Some(attr)) if object.attribute_info(attr).is_some() => {
                 Ok(Place::attribute(object.clone(), attr))
             }
             (Value::Record(record), _) if let Some(index) = record.index_of(name) => {

@@ -33,8 +33,7 @@ pub fn unknown_member(owner: &Value, name: &str, is_called: bool) -> Diagnostic 
         Value::Object(object) if let Holds::Object(object) = &object.holds => {
             return unknown_attribute(object.class, name, true);
         }
-        Value::Point(_) => vec!["x", "y", "length"],
-        Value::Time(_) => vec!["hours", "minutes", "seconds", "millis"],
+        Value::Point(_) | Value::Time(_) => owner.part_names().into(),
         _ => keys.names.iter().map(|name| &**name).collect(),
     };
     let methods =

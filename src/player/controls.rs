@@ -76,8 +76,7 @@ impl Player {
     }
 
     fn pause_at(&mut self, time: Time) {
-        self.transport.is_playing = false;
-        self.transport.set_running(false, Time::NEVER);
+        self.transport.pause();
         self.go_to(time);
     }
 

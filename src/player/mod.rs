@@ -167,7 +167,7 @@ impl Player {
                 Ok(answer) => return Ok(answer),
                 Err(std::sync::mpsc::RecvTimeoutError::Timeout)
                     if !quit.load(Ordering::Relaxed) => {}
-                Err(_) => return Err(Diagnostic::new(Severity::Interrupted, "interrupted").into()),
+                Err(_) => return Err(Diagnostic::interrupted().into()),
             }
         }
     }
@@ -183,7 +183,7 @@ impl Player {
             self.reload_if_saved();
             outcome = self.turn();
             if quit.load(Ordering::Relaxed) {
-                outcome = Err(Diagnostic::new(Severity::Interrupted, "interrupted").into());
+                outcome = Err(Diagnostic::interrupted().into());
             }
         }
         if let Some(path) = self.options.record_input.clone() {
@@ -336,8 +336,7 @@ impl Player {
                 self.dismissed = None;
             }
             Message::SetPlaying(false) => {
-                self.transport.is_playing = false;
-                self.transport.set_running(false, Time::NEVER);
+                self.transport.pause();
             }
             Message::Quit => self.is_done = true,
         }
@@ -355,8 +354,7 @@ impl Player {
             if self.recipe.settings.is_interactive {
                 self.console.notice("paused; `:play` goes on");
             }
-            self.transport.is_playing = false;
-            self.transport.set_running(false, Time::NEVER);
+            self.transport.pause();
             self.transport.jump_to(frame.time);
             self.play_error = Some(error.summary());
         }

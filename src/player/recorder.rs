@@ -10,7 +10,7 @@ use super::Message;
 use super::hud::Hud;
 use super::screen::Screen;
 use super::window::Window;
-use crate::diagnostic::{Diagnostic, Failure, Severity};
+use crate::diagnostic::{Diagnostic, Failure};
 use crate::motion::color::Color;
 use crate::motion::outline::Outline;
 use crate::number::shortest;
@@ -120,7 +120,7 @@ pub fn record(mut over: Option<&mut Replay>, quit: &AtomicBool) -> Result<Drag, 
             }
         }
         if quit.load(Ordering::Relaxed) {
-            return Err(Diagnostic::new(Severity::Interrupted, "interrupted").into());
+            return Err(Diagnostic::interrupted().into());
         }
     }
     Err(cancelled())

@@ -62,6 +62,11 @@ impl Transport {
         }
     }
 
+    pub fn pause(&mut self) {
+        self.is_playing = false;
+        self.set_running(false, Time::NEVER);
+    }
+
     pub fn jump_to(&mut self, time: Time) {
         (self.time, self.since) = (time.max(Time::ZERO), self.since.map(|_| Instant::now()));
     }

@@ -123,11 +123,7 @@ fn members(interpreter: &mut Interpreter) -> BTreeMap<String, Vec<String>> {
                     })
                     .collect()
             }
-            Value::Point(_) => ["x", "y", "length"].map(|name| (name.into(), Value::Null)).into(),
-            Value::Time(_) => ["hours", "minutes", "seconds", "millis"]
-                .map(|name| (name.into(), Value::Null))
-                .into(),
-            _ => Vec::new(),
+            _ => value.part_names().iter().map(|name| (name.to_string(), Value::Null)).collect(),
         };
         if let Value::Sequence(items) = &value {
             pending.push_back((format!("{path}[]"), items.slot(0)));

@@ -2,7 +2,7 @@
 
 use crate::catalog::Base;
 use crate::diagnostic::{Diagnostic, Failure};
-use crate::export::{self, Extent};
+use crate::export;
 use crate::number::shortest;
 use crate::runtime::Replay;
 use crate::source::Span;
@@ -29,11 +29,8 @@ pub fn plot(replay: &mut Replay, expression: &str) -> Result<String, Failure> {
         return Ok(chart(&heights, "0", "1"));
     }
     // A copy of the session is played, from the first entry that knows the expression's names.
-    let end = match export::extent(&replay.recipe, 100_000)? {
-        Extent::Stated(end) | Extent::RestsAt(end) => end,
-        Extent::Repeats { from, period } => from + period,
-        Extent::Endless(_) => replay.now() + Time(10 * Time::SECOND.0),
-    };
+    let end = export::extent(&replay.recipe, 100_000)?.end();
+    let end = end.unwrap_or(replay.now() + Time(10 * Time::SECOND.0));
     let mut copy = Replay::new(replay.recipe.clone(), None);
     copy.seek(Time::ZERO)?;
     let query = loop {

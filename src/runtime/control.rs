@@ -238,9 +238,7 @@ impl Playhead {
         context: &mut dyn Context,
     ) -> Fallible<()> {
         if let Some(link) = link.filter(|_| self.leading.borrow().is_none()) {
-            if let Value::Driven(owner) = link.content() {
-                owner.evicted(context)?;
-            }
+            link.evict_owner(context)?;
             self.leading.replace(Some(timeline.clone()));
             link.put(Value::Driven(Rc::new(Lead(self.clone()))));
         }

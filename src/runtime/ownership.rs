@@ -114,9 +114,7 @@ impl Playhead {
         let place = &self.clip.tracks[track].place;
         place.check_exists()?;
         check_unbound(place)?;
-        if let Value::Driven(owner) = place.content() {
-            owner.evicted(context)?;
-        }
+        place.evict_owner(context)?;
         place.put(Value::Driven(Rc::new(Hold {
             playhead: self.clone(),
             track,

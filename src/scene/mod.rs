@@ -69,11 +69,7 @@ impl<'a> Reader<'a> {
     fn number(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
         Ok(match self.optional_number(node, attr)? {
             Some(number) => number,
-            None => match node
-                .class()
-                .and_then(|class| class.attribute(attr))
-                .map(|attribute| attribute.initial)
-            {
+            None => match node.attribute_info(attr).map(|attribute| attribute.initial) {
                 Some(Initial::Number(initial)) => initial,
                 _ => 0.0,
             },

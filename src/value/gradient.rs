@@ -87,8 +87,7 @@ pub(super) fn flat_like(
 ) -> Fallible<Value> {
     let color = if let Value::Color(color) = color { *color } else { Color::TRANSPARENT };
     let stops = stops_in(&gradient.get(Attr::Stops, context)?, context)?;
-    let mut fields: Vec<_> =
-        Attr::ALL.iter().filter_map(|attr| Some((*attr, gradient.given(*attr)?))).collect();
+    let mut fields: Vec<_> = gradient.all_given().collect();
     fields.push((Attr::Stops, list_of(stops.into_iter().map(|(offset, _)| (offset, color)))));
     Ok(Value::Object(Store::object(
         gradient.class().unwrap_or(Class::LinearGradient),

@@ -139,6 +139,15 @@ impl Value {
         }
     }
 
+    /// The members of a Point or a Time that are not methods.
+    pub fn part_names(&self) -> &'static [&'static str] {
+        match self {
+            Value::Point(_) => &["x", "y", "length"],
+            Value::Time(_) => &["hours", "minutes", "seconds", "millis"],
+            _ => &[],
+        }
+    }
+
     /// Such as "a Number", for messages.
     pub fn described(&self) -> String {
         let name = match self {

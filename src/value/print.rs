@@ -70,9 +70,8 @@ impl Printer<'_> {
         let Some(class) = store.class() else { return Ok(()) };
         // What a timeline is made of is long, and says little in print.
         let is_shown = |attr: &Attr| class != Class::Timeline || *attr != Attr::KeyFrames;
-        let attrs = Attr::ALL.iter().copied().filter(is_shown);
-        let fields: Vec<_> =
-            attrs.filter_map(|attr| Some((Some(attr.name()), store.given(attr)?))).collect();
+        let shown = store.all_given().filter(|(attr, _)| is_shown(attr));
+        let fields: Vec<_> = shown.map(|(attr, value)| (Some(attr.name()), value)).collect();
         let (open, close) = if fields.is_empty() { ("{", "}") } else { ("{ ", " }") };
         self.fields(store, &format!("{class} {open}"), fields.into_iter(), close)
     }

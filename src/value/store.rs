@@ -152,6 +152,17 @@ impl Store {
             .then(|| self.slot((present & (attr.bit() - 1)).count_ones() as usize))
     }
 
+    /// Every attribute that was set, unresolved.
+    pub fn all_given(&self) -> impl Iterator<Item = (Attr, Value)> {
+        Attr::ALL.iter().filter_map(|attr| Some((*attr, self.given(*attr)?)))
+    }
+
+    /// `None` unless this is an object whose class has `attr`.
+    #[inline]
+    pub fn attribute_info(&self, attr: Attr) -> Option<&'static Attribute> {
+        self.class()?.attribute(attr)
+    }
+
     /// The current value of a stored attribute.
     #[inline]
     pub fn get(&self, attr: Attr, context: &mut dyn Context) -> Fallible<Value> {
@@ -163,8 +174,7 @@ impl Store {
 
     #[inline]
     pub fn initial(&self, attr: Attr) -> Value {
-        let attribute = self.class().and_then(|class| class.attribute(attr));
-        attribute.map_or(Value::Null, |attribute| attribute.initial.into())
+        self.attribute_info(attr).map_or(Value::Null, |attribute| attribute.initial.into())
     }
 
     /// Sets an attribute, with no checks.
@@ -308,7 +318,7 @@ impl Place {
 
     #[inline]
     pub fn attribute_info(&self) -> Option<&'static Attribute> {
-        self.store.class()?.attribute(self.attr()?)
+        self.store.attribute_info(self.attr()?)
     }
 
     /// The stored places that it stands for: two for `position` and `scale`, else itself.
@@ -337,6 +347,11 @@ impl Place {
             Some(attr) => self.store.given(attr).unwrap_or_else(|| self.store.initial(attr)),
             None => self.store.slot(self.key as usize),
         }
+    }
+
+    /// Tells the timeline that owns it, if one does, that it is about to lose it.
+    pub fn evict_owner(&self, context: &mut dyn Context) -> Fallible<()> {
+        if let Value::Driven(owner) = self.content() { owner.evicted(context) } else { Ok(()) }
     }
 
     /// Stores `value`, with no checks.

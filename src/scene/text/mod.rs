@@ -223,10 +223,11 @@ impl Reader<'_> {
         let mut stand_in = None;
         for cluster in glyphs.len()..count {
             let glyph = Store::object(Class::Glyph, text.span(), Vec::new());
-            let given =
-                || Attr::ALL.iter().filter_map(|attr| Some((*attr, text.given(*attr)?))).collect();
+
             let stand_in = stand_in
-                .get_or_insert_with(|| Store::object(Class::Text, text.span(), given()))
+                .get_or_insert_with(|| {
+                    Store::object(Class::Text, text.span(), text.all_given().collect())
+                })
                 .clone();
             glyph.set_native(KeptGlyph { text: Rc::downgrade(text), stand_in, cluster });
             glyphs.push(glyph);
