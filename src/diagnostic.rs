@@ -70,6 +70,11 @@ impl Diagnostic {
         Diagnostic::new(Severity::Warning, message)
     }
 
+    pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
+        self.0.severity = severity;
+        self
+    }
+
     /// Gives the place, unless code that knew a more exact one has already.
     pub fn at(mut self, span: Span) -> Diagnostic {
         self.0.span.get_or_insert(span);

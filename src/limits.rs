@@ -14,6 +14,8 @@ pub const DATA_FILE_BYTES: usize = 256 << 20;
 pub const NODES_IN_A_FRAME: usize = 10_000_000;
 pub const TEXT_BYTES: usize = 1_000_000;
 pub const SVG_FIGURES: usize = 1_000_000;
+pub const VECTOR_FRAMES: u64 = 1_000_000;
+pub const VECTOR_BYTES: usize = 1 << 30;
 
 /// Runs `work`, on a new stretch of stack if this one is nearly used up. Every recursion whose
 /// depth a script decides passes through here.

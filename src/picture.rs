@@ -139,6 +139,8 @@ pub struct Bitmap {
     pub height: u32,
     /// RGBA with straight alpha, row by row.
     pub pixels: Vec<u8>,
+    /// Its file with the media type of that, if any player would show the file as these pixels.
+    pub file: Option<(&'static str, Vec<u8>)>,
     /// Whatever form the rasteriser prefers.
     pub prepared: OnceLock<Box<dyn Any + Send + Sync>>,
 }
@@ -215,6 +217,36 @@ impl From<Affine> for Pose {
     }
 }
 
+impl Gradient {
+    /// Its form in the shape's coordinates. A stretched radial one comes out round.
+    pub fn placed_form(&self) -> GradientForm {
+        let transform = self.transform;
+        match self.form {
+            _ if transform == Affine::IDENTITY => self.form,
+            GradientForm::Linear { start, end } => {
+                // Lines of one colour stay parallel under a transform, but not square to the gradient.
+                let across = moved_by(transform, (end - start).turn_90()).turn_90().normalize();
+                let length = moved_by(transform, end - start).dot(across);
+                GradientForm::Linear {
+                    start: transform * start,
+                    end: transform * start + across * length,
+                }
+            }
+            GradientForm::Radial { center, radius, focus } => GradientForm::Radial {
+                center: transform * center,
+                radius: radius * magnification(transform),
+                focus: transform * focus,
+            },
+        }
+    }
+
+    /// Whether it is radial, and its rings are not circles.
+    pub fn is_stretched(&self) -> bool {
+        matches!(self.form, GradientForm::Radial { .. })
+            && self.transform.spectral_norm() > 1.0001 * magnification(self.transform)
+    }
+}
+
 impl Geometry {
     pub fn of(path: BezPath) -> Geometry {
         Geometry::Path(Arc::new(Outline::new(path, None)))
@@ -235,6 +267,10 @@ impl Geometry {
             Geometry::Rect(rect, _) => *rect,
             Geometry::Path(outline) => outline.bounds,
         }
+    }
+
+    pub fn corner_radius(&self) -> f64 {
+        if let Geometry::Rect(_, radius) = self { *radius } else { 0.0 }
     }
 
     pub fn contains(&self, point: Point, even_odd: bool) -> bool {

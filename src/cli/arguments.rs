@@ -38,9 +38,9 @@ pub enum Command {
         #[command(flatten)]
         script: ScriptOptions,
     },
-    /// Export to a video, a GIF, or pictures
+    /// Export to a video, a GIF, Lottie, SVG or pictures
     #[command(
-        after_help = "Examples:\n  anim render scene.anim -o scene.mp4\n  anim render scene.anim -o loop.gif --width 480\n  anim render scene.anim -o still.png --at 1.5s --scale 2\n  anim render scene.anim -o frames/%04d.png --frames '0..<100'\n  anim render scene.anim -o sheet.png --sheet"
+        after_help = "Examples:\n  anim render scene.anim -o scene.mp4\n  anim render scene.anim -o loop.gif --width 480\n  anim render scene.anim -o lottie.json --strict\n  anim render scene.anim -o scene.svg\n  anim render scene.anim -o still.png --at 1.5s --scale 2\n  anim render scene.anim -o frames/%04d.png --frames '0..<100'\n  anim render scene.anim -o sheet.png --sheet"
     )]
     Render(Render),
     /// Print the values of expressions at given times, as CSV
@@ -128,7 +128,7 @@ pub struct Run {
 pub struct Render {
     /// The script, or `-` for standard input
     pub file: PathBuf,
-    /// The file to write, whose extension picks the format: png, gif, apng, mp4, webm or mov. `dir/%04d.png` numbers the frames, and `-` is standard output
+    /// The file to write, whose extension picks the format: png, gif, apng, mp4, webm, mov, json (Lottie) or svg. `dir/%04d.png` numbers the frames, and `-` is standard output
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
     /// The format, in place of the extension's. `rgba` is raw frames
@@ -170,6 +170,9 @@ pub struct Render {
     /// Draw this many moments side by side in one PNG [default: 16]
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "16", value_parser = value_parser!(u32).range(1..=400))]
     pub sheet: Option<u32>,
+    /// Fail if Lottie or SVG would have to leave something out
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub script: ScriptOptions,
 }

@@ -215,6 +215,9 @@ fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> 
     if options.sheet.is_some() && !request.is_still() {
         wrong_usage("render", "`--sheet` draws one PNG, so write `-o sheet.png`");
     }
+    if format.is_vector() && options.motion_blur.is_some() {
+        wrong_usage("render", "`--motion-blur` needs a format with pixels, such as `.mp4`");
+    }
     if options.sheet.is_none()
         && request.is_still()
         && (options.frames.is_some() || options.from.is_some())
@@ -243,6 +246,7 @@ fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> 
         quality: options.quality,
         motion_blur: options.motion_blur.unwrap_or(1),
         sheet: options.sheet,
+        is_strict: options.strict,
         ..request
     };
     let mut progress = Progress::default();

@@ -8,6 +8,7 @@ mod palette;
 mod pipeline;
 mod sheet;
 mod still;
+mod vector;
 mod video;
 
 use std::ops::Range;
@@ -34,18 +35,22 @@ pub enum Format {
     Mp4,
     Webm,
     Mov,
+    Lottie,
+    Svg,
     /// Raw frames with straight alpha.
     Rgba,
 }
 
 impl Format {
-    pub const NAMED: [(&str, Format); 7] = [
+    pub const NAMED: [(&str, Format); 9] = [
         ("png", Format::Png),
         ("gif", Format::Gif),
         ("apng", Format::Apng),
         ("mp4", Format::Mp4),
         ("webm", Format::Webm),
         ("mov", Format::Mov),
+        ("json", Format::Lottie),
+        ("svg", Format::Svg),
         ("rgba", Format::Rgba),
     ];
 
@@ -55,6 +60,10 @@ impl Format {
         known
             .map(|(_, format)| *format)
             .ok_or_else(|| format!("`{name}` is not a format; the formats are {names}"))
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self, Format::Lottie | Format::Svg)
     }
 
     pub fn of(path: &Path) -> Result<Format, String> {
@@ -88,6 +97,8 @@ pub struct Request {
     pub motion_blur: u32,
     /// How many frames a contact sheet has.
     pub sheet: Option<u32>,
+    /// Whether it is an error to leave anything out.
+    pub is_strict: bool,
 }
 
 /// What an export tells its caller while it works.
@@ -126,6 +137,7 @@ impl Request {
             quality: Request::DEFAULT_QUALITY,
             motion_blur: 1,
             sheet,
+            is_strict: false,
         }
     }
 
@@ -175,7 +187,12 @@ fn draw(
     }
     let first = replay.picture_at(schedule.time_of(schedule.frames.start))?;
     let size = request.pixel_size(first.size)?;
+    let summary = Summary { frames: schedule.count(), size, fps: schedule.fps };
     let mut sink: Box<dyn Sink> = match request.format {
+        Format::Lottie | Format::Svg => {
+            vector::export(replay, request, &schedule, (first.size, size), observer)?;
+            return Ok(summary);
+        }
         Format::Png => still::sink(&request.output, &schedule)?,
         Format::Rgba => Box::new(still::Raw::new(&request.output)?),
         Format::Gif => Box::new(gif::Gif::new(request, size, &schedule)?),
@@ -186,7 +203,7 @@ fn draw(
     };
     pipeline::run(replay, request, &schedule, size, &mut *sink, observer)?;
     sink.finish()?;
-    Ok(Summary { frames: schedule.count(), size, fps: schedule.fps })
+    Ok(summary)
 }
 
 /// The smallest box around the pixels for which `differs` is true, as ranges of columns and rows.

@@ -12,13 +12,21 @@ use crate::files;
 use crate::raster::Canvas;
 
 pub fn encode(canvas: &Canvas) -> Fallible<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, canvas.width as u32, canvas.height as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let straight = (!canvas.is_opaque()).then(|| canvas.straight());
     let pixels = straight.as_ref().map_or(canvas.bytes(), |straight| straight.as_flattened());
+    encode_straight(pixels, (canvas.width as u32, canvas.height as u32), png::Compression::Fast)
+}
+
+pub fn encode_straight(
+    pixels: &[u8],
+    (width, height): (u32, u32),
+    compression: png::Compression,
+) -> Fallible<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(compression);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let written = encoder
         .write_header()
         .and_then(|mut writer| writer.write_image_data(pixels).and_then(|()| writer.finish()));

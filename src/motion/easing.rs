@@ -72,6 +72,29 @@ impl Easing {
         Easing::PacedSpline(Rc::new(PacedSpline { handles, track }))
     }
 
+    /// The fractions of the time at which one smooth piece of it ends and the next begins.
+    pub fn joints(&self) -> Vec<f64> {
+        const LANDINGS: [f64; 3] = [4.0 / 11.0, 8.0 / 11.0, 10.0 / 11.0];
+        let take_offs = || LANDINGS.into_iter().rev().map(|landing| 1.0 - landing);
+        match self {
+            Easing::EaseIn => vec![RAMP],
+            Easing::EaseOut => vec![1.0 - RAMP],
+            Easing::EaseBoth => vec![RAMP, 1.0 - RAMP],
+            Easing::In(Family::Bounce) => take_offs().collect(),
+            Easing::Out(Family::Bounce) => LANDINGS.into(),
+            Easing::InOut(Family::Bounce) => take_offs()
+                .chain([1.0])
+                .chain(LANDINGS.map(|landing| 1.0 + landing))
+                .map(|joint| joint / 2.0)
+                .collect(),
+            Easing::InOut(family) if *family != Family::Sine => vec![0.5],
+            &Easing::Steps(count) if count <= 1000.0 => {
+                (1..count as u32).map(|step| f64::from(step) / count).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Exactly 0 up to 0, and exactly 1 from 1 on.
     #[inline]
     pub fn at(&self, p: f64) -> f64 {
@@ -117,9 +140,17 @@ fn spring(bounce: f64, p: f64) -> f64 {
     1.0 - (-DECAY * p).exp() * ((frequency * p).cos() + DECAY * sine_share)
 }
 
-/// Newton's method inside a bracket, because the curve may stand vertical.
 fn spline(&[x1, y1, x2, y2]: &[f64; 4], x: f64) -> f64 {
-    let bezier = |a: f64, b: f64, t: f64| 3.0 * t * (1.0 - t) * (a + (b - a) * t) + t * t * t;
+    bezier(y1, y2, spline_parameter(x1, x2, x))
+}
+
+/// One coordinate of a cubic from 0 to 1, with handles at `a` and `b`.
+pub fn bezier(a: f64, b: f64, t: f64) -> f64 {
+    3.0 * t * (1.0 - t) * (a + (b - a) * t) + t * t * t
+}
+
+/// Where such a cubic reaches `x`. Newton's method inside a bracket, because the curve may stand vertical.
+pub fn spline_parameter(x1: f64, x2: f64, x: f64) -> f64 {
     let (mut low, mut high, mut t) = (0.0, 1.0, x);
     for _ in 0..64 {
         let miss = bezier(x1, x2, t) - x;
@@ -136,5 +167,5 @@ fn spline(&[x1, y1, x2, y2]: &[f64; 4], x: f64) -> f64 {
         let guess = t - miss / slope;
         t = if guess > low && guess < high { guess } else { (low + high) / 2.0 };
     }
-    bezier(y1, y2, t)
+    t
 }

@@ -12,6 +12,8 @@ pub struct Outline {
     pub parameters: Option<Vec<f64>>,
     /// The tight box, kept because every frame may ask for the centre.
     pub bounds: Rect,
+    /// If it is text, how many of the path's elements each letter has.
+    pub letters: Vec<usize>,
 }
 
 /// A cubic that spans this angle strays from its circle by under 1e-7 of the radius.
@@ -25,7 +27,7 @@ impl Outline {
             }
             _ => path.bounding_box(),
         };
-        Outline { path, parameters, bounds }
+        Outline { path, parameters, bounds, letters: Vec::new() }
     }
 
     pub fn polyline(points: impl IntoIterator<Item = Point>, closed: bool) -> Outline {

@@ -14,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Fallible};
 use crate::files::Files;
 use crate::interpreter::{Entry, Interpreter, Output, Query, Settings};
 use crate::picture::Picture;
+use crate::scene::Origins;
 use crate::source::{Source, Span};
 use crate::time::Time;
 use crate::timeline::Mark;
@@ -22,7 +23,7 @@ use crate::{limits, number};
 
 pub struct Session {
     pub interpreter: Interpreter,
-    clock: Rc<Clock>,
+    pub(super) clock: Rc<Clock>,
     input: VecDeque<Event>,
     pub(super) pointer: Pointer,
     /// How many triggers and handlers have run in all, and how many of them at this instant.
@@ -263,6 +264,13 @@ impl Session {
     pub fn picture(&mut self) -> Fallible<Picture> {
         let stage = self.stage()?;
         let outcome = self.interpreter.with_scene(|scene| scene.picture(&stage));
+        self.done(outcome)
+    }
+
+    /// For vector export, which follows each item from one picture to the next.
+    pub fn followed_picture(&mut self, origins: &mut Origins) -> Fallible<Picture> {
+        let stage = self.stage()?;
+        let outcome = self.interpreter.with_scene(|scene| scene.followed_picture(&stage, origins));
         self.done(outcome)
     }
 

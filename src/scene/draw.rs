@@ -90,17 +90,36 @@ impl Reader<'_> {
     ) -> Fallible<Option<Item>> {
         self.count_visit(node)?;
         let opacity = unit(self.number_or(node, Attr::Opacity, 1.0)?) as f32;
-        if opacity == 0.0 || (node.has(Attr::Visible) && !self.boolean(node, Attr::Visible)?) {
+        if self.following.is_some() {
+            return self.followed_item(node, class, opacity, content);
+        }
+        if opacity == 0.0 || !self.is_visible(node)? {
             return Ok(None);
         }
         if let Some(drawn) = &mut self.drawn {
             drawn.insert(node.serial, node.clone());
         }
+        self.shown_item(node, class, opacity, content).map(Some)
+    }
+
+    #[inline]
+    pub(super) fn is_visible(&mut self, node: &Store) -> Fallible<bool> {
+        Ok(!node.has(Attr::Visible) || self.boolean(node, Attr::Visible)?)
+    }
+
+    #[inline]
+    pub(super) fn shown_item(
+        &mut self,
+        node: &Rc<Store>,
+        class: Class,
+        opacity: f32,
+        content: impl FnOnce(&mut Self) -> Fallible<Content>,
+    ) -> Fallible<Item> {
         let (pose, mut content) = (self.pose(node, class)?, content(self)?);
         if node.present() & COMPOSITING != 0 {
             content = self.inside(node, |this| this.composited(content, node))?;
         }
-        Ok(Some(Item { id: node.serial, pose, opacity, content }))
+        Ok(Item { id: node.serial, pose, opacity, content })
     }
 
     #[inline]

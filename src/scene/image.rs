@@ -3,7 +3,8 @@
 use std::io::Cursor;
 use std::sync::{Arc, OnceLock};
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use kurbo::{Rect, Size};
 
 use super::Reader;
@@ -51,6 +52,8 @@ pub(super) fn decode(bytes: &[u8], name: &str) -> Fallible<Arc<Bitmap>> {
         .with_guessed_format()
         .map_err(|error| broken(error.into()))?;
     reader.no_limits();
+    let format =
+        reader.format().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
     let mut decoder = reader.into_decoder().map_err(broken)?;
     let (width, height) = decoder.dimensions();
     if width.max(height) > limits::PICTURE_SIDE || width.min(height) == 0 {
@@ -67,6 +70,9 @@ pub(super) fn decode(bytes: &[u8], name: &str) -> Fallible<Arc<Bitmap>> {
         width,
         height,
         pixels: image.into_rgba8().into_raw(),
+        file: format
+            .filter(|_| orientation == Orientation::NoTransforms)
+            .map(|format| (format.to_mime_type(), bytes.to_vec())),
         prepared: OnceLock::new(),
     }))
 }

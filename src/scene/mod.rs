@@ -3,6 +3,7 @@
 mod arrows;
 mod assets;
 mod draw;
+mod following;
 mod geometry;
 pub mod hit;
 mod image;
@@ -20,6 +21,7 @@ use kurbo::{Point, Vec2};
 use rustc_hash::FxHashMap;
 
 pub use assets::Assets;
+pub use following::{Origin, Origins};
 
 use crate::catalog::{Attr, Base, Choice, Form, Initial, Type};
 use crate::diagnostic::{At, Diagnostic, Fallible};
@@ -34,6 +36,7 @@ pub struct Reader<'a> {
     visits: usize,
     /// Each node that was drawn, by its serial, if someone wants to know.
     drawn: Option<FxHashMap<u64, Rc<Store>>>,
+    following: Option<following::Following>,
 }
 
 /// Beyond this, a length is as good as endless, and its square still fits in a Number.
@@ -41,7 +44,7 @@ const FARTHEST: f64 = 1e9;
 
 impl<'a> Reader<'a> {
     pub fn new(context: &'a mut dyn Context, assets: &'a Assets) -> Reader<'a> {
-        Reader { context, assets, depth: 0, visits: 0, drawn: None }
+        Reader { context, assets, depth: 0, visits: 0, drawn: None, following: None }
     }
 
     fn value(&mut self, node: &Store, attr: Attr) -> Fallible<Value> {

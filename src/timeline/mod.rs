@@ -15,4 +15,4 @@ pub use flatten::{Clip, Mark, Step};
 pub use key::{Deferred, Key, check_unbound};
 pub use plan::{Body, Item, Plan, Trigger};
 pub use repeat::Repeat;
-pub use track::Track;
+pub use track::{Passage, Track};

@@ -45,6 +45,29 @@ pub struct Stretch {
     pub kind: Kind,
 }
 
+/// The key that shows at some time, seen from that time.
+pub struct Passage {
+    /// How far off its two ends are. `ahead` is negative if it is over.
+    pub behind: Time,
+    pub ahead: Time,
+    pub easing: Option<Rc<Easing>>,
+    pub is_reversed: bool,
+}
+
+impl Passage {
+    pub fn reversed_if(self, is_reversed: bool) -> Passage {
+        match is_reversed {
+            true => Passage {
+                behind: self.ahead,
+                ahead: self.behind,
+                is_reversed: !self.is_reversed,
+                ..self
+            },
+            false => self,
+        }
+    }
+}
+
 /// When it begins, whether it lasts, and its listed order.
 type Rank = (Time, bool, u32);
 
@@ -211,6 +234,32 @@ impl Track {
         match self.lane.at(time) {
             Some(index) => self.sample(index, time, unwrapped, context),
             None => Ok(self.first_value(true)),
+        }
+    }
+
+    pub fn passage(&self, time: Time) -> Option<Passage> {
+        let (mut lane, mut time, mut is_mirrored) = (&self.lane, time, false);
+        loop {
+            let stretch = &self.stretches[lane.at(time)? as usize];
+            match &stretch.kind {
+                Kind::Key { key, arrives, .. } => {
+                    let easing = if let Value::Easing(easing) = &key.curve {
+                        Some(easing.clone())
+                    } else {
+                        None
+                    };
+                    let (behind, ahead) = (time - stretch.begin, *arrives - time);
+                    return Some(
+                        Passage { behind, ahead, easing, is_reversed: false }
+                            .reversed_if(is_mirrored),
+                    );
+                }
+                Kind::Loop { .. } if time > stretch.end => return None,
+                Kind::Loop { repeat, lane: inner, .. } => {
+                    is_mirrored ^= repeat.is_mirrored(repeat.split(time, false).0);
+                    (lane, time) = (inner, repeat.local(time, false));
+                }
+            }
         }
     }
 

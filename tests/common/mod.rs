@@ -90,6 +90,10 @@ impl Folder {
         self.0.path()
     }
 
+    pub fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         let path = self.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -159,13 +163,15 @@ pub fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
     files
 }
 
+/// `name` may be a whole path.
+pub fn program(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
 /// Whether a test must be skipped, which it then says. In CI none may be.
 pub fn lacks(programs: &[&str]) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let Some(missing) = programs
-        .iter()
-        .find(|program| !std::env::split_paths(&path).any(|folder| folder.join(program).is_file()))
-    else {
+    let Some(missing) = programs.iter().find(|name| program(name).is_none()) else {
         return false;
     };
     assert!(

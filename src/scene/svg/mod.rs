@@ -17,7 +17,7 @@ use crate::catalog::{Attr, Class};
 use crate::diagnostic::{Diagnostic, Fallible, listed};
 use crate::motion::outline::Outline;
 use crate::picture::{
-    self, Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape,
+    Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape,
 };
 use crate::spelling;
 use crate::value::gradient::list_of;
@@ -275,34 +275,20 @@ impl Reader<'_> {
 /// The nearest that a script can write: a stretched radial gradient becomes a round one.
 fn gradient_object(gradient: &Gradient, like: &Store) -> Value {
     let stops = gradient.stops.iter().map(|&(offset, color)| (offset.into(), color));
-    let (stops, transform) = ((Attr::Stops, list_of(stops)), gradient.transform);
-    let (class, fields) = match gradient.form {
-        GradientForm::Linear { start, end } => {
-            // Lines of one colour stay parallel under a transform, but not square to the gradient.
-            let across =
-                picture::moved_by(transform, (end - start).turn_90()).turn_90().normalize();
-            let end =
-                transform * start + across * picture::moved_by(transform, end - start).dot(across);
-            (
-                Class::LinearGradient,
-                vec![
-                    stops,
-                    (Attr::Start, Value::Point(transform * start)),
-                    (Attr::End, Value::Point(end)),
-                ],
-            )
-        }
-        GradientForm::Radial { center, radius, .. } => {
-            let radius = Value::Number(radius * picture::magnification(transform));
-            (
-                Class::RadialGradient,
-                vec![
-                    stops,
-                    (Attr::Center, Value::Point(transform * center)),
-                    (Attr::Radius, radius),
-                ],
-            )
-        }
+    let stops = (Attr::Stops, list_of(stops));
+    let (class, fields) = match gradient.placed_form() {
+        GradientForm::Linear { start, end } => (
+            Class::LinearGradient,
+            vec![stops, (Attr::Start, Value::Point(start)), (Attr::End, Value::Point(end))],
+        ),
+        GradientForm::Radial { center, radius, .. } => (
+            Class::RadialGradient,
+            vec![
+                stops,
+                (Attr::Center, Value::Point(center)),
+                (Attr::Radius, Value::Number(radius)),
+            ],
+        ),
     };
     Value::Object(Store::object(class, like.span(), fields))
 }

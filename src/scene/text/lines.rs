@@ -47,7 +47,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn outline(&self) -> Arc<Outline> {
-        self.outline.get_or_init(|| Arc::new(Outline::new(self.path.clone(), None))).clone()
+        self.outline.get_or_init(|| outline_of(std::slice::from_ref(self))).clone()
     }
 }
 
@@ -110,11 +110,14 @@ impl Layout {
 
     /// So many clusters as one outline.
     pub fn first(&self, count: usize) -> Arc<Outline> {
-        Arc::new(Outline::new(
-            self.clusters[..count].iter().flat_map(|cluster| cluster.path.iter()).collect(),
-            None,
-        ))
+        outline_of(&self.clusters[..count])
     }
+}
+
+fn outline_of(clusters: &[Cluster]) -> Arc<Outline> {
+    let path = clusters.iter().flat_map(|cluster| cluster.path.iter()).collect();
+    let letters = clusters.iter().map(|cluster| cluster.path.elements().len()).collect();
+    Arc::new(Outline { letters, ..Outline::new(path, None) })
 }
 
 fn is_space(paragraph: &str, cluster: &Shaped) -> bool {

@@ -1,0 +1,280 @@
+//! Display lists merged into one tree, in which every property is a series of values.
+
+use std::sync::Arc;
+
+use kurbo::{Rect, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::moments::Moment;
+use super::series::{Presence, Series};
+use crate::catalog::Choice;
+use crate::limits;
+use crate::motion::color::Color;
+use crate::picture::{self, Bitmap, Content, Effect, Geometry, Item, Paint, Pose, Shape};
+
+/// Siblings, with later ones on top. An item that changes places with another has a layer for each place.
+#[derive(Default)]
+pub struct Stack {
+    pub layers: Vec<Layer>,
+    /// The layer of each item of the latest moment.
+    latest: Vec<usize>,
+}
+
+pub struct Layer {
+    /// The `id` of its items.
+    pub id: u64,
+    pub presence: Presence,
+    pub position: Series<Vec2>,
+    /// The rest of the pose, which changes more seldom.
+    pub distortion: Series<Pose>,
+    pub opacity: Series<f32>,
+    pub body: Body,
+}
+
+pub enum Body {
+    Shape(Series<Shape>),
+    /// At its own size, with its top left at the origin.
+    Image(Arc<Bitmap>),
+    Group(Box<Group>),
+}
+
+/// Its content gets the effect, then the clip, then the mask.
+#[derive(Default)]
+pub struct Group {
+    pub content: Stack,
+    pub effect: Option<Series<Effect>>,
+    /// One contour, with the same kinds of segment throughout.
+    pub clip: Option<Series<Geometry>>,
+    pub mask: Option<Mask>,
+    /// A clip as it was filmed, until it is made into one of the two above.
+    pub filmed_clip: Option<Stack>,
+    pub blend: Option<Choice>,
+}
+
+pub struct Mask {
+    pub content: Stack,
+    pub by_luminance: bool,
+}
+
+/// Counts about how much memory the film takes.
+#[derive(Default)]
+pub struct Footage {
+    pub bytes: usize,
+}
+
+impl Stack {
+    /// Moments come in rising order.
+    pub fn film(&mut self, moment: Moment, items: Vec<Item>, footage: &mut Footage) {
+        let is_as_before = self.latest.len() == items.len()
+            && self.latest.iter().zip(&items).all(|(&layer, item)| self.layers[layer].suits(item));
+        if !is_as_before {
+            self.find_layers(moment, &items, footage);
+        }
+        for (&layer, item) in self.latest.iter().zip(items) {
+            self.layers[layer].film(moment, item, footage);
+        }
+    }
+
+    /// Each item takes a suitable layer above that of the item before it, or gets a new one there.
+    fn find_layers(&mut self, moment: Moment, items: &[Item], footage: &mut Footage) {
+        let mut by_id: FxHashMap<u64, Vec<usize>> =
+            items.iter().map(|item| (item.id, Vec::new())).collect();
+        for (index, layer) in self.layers.iter().enumerate() {
+            by_id.entry(layer.id).and_modify(|indices| indices.push(index));
+        }
+        let (mut next, mut found) = (0, Vec::with_capacity(items.len()));
+        for item in items {
+            let indices = &by_id[&item.id];
+            let above = &indices[indices.partition_point(|index| *index < next)..];
+            let suitable = || above.iter().copied().filter(|&index| self.layers[index].suits(item));
+            let in_use = suitable().take(8).find(|index| self.latest.binary_search(index).is_ok());
+            let index = in_use.or_else(|| suitable().next());
+            next = index.map_or(next, |index| index + 1);
+            found.push(index);
+        }
+        if let Some(all) = found.iter().copied().collect() {
+            self.latest = all;
+            return;
+        }
+        let mut old = std::mem::take(&mut self.layers).into_iter();
+        let mut taken = 0;
+        self.latest.clear();
+        for (item, index) in items.iter().zip(found) {
+            match index {
+                Some(index) => {
+                    self.layers.extend(old.by_ref().take(index + 1 - taken));
+                    taken = index + 1;
+                }
+                None => {
+                    footage.bytes += 4 * size_of::<Layer>();
+                    self.layers.push(Layer::new(moment, item));
+                }
+            }
+            self.latest.push(self.layers.len() - 1);
+        }
+        self.layers.extend(old);
+    }
+
+    pub fn of(layers: Vec<Layer>) -> Stack {
+        Stack { layers, latest: Vec::new() }
+    }
+}
+
+impl Layer {
+    /// With no pose of its own.
+    pub fn piece(presence: Presence, body: Body) -> Layer {
+        Layer {
+            id: 0,
+            presence,
+            position: Series::new(0, Vec2::ZERO),
+            distortion: Series::new(0, Pose::IDENTITY),
+            opacity: Series::new(0, 1.0),
+            body,
+        }
+    }
+
+    fn new(moment: Moment, item: &Item) -> Layer {
+        let body = match &item.content {
+            Content::Shape(shape) => Body::Shape(Series::new(moment, shape.clone())),
+            Content::Image(bitmap, _) => Body::Group(Box::new(Group {
+                content: Stack::of(vec![Layer::piece(
+                    Presence::default(),
+                    Body::Image(bitmap.clone()),
+                )]),
+                ..Group::default()
+            })),
+            Content::Group(group) => Body::Group(Box::new(Group {
+                effect: group.effect.map(|effect| Series::new(moment, effect)),
+                mask: group.mask.as_ref().map(|mask| Mask {
+                    content: Stack::default(),
+                    by_luminance: mask.by_luminance,
+                }),
+                filmed_clip: group.clip.as_ref().map(|_| Stack::default()),
+                blend: group.blend,
+                ..Group::default()
+            })),
+        };
+        Layer { id: item.id, body, ..Layer::posed(moment, item.pose, item.opacity) }
+    }
+
+    fn posed(moment: Moment, pose: Pose, opacity: f32) -> Layer {
+        Layer {
+            position: Series::new(moment, pose.position),
+            distortion: Series::new(moment, Pose { position: Vec2::ZERO, ..pose }),
+            opacity: Series::new(moment, opacity),
+            ..Layer::piece(Presence::default(), Body::Group(Box::default()))
+        }
+    }
+
+    fn suits(&self, item: &Item) -> bool {
+        self.id == item.id
+            && match (&self.body, &item.content) {
+                (Body::Shape(_), Content::Shape(_)) => true,
+                (Body::Group(own), Content::Image(bitmap, _)) => {
+                    own.bitmap().is_some_and(|own| Arc::ptr_eq(own, bitmap))
+                }
+                (Body::Group(own), Content::Group(group)) => own.suits(group),
+                _ => false,
+            }
+    }
+
+    fn film(&mut self, moment: Moment, item: Item, footage: &mut Footage) {
+        self.film_pose(moment, item.pose, item.opacity, footage);
+        match (&mut self.body, item.content) {
+            (Body::Shape(shapes), Content::Shape(shape)) => {
+                let own_path = match &shape.geometry {
+                    Geometry::Path(outline) if Arc::strong_count(outline) <= 2 => {
+                        size_of_val(outline.path.elements())
+                    }
+                    _ => 0,
+                };
+                footage.bytes +=
+                    usize::from(shapes.push(moment, shape)) * (2 * size_of::<Shape>() + own_path);
+            }
+            (Body::Group(own), Content::Image(bitmap, rect)) => {
+                let (image, pose) = (&mut own.content.layers[0], fitted(&bitmap, rect));
+                if image.presence.0.is_empty() {
+                    *image = Layer { body: Body::Image(bitmap), ..Layer::posed(moment, pose, 1.0) };
+                }
+                image.film_pose(moment, pose, 1.0, footage);
+            }
+            (Body::Group(own), Content::Group(group)) => {
+                limits::with_stack(|| own.film(moment, *group, footage))
+            }
+            _ => {}
+        }
+    }
+
+    fn film_pose(&mut self, moment: Moment, pose: Pose, opacity: f32, footage: &mut Footage) {
+        self.presence.add(moment..moment + 1);
+        let distortion = Pose { position: Vec2::ZERO, ..pose };
+        footage.bytes += usize::from(self.position.push(moment, pose.position))
+            * size_of::<(Moment, Vec2)>()
+            + usize::from(self.distortion.push(moment, distortion)) * size_of::<(Moment, Pose)>()
+            + usize::from(self.opacity.push(moment, opacity)) * size_of::<(Moment, f32)>();
+    }
+
+    /// When it is there and not at opacity 0, from the moment before each fade begins.
+    pub fn shown(&self) -> Presence {
+        let mut shown = Presence::default();
+        for range in &self.presence.0 {
+            for (run, _) in self.opacity.runs(range.clone()).filter(|(_, opacity)| **opacity > 0.0)
+            {
+                shown.add(run.start.saturating_sub(1).max(range.start)..run.end);
+            }
+        }
+        shown
+    }
+
+    pub fn has_no_pose(&self) -> bool {
+        self.position.is_always(&Vec2::ZERO) && self.distortion.values().all(Pose::only_moves)
+    }
+}
+
+impl Group {
+    /// Whether it does nothing to its content.
+    pub fn is_plain(&self) -> bool {
+        self.effect.is_none() && self.clip.is_none() && self.mask.is_none() && self.blend.is_none()
+    }
+
+    fn bitmap(&self) -> Option<&Arc<Bitmap>> {
+        match &self.content.layers[..] {
+            [Layer { body: Body::Image(bitmap), .. }] => Some(bitmap),
+            _ => None,
+        }
+    }
+
+    fn suits(&self, group: &picture::Group) -> bool {
+        let kind = std::mem::discriminant::<Effect>;
+        self.bitmap().is_none()
+            && self.blend == group.blend
+            && self.filmed_clip.is_some() == group.clip.is_some()
+            && self.effect.as_ref().map(|effects| kind(effects.first()))
+                == group.effect.as_ref().map(kind)
+            && self.mask.as_ref().map(|mask| mask.by_luminance)
+                == group.mask.as_ref().map(|mask| mask.by_luminance)
+    }
+
+    fn film(&mut self, moment: Moment, group: picture::Group, footage: &mut Footage) {
+        self.content.film(moment, group.items, footage);
+        if let (Some(effects), Some(effect)) = (&mut self.effect, group.effect) {
+            footage.bytes += usize::from(effects.push(moment, effect)) * size_of::<Effect>();
+        }
+        if let (Some(own), Some(mask)) = (&mut self.mask, group.mask) {
+            own.content.film(moment, mask.items, footage);
+        }
+        if let (Some(own), Some(clip)) = (&mut self.filmed_clip, group.clip) {
+            let shape = Shape {
+                even_odd: clip.even_odd,
+                ..Shape::filled(clip.geometry, Paint::Color(Color::WHITE))
+            };
+            own.film(moment, vec![Item::posed(clip.pose, Content::Shape(shape))], footage);
+        }
+    }
+}
+
+fn fitted(bitmap: &Bitmap, rect: Rect) -> Pose {
+    let scale =
+        Vec2::new(rect.width() / f64::from(bitmap.width), rect.height() / f64::from(bitmap.height));
+    Pose { scale, ..Pose::at(rect.origin().to_vec2()) }
+}

@@ -1,0 +1,190 @@
+//! Lottie and SVG. The scene is looked at often, its pictures are merged into one tree of layers,
+//! and each property of those is fitted with few keys.
+
+mod curve;
+mod easing;
+mod film;
+mod fit;
+mod forms;
+mod lottie;
+mod moments;
+mod paints;
+mod precision;
+mod series;
+mod simplify;
+mod steps;
+mod svg;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use base64::Engine;
+use kurbo::{Size, Vec2};
+
+use super::length::Schedule;
+use super::{Format, Observer, Request, still, write_file};
+use crate::catalog::Attr;
+use crate::diagnostic::{Diagnostic, Failure, Fallible, Severity};
+use crate::limits;
+use crate::picture::{Bitmap, Content, Geometry, Item, Picture, Pose, Shape};
+use crate::runtime::Replay;
+use crate::scene::Origins;
+use crate::source::Sources;
+use crate::value::Value;
+use film::{Footage, Layer, Stack};
+use fit::Fitter;
+use moments::Moments;
+use simplify::Simplifier;
+
+/// All that a writer needs besides the layers.
+struct Document<'a> {
+    title: String,
+    /// In the file's own units, and in pixels.
+    page: Size,
+    pixels: (usize, usize),
+    schedule: &'a Schedule,
+    moments: &'a Moments,
+    format: Format,
+    origins: Origins,
+    sources: Sources,
+    interrupt: Arc<AtomicBool>,
+}
+
+pub fn export(
+    replay: &mut Replay,
+    request: &Request,
+    schedule: &Schedule,
+    (stage, pixels): (Size, (usize, usize)),
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
+    let format = request.format;
+    let moments = Moments::new(&replay.recipe, schedule)?;
+    let title = match replay.attempt(|session| session.stage_attribute(Attr::Title))? {
+        Value::String(title) => title.to_string(),
+        _ => String::new(),
+    };
+    // An SVG has a view box, and Lottie has only pixels.
+    let page =
+        if format == Format::Svg { stage } else { Size::new(pixels.0 as f64, pixels.1 as f64) };
+    let (mut stack, origins) = film(replay, &moments, page, schedule.count(), observer)?;
+    let mut simplifier = Simplifier::new(format, &moments, &origins);
+    simplifier.stack(&mut stack, 0);
+    let mut losses = simplifier.losses;
+    if replay.recipe.input.is_empty() && moments.count() > 1 {
+        losses.extend(lost_input(&origins));
+    }
+    losses.sort_by_key(|loss| loss.span);
+    if request.is_strict && !losses.is_empty() {
+        let errors = losses.into_iter().map(|loss| loss.with_severity(Severity::Error));
+        return Err(replay.failure(errors.collect::<Vec<_>>()));
+    }
+    losses.into_iter().for_each(|loss| observer.warning(replay.failure(loss)));
+    let sources = replay.session.interpreter.sources.borrow().clone();
+    let interrupt = replay.recipe.settings.interrupt.clone();
+    let document = Document {
+        title,
+        page,
+        pixels,
+        schedule,
+        moments: &moments,
+        format,
+        origins,
+        sources,
+        interrupt,
+    };
+    let text = match format {
+        Format::Svg => svg::write(&document, &stack)?,
+        _ => lottie::write(&document, &stack)?,
+    };
+    Ok(write_file(&request.output, text.as_bytes())?)
+}
+
+fn film(
+    replay: &mut Replay,
+    moments: &Moments,
+    page: Size,
+    frames: u64,
+    observer: &mut dyn Observer,
+) -> Result<(Stack, Origins), Failure> {
+    let (mut stack, mut origins, mut footage) =
+        (Stack::default(), Origins::default(), Footage::default());
+    for (moment, &time) in (0..).zip(&moments.times) {
+        replay.seek(time)?;
+        let picture = replay.attempt(|session| session.followed_picture(&mut origins))?;
+        stack.film(moment, vec![whole(picture, page)], &mut footage);
+        if footage.bytes > limits::VECTOR_BYTES {
+            let limit = limits::VECTOR_BYTES >> 20;
+            let message = format!(
+                "so much moves that it is over the limit of {limit} MB for a vector export"
+            );
+            let help = "export less of it with `--to`, or export a video, which has no such limit";
+            return Err(Diagnostic::error(message).help(help).when(time).into());
+        }
+        replay.session.interpreter.check_interrupt()?;
+        observer.progress(frames * u64::from(moment) / u64::from(moments.count()), frames);
+    }
+    Ok((stack, origins))
+}
+
+/// The picture as one item that fills the page.
+fn whole(picture: Picture, page: Size) -> Item {
+    let Picture { size, background, items } = picture;
+    let background = background.map(|paint| Item {
+        id: u64::MAX,
+        ..Item::piece(Content::Shape(Shape::filled(Geometry::Rect(size.to_rect(), 0.0), paint)))
+    });
+    let scale = Vec2::new(page.width / size.width, page.height / size.height);
+    Item::posed(
+        Pose { scale, ..Pose::IDENTITY },
+        Content::group(background.into_iter().chain(items).collect()),
+    )
+}
+
+fn lost_input(origins: &Origins) -> Option<Diagnostic> {
+    let first =
+        origins.values().filter(|origin| origin.takes_input).map(|origin| origin.span).min()?;
+    let warning = Diagnostic::warning("the file cannot respond to the mouse or to keys").at(first);
+    Some(warning.label("this does").help(
+        "play it with `anim run --record-input events.csv`, and export that with `--input events.csv`",
+    ))
+}
+
+impl Document<'_> {
+    /// Fails after Ctrl-C, as fitting a large scene takes a while.
+    fn fitter<'a>(&'a self, layer: &'a Layer) -> Fallible<Fitter<'a>> {
+        if self.interrupt.load(Ordering::Relaxed) {
+            return Err(Diagnostic::interrupted());
+        }
+        let overshoots = self.format == Format::Lottie;
+        Ok(Fitter { moments: self.moments, presence: &layer.presence, overshoots })
+    }
+
+    /// The variable that a layer's node was made for, or else its class.
+    fn name(&self, layer: &Layer) -> Option<String> {
+        let origin = self.origins.get(&layer.id).filter(|_| layer.id != 0)?;
+        let before = self.sources.get(origin.span.file).text.get(..origin.span.start as usize)?;
+        let declaration = before.trim_end().strip_suffix('=').unwrap_or_default();
+        let mut words = declaration.split_whitespace().rev();
+        Some(match (words.next(), words.next()) {
+            (Some(name), Some("var" | "def")) => name.into(),
+            _ => origin.class.to_string(),
+        })
+    }
+}
+
+fn data_url(bitmap: &Bitmap) -> Fallible<String> {
+    let url = |kind: &str, bytes: &[u8]| {
+        format!("data:{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes))
+    };
+    Ok(match &bitmap.file {
+        Some((kind, bytes)) => url(kind, bytes),
+        None => url(
+            "image/png",
+            &still::encode_straight(
+                &bitmap.pixels,
+                (bitmap.width, bitmap.height),
+                png::Compression::Balanced,
+            )?,
+        ),
+    })
+}

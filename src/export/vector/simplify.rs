@@ -1,0 +1,270 @@
+//! Rewrites a film into what a format can say, and notes what it cannot.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::film::{Body, Footage, Group, Layer, Mask, Stack};
+use super::forms::{self, contours, form_of, is_dashed, is_text, is_trimmed, segments_of};
+use super::moments::Moments;
+use super::series::{Presence, Series};
+use crate::diagnostic::Diagnostic;
+use crate::export::Format;
+use crate::limits;
+use crate::picture::{Content, Effect, Geometry, Item, Paint, Pose, Shape, Spread};
+use crate::scene::{Origin, Origins};
+
+/// A text with more wordings than this is smaller letter by letter.
+const MOST_WHOLE_TEXTS: usize = 6;
+
+pub struct Simplifier<'a> {
+    format: Format,
+    moments: &'a Moments,
+    origins: &'a Origins,
+    pub losses: Vec<Diagnostic>,
+}
+
+impl<'a> Simplifier<'a> {
+    pub fn new(format: Format, moments: &'a Moments, origins: &'a Origins) -> Simplifier<'a> {
+        Simplifier { format, moments, origins, losses: Vec::new() }
+    }
+
+    /// Afterwards every shape keeps one form. `node` is the `id` of the node that the layers are part of.
+    pub fn stack(&mut self, stack: &mut Stack, node: u64) {
+        stack.layers.retain_mut(|layer| limits::with_stack(|| self.layer(layer, node)));
+    }
+
+    /// Gives whether anything of it is ever seen.
+    fn layer(&mut self, layer: &mut Layer, outer: u64) -> bool {
+        let node =
+            if layer.id != 0 && self.origins.contains_key(&layer.id) { layer.id } else { outer };
+        if layer.opacity.is_always(&0.0) {
+            return false;
+        }
+        if let Body::Shape(shapes) = &mut layer.body {
+            if !shapes.values().any(leaves_ink) {
+                return false;
+            }
+            match self.pieces(shapes, &layer.presence) {
+                Some(content) => {
+                    layer.body = Body::Group(Box::new(Group { content, ..Group::default() }))
+                }
+                None => self.note_lost_paints(shapes.first(), node),
+            }
+        }
+        let Body::Group(group) = &mut layer.body else { return true };
+        settle_clip(group, &layer.presence);
+        self.stack(&mut group.content, node);
+        group.mask.iter_mut().for_each(|mask| self.stack(&mut mask.content, node));
+        if group.content.layers.is_empty()
+            || group.mask.as_ref().is_some_and(|mask| mask.content.layers.is_empty())
+        {
+            return false;
+        }
+        if self.format == Format::Lottie {
+            self.leave_out_effects(group, node);
+        }
+        if let [only] = &group.content.layers[..]
+            && group.is_plain()
+            && only.id == 0
+            && only.has_no_pose()
+            && only.opacity.is_always(&1.0)
+            && only.presence == layer.presence
+            && let Some(only) = group.content.layers.pop()
+        {
+            layer.body = only.body;
+        }
+        true
+    }
+
+    /// Simpler things that look the same, if the format cannot key this as one shape.
+    fn pieces(&self, shapes: &mut Series<Shape>, presence: &Presence) -> Option<Stack> {
+        let any = |shapes: &Series<Shape>, test: fn(&Shape) -> bool| shapes.values().any(test);
+        let (is_svg, trims, dashes) =
+            (self.format == Format::Svg, any(shapes, is_trimmed), any(shapes, is_dashed));
+        // Lottie's boxes and ellipses begin elsewhere, and SVG does not stroke a flat box.
+        if if is_svg { any(shapes, is_flat_and_stroked) } else { trims || dashes } {
+            *shapes = shapes.map(|shape| Shape {
+                geometry: Geometry::Path(shape.geometry.outline()),
+                ..shape.clone()
+            });
+        }
+        // A dash that goes all the way round has caps where the whole stroke has a corner.
+        let form = |shape: &Shape| {
+            let is_opened = is_svg && is_trimmed(shape) && starts_at_a_corner(&shape.geometry);
+            FxBuildHasher.hash_one((form_of(shape), is_opened))
+        };
+        let forms: FxHashSet<u64> = shapes.values().map(form).collect();
+        if forms.len() > MOST_WHOLE_TEXTS && !trims && shapes.values().all(is_text) {
+            return Some(refilmed(
+                shapes,
+                presence,
+                |moment| self.moments.is_major(moment),
+                forms::letters,
+            ));
+        }
+        let refilm = |pieces: &dyn Fn(&Shape) -> Vec<Item>| {
+            Some(refilmed(shapes, presence, |_| true, pieces))
+        };
+        let first = shapes.first();
+        match first {
+            _ if forms.len() > 1 => refilm(&|shape| {
+                vec![Item { id: form(shape), ..Item::piece(Content::Shape(shape.clone())) }]
+            }),
+            // Players differ in the order in which they trim contours.
+            _ if trims && contours(&first.geometry.outline().path).count() > 1 => {
+                refilm(&forms::contour_by_contour)
+            }
+            _ if is_svg && trims && dashes => refilm(&forms::dashes_through_trim),
+            Shape { fill: Some(Paint::Gradient(gradient)), .. }
+                if !is_svg
+                    && gradient.is_stretched()
+                    && gradient.transform.determinant().is_normal() =>
+            {
+                refilm(&forms::with_round_fill)
+            }
+            _ => None,
+        }
+    }
+
+    fn note_lost_paints(&mut self, shape: &Shape, node: u64) {
+        let stroke = shape.stroke.as_ref().map(|stroke| &stroke.paint);
+        for paint in shape.fill.iter().chain(stroke) {
+            match paint {
+                Paint::Gradient(_) if self.format == Format::Svg => {}
+                Paint::Gradient(gradient) if gradient.spread != Spread::Pad => self.lose(
+                    node,
+                    |origin| origin.span,
+                    "repeating gradients",
+                    "its gradient is drawn once",
+                ),
+                Paint::Gradient(gradient) if gradient.is_stretched() => self.lose(
+                    node,
+                    |origin| origin.span,
+                    "oval gradients on strokes",
+                    "its gradient is drawn round",
+                ),
+                _ => {}
+            }
+        }
+    }
+
+    fn leave_out_effects(&mut self, group: &mut Group, node: u64) {
+        let effect = |origin: &Origin| origin.effect.unwrap_or(origin.span);
+        match group
+            .effect
+            .take()
+            .as_ref()
+            .and_then(|effects| effects.values().find(|effect| shows(effect)))
+        {
+            Some(Effect::Blur(_)) => self.lose(node, effect, "blur", "this is drawn sharp"),
+            Some(Effect::Shadow { .. }) => {
+                self.lose(node, effect, "shadows", "this is drawn without its shadow")
+            }
+            None => {}
+        }
+        if group.blend.take().is_some() {
+            self.lose(node, |origin| origin.span, "blend modes", "this is drawn as `NORMAL`");
+        }
+    }
+
+    fn lose(
+        &mut self,
+        node: u64,
+        place: impl Fn(&Origin) -> crate::source::Span,
+        feature: &str,
+        outcome: &str,
+    ) {
+        let Some(span) = self.origins.get(&node).map(place) else { return };
+        let message = format!("Lottie has no {feature}");
+        if !self.losses.iter().any(|known| known.span == Some(span) && known.message == message) {
+            let warning = Diagnostic::warning(message).at(span).label(outcome);
+            self.losses.push(warning.help("`.svg` and video keep it"));
+        }
+    }
+}
+
+fn shows(effect: &Effect) -> bool {
+    match effect {
+        Effect::Blur(radius) => *radius > 0.0,
+        Effect::Shadow { color, .. } => color.alpha() > 0.0,
+    }
+}
+
+fn leaves_ink(shape: &Shape) -> bool {
+    let shows = |paint: &Paint| !matches!(paint, Paint::Color(color) if color.alpha() == 0.0);
+    let is_stroked = shape.stroke.as_ref().is_some_and(|stroke| {
+        shows(&stroke.paint) && stroke.style.width > 0.0 && stroke.trim.0 < stroke.trim.1
+    });
+    (shape.fill.as_ref().is_some_and(shows) || is_stroked)
+        && !matches!(&shape.geometry, Geometry::Path(outline) if outline.path.is_empty())
+}
+
+fn is_flat_and_stroked(shape: &Shape) -> bool {
+    shape.stroke.is_some()
+        && shape.geometry.bounds().size().min_side() == 0.0
+        && shape.geometry.bounds().size().max_side() > 0.0
+}
+
+fn starts_at_a_corner(geometry: &Geometry) -> bool {
+    match geometry {
+        Geometry::Ellipse(_) => false,
+        Geometry::Rect(_, radius) => *radius == 0.0,
+        Geometry::Path(outline) => outline.is_closed() && contours(&outline.path).count() == 1,
+    }
+}
+
+/// Films the pieces of each shape. A change shows from the next moment for which `counts` is true.
+fn refilmed(
+    shapes: &Series<Shape>,
+    presence: &Presence,
+    counts: impl Fn(u32) -> bool,
+    pieces: impl Fn(&Shape) -> Vec<Item>,
+) -> Stack {
+    let mut stack = Stack::default();
+    for range in &presence.0 {
+        let mut items = Vec::new();
+        for (run, shape) in shapes.runs(range.clone()) {
+            let first = run.clone().find(|moment| *moment == range.start || counts(*moment));
+            for moment in run {
+                if Some(moment) == first {
+                    items = pieces(shape);
+                }
+                stack.film(moment, items.clone(), &mut Footage::default());
+            }
+        }
+    }
+    stack
+}
+
+/// A clip that is one steady contour stays a clip, and any other becomes a mask.
+fn settle_clip(group: &mut Group, presence: &Presence) {
+    let Some(filmed) = group.filmed_clip.take() else { return };
+    if let [layer @ Layer { body: Body::Shape(shapes), .. }] = &filmed.layers[..] {
+        let poses =
+            layer.position.zip(&layer.distortion, |&position, &pose| Pose { position, ..pose });
+        let placed = shapes.zip(&poses, |shape, pose| {
+            Geometry::of(pose.affine() * &shape.geometry.outline().path)
+        });
+        let is_one_contour = contours(&placed.first().outline().path).count() == 1;
+        if is_one_contour
+            && !placed.varies(segments_of)
+            && !shapes.values().any(|shape| shape.even_odd)
+        {
+            group.clip = Some(placed);
+            return;
+        }
+    }
+    let mask = Some(Mask { content: filmed, by_luminance: false });
+    if group.mask.is_none() {
+        group.mask = mask;
+        return;
+    }
+    let inner = Group {
+        content: std::mem::take(&mut group.content),
+        effect: group.effect.take(),
+        mask,
+        ..Group::default()
+    };
+    group.content = Stack::of(vec![Layer::piece(presence.clone(), Body::Group(Box::new(inner)))]);
+}

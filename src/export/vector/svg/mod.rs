@@ -1,0 +1,238 @@
+//! Writes SVG that is animated with SMIL, which needs no script and so plays inside an `<img>`.
+
+mod element;
+mod shapes;
+
+use std::sync::Arc;
+
+use kurbo::Rect;
+use rustc_hash::FxHashMap;
+
+use super::curve::Curve;
+use super::film::{Body, Group, Layer, Stack};
+use super::fit::Fitter;
+use super::paints;
+use super::precision::{Precision, SHADE, region};
+use super::series::{Presence, Series};
+use super::steps::{Step, steps};
+use super::{Document, data_url};
+use crate::catalog::Choice;
+use crate::diagnostic::Fallible;
+use crate::limits;
+use crate::motion::color::Color;
+use crate::picture::{Bitmap, Effect};
+use element::{Clock, Element, escaped, spaced};
+
+struct Writer<'a> {
+    document: &'a Document<'a>,
+    clock: Clock,
+    definitions: String,
+    /// The id of each definition, by its text without that.
+    defined: FxHashMap<String, String>,
+    bitmaps: Vec<(Arc<Bitmap>, String)>,
+}
+
+pub fn write(document: &Document, stack: &Stack) -> Fallible<String> {
+    let (moments, page) = (document.moments, document.page);
+    let last = moments.seconds(moments.count() - 1);
+    let seconds =
+        if moments.is_endless { document.schedule.duration.seconds().max(last) } else { last };
+    let mut writer = Writer {
+        document,
+        clock: Clock { seconds, loops: moments.is_endless },
+        definitions: String::new(),
+        defined: FxHashMap::default(),
+        bitmaps: Vec::new(),
+    };
+    let mut always = Presence::default();
+    always.add(0..moments.count());
+    let content =
+        writer.stack(stack, &always, Precision::new(document.pixels.0 as f64 / page.width))?;
+    let mut file = Element::new("svg")
+        .with("xmlns", "http://www.w3.org/2000/svg")
+        .with("width", document.pixels.0)
+        .with("height", document.pixels.1)
+        .with("viewBox", spaced(&[0.0, 0.0, page.width, page.height]));
+    file.add('\n');
+    if !document.title.is_empty() {
+        file.add(format!("<title>{}</title>\n", escaped(&document.title)));
+    }
+    // In a box of other proportions, what is off the stage would show beside it.
+    let mut edge = Element::new("clipPath");
+    edge.add(Element::new("rect").with("width", page.width).with("height", page.height));
+    let mut stage = Element::new("g").with("clip-path", writer.url(edge));
+    stage.add(content);
+    file.add(format!("<defs>\n{}</defs>\n{stage}", writer.definitions));
+    Ok(file.to_string())
+}
+
+impl Writer<'_> {
+    /// Gives its id. Equal definitions are written once.
+    fn define(&mut self, element: Element) -> String {
+        let next = format!("a{}", self.defined.len());
+        let id = self.defined.entry(element.to_string()).or_insert_with(|| {
+            self.definitions += &element.with("id", &next).to_string();
+            next
+        });
+        id.clone()
+    }
+
+    fn url(&mut self, element: Element) -> String {
+        format!("url(#{})", self.define(element))
+    }
+
+    fn stack(
+        &mut self,
+        stack: &Stack,
+        parent: &Presence,
+        precision: Precision,
+    ) -> Fallible<String> {
+        limits::with_stack(|| {
+            stack.layers.iter().map(|layer| self.layer(layer, parent, precision)).collect()
+        })
+    }
+
+    fn layer(&mut self, layer: &Layer, parent: &Presence, outer: Precision) -> Fallible<String> {
+        let (fitter, (around, inside)) =
+            (self.document.fitter(layer)?, outer.around_and_inside(layer));
+        let mut element = match &layer.body {
+            Body::Shape(shapes) => self.shape(shapes, fitter, inside),
+            Body::Image(bitmap) => {
+                Element::new("use").with("href", format!("#{}", self.image(bitmap)?))
+            }
+            Body::Group(group) => self.group(group, layer, inside)?,
+        };
+        let opacity = fitter.fit(&layer.opacity, SHADE, |opacity| [f64::from(*opacity)]);
+        element.key_numbers("opacity", &opacity, 1.0, self.clock);
+        let mut element = self.posed(element, steps(layer, fitter, (around, inside), true));
+        let shown = layer.shown();
+        if shown != *parent {
+            let seconds = |moment| self.document.moments.seconds(moment);
+            let ends = [0.0].into_iter().chain(shown.0.iter().map(|range| seconds(range.end)));
+            let starts = shown.0.iter().map(|range| seconds(range.start)).chain([f64::INFINITY]);
+            let curve =
+                Curve::constant(&[1.0]).zero_in(ends.zip(starts).filter(|(from, to)| from < to));
+            element.key("display", &curve, self.clock, |on| {
+                if on[0] == 0.0 { "none" } else { "inline" }.into()
+            });
+        }
+        Ok(if element.is_bare() { element.children } else { element.to_string() })
+    }
+
+    /// An element has one animated transform, so each further one needs a group around it.
+    fn posed(&self, mut element: Element, steps: Vec<Step>) -> Element {
+        let transforms = steps.into_iter().flat_map(|step| match step {
+            Step::Move(both) => vec![("translate", both)],
+            Step::MoveEach(x, y) => {
+                vec![("translate", x.map(|x| [x[0], 0.0])), ("translate", y.map(|y| [0.0, y[0]]))]
+            }
+            Step::Turn(angle) => vec![("rotate", angle)],
+            Step::SkewX(angle) => vec![("skewX", angle)],
+            Step::Scale(scale) => vec![("scale", scale)],
+        });
+        let transforms: Vec<(&str, Curve)> = transforms.collect();
+        let runs =
+            transforms.chunk_by(|(_, one), (_, next)| one.is_constant() && next.is_constant());
+        for (index, run) in runs.rev().enumerate() {
+            if index > 0 {
+                let inner = std::mem::replace(&mut element, Element::new("g"));
+                element.add(inner);
+            }
+            let written =
+                run.iter().map(|(kind, curve)| format!("{kind}({})", spaced(curve.first())));
+            element.set("transform", written.collect::<Vec<_>>().join(" "));
+            if let [(kind, curve)] = run
+                && !curve.is_constant()
+            {
+                let animation = Element::new("animateTransform")
+                    .with("attributeName", "transform")
+                    .with("type", kind);
+                element.add(self.clock.keyed(animation, curve, spaced));
+            }
+        }
+        element
+    }
+
+    fn group(&mut self, group: &Group, layer: &Layer, precision: Precision) -> Fallible<Element> {
+        let (mut element, fitter) = (Element::new("g"), self.document.fitter(layer)?);
+        element.add(self.stack(&group.content, &layer.presence, precision)?);
+        if let Some(effects) = &group.effect {
+            let mut filter = covering(
+                Element::new("filter").with("filterUnits", "userSpaceOnUse"),
+                region(&layer.body),
+            );
+            filter.set("color-interpolation-filters", "sRGB");
+            filter.add(self.effect(effects, fitter, precision));
+            element.set("filter", self.url(filter));
+        }
+        if let Some(geometries) = &group.clip {
+            let mut clip = Element::new("clipPath");
+            clip.add(self.outline(geometries, fitter, precision));
+            element.set("clip-path", self.url(clip));
+        }
+        if let Some(own) = &group.mask {
+            let mut mask = covering(
+                Element::new("mask").with("maskUnits", "userSpaceOnUse"),
+                region(&layer.body),
+            );
+            if !own.by_luminance {
+                mask.set("mask-type", "alpha");
+            }
+            mask.add(self.stack(&own.content, &layer.presence, precision)?);
+            element.set("mask", self.url(mask));
+        }
+        if let Some(blend) = group.blend {
+            let name = if blend == Choice::Add {
+                "plus-lighter".into()
+            } else {
+                blend.name().to_lowercase().replace('_', "-")
+            };
+            element.set("style", format!("mix-blend-mode:{name}"));
+        }
+        Ok(element)
+    }
+
+    fn effect(&self, effects: &Series<Effect>, fitter: Fitter, precision: Precision) -> Element {
+        let parts = |effect: &Effect| match *effect {
+            Effect::Blur(blur) => ([blur, 0.0, 0.0], Color::BLACK),
+            Effect::Shadow { offset, blur, color } => ([blur, offset.x, offset.y], color),
+        };
+        let is_blur = matches!(effects.first(), Effect::Blur(_));
+        let mut element = Element::new(if is_blur { "feGaussianBlur" } else { "feDropShadow" });
+        for (index, name) in
+            ["stdDeviation", "dx", "dy"].into_iter().enumerate().take(if is_blur { 1 } else { 3 })
+        {
+            let curve = fitter.fit(effects, precision.length(), |effect| [parts(effect).0[index]]);
+            element.key(name, &curve, self.clock, spaced);
+        }
+        if !is_blur {
+            let colors = effects.map(|effect| parts(effect).1);
+            element.key("flood-color", &paints::hues(&colors, fitter), self.clock, shapes::hex);
+            element.key_numbers(
+                "flood-opacity",
+                &paints::opacities(&colors, fitter),
+                1.0,
+                self.clock,
+            );
+        }
+        element
+    }
+
+    fn image(&mut self, bitmap: &Arc<Bitmap>) -> Fallible<String> {
+        if let Some((_, id)) = self.bitmaps.iter().find(|(known, _)| Arc::ptr_eq(known, bitmap)) {
+            return Ok(id.clone());
+        }
+        let image = Element::new("image").with("width", bitmap.width).with("height", bitmap.height);
+        let id = self.define(image.with("href", data_url(bitmap)?));
+        self.bitmaps.push((bitmap.clone(), id.clone()));
+        Ok(id)
+    }
+}
+
+fn covering(element: Element, region: Rect) -> Element {
+    element
+        .with("x", region.x0)
+        .with("y", region.y0)
+        .with("width", region.width())
+        .with("height", region.height())
+}
