@@ -32,13 +32,14 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 6] = [
+    let sections: [(&str, Section); 7] = [
         ("draw", draw),
         ("export", export),
         ("rivals", rivals),
         ("memory", memory),
         ("reload", reload),
         ("growth", growth),
+        ("sizes", sizes),
     ];
     // `cargo test --all-targets` runs this too, without `--bench`.
     for (name, section) in
@@ -245,4 +246,31 @@ fn growth(folder: &Folder) {
         began.elapsed().as_secs_f64() / 0.2
     });
     println!("| | {:.2} | {:.2} |", lookups[0], lookups[1]);
+}
+
+fn sizes(folder: &Folder) {
+    println!("| kB | Lottie | SVG | MP4 | GIF |\n| --- | --- | --- | --- | --- |");
+    folder.copy_in(&project("examples"));
+    for example in files_below(&project("examples"), ".anim") {
+        let name = example.file_stem().unwrap().to_str().unwrap();
+        if common::INTERACTIVE_EXAMPLES.contains(&name) {
+            continue;
+        }
+        let cells = ["json", "svg", "mp4", "gif"].map(|ending| {
+            folder.anim(&format!("render {name}.anim -o out.{ending}")).succeeded();
+            let plain = folder.read(&format!("out.{ending}")).len().div_ceil(1000);
+            let zipped = folder
+                .shell(&format!("gzip -9 < out.{ending}"))
+                .succeeded()
+                .bytes
+                .len()
+                .div_ceil(1000);
+            if ["json", "svg"].contains(&ending) {
+                format!("{plain} ({zipped})")
+            } else {
+                plain.to_string()
+            }
+        });
+        println!("| {name} | {} |", cells.join(" | "));
+    }
 }

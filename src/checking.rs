@@ -1,8 +1,11 @@
-//! Finds a script's errors and warnings by playing it unseen, for a bounded while.
+//! Finds a script's errors and warnings by reading it, and by playing it unseen for a bounded while.
 
-use crate::diagnostic::{Diagnostic, Failure};
+use crate::analysis::Analysis;
+use crate::diagnostic::{Diagnostic, Failure, Severity};
 use crate::export;
 use crate::runtime::{Recipe, Replay, Session};
+use crate::source::Span;
+use crate::syntax::MOST_ERRORS;
 use crate::time::Time;
 
 const MOST_TRIGGERS: u64 = 20_000;
@@ -16,7 +19,42 @@ pub fn findings(recipe: Recipe) -> Failure {
     replay.session.warn_of_overlaps();
     let errors = play(&mut replay).err().map(|failure| failure.diagnostics).unwrap_or_default();
     let warnings = replay.take_warnings().into_iter().flat_map(|warning| warning.diagnostics);
-    replay.failure(warnings.chain(errors).collect::<Vec<Diagnostic>>())
+    with_what_reading_finds(
+        replay.failure(warnings.chain(errors).collect::<Vec<_>>()),
+        &replay.recipe,
+    )
+}
+
+/// Only what can be told without running the script.
+pub fn findings_by_reading(recipe: &Recipe) -> Failure {
+    let mut replay = Replay::new(recipe.clone(), None);
+    let scripts = recipe.runs.iter().map(|run| run.source.clone());
+    let errors: Vec<Diagnostic> =
+        scripts.flat_map(|source| replay.session.interpreter.compile_errors(source)).collect();
+    with_what_reading_finds(replay.failure(errors), recipe)
+}
+
+fn with_what_reading_finds(mut found: Failure, recipe: &Recipe) -> Failure {
+    let analysis = Analysis::new(recipe);
+    // With a statement missing, anything may seem wrong.
+    if analysis.has_syntax_errors() {
+        return found;
+    }
+    let known: Vec<Span> = found.diagnostics.iter().filter_map(|known| known.span).collect();
+    // A run that stops at an error may have numbered its files otherwise.
+    let name = |span: Span| analysis.file(span.file).map(|text| &text.source.name);
+    let is_placed = |span: Span| {
+        found.sources.has(span) && name(span) == Some(&found.sources.get(span.file).name)
+    };
+    let is_new = |new: &Diagnostic| {
+        new.span.is_some_and(|new| is_placed(new) && !known.iter().any(|known| known.overlaps(new)))
+    };
+    found.diagnostics.extend(analysis.mistakes().into_iter().filter(is_new).take(MOST_ERRORS));
+    // Code that is wrong may have been meant to use them.
+    if found.diagnostics.iter().all(|one| one.severity == Severity::Warning) {
+        found.diagnostics.extend(analysis.unused().into_iter().take(MOST_ERRORS));
+    }
+    found
 }
 
 fn play(replay: &mut Replay) -> Result<(), Failure> {

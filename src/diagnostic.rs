@@ -15,6 +15,15 @@ pub enum Severity {
     ClosedPipe,
 }
 
+/// The errors that some code must tell from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    UnknownName,
+    BindCycle,
+    OutOfSteps,
+    OutOfMemory,
+}
+
 /// Boxed, so that a `Fallible` costs little when all goes well.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Details>);
@@ -22,6 +31,7 @@ pub struct Diagnostic(Box<Details>);
 #[derive(Clone, Debug)]
 pub struct Details {
     pub severity: Severity,
+    pub cause: Option<Cause>,
     pub message: String,
     pub span: Option<Span>,
     /// What is written under `span`.
@@ -47,6 +57,7 @@ impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
         Diagnostic(Box::new(Details {
             severity,
+            cause: None,
             message: message.into(),
             span: None,
             label: None,
@@ -72,6 +83,11 @@ impl Diagnostic {
 
     pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
         self.0.severity = severity;
+        self
+    }
+
+    pub fn caused_by(mut self, cause: Cause) -> Diagnostic {
+        self.0.cause = Some(cause);
         self
     }
 
@@ -152,10 +168,15 @@ impl Failure {
         self.diagnostics.first().map_or(Severity::Error, |first| first.severity)
     }
 
-    /// Whether code was cut short, by the user or by the limit on steps.
+    /// Whether code was cut short, by the user or by a limit on all its work.
     pub fn is_runaway(&self) -> bool {
         self.severity() == Severity::Interrupted
-            || self.diagnostics.iter().any(|one| one.message.ends_with("evaluation steps"))
+            || self.has_cause(Cause::OutOfSteps)
+            || self.has_cause(Cause::OutOfMemory)
+    }
+
+    pub fn has_cause(&self, cause: Cause) -> bool {
+        self.diagnostics.iter().any(|one| one.cause == Some(cause))
     }
 
     /// The first diagnostic in one line.

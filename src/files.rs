@@ -53,6 +53,11 @@ impl Files {
         Files::below(locked(&self.roots).clone())
     }
 
+    /// Has scripts see `bytes` in place of what a file holds, as an editor does before it saves.
+    pub fn pretend(&self, path: &Path, bytes: &[u8]) {
+        locked(&self.read).extend(path.canonicalize().map(|real_path| (real_path, bytes.into())));
+    }
+
     pub fn watch(&self, path: &Path) {
         locked(&self.asked).entry(path.to_owned()).or_insert_with(|| stamp(path));
     }
@@ -88,14 +93,43 @@ impl Files {
 
 /// Reads the script that the user named, which may be anywhere.
 pub fn read_script(path: &Path) -> Fallible<Source> {
-    let name = path.display().to_string();
-    let file = fs::File::open(path).map_err(|error| unreadable(path, &name, &error))?;
-    read_script_from(file, &name, path.parent().unwrap_or(Path::new("")))
+    read_text(path).map(|text| script_at(path, &text))
 }
 
-pub fn read_script_from(reader: impl Read, name: &str, folder: &Path) -> Fallible<Source> {
-    let bytes = read_at_most(reader, name, limits::SOURCE_BYTES)?;
-    Ok(Source::new(name, folder, &decode(&bytes, name)?))
+pub fn script_at(path: &Path, text: &str) -> Source {
+    Source::new(path.display().to_string(), path.parent().unwrap_or(Path::new("")), text)
+}
+
+/// With its line ends as they are.
+pub fn read_text(path: &Path) -> Fallible<String> {
+    let name = path.display().to_string();
+    read_text_from(fs::File::open(path).map_err(|error| unreadable(path, &name, &error))?, &name)
+}
+
+pub fn read_text_from(reader: impl Read, name: &str) -> Fallible<String> {
+    decode(&read_at_most(reader, name, limits::SOURCE_BYTES)?, name)
+}
+
+/// In order. Links to folders, hidden folders and those of build tools are passed over.
+pub fn scripts_below(folder: &Path) -> Vec<PathBuf> {
+    const MOST_FOLDERS: usize = 20_000;
+    let (mut pending, mut scripts) = (vec![folder.to_owned()], Vec::new());
+    for _ in 0..MOST_FOLDERS {
+        let Some(folder) = pending.pop() else { break };
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            match entry.file_type() {
+                _ if name.starts_with('.') || ["node_modules", "target"].contains(&&*name) => {}
+                Ok(kind) if kind.is_dir() => pending.push(entry.path()),
+                _ if name.ends_with(".anim") && entry.path().is_file() => {
+                    scripts.push(entry.path())
+                }
+                _ => {}
+            }
+        }
+    }
+    scripts.sort();
+    scripts
 }
 
 /// Text in UTF-8, or in UTF-16 with a byte order mark.

@@ -18,6 +18,7 @@
 //! # Ok::<(), anim::Error>(())
 //! ```
 
+mod analysis;
 mod catalog;
 mod checking;
 mod cli;
@@ -28,6 +29,7 @@ mod facade;
 mod files;
 mod interpreter;
 mod limits;
+mod lsp;
 mod manual;
 mod motion;
 mod number;
@@ -46,6 +48,10 @@ mod table;
 mod time;
 mod timeline;
 mod value;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingExamples;
 
 /// The binary's entry point, which is no part of the library's API.
 #[doc(hidden)]

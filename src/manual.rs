@@ -145,7 +145,18 @@ fn attribute_pages(class_name: Option<&str>, name: &str) -> Vec<String> {
 }
 
 /// Everything that has this name, which may be `Class.member`.
-pub fn page(full_name: &str) -> Fallible<String> {
+pub fn page(name: &str) -> Fallible<String> {
+    let entries = entries(name);
+    if !entries.is_empty() {
+        return Ok(entries.join("\n"));
+    }
+    let error = Diagnostic::error(format!("nothing built in is named `{name}`"))
+        .help("with no name, everything is listed");
+    let last = name.rsplit('.').next().unwrap_or(name);
+    Err(spelling::suggest(error, last, names().iter().map(String::as_str)))
+}
+
+fn entries(full_name: &str) -> Vec<String> {
     let (owner, name) =
         full_name.split_once('.').map_or((None, full_name), |(owner, name)| (Some(owner), name));
     let name = name.trim_end_matches("()");
@@ -195,12 +206,24 @@ pub fn page(full_name: &str) -> Fallible<String> {
             crate::diagnostic::listed(takers_of(choice), "or")
         )
     }));
-    if !pages.is_empty() {
-        return Ok(pages.join("\n"));
+    pages
+}
+
+/// The first line of a name's first entry, and the rest of that as Markdown.
+pub fn summary(name: &str) -> Option<(String, String)> {
+    if let Some(class) = Class::named(name) {
+        let names = crate::diagnostic::listed(class.attributes().map(|it| it.attr.name()), "and");
+        let info = class.info();
+        return Some((
+            format!("{class} {{ … }}"),
+            format!("{}\n\n{}\nIt has {names}.", info.doc, indented(info.example)),
+        ));
     }
-    let error = Diagnostic::error(format!("nothing built in is named `{full_name}`"))
-        .help("with no name, everything is listed");
-    Err(spelling::suggest(error, name, names().iter().map(String::as_str)))
+    let entries = entries(name);
+    let (head, rest) = entries.first()?.split_once('\n')?;
+    let lines = rest.lines().filter(|line| !line.starts_with("  Of "));
+    let lines = lines.map(|line| if line.starts_with("    ") { line } else { line.trim_start() });
+    Some((head.replace('`', ""), lines.collect::<Vec<_>>().join("\n")))
 }
 
 fn takers_of(choice: Choice) -> Vec<&'static str> {

@@ -1,107 +1,31 @@
 //! Guesses which name was meant: a slip of the finger, or a name from another tool.
 
+use std::sync::LazyLock;
+
 use crate::diagnostic::Diagnostic;
 
-/// Names from JavaFX, GSAP, CSS, Manim and common languages, each after the name that it has here.
-#[rustfmt::skip]
-const FOREIGN: &[(&str, &[&str])] = &[
-    ("Rect", &["Rectangle", "Square", "RoundedRectangle", "Box"]),
-    ("Circle", &["Dot"]),
-    ("Group", &["VGroup", "Pane", "Container"]),
-    ("Row", &["HBox"]),
-    ("Column", &["VBox"]),
-    ("Stage", &["Scene", "Frame", "Canvas", "Window"]),
-    ("Text", &["Label", "Txt"]),
-    ("Image", &["ImageView", "ImageMobject", "Img"]),
-    ("Svg", &["SVGMobject"]),
-    ("Path", &["SVGPath"]),
-    ("Bezier", &["CubicCurve", "CubicBezier"]),
-    ("Blur", &["GaussianBlur"]),
-    ("InterpolatedLValue", &["KeyValue"]),
-    ("Time", &["Duration"]),
-    ("Number", &["Double", "Float"]),
-    ("Integer", &["Int"]),
-    ("Boolean", &["Bool"]),
-    ("x", &["centerX", "cx", "translateX", "layoutX", "left"]),
-    ("y", &["centerY", "cy", "translateY", "layoutY", "top"]),
-    ("radius", &["r", "size"]),
-    ("radiusX", &["rx"]),
-    ("radiusY", &["ry"]),
-    ("width", &["w"]),
-    ("height", &["h"]),
-    ("start", &["play", "playFromStart", "restart", "startX", "startY", "x1", "y1", "from"]),
-    ("end", &["endX", "endY", "x2", "y2", "to"]),
-    ("rotate", &["rotation", "angle"]),
-    ("pivot", &["transformOrigin", "origin"]),
-    ("opacity", &["alpha", "autoAlpha", "fillOpacity"]),
-    ("fill", &["color", "colour", "fillColor", "backgroundColor", "background"]),
-    ("background", &["fill", "color", "colour", "backgroundColor"]),
-    ("color", &["colour"]),
-    ("stroke", &["strokeColor", "borderColor"]),
-    ("strokeWidth", &["lineWidth", "borderWidth", "thickness"]),
-    ("lineCap", &["strokeLineCap"]),
-    ("lineJoin", &["strokeLineJoin"]),
-    ("dash", &["strokeDashArray", "lineDash"]),
-    ("dashOffset", &["strokeDashOffset"]),
-    ("trimEnd", &["drawSVG"]),
-    ("cornerRadius", &["arcWidth", "arcHeight", "borderRadius", "radius", "rx"]),
-    ("content", &["children", "nodes", "scene", "root"]),
-    ("text", &["content"]),
-    ("size", &["fontSize"]),
-    ("font", &["fontFamily"]),
-    ("weight", &["fontWeight", "bold"]),
-    ("align", &["textAlign", "textAlignment"]),
-    ("maxWidth", &["wrappingWidth"]),
-    ("gap", &["spacing"]),
-    ("src", &["url", "href", "file"]),
-    ("d", &["data", "path"]),
-    ("onClick", &["onMouseClicked"]),
-    ("onPress", &["onMousePressed", "onMouseDown"]),
-    ("onRelease", &["onMouseReleased", "onMouseUp"]),
-    ("onDrag", &["onMouseDragged"]),
-    ("onEnter", &["onMouseEntered", "onHover"]),
-    ("onExit", &["onMouseExited", "onMouseLeave"]),
-    ("onKey", &["onKeyPressed", "onKeyDown"]),
-    ("repeatCount", &["cycleCount", "repeat", "iterations", "loop"]),
-    ("autoReverse", &["yoyo", "alternate"]),
-    ("rate", &["timeScale", "speed", "playbackRate"]),
-    ("position", &["progress", "jumpTo", "seek"]),
-    ("time", &["currentTime"]),
-    ("duration", &["cycleDuration"]),
-    ("onFinished", &["onComplete"]),
-    ("action", &["onFinished"]),
-    ("reverseNow", &["reverse"]),
-    ("playTo", &["tweenTo"]),
-    ("stop", &["kill", "cancel"]),
-    ("INFINITY", &["INDEFINITE", "infinite", "Inf"]),
-    ("EASEBOTH", &["easeInOut", "ease", "smooth"]),
-    ("SPLINE", &["cubicBezier"]),
-    ("println", &["log", "console", "echo", "puts"]),
-    ("ln", &["log"]),
-    ("null", &["nil", "None", "undefined"]),
-    ("radians", &["toRadians"]),
-    ("degrees", &["toDegrees"]),
-    ("upper", &["toUpperCase"]),
-    ("lower", &["toLowerCase"]),
-    ("contains", &["includes"]),
-    ("sortBy", &["sorted"]),
-    ("rgb", &["rgba"]),
-    ("hsl", &["hsla"]),
-];
+/// A row of the table in the manual, which is the one home of other tools' names.
+struct Counterpart {
+    /// The first cell: a name in backticks, or advice.
+    ours: &'static str,
+    /// In their plain form.
+    theirs: Vec<String>,
+}
 
-/// Foreign names whose counterpart is a piece of syntax.
-#[rustfmt::skip]
-const ADVICE: &[(&[&str], &str)] = &[
-    (&["length", "len", "size", "count"], "the length of a sequence or a String is `sizeof xs`"),
-    (&["push", "append", "add"], "add to a sequence with `insert value into xs`"),
-    (&["pop", "remove", "splice"], "remove from a sequence with `delete xs[i]`"),
-    (&["range"], "write a range as `[0..<10]`"),
-    (&["forEach"], "write `for (x in xs) { … }`"),
-    (&["Point", "Vec2", "Point2D"], "write a Point as `(x, y)`"),
-    (&["Math"], "maths needs no prefix: `sin(x)`, `PI`"),
-    (&["sleep", "delay"], "`wait(1s)` moves the cursor on"),
-    (&["this", "self"], "put the object in a variable, and use that name"),
-];
+static COUNTERPARTS: LazyLock<Vec<Counterpart>> = LazyLock::new(|| {
+    let rows = include_str!("../docs/coming-from.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("| ")?.split_once(" |"));
+    let names = |cells: &str| cells.split('`').skip(1).step_by(2).map(plain).collect();
+    rows.map(|(ours, theirs)| Counterpart { ours, theirs: names(theirs) }).collect()
+});
+
+impl Counterpart {
+    fn name(&self) -> Option<&'static str> {
+        let name = self.ours.strip_prefix('`')?.strip_suffix('`')?;
+        name.chars().all(|letter| letter.is_alphanumeric() || letter == '_').then_some(name)
+    }
+}
 
 /// Adds the likely fix to an error about the unknown `name`.
 pub fn suggest<'a>(
@@ -110,26 +34,25 @@ pub fn suggest<'a>(
     known: impl IntoIterator<Item = &'a str>,
 ) -> Diagnostic {
     let known: Vec<&str> = known.into_iter().collect();
-    let advice = ADVICE.iter().find(|(names, _)| names.contains(&name));
-    match (translated(name, &known), advice) {
-        (None, Some((_, advice))) => error.help(*advice),
-        (found, _) => match found.or_else(|| closest(name, known)) {
-            Some(meant) => error.help(format!("did you mean `{meant}`?")).replace_with(meant),
-            None => error,
-        },
+    let by_slips =
+        || closest(name, known.iter().copied()).map(|meant| offering(error.clone(), meant));
+    foreign(error.clone(), name, &known).or_else(by_slips).unwrap_or(error)
+}
+
+/// The error with its fix, if `name` is a known one in another case or word order, or another tool's.
+pub fn foreign(error: Diagnostic, name: &str, known: &[&str]) -> Option<Diagnostic> {
+    let wanted = plain(name);
+    let find = |wanted: &str| known.iter().copied().find(|known| plain(known) == wanted);
+    let rows = || COUNTERPARTS.iter().filter(|row| row.theirs.contains(&wanted));
+    let translated = || rows().find_map(|row| row.name().filter(|ours| known.contains(ours)));
+    match find(&wanted).or_else(translated).or_else(|| find(&easing_in_our_order(&wanted)?)) {
+        Some(meant) => Some(offering(error, meant)),
+        None => Some(error.help(rows().find(|row| row.name().is_none())?.ours)),
     }
 }
 
-/// The known name that `name` is in another case, word order or tool.
-pub fn translated<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
-    let wanted = plain(name);
-    let find = |wanted: &str| known.iter().copied().find(|known| plain(known) == wanted);
-    let foreign = || {
-        let mut ours =
-            FOREIGN.iter().filter(|(_, theirs)| theirs.iter().any(|name| plain(name) == wanted));
-        ours.find_map(|(ours, _)| known.iter().copied().find(|known| known == ours))
-    };
-    find(&wanted).or_else(foreign).or_else(|| find(&easing_in_our_order(&wanted)?))
+fn offering(error: Diagnostic, meant: &str) -> Diagnostic {
+    error.help(format!("did you mean `{meant}`?")).replace_with(meant)
 }
 
 /// The known name that is fewest slips away. Longer names allow more slips.
@@ -143,7 +66,10 @@ pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 }
 
 fn plain(name: &str) -> String {
-    name.chars().filter(|letter| *letter != '_').flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|letter| !['_', '-'].contains(letter))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// `easeoutbounce` as `bounceout`.

@@ -142,7 +142,7 @@ fn compare(scripts: &Path, leave_out: &[&str]) {
 #[test]
 fn every_example_that_needs_no_input_looks_right() {
     if !cannot_play() {
-        compare(&project("examples"), &["advert", "drag", "poker", "reverse"]);
+        compare(&project("examples"), &common::INTERACTIVE_EXAMPLES);
     }
 }
 

@@ -54,6 +54,18 @@ pub enum Base {
     Choice(&'static [Choice]),
 }
 
+impl Form {
+    /// From the marks `*` and `?` after a type's name.
+    pub fn written(is_sequence: bool, is_optional: bool) -> Form {
+        match (is_sequence, is_optional) {
+            (false, false) => Form::One,
+            (false, true) => Form::Optional,
+            (true, false) => Form::Sequence,
+            (true, true) => Form::OptionalSequence,
+        }
+    }
+}
+
 impl Base {
     /// The types that a script can declare, besides the classes.
     pub const DECLARABLE: [(&str, Base); 16] = [

@@ -19,6 +19,7 @@ pub struct CommandLine {
 }
 
 const EXAMPLES: &str = "Examples:
+  anim new scene                                start a script, scene.anim
   anim scene.anim                               play it, and reload it on every save
   anim render scene.anim -o scene.mp4           export it
   anim sample scene.anim --at 0s,1s ball.x      print values at given times
@@ -26,12 +27,19 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a small script to start from
+    #[command(after_help = "Example:\n  anim new hello      writes hello.anim")]
+    New {
+        /// What to call it; `.anim` is added
+        name: PathBuf,
+    },
     /// Play a script in a window, or run it with none
     #[command(
         after_help = "Examples:\n  anim run scene.anim --set speed=2\n  anim run scene.anim --headless --until 10s\n  anim run slides.anim --present"
     )]
     Run(Run),
     /// Try things out, one entry at a time
+    #[command(after_help = "Examples:\n  anim repl scene.anim\n  echo 'BOUNCE_OUT(0.5)' | anim")]
     Repl {
         /// A script to load first
         file: Option<PathBuf>,
@@ -49,6 +57,7 @@ pub enum Command {
     )]
     Sample(Sample),
     /// Record a mouse drag with its timing, for `Recording`
+    #[command(after_help = "Example:\n  anim record flight.csv --over scene.anim")]
     Record {
         /// The CSV file to write
         #[arg(value_name = "OUT.csv")]
@@ -60,15 +69,45 @@ pub enum Command {
         script: ScriptOptions,
     },
     /// Report every error and warning that can be found without a window
+    #[command(after_help = "Examples:\n  anim check *.anim\n  anim check scene.anim --format json")]
     Check {
+        /// The scripts, or `-` for standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// How to report
         #[arg(long, value_enum, default_value_t = CheckFormat::Text)]
         format: CheckFormat,
         #[command(flatten)]
         script: ScriptOptions,
     },
+    /// Give scripts the one style
+    #[command(after_help = "Examples:\n  anim fmt scene.anim\n  anim fmt --check .")]
+    Fmt {
+        /// Scripts, folders of them, or `-` to go from standard input to standard output
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Change nothing, and fail if a file would be changed
+        #[arg(long)]
+        check: bool,
+    },
+    /// Serve an editor, by the Language Server Protocol
+    #[command(
+        after_help = "Example, in Neovim:\n  vim.lsp.config('anim', { cmd = { 'anim', 'lsp' }, filetypes = { 'anim' } })"
+    )]
+    Lsp {
+        /// Some editors pass this, and there is no other way anyway.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print the script that lets a shell complete this command
+    #[command(
+        after_help = "Examples:\n  source <(anim completions bash)      in ~/.bashrc, or with zsh in ~/.zshrc\n  anim completions fish > ~/.config/fish/completions/anim.fish"
+    )]
+    Completions { shell: clap_complete::Shell },
     /// Show what a built-in name means, or list them all
+    #[command(
+        after_help = "Examples:\n  anim doc Circle\n  anim doc Text.align\n  anim doc std/effects"
+    )]
     Doc {
         /// Such as `Circle`, `along` or `Text.align`
         name: Option<String>,

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod check;
+mod fmt;
+mod new;
 mod sample;
 
 use std::cell::RefCell;
@@ -26,7 +28,7 @@ use crate::runtime::{Recipe, Replay, input};
 use crate::source::Source;
 use crate::syntax::WrittenTime;
 use crate::time::Time;
-use crate::{manual, repl, report};
+use crate::{lsp, manual, repl, report};
 use arguments::{Command, CommandLine, Render, Run, ScriptOptions};
 
 const INTERRUPTED: u8 = 130;
@@ -92,6 +94,14 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
             export::write_file(&output, drag.to_csv().as_bytes())?;
             report::notice(&format!("wrote {} samples to {}", drag.0.len(), output.display()));
         }
+        Command::Fmt { files, check } => return fmt::fmt(&files, check),
+        Command::New { name } => new::new(&name)?,
+        Command::Lsp { .. } => return Ok(lsp::serve()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "anim", &mut script);
+            print(&String::from_utf8_lossy(&script))?
+        }
         Command::Doc { markdown: true, .. } => print(&manual::reference())?,
         Command::Doc { name, .. } => {
             print(&name.map_or_else(|| Ok(manual::index()), |name| manual::page(&name))?)?
@@ -116,11 +126,17 @@ fn wrong_usage(command: &str, message: &str) -> ! {
 }
 
 fn read_script(file: &Path) -> Fallible<Source> {
-    if file == Path::new("-") {
-        files::read_script_from(io::stdin(), "<stdin>", Path::new(""))
-    } else {
-        files::read_script(file)
-    }
+    read_script_as_written(file).map(|(_, source)| source)
+}
+
+/// Also gives its text with the line ends that it has.
+fn read_script_as_written(file: &Path) -> Fallible<(String, Source)> {
+    let (text, name) = match file == Path::new("-") {
+        true => (files::read_text_from(io::stdin(), "<stdin>")?, Path::new("<stdin>")),
+        false => (files::read_text(file)?, file),
+    };
+    let source = files::script_at(name, &text);
+    Ok((text, source))
 }
 
 impl ScriptOptions {

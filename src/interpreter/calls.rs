@@ -7,12 +7,10 @@ use super::code::{Expr, FunctionCode, Member};
 use super::evaluate::{Evaluated, Exit};
 use super::library::{self, Arguments, wrong_count};
 use crate::catalog::Base;
-use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::limits;
 use crate::source::Span;
 use crate::value::{Bind, Code, Function, Value, mismatch, next_serial};
-
-pub const BIND_CYCLE: &str = "these binds form a cycle";
 
 impl Interpreter {
     pub(super) fn closure(&mut self, index: u32) -> Value {
@@ -241,7 +239,7 @@ impl Interpreter {
         if let Err(Exit::Error(error)) = outcome { Err(error) } else { Ok(()) }
     }
 
-    pub(super) fn purely<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn purely<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth == 0 {
             self.refuel();
         }
@@ -258,7 +256,8 @@ impl Interpreter {
             return Ok(value.clone());
         }
         if bind.evaluating.replace(true) {
-            return Err(Diagnostic::error(BIND_CYCLE)
+            return Err(Diagnostic::error("these binds form a cycle")
+                .caused_by(Cause::BindCycle)
                 .at(bind.span)
                 .label("this needs its own value"));
         }

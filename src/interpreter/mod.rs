@@ -24,11 +24,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
-pub use compile::STANDARD_LIBRARY;
+pub use assignment::read_only;
+pub use compile::{Index, STANDARD_LIBRARY, Text, standard_module_with};
 pub use program::{Entry, Query};
+pub use unknown::unknown_member;
 
 use crate::catalog::{Attr, Choice};
-use crate::diagnostic::{Diagnostic, Fallible, Severity};
+use crate::diagnostic::{Cause, Diagnostic, Fallible, Severity};
 use crate::files::{self, Files};
 use crate::motion::color::Space;
 use crate::motion::noise::Random;
@@ -234,6 +236,7 @@ impl Interpreter {
         }
         let limit = number::grouped(self.settings.max_steps);
         Err(Diagnostic::error(format!("this is over the limit of {limit} evaluation steps"))
+            .caused_by(Cause::OutOfSteps)
             .label("still running here")
             .help("look for a loop that never ends; if it only needs longer, raise `--max-steps`"))
     }

@@ -7,7 +7,7 @@ use super::collect::{Collector, Mode};
 use super::compile::{Binding, Meaning, Names, Unit};
 use super::pitfalls::Pitfalls;
 use super::{Control, Interpreter};
-use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::source::{Source, Span};
 use crate::timeline::objects;
 use crate::value::{Context, Store, Value};
@@ -72,8 +72,7 @@ impl Interpreter {
         for store in stores.iter().filter(|store| matches!(store.slot(0), Value::Bound(_))) {
             match store.slot(0).resolved(self) {
                 Err(error)
-                    if error.message == super::calls::BIND_CYCLE
-                        && !self.settings.is_interactive =>
+                    if error.cause == Some(Cause::BindCycle) && !self.settings.is_interactive =>
                 {
                     return Err(error);
                 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::input::{Action, Event};
 use super::{Outlook, Session};
-use crate::diagnostic::{Diagnostic, Failure};
+use crate::diagnostic::{Cause, Diagnostic, Failure};
 use crate::files::Files;
 use crate::interpreter::{Entry, Output, Settings};
 use crate::picture::Picture;
@@ -195,9 +195,7 @@ impl Replay {
     pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Failure> {
         let (time, starts) = (self.now(), self.session.starts());
         let outcome = self.attempt(|session| session.run(source.clone(), entry));
-        let lacks_a_name = |failure: &Failure| {
-            failure.diagnostics.iter().any(|error| error.message.starts_with("unknown name"))
-        };
+        let lacks_a_name = |failure: &Failure| failure.has_cause(Cause::UnknownName);
         if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
             // The clock has gone back past what may have declared it, so that happens now instead.
             self.recipe.runs[self.runs_done..].iter_mut().for_each(|later| later.time = time);

@@ -11,7 +11,7 @@ pub struct Tree {
     pub statements: Vec<NodeId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(u32);
 
 pub struct Node {
@@ -163,6 +163,68 @@ impl Tree {
     pub fn add(&mut self, syntax: Syntax, span: Span) -> NodeId {
         self.nodes.push(Node { syntax, span });
         NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    /// Every node, each before those inside it, with its parent.
+    pub fn walk(&self) -> impl Iterator<Item = (NodeId, Option<NodeId>)> {
+        let mut pending: Vec<_> = self.statements.iter().rev().map(|&node| (node, None)).collect();
+        std::iter::from_fn(move || {
+            let (node, parent) = pending.pop()?;
+            pending.extend(
+                self[node].syntax.children().into_iter().rev().map(|child| (child, Some(node))),
+            );
+            Some((node, parent))
+        })
+    }
+}
+
+impl Syntax {
+    /// In the order in which they are written.
+    pub fn children(&self) -> Vec<NodeId> {
+        use Syntax::*;
+        let present = |nodes: &[Option<NodeId>]| nodes.iter().flatten().copied().collect();
+        match *self {
+            Broken | Null | Boolean(_) | Literal(_) | Name(..) | Indexof(_) | Break | Continue => {
+                Vec::new()
+            }
+            Member(only, _)
+            | Unary(_, only)
+            | Bind(only)
+            | Trigger(only)
+            | Delete(only)
+            | Import { path: only, .. } => vec![only],
+            Point(a, b)
+            | Index(a, b)
+            | Binary(a, _, b)
+            | While(a, b)
+            | Tween(a, b)
+            | Key(a, b)
+            | Dur(a, b)
+            | Assign(a, _, b)
+            | Insert { value: a, into: b }
+            | KeyFrame { time: a, body: b, .. }
+            | Arrange(Arrangement::Stagger(a), b) => vec![a, b],
+            Arrange(_, body) => vec![body],
+            Sequence(ref nodes) | Block(ref nodes) | Include(ref nodes) => nodes.clone(),
+            Template(_, ref parts) => parts.iter().map(|part| part.value).collect(),
+            Record(ref fields) | Object(_, ref fields) => {
+                fields.iter().map(|field| field.value).collect()
+            }
+            Range { from, to, step, .. } => present(&[Some(from), Some(to), step]),
+            For { over, filter, body, .. } => present(&[Some(over), filter, Some(body)]),
+            Function(ref function) => function
+                .parameters
+                .iter()
+                .filter_map(|parameter| parameter.value)
+                .chain([function.body])
+                .collect(),
+            Call(callee, ref arguments) => [&[callee], &arguments[..]].concat(),
+            If(ref branches, otherwise) => {
+                branches.iter().flat_map(|&(test, body)| [test, body]).chain(otherwise).collect()
+            }
+            Variable(ref variable) => present(&[variable.value]),
+            Return(value) => present(&[value]),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //! breaks end a statement, and `parser` builds the tree.
 
 pub mod ast;
+mod format;
 mod layout;
 mod lexer;
 mod literal;
@@ -12,6 +13,7 @@ pub mod token;
 use crate::diagnostic::Diagnostic;
 use crate::source::FileId;
 
+pub use format::format;
 pub use literal::WrittenTime;
 
 /// A tree comes back even with errors: it lacks the statements that could not be read.

@@ -108,6 +108,10 @@ impl Kind {
     /// Keywords in one position each, and names everywhere else.
     pub const UNRESERVED: [Kind; 5] = [Kind::Step, Kind::In, Kind::Into, Kind::Where, Kind::As];
 
+    pub fn is_word(self) -> bool {
+        self == Kind::Name || self.is_keyword()
+    }
+
     /// The kind that closes this one.
     pub fn closer(self) -> Option<Kind> {
         match self {

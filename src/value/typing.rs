@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Context, Store, Value};
 use crate::catalog::{Attr, Base, Choice, Class, Form, Type};
 use crate::diagnostic::{Diagnostic, Fallible};
+use crate::motion::easing::Easing;
 use crate::motion::outline::Outline;
 use crate::motion::path_data;
 use crate::{number, spelling};
@@ -141,6 +142,11 @@ pub fn mismatch(what: &str, wanted: Type, found: &Value) -> Diagnostic {
     match (wanted.base, found) {
         (Base::Choice(among), Value::String(text)) if text.len() < 40 => {
             spelling::suggest(error, text, among.iter().map(|choice| choice.name()))
+        }
+        (Base::Interpolator, Value::String(text)) if text.len() < 40 => {
+            let easings: Vec<String> = Easing::constants().map(|(name, _)| name).collect();
+            let error = error.help("an easing has no quotes, as in `tween EASEBOTH`");
+            spelling::suggest(error, text, easings.iter().map(String::as_str))
         }
         _ => error.maybe_help(advice(wanted.base, found)),
     }

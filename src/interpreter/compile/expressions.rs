@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::statements::Role;
-use super::{Compiler, Meaning, Names};
+use super::{Binding, Compiler, Meaning, Names};
 use crate::catalog::{Access, Attr, Class, Type};
 use crate::diagnostic::Diagnostic;
 use crate::interpreter::assignment::read_only;
@@ -138,7 +138,7 @@ impl Compiler<'_> {
     fn name(&mut self, span: Span, is_called: bool) -> Kind {
         let text = self.text.clone();
         let name = text.at(span);
-        match (self.look_up(name).map(|binding| binding.meaning), name) {
+        match (self.meaning_of(name, span), name) {
             (Some(Meaning::Variable(variable)), _) => Kind::Variable(variable),
             (Some(Meaning::Namespace(_)), _) => {
                 let error = Diagnostic::error(format!("`{name}` is an imported file, not a value"))
@@ -162,19 +162,21 @@ impl Compiler<'_> {
         let text = self.text.clone();
         let Syntax::Name(owner, _) = text.tree[owner].syntax else { return None };
         let (prefix, name) = (text.at(owner), text.at(member));
-        match self.look_up(prefix).map(|binding| binding.meaning) {
+        match self.meaning_of(prefix, owner) {
             Some(Meaning::Namespace(names)) => Some(self.imported(&names, prefix, member)),
             None if library::global(prefix, false).is_none() && !self.has_enough_errors() => {
                 let is_class_like = prefix.starts_with(char::is_uppercase) || prefix == "console";
                 let known = library::global_names();
-                let meant = spelling::translated(
-                    name,
-                    &known.iter().map(String::as_str).collect::<Vec<_>>(),
+                let (known, whole) = (
+                    known.iter().map(String::as_str).collect::<Vec<_>>(),
+                    format!("{prefix}.{name}"),
                 );
-                let meant = meant.filter(|_| is_class_like)?;
-                let error = Diagnostic::error(format!("unknown name `{prefix}.{name}`"))
-                    .at(owner.to(member));
-                Some(self.fail(error.help(format!("did you mean `{meant}`?")).replace_with(meant)))
+                let error =
+                    Diagnostic::error(format!("unknown name `{whole}`")).at(owner.to(member));
+                let foreign = [Some(&*whole), is_class_like.then_some(name)].into_iter().flatten();
+                let mut explained =
+                    foreign.filter_map(|name| spelling::foreign(error.clone(), name, &known));
+                Some(self.fail(explained.next()?))
             }
             _ => None,
         }
@@ -182,10 +184,9 @@ impl Compiler<'_> {
 
     fn imported(&mut self, names: &Names, namespace: &str, member: Span) -> Kind {
         let name = self.text.at(member);
-        if let Some(Meaning::Variable(variable)) =
-            names.get(name).map(|binding| binding.meaning.clone())
-        {
-            return Kind::Variable(self.reach(variable, 0));
+        if let Some(Binding { meaning: Meaning::Variable(variable), span, .. }) = names.get(name) {
+            self.note_use(member, *span);
+            return Kind::Variable(self.reach(variable.clone(), 0));
         }
         let error = Diagnostic::error(format!("`{namespace}` has no `{name}`")).at(member);
         self.fail(spelling::suggest(error, name, names.keys().map(|name| &**name)))
@@ -198,7 +199,7 @@ impl Compiler<'_> {
 
     fn indexof(&mut self, span: Span) -> Kind {
         let name = self.text.at(span).to_owned();
-        match self.look_up(&format!("indexof {name}")).map(|binding| binding.meaning) {
+        match self.meaning_of(&format!("indexof {name}"), span) {
             Some(Meaning::Variable(variable)) => Kind::Variable(variable),
             _ => {
                 let error = Diagnostic::error(format!(

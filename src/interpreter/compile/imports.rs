@@ -15,6 +15,12 @@ pub const STANDARD_LIBRARY: [(&str, &str); 2] = [
     ("std/plot", include_str!("../../std/plot.anim")),
 ];
 
+/// The part of the standard library that has a function of this name.
+pub fn standard_module_with(name: &str) -> Option<&'static str> {
+    let head = format!("\nfunction {name}(");
+    STANDARD_LIBRARY.iter().find(|(_, text)| text.contains(&head)).map(|(module, _)| *module)
+}
+
 impl Compiler<'_> {
     /// Brings in the names of every `import` among `nodes`.
     pub(super) fn import_all(&mut self, nodes: &[NodeId]) {
@@ -25,6 +31,7 @@ impl Compiler<'_> {
             match limits::with_stack(|| self.module(name, text.tree[path].span)) {
                 Ok(module) => {
                     self.imports.insert(node.span.start, module);
+                    self.note_import(text.tree[path].span, alias, module);
                     self.bring_in(
                         self.interpreter.program.modules[module].names.clone(),
                         alias,
@@ -90,7 +97,8 @@ impl Compiler<'_> {
         let program = &mut self.interpreter.program;
         program.importing.pop();
         let (function, names) = compiled?;
-        program.modules.push(Module { function, has_run: false, names: Rc::new(names) });
+        let file = program.functions[function as usize].span.file;
+        program.modules.push(Module { function, has_run: false, names: Rc::new(names), file });
         program.by_path.insert(path, program.modules.len() - 1);
         Ok(program.modules.len() - 1)
     }

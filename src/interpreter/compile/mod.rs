@@ -3,6 +3,7 @@
 mod animation;
 mod expressions;
 mod imports;
+mod index;
 mod scope;
 mod statements;
 
@@ -12,7 +13,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use imports::STANDARD_LIBRARY;
+pub use imports::{STANDARD_LIBRARY, standard_module_with};
+pub use index::Index;
 pub use scope::{Binding, Meaning, Names};
 
 use super::Interpreter;
@@ -31,6 +33,8 @@ pub struct Program {
     pub modules: Vec<Module>,
     /// The top-level names of the script, or of the REPL.
     pub names: Names,
+    /// Only while a script is compiled to be looked at, and not to be run.
+    index: Option<Index>,
     by_path: FxHashMap<PathBuf, usize>,
     /// The files being compiled, each with its name and the `import` that led to it.
     importing: Vec<(PathBuf, String, Option<Span>)>,
@@ -40,6 +44,7 @@ pub struct Module {
     pub function: u32,
     pub has_run: bool,
     names: Rc<Names>,
+    file: FileId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,14 +58,14 @@ pub enum Unit {
 }
 
 /// A parsed source.
-struct Text {
-    source: Arc<Source>,
-    file: FileId,
-    tree: Tree,
+pub struct Text {
+    pub source: Arc<Source>,
+    pub file: FileId,
+    pub tree: Tree,
 }
 
 impl Text {
-    fn at(&self, span: Span) -> &str {
+    pub fn at(&self, span: Span) -> &str {
         self.source.text.get(span.range()).unwrap_or_default()
     }
 
@@ -111,17 +116,26 @@ impl Interpreter {
         let Compiler { mut errors, names, .. } = compiler;
         errors.sort_by_key(|error| error.span);
         errors.truncate(MOST_ERRORS);
-        if errors.is_empty() { Ok((function, names)) } else { Err(errors) }
+        if errors.is_empty() || self.program.index.is_some() {
+            Ok((function, names))
+        } else {
+            Err(errors)
+        }
     }
 
     fn parse(&mut self, source: Arc<Source>) -> Result<Rc<Text>, Vec<Diagnostic>> {
         let file = self.sources.borrow_mut().add(source.clone());
         let parsed = syntax::parse(&source.text, file);
-        if parsed.errors.is_empty() {
-            Ok(Rc::new(Text { source, file, tree: parsed.tree }))
-        } else {
-            Err(parsed.errors)
+        let text = Rc::new(Text { source, file, tree: parsed.tree });
+        match &mut self.program.index {
+            Some(index) => {
+                index.has_syntax_errors |= !parsed.errors.is_empty();
+                index.texts.push(text.clone());
+            }
+            None if parsed.errors.is_empty() => {}
+            None => return Err(parsed.errors),
         }
+        Ok(text)
     }
 }
 
@@ -146,7 +160,7 @@ impl Compiler<'_> {
 
     /// Suggestions cost a look at every name, so they stop when no more errors will be shown.
     fn has_enough_errors(&self) -> bool {
-        self.errors.len() >= MOST_ERRORS
+        self.errors.len() >= MOST_ERRORS || self.interpreter.program.index.is_some()
     }
 
     fn span(&self, node: NodeId) -> Span {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Compiler, Unit};
+use super::{Compiler, Unit, standard_module_with};
 use crate::catalog::{Base, Class, Form, Type};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::interpreter::code::{Declaration, Expr, FunctionCode, Kind, Variable};
 use crate::interpreter::library;
 use crate::source::Span;
@@ -95,6 +95,11 @@ impl Compiler<'_> {
         let mut is_ready = false;
         let variable = match earlier {
             Some(earlier) if earlier.span.file == span.file => {
+                self.interpreter
+                    .program
+                    .index
+                    .iter_mut()
+                    .for_each(|index| index.declared_twice += 1);
                 let error = Diagnostic::error(format!("`{name}` is declared twice"))
                     .at(span)
                     .label("declared again here");
@@ -186,8 +191,10 @@ impl Compiler<'_> {
 
     pub(super) fn unknown_name(&mut self, span: Span) -> Kind {
         let name = self.text.at(span);
-        let error =
-            Diagnostic::error(format!("unknown name `{name}`")).at(span).label("not declared");
+        let error = Diagnostic::error(format!("unknown name `{name}`"))
+            .caused_by(Cause::UnknownName)
+            .at(span)
+            .label("not declared");
         let error = if self.has_enough_errors() {
             error
         } else if let Some((_, later)) = self.visible().find(|(known, _)| &***known == name) {
@@ -196,6 +203,8 @@ impl Compiler<'_> {
                 .related(later.span, "declared here")
         } else if Class::named(name).is_some() {
             error.help(format!("make one with braces: `{name} {{ … }}`"))
+        } else if let Some(module) = standard_module_with(name) {
+            error.help(format!("put `import \"{module}\"` at the top"))
         } else if library::methods().any(|method| method.name() == name) {
             error.help(format!("`{name}` is a method: write `value.{name}(…)`"))
         } else {
@@ -209,12 +218,7 @@ impl Compiler<'_> {
 
     pub(super) fn declared_type(&mut self, written: Option<TypeName>) -> Option<Type> {
         let TypeName { name, sequence, optional } = written?;
-        let form = match (sequence, optional) {
-            (false, false) => Form::One,
-            (false, true) => Form::Optional,
-            (true, false) => Form::Sequence,
-            (true, true) => Form::OptionalSequence,
-        };
+        let form = Form::written(sequence, optional);
         let text = self.text.at(name);
         if let Some(base) = Base::named(text) {
             return Some(Type { base, form });

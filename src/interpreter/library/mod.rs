@@ -177,7 +177,7 @@ impl Builtin {
         self.signature.split('(').next().unwrap_or_default()
     }
 
-    fn parameters(&self) -> impl Iterator<Item = &'static str> {
+    pub fn parameters(&self) -> impl Iterator<Item = &'static str> {
         self.signature[self.name().len()..]
             .trim_matches(['(', ')'])
             .split(", ")
@@ -187,6 +187,14 @@ impl Builtin {
     fn arity(&self) -> (usize, usize) {
         let needed = self.parameters().filter(|name| !name.ends_with(['?', '…'])).count();
         (needed, if self.signature.contains('…') { usize::MAX } else { self.parameters().count() })
+    }
+
+    /// Whether it gives the same for the same arguments, and does nothing else.
+    pub fn is_formula(&self) -> bool {
+        let mut formulas = motion::BUILTINS.iter().chain(maths::BUILTINS);
+        self.receiver == Receiver::None
+            && !["random", "current"].contains(&self.name())
+            && formulas.any(|formula| formula.signature == self.signature)
     }
 
     pub fn is_for(&self, value: &Value) -> bool {
@@ -207,6 +215,10 @@ impl Builtin {
 impl Callable {
     pub fn name(self) -> &'static str {
         self.0.name()
+    }
+
+    pub fn builtin(self) -> &'static Builtin {
+        self.0
     }
 
     pub fn check_count(self, given: usize) -> Fallible<()> {
