@@ -34,6 +34,11 @@ const SYNTAX: &[(&[&str], &str, &str)] = &[
     (&["sizeof"], "sizeof xs", "How many items a sequence has, or letters a String."),
     (&["insert", "into"], "insert value into xs", "Adds an item at the end of a sequence."),
     (&["delete"], "delete xs[i]", "Takes an item out of a sequence."),
+    (&["and", "or", "not"], "a and b or not c", "Logic on Booleans. The right side is evaluated only if it is needed."),
+    (&["null", "true", "false"], "true, false, null", "The two Booleans, and no value."),
+    (&["step"], "[0..1 step 0.25]", "A range: `..` includes its end, and `..<` does not."),
+    (&["Number", "Integer", "Boolean", "String", "Color", "Point", "Record", "Function", "Pointer", "Interpolator", "Paint", "Node", "Shape", "Effect", "Any"],
+        "var name: Type = value", "A type, checked on every assignment. `Type*` is a sequence of them, and `Type?` allows null. An Integer is rounded."),
     (&["import"], "import \"lib.anim\" as lib", "Runs a file once, and brings in its top-level names, under a name if one is given."),
 ];
 

@@ -78,3 +78,19 @@ fn easing_in_our_order(name: &str) -> Option<String> {
     let ends = ["inout", "in", "out"];
     ends.iter().find_map(|end| Some(format!("{}{end}", rest.strip_prefix(end)?)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_in_the_manuals_table_leads_to_its_row() {
+        assert!(COUNTERPARTS.len() > 100);
+        for (row, theirs) in
+            COUNTERPARTS.iter().flat_map(|row| row.theirs.iter().map(move |name| (row, name)))
+        {
+            let error = suggest(Diagnostic::error(""), theirs, row.name());
+            assert!(error.help.as_ref().is_some_and(|help| help.contains(row.ours)), "{theirs}");
+        }
+    }
+}

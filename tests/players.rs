@@ -1,5 +1,5 @@
 //! Vector exports, played in Chromium as SVG, in lottie-web and in ThorVG, beside `anim`'s own frames.
-//! It needs `npm ci` in `tests/players`. `--nocapture` shows the scores, and `KEEP_SHOTS=1` keeps the pictures.
+//! It needs `npm ci` in `tests/javascript`. `--nocapture` shows the scores, and `KEEP_SHOTS=1` keeps the pictures.
 
 mod common;
 
@@ -19,17 +19,13 @@ const PARTS: u64 = 7;
 const BEYOND_THE_SPECIFICATION: [&str; 6] = ["'v'", "'st'", "'td'", "'hasMask'", "'inv'", "'x'"];
 
 fn cannot_play() -> bool {
-    lacks(&[
-        "node",
-        "chromium",
-        project("tests/players/node_modules/.bin/playwright-core").to_str().unwrap(),
-    ])
+    common::lacks_node_packages() || lacks(&["chromium"])
 }
 
 fn play(folder: &Folder, jobs: Vec<Value>) {
     folder.write("jobs.json", Value::from(jobs).to_string());
     let mut node = Command::new("node");
-    node.current_dir(folder.path()).arg(project("tests/players/play.js"));
+    node.current_dir(folder.path()).arg(project("tests/javascript/play.js"));
     let played = finish(node.arg(program("chromium").unwrap()).arg("jobs.json"), "").succeeded();
     let is_needed = |line: &&str| {
         line.starts_with("warning")
@@ -149,7 +145,7 @@ fn every_example_that_needs_no_input_looks_right() {
 #[test]
 fn every_feature_looks_right() {
     if !cannot_play() {
-        compare(&project("tests/players/scenes"), &[]);
+        compare(&project("tests/scenes"), &[]);
     }
 }
 

@@ -19,12 +19,7 @@ fn every_script_in_the_docs_runs() {
     folder.copy_in(&project("tests/fixtures"));
     for page in pages() {
         let text = read(&page);
-        let blocks: Vec<(&str, &str)> = text
-            .split("```")
-            .skip(1)
-            .step_by(2)
-            .filter_map(|block| block.split_once('\n'))
-            .collect();
+        let blocks = common::code_blocks(&text);
         for (index, (_, script)) in
             blocks.iter().enumerate().filter(|(_, (language, _))| *language == "anim")
         {
@@ -83,6 +78,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("scene", "motion catalog picture value"),
     ("interpreter", "motion syntax catalog value timeline scene"),
     ("runtime", "motion catalog picture value timeline scene interpreter"),
+    ("analysis", "motion syntax catalog value interpreter runtime"),
     ("export", "motion catalog picture raster value timeline scene interpreter runtime"),
 ];
 const BASE: &str = "time number limits source diagnostic spelling files table";
@@ -124,5 +120,17 @@ fn imports_point_one_way() {
             }
             assert_eq!(OUTSIDE.iter().find(|name| code.contains(**name)), None, "{file:?}");
         }
+    }
+}
+
+#[test]
+fn the_table_for_newcomers_offers_only_names_that_exist() {
+    let table = read(project("docs/coming-from.md"));
+    let names = table
+        .lines()
+        .filter_map(|row| row.strip_prefix("| `")?.split_once("` |"))
+        .map(|(name, _)| name);
+    for name in names.filter(|name| !name.contains(' ')) {
+        assert_eq!(common::finish(common::anim(&project("")).args(["doc", name]), "").stderr, "");
     }
 }

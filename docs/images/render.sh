@@ -9,3 +9,11 @@ render splines splines.png --at 1.5s
 for name in bounce logo bar-chart morph sine button; do
     render "$name" "$name.gif" --width 288 --fps 25
 done
+
+# The tutorial's script as it stands after each of its first three blocks.
+for step in 1 2 3; do
+    ending=gif
+    [ "$step" = 1 ] && ending=png
+    awk -v step="$step" '/^```anim/ { inside = (++seen <= step); next } /^```/ { inside = 0 } inside' ../tutorial.md |
+        cargo run --quiet --release -- render - -o "tutorial-$step.$ending" --width 384 --fps 25 --hold 0.5s
+done

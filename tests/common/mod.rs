@@ -139,17 +139,25 @@ impl Folder {
     }
 
     pub fn shell(&self, script: &str) -> Finished {
-        let binaries = Path::new(env!("CARGO_BIN_EXE_anim")).parent().unwrap().display();
-        let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
         finish(
             Command::new("bash")
                 .args(["-euo", "pipefail", "-c", script])
                 .current_dir(self.path())
-                .env("PATH", path)
+                .env("PATH", path_with_anim())
                 .env_remove("DISPLAY"),
             "",
         )
     }
+}
+
+pub fn path_with_anim() -> String {
+    let binaries = Path::new(env!("CARGO_BIN_EXE_anim")).parent().unwrap().display();
+    format!("{binaries}:{}", std::env::var("PATH").unwrap())
+}
+
+/// Each with what follows its opening fence.
+pub fn code_blocks(markdown: &str) -> Vec<(&str, &str)> {
+    markdown.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).collect()
 }
 
 pub fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
@@ -188,6 +196,11 @@ pub fn lacks(programs: &[&str]) -> bool {
     true
 }
 
+/// `npm ci` in `tests/javascript` installs them.
+pub fn lacks_node_packages() -> bool {
+    lacks(&["node", project("tests/javascript/node_modules/.package-lock.json").to_str().unwrap()])
+}
+
 /// Waits for something that another process does. The deadline is generous, as it only ends a failure.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
@@ -205,12 +218,15 @@ pub fn seconds(seconds: f64) -> anim::Time {
     anim::Time::from_seconds(seconds).unwrap()
 }
 
+pub fn case_count(usual: u32) -> u32 {
+    std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(usual)
+}
+
 /// A seeded property test, which fails the same way on every run.
 pub fn property<S: proptest::strategy::Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
-    let cases =
-        std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    let config =
+        Config { cases: case_count(cases), failure_persistence: None, ..Config::default() };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let passing = |value| {
