@@ -27,10 +27,14 @@ mod diagnostic;
 mod export;
 mod facade;
 mod files;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod interpreter;
 mod limits;
 mod lsp;
 mod manual;
+mod memory;
 mod motion;
 mod number;
 mod picture;

@@ -81,7 +81,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("analysis", "motion syntax catalog value interpreter runtime"),
     ("export", "motion catalog picture raster value timeline scene interpreter runtime"),
 ];
-const BASE: &str = "time number limits source diagnostic spelling files table";
+const BASE: &str = "time number limits memory source diagnostic spelling files table";
 /// What only the outermost modules may touch.
 const OUTSIDE: [&str; 6] = ["ariadne", "minifb", "rustyline", "clap", "Instant", "std::io::stderr"];
 

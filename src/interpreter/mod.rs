@@ -129,6 +129,8 @@ pub struct Interpreter {
     /// The steps until the next look at `interrupt`, and those allowed after them.
     fuel: i64,
     reserve: u64,
+    /// Since memory was last looked at, counting the fuel that is left.
+    steps_taken: i64,
     random: Random,
     fps: f64,
     first_frame_literal: Option<Span>,
@@ -171,6 +173,7 @@ impl Interpreter {
             version: 1,
             fuel: 0,
             reserve: 0,
+            steps_taken: 0,
             fps: 60.0,
             first_frame_literal: None,
             color_space: None,
@@ -217,6 +220,7 @@ impl Interpreter {
     }
 
     fn refuel(&mut self) {
+        self.steps_taken -= self.fuel;
         (self.fuel, self.reserve) = (0, self.settings.max_steps);
     }
 
@@ -229,7 +233,12 @@ impl Interpreter {
     #[cold]
     fn draw_on_reserve(&mut self) -> Fallible<()> {
         self.check_interrupt()?;
+        if self.steps_taken - self.fuel > 1 << 18 {
+            self.steps_taken = self.fuel;
+            crate::memory::check(0)?;
+        }
         let drawn = self.reserve.min(self.fuel.unsigned_abs() + (1 << 14));
+        self.steps_taken += drawn as i64;
         (self.fuel, self.reserve) = (self.fuel + drawn as i64, self.reserve - drawn);
         if self.fuel >= 0 {
             return Ok(());
