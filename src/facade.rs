@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -27,6 +28,8 @@ pub struct Animation {
     printed: Rc<RefCell<Vec<u8>>>,
     warnings: Vec<Failure>,
     rasterizer: Rasterizer,
+    /// Drawn on again, once the caller has dropped the frame that shares it.
+    canvas: Arc<Canvas>,
 }
 
 /// How to run a script: the counterparts of `--seed`, `--set`, `--root` and `--max-steps`.
@@ -63,11 +66,10 @@ pub enum Value {
 }
 
 /// One picture of the Stage.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Frame {
-    width: u32,
-    height: u32,
-    rgba: Vec<u8>,
+    /// With straight alpha.
+    canvas: Arc<Canvas>,
 }
 
 /// An error in a script or its files. It displays as the command shows it, without colour.
@@ -143,7 +145,8 @@ impl Animation {
             queries: FxHashMap::default(),
             printed,
             warnings: Vec::new(),
-            rasterizer: Rasterizer::default(),
+            rasterizer: Rasterizer::on_all_cores(),
+            canvas: Arc::default(),
         })
     }
 
@@ -191,18 +194,17 @@ impl Animation {
             .map_err(Error)
     }
 
-    /// Draws the Stage as it is now, enlarged by `scale`.
+    /// Draws the Stage as it is now, enlarged by `scale`. It is quickest if the last frame has been dropped.
     pub fn frame(&mut self, scale: f64) -> Result<Frame, Error> {
         let picture = self.replay.attempt(Session::picture).map_err(Error)?;
         let (width, height) =
             export::pixel_size(picture.size * scale).map_err(|error| Error(error.into()))?;
-        let mut canvas = Canvas::new(width, height);
+        let old = Arc::into_inner(std::mem::take(&mut self.canvas));
+        let mut canvas = old.filter(|old| (old.width, old.height) == (width, height)).unwrap_or_else(|| Canvas::new(width, height));
         self.rasterizer.draw(&picture, &mut canvas);
-        Ok(Frame {
-            width: width as u32,
-            height: height as u32,
-            rgba: canvas.straight().into_flattened(),
-        })
+        let straight = (!canvas.is_opaque()).then(|| Arc::new(Canvas::of(width, height, canvas.straight())));
+        self.canvas = Arc::new(canvas);
+        Ok(Frame { canvas: straight.unwrap_or_else(|| self.canvas.clone()) })
     }
 
     /// Exports the whole animation, as `anim render -o PATH` does. The current time stays as it is.
@@ -285,33 +287,37 @@ impl Value {
 impl Frame {
     /// In pixels.
     pub fn width(&self) -> u32 {
-        self.width
+        self.canvas.width as u32
     }
 
     /// In pixels.
     pub fn height(&self) -> u32 {
-        self.height
+        self.canvas.height as u32
     }
 
     /// Four bytes for each pixel, row by row from the top: sRGB with straight alpha.
     pub fn rgba(&self) -> &[u8] {
-        &self.rgba
+        self.canvas.bytes()
     }
 
     /// `None` outside the frame.
     pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 4]> {
-        self.rgba
-            .as_chunks()
-            .0
-            .get(y as usize * self.width as usize + x as usize)
-            .copied()
-            .filter(|_| x < self.width)
+        let pixel = self.canvas.pixels().get(y as usize * self.canvas.width + x as usize);
+        pixel.copied().filter(|_| x < self.width())
     }
 }
 
+impl PartialEq for Frame {
+    fn eq(&self, other: &Frame) -> bool {
+        self.width() == other.width() && self.rgba() == other.rgba()
+    }
+}
+
+impl Eq for Frame {}
+
 impl fmt::Debug for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Frame({}×{})", self.width, self.height)
+        write!(f, "Frame({}×{})", self.width(), self.height())
     }
 }
 

@@ -292,13 +292,6 @@ impl Shape {
     }
 }
 
-impl Group {
-    /// Whether it does nothing to its items.
-    pub fn is_plain(&self) -> bool {
-        self.effect.is_none() && self.clip.is_none() && self.mask.is_none() && self.blend.is_none()
-    }
-}
-
 impl Stroke {
     pub fn new(paint: Paint) -> Stroke {
         let style =

@@ -119,8 +119,7 @@ impl Request {
     pub const DEFAULT_QUALITY: u8 = 80;
 
     pub fn new(output: PathBuf, format: Format) -> Request {
-        // Each job holds a few frames, and more than this many wait for the encoder anyway.
-        let jobs = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+        let jobs = crate::raster::cores();
         let (at, from, to, frames, fps, width, sheet) = Default::default();
         Request {
             output,

@@ -53,7 +53,7 @@ pub fn run(
         for _ in 0..workers {
             let ((job, queue), (done, result), (spare, spares)) =
                 (sync_channel(2), sync_channel(1), sync_channel(3));
-            scope.spawn(move || draw_all(&queue, &done, &spares, size, convert));
+            scope.spawn(move || draw_all(&queue, &done, &spares, size, convert, request.jobs / workers));
             jobs.push(job);
             results.push((result, spare));
         }
@@ -108,8 +108,9 @@ fn draw_all(
     spares: &Receiver<Packet>,
     (width, height): (usize, usize),
     convert: Convert,
+    threads: usize,
 ) {
-    let (mut rasterizer, mut canvas) = (Rasterizer::default(), Canvas::default());
+    let (mut rasterizer, mut canvas) = (Rasterizer::on_threads(threads), Canvas::default());
     for job in jobs {
         let drawn = job.map(|pictures| {
             if canvas.width == 0 {

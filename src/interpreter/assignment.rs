@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arithmetic::calculate;
 use super::code::{Expr, Kind, Variable};
 use super::evaluate::Evaluated;
 use super::{Control, Interpreter};
@@ -34,6 +35,11 @@ impl Interpreter {
             self.stack[slot] = new;
             return Ok(());
         }
+        if let (Kind::Variable(variable), Value::Number(number)) = (&target.kind, &new)
+            && self.assign_number(variable, operator, *number).is_some()
+        {
+            return Ok(());
+        }
         let place = self.place_or_new_field(target, operator.is_none())?;
         if let Some(operator) = operator {
             let old = self.read(&place)?;
@@ -49,6 +55,20 @@ impl Interpreter {
         Ok(self.write(&place, new).map_err(|error| {
             error.naming("this variable", self.sources.borrow().text(target.span))
         })?)
+    }
+
+    /// Puts one Number in place of another, where no check can object. `None` if that is not the case.
+    #[inline]
+    fn assign_number(&mut self, variable: &Variable, operator: Option<Binary>, number: f64) -> Option<()> {
+        let cell = self.existing_cell(variable).filter(|_| self.pure_since.is_none() && self.last_cursor_move().is_none())?;
+        let Holds::Variable(declared) = &cell.holds else { return None };
+        declared.get().is_none_or(|declared| matches!(declared.base, Base::Number)).then_some(())?;
+        match cell.slots.borrow_mut().first_mut()? {
+            Value::Number(old) => *old = Some(operator.map_or(number, |operator| calculate(*old, operator, number))).filter(|new| !new.is_nan())?,
+            _ => return None,
+        }
+        self.note_write();
+        Some(())
     }
 
     pub(super) fn check_changeable(&self, store: &Store) -> Fallible<()> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::{Expr, FunctionCode, Member};
+use super::code::{Expr, FunctionCode, Member, Kind};
 use super::evaluate::{Evaluated, Exit};
 use super::library::{self, Arguments, wrong_count};
 use crate::catalog::Base;
@@ -30,6 +30,9 @@ impl Interpreter {
         arguments: &[Expr],
         span: Span,
     ) -> Evaluated {
+        if let Kind::Constant(function) = &callee.kind {
+            return self.call_with(function, None, arguments, span);
+        }
         let function = self.evaluate_expr(callee)?;
         self.call_with(&function, None, arguments, span)
     }
@@ -122,10 +125,25 @@ impl Interpreter {
         if let Value::Function(function) = callee
             && let Code::Script(index) = function.code
         {
+            if self.stack[first..].iter().all(|argument| matches!(argument, Value::Number(_)))
+                && let number = self.call_formula(function, first)
+                && !number.is_nan()
+            {
+                self.stack.truncate(first);
+                return Ok(Value::Number(number));
+            }
             let code = self.program.functions[index as usize].clone();
             let result = self.call_script(function, &code, first, written, site);
             self.stack.truncate(first);
             return result;
+        }
+        if let (Value::Function(function), &[Value::Number(number)]) = (callee, &self.stack[first..])
+            && let Code::Library(index) = function.code
+            && let Some(result) = library::builtin(index).builtin().unary.map(|unary| unary(number))
+            && !result.is_nan()
+        {
+            self.stack.truncate(first);
+            return Ok(Value::Number(result));
         }
         let values: smallvec::SmallVec<[Value; 4]> = self.stack.drain(first..).collect();
         match (callee, &values[..]) {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arithmetic::{Formula, Simple};
 use crate::catalog::{Attr, Class, Type};
 use crate::limits;
 use crate::number::Format;
@@ -41,7 +42,7 @@ pub enum Kind {
     Dereference(Box<Expr>),
     /// Operators applied from left to right.
     Chain(Box<Expr>, Vec<(Binary, Expr)>),
-    /// A short chain of variables and literals, which is tried on bare numbers first.
+    /// A short chain that changes nothing, and so is tried on bare numbers first.
     Simple(Box<Simple>),
     /// The function, and the plain target that it only reads, if that is all it does.
     Bind(u32, Option<Box<Expr>>),
@@ -86,22 +87,6 @@ pub enum Variable {
     Local(u32),
     Captured(u32),
     Global(Rc<Store>),
-}
-
-pub struct Simple {
-    pub first: Term,
-    pub rest: Vec<(Binary, Term)>,
-    /// Compares what the rest gives with one more term.
-    pub comparison: Option<(Binary, Term)>,
-    /// The same, for any values.
-    pub chain: Expr,
-}
-
-#[derive(Clone)]
-pub enum Term {
-    Number(f64),
-    Variable(Variable),
-    Nested(Box<Term>, Vec<(Binary, Term)>),
 }
 
 pub struct Member {
@@ -179,6 +164,8 @@ pub struct FunctionCode {
     /// The top-level variables that it, or a function in it, names.
     pub globals: Vec<Rc<Store>>,
     pub body: Expr,
+    /// The same as its body, for arguments that are Numbers.
+    pub formula: Option<Formula>,
 }
 
 impl FunctionCode {

@@ -48,8 +48,7 @@ impl Interpreter {
             }
             Kind::Variable(variable) => Ok(self.variable_value(variable, expr.span)?),
             Kind::Simple(simple)
-                if simple.comparison.is_none()
-                    && let number = self.simple_number(simple)
+                if let number = self.simple_number(simple)
                     && !number.is_nan() =>
             {
                 self.fuel -= 1;
@@ -109,6 +108,7 @@ impl Interpreter {
             Kind::Assign(parts, operator) => {
                 self.assign(&parts[0], *operator, &parts[1], expr.span).map(|()| Value::Null)
             }
+            Kind::Insert(parts) => self.insert(&parts[0], &parts[1]).map(|()| Value::Null),
             Kind::Declare(declaration) => self.declare(declaration).map(|()| Value::Null),
             _ => self.seldom(expr),
         }
@@ -183,7 +183,6 @@ impl Interpreter {
                 }
                 Value::Null
             }
-            Kind::Insert(parts) => self.insert(&parts[0], &parts[1]).map(|()| Value::Null)?,
             Kind::Delete(parts) => self.delete(&parts[0], &parts[1]).map(|()| Value::Null)?,
             Kind::Return(value) => {
                 self.returned = self.evaluate_expr(value)?;
@@ -220,7 +219,12 @@ impl Interpreter {
         &mut self,
         exprs: impl IntoIterator<Item = &'e Expr>,
     ) -> Evaluated<Vec<Value>> {
-        exprs.into_iter().map(|expr| self.evaluate_expr(expr)).collect()
+        let exprs = exprs.into_iter();
+        let mut values = Vec::with_capacity(exprs.size_hint().0);
+        for expr in exprs {
+            values.push(self.evaluate_expr(expr)?);
+        }
+        Ok(values)
     }
 
     #[inline]
@@ -325,6 +329,9 @@ impl Interpreter {
 
     fn rounds(&mut self, each: &For, items: impl Iterator<Item = Value>, span: Span) -> Evaluated {
         let (slot, mut values) = (self.base + each.slot as usize, Vec::new());
+        if each.keeps_values && each.filter.is_none() {
+            values.reserve_exact(items.size_hint().0.min(1 << 20));
+        }
         let is_one_sequence_each = each.collects && self.lays_side_by_side();
         for (index, item) in items.enumerate() {
             self.spend(1)?;

@@ -81,7 +81,7 @@ impl Interpreter {
 }
 
 #[inline]
-pub fn holds(comparison: Binary, order: Option<Ordering>) -> bool {
+fn holds(comparison: Binary, order: Option<Ordering>) -> bool {
     order.map_or(comparison == NotEqual, |order| match comparison {
         Equal => order.is_eq(),
         NotEqual => order.is_ne(),
@@ -192,10 +192,14 @@ impl Steps {
         Ok(Steps { count, of })
     }
 
+    #[inline]
     pub fn at(&self, index: usize) -> Value {
         match self.of {
             StepsOf::Times { from, step } => Value::Time(from + Time(step.0 * index as i64)),
             StepsOf::Numbers { from, .. } if index == 0 => Value::Number(from),
+            StepsOf::Numbers { from, to, step: 1.0 } if index + 1 < self.count || to == from + index as f64 => {
+                Value::Number(from + index as f64)
+            }
             StepsOf::Numbers { from, to, step } => {
                 // Dividing by 10 gives 0.3 where multiplying by 0.1 does not.
                 let per_unit = 1.0 / step;

@@ -24,7 +24,9 @@ impl Color {
     /// Clamps each channel; NaN counts as 0.
     #[inline]
     pub fn new(channels: [f32; 4]) -> Color {
-        Color(channels.map(|channel| if channel > 0.0 { channel.min(1.0) } else { 0.0 }))
+        let [red, green, blue, alpha] = channels;
+        let unit = |channel: f32| if channel >= 1.0 { 1.0 } else if channel > 0.0 { channel } else { 0.0 };
+        Color([unit(red), unit(green), unit(blue), unit(alpha)])
     }
 
     pub fn from_bytes(bytes: [u8; 4]) -> Color {
@@ -62,7 +64,8 @@ impl Color {
 
     #[inline]
     pub fn bytes(self) -> [u8; 4] {
-        self.0.map(|channel| (channel * 255.0 + 0.5) as u8)
+        let ([red, green, blue, alpha], byte) = (self.0, |channel: f32| (channel * 255.0 + 0.5) as i32 as u8);
+        [byte(red), byte(green), byte(blue), byte(alpha)]
     }
 
     #[inline]
@@ -88,6 +91,9 @@ impl Color {
             return visible.with_alpha(self.alpha() + (to.alpha() - self.alpha()) * p);
         }
         match space {
+            Space::Srgb if self.alpha() == to.alpha() => {
+                Color::new(std::array::from_fn(|index| self.0[index] + (to.0[index] - self.0[index]) * p))
+            }
             Space::Srgb => self.mix_in::<Srgb>(to, p),
             Space::LinearRgb => self.mix_in::<LinearSrgb>(to, p),
             Space::Oklab => self.mix_in::<Oklab>(to, p),

@@ -13,7 +13,7 @@ pub struct Screen {
     /// `0RGB`, row by row.
     pub pixels: Vec<u32>,
     size: (usize, usize),
-    rasterizer: Rasterizer,
+    rasterizer: Option<Rasterizer>,
     scene: Canvas,
     picture: Picture,
     is_scene_drawn: bool,
@@ -69,7 +69,7 @@ impl Screen {
             if (width, height) != (self.scene.width, self.scene.height) {
                 self.scene = Canvas::new(width, height);
             }
-            self.rasterizer.draw(&self.picture, &mut self.scene);
+            self.rasterizer.get_or_insert_with(Rasterizer::on_all_cores).draw(&self.picture, &mut self.scene);
         }
         self.pixels.resize(self.size.0 * self.size.1, BORDER);
         if viewport.size() != self.window_size() {

@@ -1,5 +1,7 @@
 //! Pixels in memory.
 
+use std::ops::{Deref, DerefMut, Range};
+
 use super::direct::{BAND_HEIGHT, Sketch};
 
 /// RGBA with premultiplied alpha, row by row.
@@ -7,7 +9,7 @@ use super::direct::{BAND_HEIGHT, Sketch};
 pub struct Canvas {
     pub width: usize,
     pub height: usize,
-    pub(super) pixels: Vec<[u8; 4]>,
+    pub(super) pixels: Pixels,
     /// What the pixels show, if that is known, so that the next frame can leave alone what is the same.
     pub(super) shows: Option<Sketch>,
     /// How many times it has been changed, and that count as each band of rows was last changed.
@@ -15,16 +17,40 @@ pub struct Canvas {
     bands_changed: Vec<u64>,
 }
 
+const CACHE_LINE: usize = 64;
+
+/// They start at a cache line, so that no chunk of them lies across two.
+#[derive(Default)]
+pub(super) struct Pixels {
+    memory: Vec<[u8; 4]>,
+    used: Range<usize>,
+}
+
+impl Deref for Pixels {
+    type Target = [[u8; 4]];
+    fn deref(&self) -> &[[u8; 4]] {
+        &self.memory[self.used.clone()]
+    }
+}
+
+impl DerefMut for Pixels {
+    fn deref_mut(&mut self) -> &mut [[u8; 4]] {
+        &mut self.memory[self.used.clone()]
+    }
+}
+
 impl Canvas {
     pub fn new(width: usize, height: usize) -> Canvas {
-        Canvas::of(width, height, vec![[0; 4]; width * height])
+        let memory = vec![[0; 4]; width * height + CACHE_LINE / 4];
+        let start = (memory.as_ptr().addr().wrapping_neg() % CACHE_LINE) / 4;
+        Canvas { pixels: Pixels { memory, used: start..start + width * height }, ..Canvas::of(width, height, Vec::new()) }
     }
 
     pub fn of(width: usize, height: usize, pixels: Vec<[u8; 4]>) -> Canvas {
         Canvas {
             width,
             height,
-            pixels,
+            pixels: Pixels { used: 0..pixels.len(), memory: pixels },
             shows: None,
             changes: 1,
             bands_changed: vec![1; height.div_ceil(BAND_HEIGHT)],
@@ -57,7 +83,7 @@ impl Canvas {
     }
 
     /// From the first to the last row that may differ from that version's. It starts at an even row.
-    pub fn rows_changed_since(&self, version: u64) -> std::ops::Range<usize> {
+    pub fn rows_changed_since(&self, version: u64) -> Range<usize> {
         let (bands, is_newer) = (&self.bands_changed, |changed: &u64| *changed > version);
         let ends = bands.iter().position(is_newer).zip(bands.iter().rposition(is_newer));
         ends.map_or(0..0, |(first, last)| {

@@ -1,6 +1,6 @@
 //! Masks and effects, which are drawn apart and then laid on the canvas.
 
-use kurbo::{Affine, Rect, Shape as _};
+use kurbo::{Affine, Point, Rect, Shape as _};
 use vello_cpu::peniko::ImageQuality;
 
 use super::painter::Painter;
@@ -10,10 +10,10 @@ use crate::motion::color::Color;
 use crate::picture::{Effect, Group, Item, ink_of, magnification, moved_by};
 
 /// A part of the canvas, drawn with one pixel for every `step` × `step` of the canvas's.
-#[derive(Clone, Copy)]
-struct Region {
-    rect: Rect,
-    step: f64,
+#[derive(Clone, Copy, PartialEq)]
+pub struct Region {
+    pub rect: Rect,
+    pub step: f64,
 }
 
 impl Region {
@@ -40,6 +40,62 @@ impl Region {
     }
 }
 
+/// How to draw a blur or a shadow. A wide one is done on a small picture, so its cost does not grow with its radius.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Softening {
+    pub region: Region,
+    /// In the canvas's pixels.
+    deviation: f64,
+    tint: Option<Color>,
+}
+
+impl Softening {
+    pub fn shows(effect: Effect, transform: Affine) -> bool {
+        match effect {
+            Effect::Blur(blur) => blur * magnification(transform) > 0.05,
+            Effect::Shadow { color, .. } => color.alpha() > 0.0,
+        }
+    }
+
+    /// Also gives the transform to draw with. `None` if nothing of it is in view.
+    pub fn new(effect: Effect, items: &[Item], transform: Affine, view: Rect) -> Option<(Softening, Affine)> {
+        let (blur, tint, transform) = match effect {
+            Effect::Blur(blur) => (blur, None, transform),
+            Effect::Shadow { offset, blur, color } => (blur, Some(color), transform.then_translate(moved_by(transform, offset))),
+        };
+        let deviation = (blur * magnification(transform)).min(1e7);
+        let (step, reach) = ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
+        let spread = |rect: Rect| rect.inflate(reach, reach);
+        let ink = ink_of(items, transform).filter(|ink| spread(*ink).overlaps(view))?;
+        let region = Region::around(spread(ink).intersect(spread(view)), step)?;
+        Some((Softening { region, deviation, tint }, transform))
+    }
+
+    /// For a canvas whose top left is at `origin` on this one.
+    pub fn seen_from(self, origin: Point) -> Softening {
+        Softening { region: Region { rect: self.region.rect - origin.to_vec2(), ..self.region }, ..self }
+    }
+
+    /// The small picture.
+    pub fn draw(self, items: &[Item], transform: Affine) -> Canvas {
+        let mut canvas = self.region.draw(transform, |painter, transform| painter.items(items, transform));
+        let step = self.region.step;
+        // Drawing small and enlarging again blur a little too.
+        let remaining = ((self.deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
+        let Some(color) = self.tint else {
+            blur::blur(canvas.pixels.as_flattened_mut(), canvas.width, 4, remaining);
+            return canvas;
+        };
+        let mut cover: Vec<u8> = canvas.pixels.iter().map(|pixel| pixel[3]).collect();
+        blur::blur(&mut cover, canvas.width, 1, remaining);
+        let [red, green, blue, alpha] = color.bytes();
+        let shades: [[u8; 4]; 256] =
+            std::array::from_fn(|share| [red, green, blue, 255].map(|channel| scaled(channel, scaled(alpha, share as u8))));
+        canvas.pixels.iter_mut().zip(cover).for_each(|(pixel, share)| *pixel = shades[usize::from(share)]);
+        canvas
+    }
+}
+
 impl Painter {
     /// A group's items, with its effect and its mask.
     pub fn masked(&mut self, group: &Group, transform: Affine) {
@@ -53,7 +109,7 @@ impl Painter {
             region.draw(transform, |painter, transform| painter.with_effect(group, transform));
         let cover =
             region.draw(transform, |painter, transform| painter.items(&mask.items, transform));
-        for (pixel, &[red, green, blue, alpha]) in content.pixels.iter_mut().zip(&cover.pixels) {
+        for (pixel, &[red, green, blue, alpha]) in content.pixels.iter_mut().zip(cover.pixels()) {
             let luminance = || {
                 ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue) + 128) >> 8)
                     as u8
@@ -65,54 +121,13 @@ impl Painter {
     }
 
     fn with_effect(&mut self, group: &Group, transform: Affine) {
-        match group.effect {
-            Some(Effect::Blur(blur)) if blur * magnification(transform) > 0.05 => {
-                return self.blurred(&group.items, transform, blur, None);
-            }
-            Some(Effect::Shadow { offset, blur, color }) if color.alpha() > 0.0 => {
-                self.blurred(
-                    &group.items,
-                    transform.then_translate(moved_by(transform, offset)),
-                    blur,
-                    Some(color),
-                );
-            }
-            _ => {}
+        let effect = group.effect.filter(|effect| Softening::shows(*effect, transform));
+        if let Some((softening, moved)) = effect.and_then(|effect| Softening::new(effect, &group.items, transform, self.view)) {
+            self.lay(&softening.draw(&group.items, moved), softening.region);
         }
-        self.items(&group.items, transform);
-    }
-
-    /// A wide blur is done on a small picture, so its cost does not grow with its radius.
-    fn blurred(&mut self, items: &[Item], transform: Affine, blur: f64, tint: Option<Color>) {
-        let deviation = (blur * magnification(transform)).min(1e7);
-        let (step, reach) =
-            ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
-        let spread = |rect: Rect| rect.inflate(reach, reach);
-        let ink = ink_of(items, transform).filter(|ink| spread(*ink).overlaps(self.view));
-        let Some(region) =
-            ink.and_then(|ink| Region::around(spread(ink).intersect(spread(self.view)), step))
-        else {
-            return;
-        };
-        let mut canvas =
-            region.draw(transform, |painter, transform| painter.items(items, transform));
-        // Drawing small and enlarging again blur a little too.
-        let remaining =
-            ((deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
-        match tint {
-            None => blur::blur(canvas.pixels.as_flattened_mut(), canvas.width, 4, remaining),
-            Some(color) => {
-                let mut cover: Vec<u8> = canvas.pixels.iter().map(|pixel| pixel[3]).collect();
-                blur::blur(&mut cover, canvas.width, 1, remaining);
-                let [red, green, blue, alpha] = color.bytes();
-                let shades: [[u8; 4]; 256] = std::array::from_fn(|share| {
-                    [red, green, blue, 255]
-                        .map(|channel| scaled(channel, scaled(alpha, share as u8)))
-                });
-                canvas.pixels = cover.into_iter().map(|share| shades[usize::from(share)]).collect();
-            }
+        if !matches!(effect, Some(Effect::Blur(_))) {
+            self.items(&group.items, transform);
         }
-        self.lay(&canvas, region);
     }
 
     fn lay(&mut self, canvas: &Canvas, region: Region) {

@@ -1,5 +1,5 @@
-//! From a display list to pixels. `painter` can draw anything, through vello. `direct` draws flat
-//! shapes faster, keeps what vello has drawn from frame to frame, and redraws only what changed.
+//! From a display list to pixels. `painter` can draw anything, through vello. `direct` draws most
+//! things faster, keeps what vello has drawn from frame to frame, and redraws only what changed.
 
 mod blur;
 mod canvas;
@@ -23,12 +23,23 @@ use painter::Painter;
 pub struct Rasterizer {
     direct: direct::Direct,
     painter: Option<Painter>,
+    threads: usize,
 }
 
 impl Rasterizer {
+    /// One that shares each frame among this many threads. The default has only the caller's.
+    pub fn on_threads(threads: usize) -> Rasterizer {
+        Rasterizer { threads, ..Rasterizer::default() }
+    }
+
+    /// For frames that are wanted one at a time.
+    pub fn on_all_cores() -> Rasterizer {
+        Rasterizer::on_threads(cores())
+    }
+
     /// Stretches `picture` over the whole canvas.
     pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) {
-        if !self.direct.draw(picture, to_canvas(picture, canvas), canvas) {
+        if !self.direct.draw(picture, to_canvas(picture, canvas), canvas, self.threads) {
             self.draw_plainly(picture, canvas);
         }
     }
@@ -46,6 +57,11 @@ impl Rasterizer {
         painter.items(&picture.items, to_canvas(picture, canvas));
         painter.finish(canvas);
     }
+}
+
+/// More than eight would wait for memory, or for an encoder.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(8)
 }
 
 fn to_canvas(picture: &Picture, canvas: &Canvas) -> Affine {

@@ -8,14 +8,18 @@ use super::control;
 use super::playhead::Playhead;
 use crate::catalog::{Attr, Class};
 use crate::diagnostic::{At, Fallible};
+use crate::motion::color::{Color, Space};
+use crate::motion::mix;
 use crate::time::Time;
-use crate::timeline::{Step, Track, check_unbound};
+use crate::timeline::{Ends, Piece, Step, Track, check_unbound};
 use crate::value::{Context, Driver, Place, Store, Value};
 
 struct Hold {
     playhead: Rc<Playhead>,
+    /// Where it was last read. It is empty while an assignment may hide the track.
+    piece: RefCell<Piece>,
     track: usize,
-    assigned: RefCell<Option<(Value, Lasts)>>,
+    assigned: RefCell<Option<Box<(Value, Lasts)>>>,
 }
 
 /// How long an assignment hides the track.
@@ -27,10 +31,32 @@ enum Lasts {
     Move(u64),
 }
 
+impl Hold {
+    /// The ends of its piece and the progress between them, if the playhead is still in that.
+    #[inline]
+    fn ready(&self) -> Option<(Ends, f64)> {
+        let (piece, local) = (self.piece.borrow(), self.playhead.known_local()?);
+        if !piece.times.contains(&local) {
+            return None;
+        }
+        let progress = piece.easing.as_ref().map(|easing| self.playhead.eased(easing, piece.fraction(local)));
+        Some((piece.ends, progress.unwrap_or(1.0)))
+    }
+
+    /// Every test that reads an animated value holds the short way to the long one through this.
+    fn agrees_with(&self, value: &Value, context: &mut dyn Context) -> bool {
+        match value {
+            Value::Number(number) => self.ready_number().is_nan() || self.ready_number() == *number,
+            Value::Color(color) => context.color_space().ok().and_then(|space| self.ready_color(space)).is_none_or(|ready| ready == *color),
+            _ => self.ready().is_none_or(|(ends, _)| matches!(ends, Ends::Other)),
+        }
+    }
+}
+
 impl Driver for Hold {
     fn value(&self, context: &mut dyn Context) -> Fallible<Value> {
         let playhead = &*self.playhead;
-        match &*self.assigned.borrow() {
+        match self.assigned.borrow().as_deref() {
             Some((value, Lasts::Turn(turn))) if *turn == playhead.clock.turn.get() => {
                 return Ok(value.clone());
             }
@@ -39,8 +65,25 @@ impl Driver for Hold {
             }
             _ => {}
         }
-        let local = playhead.local(context)?;
-        playhead.clip.tracks[self.track].value(local, &playhead.unwrapped.borrow(), context)
+        let (local, track) = (playhead.local(context)?, &playhead.clip.tracks[self.track]);
+        if !self.piece.borrow().times.contains(&local) {
+            self.piece.replace(track.piece(local));
+        }
+        let value = track.value(local, &playhead.unwrapped.borrow(), context)?;
+        debug_assert!(self.agrees_with(&value, context), "a piece differs from its track");
+        Ok(value)
+    }
+
+    fn ready_number(&self) -> f64 {
+        match self.ready() {
+            Some((Ends::Numbers(from, to), progress)) => mix(from, to, progress),
+            _ => f64::NAN,
+        }
+    }
+
+    fn ready_color(&self, space: Space) -> Option<Color> {
+        let (Ends::Colors(from, to), progress) = self.ready()? else { return None };
+        Some(from.mix(to, progress, space))
     }
 
     fn assign(&self, value: Value, _: &mut dyn Context) -> Fallible<()> {
@@ -49,7 +92,8 @@ impl Driver for Hold {
             true => Lasts::Turn(playhead.clock.turn.get()),
             false => Lasts::Move(playhead.moves.get()),
         };
-        self.assigned.replace(Some((value, lasts)));
+        self.assigned.replace(Some(Box::new((value, lasts))));
+        self.piece.take();
         Ok(())
     }
 
@@ -118,6 +162,7 @@ impl Playhead {
         place.put(Value::Driven(Rc::new(Hold {
             playhead: self.clone(),
             track,
+            piece: RefCell::default(),
             assigned: RefCell::default(),
         })));
         if place.is(Class::Timeline, Attr::Position) {

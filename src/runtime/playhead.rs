@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::clock::{Appointment, Clock, Phase};
 use crate::catalog::Attr;
 use crate::diagnostic::{Diagnostic, Fallible};
+use crate::motion::easing::Easing;
 use crate::motion::unit;
 use crate::time::Time;
 use crate::timeline::{Clip, Cue, Plan, Repeat, Trigger, Walk};
@@ -40,6 +41,7 @@ pub struct Playhead {
     counted: Cell<Option<(u64, bool)>>,
     /// The last answer of `local`, with the clock time that it is good for.
     shown: Cell<Option<(Time, Time)>>,
+    last_eased: Cell<((usize, u64), f64)>,
     is_asking: Cell<bool>,
 }
 
@@ -113,6 +115,7 @@ impl Playhead {
             appointment: Cell::default(),
             counted: Cell::default(),
             shown: Cell::default(),
+            last_eased: Cell::default(),
             is_asking: Cell::default(),
         }
     }
@@ -150,6 +153,23 @@ impl Playhead {
             (_, Some((when, local))) if when == self.clock.now.get() => Ok(local),
             _ => self.find_local(context),
         }
+    }
+
+    /// `local`, if it is known already and every repeat shows what it usually does.
+    #[inline]
+    pub fn known_local(&self) -> Option<Time> {
+        let (when, local) = self.shown.get()?;
+        (when == self.clock.now.get() && self.looking_at.get().is_none() && self.unwrapped.borrow().is_empty()).then_some(local)
+    }
+
+    /// Many targets move by one curve at one pace, so the last answer is kept. `easing` is one of the clip's.
+    #[inline]
+    pub fn eased(&self, easing: &Rc<Easing>, fraction: f64) -> f64 {
+        let question = (Rc::as_ptr(easing).addr(), fraction.to_bits());
+        if self.last_eased.get().0 != question {
+            self.last_eased.set((question, easing.at(fraction)));
+        }
+        self.last_eased.get().1
     }
 
     fn find_local(&self, context: &mut dyn Context) -> Fallible<Time> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kurbo::{Size, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::Reader;
+use super::{Reader, plain};
 use crate::catalog::{Attr, Choice, Class};
 use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::motion::unit;
@@ -69,8 +69,15 @@ impl Reader<'_> {
     fn items_in(&mut self, parent: &Store, attr: Attr) -> Fallible<Vec<Item>> {
         let children = self.children(parent, attr)?;
         let mut items = Vec::with_capacity(children.len());
+        // An error in this shows when a colour is next blended.
+        let space = self.context.color_space().ok().filter(|_| self.drawn.is_none() && self.following.is_none());
         for child in &children {
-            items.extend(self.item(child)?);
+            if space.is_some_and(|space| plain::add(child, space, &mut items).is_some()) {
+                self.count_visit(child)?;
+                debug_assert!(self.item(child)?.as_ref() == items.last(), "a plain item differs");
+            } else {
+                items.extend(self.item(child)?);
+            }
         }
         Ok(items)
     }

@@ -8,6 +8,7 @@ mod geometry;
 pub mod hit;
 mod image;
 mod layout;
+mod plain;
 mod prepare;
 mod recording;
 mod slider;
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 pub use assets::Assets;
 pub use following::{Origin, Origins};
 
-use crate::catalog::{Attr, Base, Choice, Form, Initial, Type};
+use crate::catalog::{Attr, Base, Choice, Class, Form, Initial, Type};
 use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::value::{Context, Store, Value, mismatch};
 use crate::{limits, number};
@@ -51,15 +52,23 @@ impl<'a> Reader<'a> {
         node.get(attr, self.context)
     }
 
-    #[inline]
+    #[inline(always)]
     fn number_or(&mut self, node: &Store, attr: Attr, default: f64) -> Fallible<f64> {
         Ok(self.optional_number(node, attr)?.unwrap_or(default))
     }
 
-    #[inline]
+    #[inline(always)]
     fn optional_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
-        let Some(given) = node.given(attr) else { return Ok(None) };
-        match given.resolved(self.context)? {
+        match node.slot_of(attr).map(|index| node.ready_number(index)) {
+            Some(number) if number.abs() <= FARTHEST => Ok(Some(number)),
+            Some(_) => self.resolved_number(node, attr),
+            None => Ok(None),
+        }
+    }
+
+    #[inline(never)]
+    fn resolved_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
+        match self.value(node, attr)? {
             Value::Number(number) if number.is_finite() => {
                 Ok(Some(number.clamp(-FARTHEST, FARTHEST)))
             }
@@ -68,7 +77,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
         Ok(match self.optional_number(node, attr)? {
             Some(number) => number,
@@ -80,12 +89,12 @@ impl<'a> Reader<'a> {
     }
 
     /// A Number that overshoot may have made negative.
-    #[inline]
+    #[inline(always)]
     fn size(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
         Ok(self.number(node, attr)?.max(0.0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pair(&mut self, node: &Store, x: Attr, y: Attr, default: f64) -> Fallible<Vec2> {
         Ok(Vec2::new(self.number_or(node, x, default)?, self.number_or(node, y, default)?))
     }
@@ -158,8 +167,17 @@ impl<'a> Reader<'a> {
 
     /// The nodes in `content` or `overlay`.
     fn children(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<Rc<Store>>> {
-        let mut children = Vec::new();
-        let listed = self.value(node, attr)?.each_thing(self.context, &mut |_, thing| match thing
+        let (content, mut children) = (self.value(node, attr)?, Vec::new());
+        if let Value::Sequence(items) = &content {
+            children.reserve_exact(items.len());
+            let nodes = |item: &Value| item.object().filter(|_| item.class().is_some_and(Class::is_node)).cloned();
+            children.extend(items.slots.borrow().iter().map_while(nodes));
+            if children.len() == items.len() {
+                return Ok(children);
+            }
+            children.clear();
+        }
+        let listed = content.each_thing(self.context, &mut |_, thing| match thing
             .object()
         {
             Some(child) if thing.is(Base::Node) => {

@@ -44,6 +44,14 @@ impl Lane {
         Some(self.0[after.checked_sub(1)?].1)
     }
 
+    /// Also gives from when to when that stretch shows.
+    pub fn span_at(&self, time: Time) -> (Option<u32>, std::ops::Range<Time>) {
+        let after = self.0.partition_point(|piece| piece.0 <= time);
+        let shown = after.checked_sub(1).map(|last| self.0[last]);
+        let end = self.0.get(after).map_or(Time::NEVER, |next| next.0);
+        (shown.map(|(_, index)| index), shown.map_or(Time::ZERO, |(start, _)| start)..end)
+    }
+
     pub fn first(&self) -> Option<(Time, u32)> {
         self.0.first().copied()
     }

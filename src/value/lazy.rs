@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Place, Store, Value};
 use crate::catalog::Type;
 use crate::diagnostic::{Diagnostic, Fallible};
-use crate::motion::color::Space;
+use crate::motion::color::{Color, Space};
 use crate::motion::outline::Outline;
 use crate::source::Span;
 
@@ -32,6 +32,14 @@ pub trait Context {
 /// A timeline's hold on one target.
 pub trait Driver: Any {
     fn value(&self, context: &mut dyn Context) -> Fallible<Value>;
+    /// Its value, if that is a Number that needs no search and no script code. Else NaN.
+    fn ready_number(&self) -> f64 {
+        f64::NAN
+    }
+    /// Likewise for a Color.
+    fn ready_color(&self, _: Space) -> Option<Color> {
+        None
+    }
     /// A script assigned to the target.
     fn assign(&self, value: Value, context: &mut dyn Context) -> Fallible<()>;
     /// Another timeline is about to take the target.

@@ -11,6 +11,7 @@ use super::{Axis, Context, Value};
 use crate::catalog::{Access, Attr, Attribute, Class, Type};
 use crate::diagnostic::{Diagnostic, Fallible, counted};
 use crate::limits;
+use crate::motion::color::{Color, Space};
 use crate::source::Span;
 
 pub struct Store {
@@ -113,7 +114,11 @@ impl Store {
 
     /// The current value of every slot.
     pub fn values(&self, context: &mut dyn Context) -> Fallible<Vec<Value>> {
-        (0..self.len()).map(|index| self.slot(index).resolved(context)).collect()
+        let mut values = self.slots.borrow().to_vec();
+        for value in values.iter_mut().filter(|value| matches!(value, Value::Bound(_) | Value::Driven(_))) {
+            *value = std::mem::take(value).resolved(context)?;
+        }
+        Ok(values)
     }
 
     #[inline]
@@ -147,9 +152,33 @@ impl Store {
     /// What an attribute was set to, unresolved.
     #[inline]
     pub fn given(&self, attr: Attr) -> Option<Value> {
+        self.slot_of(attr).map(|index| self.slot(index))
+    }
+
+    #[inline(always)]
+    pub fn slot_of(&self, attr: Attr) -> Option<usize> {
         let present = self.present();
-        (present & attr.bit() != 0)
-            .then(|| self.slot((present & (attr.bit() - 1)).count_ones() as usize))
+        (present & attr.bit() != 0).then(|| (present & (attr.bit() - 1)).count_ones() as usize)
+    }
+
+    /// What is in a slot, if that is a Number or can tell one at once. Else NaN.
+    #[inline(always)]
+    pub fn ready_number(&self, index: usize) -> f64 {
+        match self.slots.borrow().get(index) {
+            Some(Value::Number(number)) => *number,
+            Some(Value::Driven(driver)) => driver.ready_number(),
+            _ => f64::NAN,
+        }
+    }
+
+    /// Likewise for a Color.
+    #[inline(always)]
+    pub fn ready_color(&self, index: usize, space: Space) -> Option<Color> {
+        match self.slots.borrow().get(index)? {
+            Value::Color(color) => Some(*color),
+            Value::Driven(driver) => driver.ready_color(space),
+            _ => None,
+        }
     }
 
     /// Every attribute that was set, unresolved.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Compiler, Unit, standard_module_with};
 use crate::catalog::{Base, Class, Form, Type};
 use crate::diagnostic::{Cause, Diagnostic};
+use crate::interpreter::arithmetic::Formula;
 use crate::interpreter::code::{Declaration, Expr, FunctionCode, Kind, Variable};
 use crate::interpreter::library;
 use crate::source::Span;
@@ -267,16 +268,8 @@ impl Compiler<'_> {
         let captures = scope.captures.into_iter().map(|(_, variable)| variable).collect();
         let (slots, globals) = (scope.slots as usize, scope.globals.into_values().collect());
         let functions = &mut self.interpreter.program.functions;
-        functions.push(Rc::new(FunctionCode {
-            name,
-            span,
-            parameters,
-            result,
-            slots,
-            captures,
-            globals,
-            body,
-        }));
+        let code = FunctionCode { name, span, parameters, result, slots, captures, globals, body, formula: None };
+        functions.push(Rc::new(FunctionCode { formula: Formula::of_function(&code), ..code }));
         functions.len() as u32 - 1
     }
 }

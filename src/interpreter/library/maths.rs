@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use color::{Hsl, Oklch};
 
-use super::{Builtin, Call, function};
+use super::{Builtin, Call, Unary, function};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::interpreter::{Interpreter, operators};
 use crate::motion::color::Color;
@@ -15,28 +15,25 @@ use crate::value::{Blend, Value};
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    function("sin(x)", "The sine of an angle in radians.", "assert(sin(PI / 2) == 1)", |_, call| unary(call, f64::sin)),
-    function("cos(x)", "The cosine of an angle in radians.", "assert(cos(0) == 1)", |_, call| unary(call, f64::cos)),
-    function("tan(x)", "The tangent of an angle in radians. Without a call, `tan` is the colour.", "assert(tan(0) == 0)", |_, call| unary(call, f64::tan)),
-    function("asin(x)", "The angle in radians whose sine is `x`.", "assert(asin(1) == PI / 2)", |_, call| unary(call, f64::asin)),
-    function("acos(x)", "The angle in radians whose cosine is `x`.", "assert(acos(1) == 0)", |_, call| unary(call, f64::acos)),
-    function("atan(x)", "The angle in radians whose tangent is `x`.", "assert(atan(1) == PI / 4)", |_, call| unary(call, f64::atan)),
+    unary("sin(x)", "The sine of an angle in radians.", "assert(sin(PI / 2) == 1)", f64::sin),
+    unary("cos(x)", "The cosine of an angle in radians.", "assert(cos(0) == 1)", f64::cos),
+    unary("tan(x)", "The tangent of an angle in radians. Without a call, `tan` is the colour.", "assert(tan(0) == 0)", f64::tan),
+    unary("asin(x)", "The angle in radians whose sine is `x`.", "assert(asin(1) == PI / 2)", f64::asin),
+    unary("acos(x)", "The angle in radians whose cosine is `x`.", "assert(acos(1) == 0)", f64::acos),
+    unary("atan(x)", "The angle in radians whose tangent is `x`.", "assert(atan(1) == PI / 4)", f64::atan),
     function("atan2(y, x)", "The angle in radians from the x axis to `(x, y)`.", "assert(atan2(1, 0) == PI / 2)", |_, call| answer(call, call.number(0)?.atan2(call.number(1)?))),
-    function("radians(degrees)", "An angle in radians.", "assert(radians(180) == PI)", |_, call| unary(call, f64::to_radians)),
-    function("degrees(radians)", "An angle in degrees.", "assert(degrees(PI) == 180)", |_, call| unary(call, f64::to_degrees)),
-    function("sqrt(x)", "The square root.", "assert(sqrt(9) == 3)", |_, call| unary(call, f64::sqrt)),
+    unary("radians(degrees)", "An angle in radians.", "assert(radians(180) == PI)", f64::to_radians),
+    unary("degrees(radians)", "An angle in degrees.", "assert(degrees(PI) == 180)", f64::to_degrees),
+    unary("sqrt(x)", "The square root.", "assert(sqrt(9) == 3)", f64::sqrt),
     function("pow(x, power)", "`x` to a power.", "assert(pow(2, 10) == 1024)", |_, call| answer(call, call.number(0)?.powf(call.number(1)?))),
-    function("exp(x)", "Euler's number to a power.", "assert(exp(0) == 1)", |_, call| unary(call, f64::exp)),
-    function("ln(x)", "The natural logarithm.", "assert(ln(1) == 0)", |_, call| unary(call, f64::ln)),
-    function("log10(x)", "The logarithm to base 10.", "assert(log10(1000) == 3)", |_, call| unary(call, f64::log10)),
-    function("floor(x)", "Rounds down.", "assert(floor(-1.5) == -2)", |_, call| unary(call, f64::floor)),
-    function("ceil(x)", "Rounds up.", "assert(ceil(1.2) == 2)", |_, call| unary(call, f64::ceil)),
+    unary("exp(x)", "Euler's number to a power.", "assert(exp(0) == 1)", f64::exp),
+    unary("ln(x)", "The natural logarithm.", "assert(ln(1) == 0)", f64::ln),
+    unary("log10(x)", "The logarithm to base 10.", "assert(log10(1000) == 3)", f64::log10),
+    unary("floor(x)", "Rounds down.", "assert(floor(-1.5) == -2)", f64::floor),
+    unary("ceil(x)", "Rounds up.", "assert(ceil(1.2) == 2)", f64::ceil),
     function("round(x, decimals?)", "Rounds to the nearest; a half goes away from 0.", "assert(round(2.5) == 3 and round(PI, 2) == 3.14)", round),
-    function("abs(x)", "A Number or a Time without its sign.", "assert(abs(-2s) == 2s)", |_, call| match call.value(0) {
-        Value::Time(time) => Ok(Value::Time(Time(time.0.abs()))),
-        _ => unary(call, f64::abs),
-    }),
-    function("sign(x)", "-1, 0 or 1.", "assert(sign(-4) == -1)", |_, call| unary(call, |x| if x == 0.0 { 0.0 } else { x.signum() })),
+    Builtin { run: abs, ..unary("abs(x)", "A Number or a Time without its sign.", "assert(abs(-2s) == 2s)", f64::abs) },
+    unary("sign(x)", "-1, 0 or 1.", "assert(sign(-4) == -1)", |x| if x == 0.0 { 0.0 } else { x.signum() }),
     function("min(first, more…)", "The least of its arguments, or of one sequence.", "assert(min(3, 1, 2) == 1 and min([2s, 1s]) == 1s)", |this, call| extreme(this, call, Ordering::Less)),
     function("max(first, more…)", "The greatest of its arguments, or of one sequence.", "assert(max([3, 1, 2]) == 3)", |this, call| extreme(this, call, Ordering::Greater)),
     function("clamp(x, low, high)", "`x`, kept between two limits.", "assert(clamp(7, 0, 5) == 5)", clamp),
@@ -59,8 +56,20 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-fn unary(call: &Call, function: fn(f64) -> f64) -> Fallible<Value> {
-    answer(call, function(call.number(0)?))
+const fn unary(signature: &'static str, doc: &'static str, example: &'static str, unary: Unary) -> Builtin {
+    Builtin { unary: Some(unary), ..function(signature, doc, example, apply) }
+}
+
+fn apply(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    let number = call.number(0)?;
+    answer(call, call.builtin.unary.map_or(number, |unary| unary(number)))
+}
+
+fn abs(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+    match call.value(0) {
+        Value::Time(time) => Ok(Value::Time(Time(time.0.abs()))),
+        _ => apply(this, call),
+    }
 }
 
 fn answer(call: &Call, result: f64) -> Fallible<Value> {

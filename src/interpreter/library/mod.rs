@@ -31,9 +31,12 @@ pub struct Builtin {
     pub doc: &'static str,
     /// A script that runs without error.
     pub example: &'static str,
+    /// All that it does, if that is to make one Number of another. NaN means that there is no answer.
+    pub unary: Option<Unary>,
     run: Run,
 }
 
+pub type Unary = fn(f64) -> f64;
 type Run = fn(&mut Interpreter, &Call) -> Fallible<Value>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +97,7 @@ const fn function(
     example: &'static str,
     run: Run,
 ) -> Builtin {
-    Builtin { receiver: Receiver::None, signature, doc, example, run }
+    Receiver::None.method(signature, doc, example, run)
 }
 
 impl Receiver {
@@ -105,7 +108,7 @@ impl Receiver {
         example: &'static str,
         run: Run,
     ) -> Builtin {
-        Builtin { receiver: self, signature, doc, example, run }
+        Builtin { receiver: self, signature, doc, example, unary: None, run }
     }
 
     pub fn name(self) -> &'static str {

@@ -18,7 +18,11 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(Value::sequence(keys.names.iter().cloned().map(Value::String).collect()))
     }),
     Sequence.method("map(function)", "What a function gives for each item. It may take the index too.", "assert([1, 2].map(function(n) { n * 10 }) == [10, 20])", |this, call| {
-        Ok(Value::sequence(mapped(this, call)?.into_iter().map(|(_, result)| result).collect()))
+        let (function, mut items) = (call.of_type(0, Base::Function)?, items(this, call)?);
+        for (index, item) in items.iter_mut().enumerate() {
+            *item = this.call_back(function, &[std::mem::take(item), Value::Number(index as f64)], call.span())?;
+        }
+        Ok(Value::sequence(items))
     }),
     Sequence.method("filter(function)", "The items for which a function gives true.", "assert([1, 2, 3].filter(function(n) { n != 2 }) == [1, 3])", filter),
     Sequence.method("reduce(function, start)", "Folds the items into one value, from the first on.", "assert([2, 3].reduce(function(product, n) { product * n }, 1) == 6)", |this, call| {

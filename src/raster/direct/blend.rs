@@ -1,212 +1,143 @@
-//! The loops that touch pixels. They work on arrays of a fixed size, which the compiler turns
-//! into vector instructions, and give the same bytes on every processor.
+//! The arithmetic of pixels, a chunk at a time. It gives the same bytes on every processor.
 
 use std::ops::Range;
 
-use super::coverage::Coverage;
-use super::sketch::{Block, Stroke};
-use super::{CHUNK, overlap};
-use crate::raster::Canvas;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u8x32, u16x16, u32x8};
+
+use super::CHUNK;
 
 /// The share of a pixel that a colour replaces wholly.
-pub const FULL: u16 = 256;
+pub const FULL: u32 = 256;
 const EVERY_OTHER: u32 = 0x00ff_00ff;
 const HALVES: u32 = 0x0080_0080;
 
-type Pixel = [u8; 4];
+pub const LANES: [f32; CHUNK] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 
-/// Some rows of the canvas, of which only `chunks` may be changed.
-pub struct Band<'a> {
-    pub pixels: &'a mut [Pixel],
-    pub width: usize,
-    pub rows: Range<usize>,
-    pub chunks: Range<usize>,
-}
+pub type Pixel = [u8; 4];
 
 /// `coverage` is kept within 0 and 1, and then scaled and rounded.
 #[inline(always)]
 pub fn share(coverage: f32, scale: f32) -> u32 {
+    whole(at_most(at_least(coverage, 0.0), 1.0) * scale)
+}
+
+/// [`share`] for a chunk.
+#[inline(always)]
+pub fn shares<S: Simd>(coverage: f32x8<S>, scale: f32) -> u32x8<S> {
+    rounded(coverage.max(0.0).min(1.0) * scale)
+}
+
+/// [`whole`] for a chunk.
+#[inline(always)]
+pub fn rounded<S: Simd>(numbers: f32x8<S>) -> u32x8<S> {
+    (numbers + 8_388_608.0).bitcast::<u32x8<S>>() & 0xffff
+}
+
+/// A colour, ready to be mixed into many chunks.
+#[derive(Clone, Copy)]
+pub struct Brush<S: Simd> {
+    color: Pixel,
+    even: u16x16<S>,
+    odd: u16x16<S>,
+}
+
+impl<S: Simd> Brush<S> {
+    #[inline(always)]
+    pub fn new(simd: S, color: Pixel) -> Brush<S> {
+        let pairs: u16x16<S> = u32x8::splat(simd, u32::from_ne_bytes(color)).bitcast();
+        Brush { color, even: pairs & 0xff, odd: pairs >> 8 }
+    }
+
+    /// [`mixed`] for a chunk, which may be the short last one of `row`.
+    #[inline(always)]
+    pub fn paint(self, row: &mut [Pixel], chunk: usize, shares: u32x8<S>) {
+        let Some(pixels) = row.get_mut(chunk * CHUNK..(chunk + 1) * CHUNK) else {
+            return paint_row_end(&mut row[chunk * CHUNK..], self.color, *shares);
+        };
+        let (bytes, twice): (_, u16x16<S>) = (pixels.as_flattened_mut(), (shares | shares << 16).bitcast());
+        let under: u16x16<S> = u8x32::from_slice(shares.simd, bytes).bitcast();
+        let even = (under << 8) + (self.even - (under & 0xff)) * twice + 0x80;
+        let odd = (under & 0xff00) + (self.odd - (under >> 8)) * twice + 0x80;
+        (even >> 8 | odd & 0xff00).bitcast::<u8x32<S>>().store_slice(bytes);
+    }
+}
+
+#[cold]
+fn paint_row_end(pixels: &mut [Pixel], color: Pixel, shares: [u32; CHUNK]) {
+    pixels.iter_mut().zip(shares).for_each(|(pixel, share)| *pixel = mixed(*pixel, color, share));
+}
+
+/// Rounds a number from 0 to 65,535.
+#[inline(always)]
+pub fn whole(number: f32) -> u32 {
     // Adding 2²³ leaves the rounded number in the low bits. A cast would not be vectorised.
-    (at_most(at_least(coverage, 0.0), 1.0) * scale + 8_388_608.0).to_bits() & 0x1ff
+    (number + 8_388_608.0).to_bits() & 0xffff
 }
 
 /// Unlike `f32::max`, one instruction.
 #[inline(always)]
-fn at_least(value: f32, least: f32) -> f32 {
+pub fn at_least(value: f32, least: f32) -> f32 {
     if value > least { value } else { least }
 }
 
 #[inline(always)]
-fn at_most(value: f32, most: f32) -> f32 {
+pub fn at_most(value: f32, most: f32) -> f32 {
     if value < most { value } else { most }
 }
 
 /// Two channels at a time.
 #[inline(always)]
-fn mixed(under: Pixel, over: Pixel, share: u32) -> Pixel {
+pub fn mixed(under: Pixel, over: Pixel, share: u32) -> Pixel {
     let (under, over) = (u32::from_ne_bytes(under), u32::from_ne_bytes(over));
     let mix = |under: u32, over: u32| {
         (under << 8).wrapping_add(over.wrapping_sub(under).wrapping_mul(share)).wrapping_add(HALVES)
     };
-    let (even, odd) = (
-        mix(under & EVERY_OTHER, over & EVERY_OTHER),
-        mix(under >> 8 & EVERY_OTHER, over >> 8 & EVERY_OTHER),
-    );
+    let (even, odd) = (mix(under & EVERY_OTHER, over & EVERY_OTHER), mix(under >> 8 & EVERY_OTHER, over >> 8 & EVERY_OTHER));
     (even >> 8 & EVERY_OTHER | odd & !EVERY_OTHER).to_ne_bytes()
 }
 
+/// A pixel that may be transparent, faded by `share`, on top of another.
 #[inline(always)]
-fn faded(pixel: u32, share: u32) -> u32 {
-    ((pixel & EVERY_OTHER) * share + HALVES) >> 8 & EVERY_OTHER
-        | ((pixel >> 8 & EVERY_OTHER) * share + HALVES) & !EVERY_OTHER
+pub fn laid(under: Pixel, over: Pixel, share: u32) -> Pixel {
+    let (under, over) = (u32::from_le_bytes(under), u32::from_le_bytes(mixed([0; 4], over, share)));
+    // Dividing by exactly 255 keeps an opaque canvas opaque. No channel is above its alpha, so no sum overflows.
+    let kept = |channels: u32| {
+        let product = channels * (255 - (over >> 24)) + HALVES;
+        (product + (product >> 8 & EVERY_OTHER)) >> 8 & EVERY_OTHER
+    };
+    over.wrapping_add(kept(under & EVERY_OTHER) | kept(under >> 8 & EVERY_OTHER) << 8).to_le_bytes()
 }
 
+/// Changes each pixel of a chunk, by its place in that.
 #[inline(always)]
-fn blend_chunk(row: &mut [Pixel], chunk: usize, color: Pixel, shares: [u32; CHUNK]) {
+pub fn change_chunk(row: &mut [Pixel], chunk: usize, change: impl Fn(Pixel, usize) -> Pixel) {
     let pixels = &mut row[chunk * CHUNK..];
-    if let Some(whole) = pixels.first_chunk_mut::<CHUNK>() {
-        for lane in 0..CHUNK {
-            whole[lane] = mixed(whole[lane], color, shares[lane]);
+    match pixels.first_chunk_mut::<CHUNK>() {
+        Some(whole) => {
+            for (lane, pixel) in whole.iter_mut().enumerate() {
+                *pixel = change(*pixel, lane);
+            }
         }
-    } else {
-        blend_row_end(pixels, color, shares);
+        None => {
+            std::hint::cold_path();
+            pixels.iter_mut().enumerate().for_each(|(lane, pixel)| *pixel = change(*pixel, lane));
+        }
     }
 }
 
-#[cold]
-fn blend_row_end(pixels: &mut [Pixel], color: Pixel, shares: [u32; CHUNK]) {
-    pixels.iter_mut().zip(shares).for_each(|(pixel, share)| *pixel = mixed(*pixel, color, share));
+/// The last chunk of a row may be short.
+#[inline(always)]
+pub fn span(row: &mut [Pixel], chunks: Range<usize>) -> &mut [Pixel] {
+    let end = (chunks.end * CHUNK).min(row.len());
+    row.get_mut(chunks.start * CHUNK..end).unwrap_or_default()
 }
 
 #[inline(always)]
-fn blend_span(row: &mut [Pixel], chunks: Range<usize>, color: Pixel, share: u32) {
-    let end = (chunks.end * CHUNK).min(row.len());
-    match row.get_mut(chunks.start * CHUNK..end) {
-        Some(span) if share == u32::from(FULL) => span.fill(color),
-        Some(span) if share > 0 => {
-            span.iter_mut().for_each(|pixel| *pixel = mixed(*pixel, color, share))
-        }
-        _ => {}
-    }
-}
-
-impl Band<'_> {
-    #[inline(always)]
-    fn row(&mut self, y: usize) -> &mut [Pixel] {
-        &mut self.pixels[(y - self.rows.start) * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn fill(&mut self, color: Pixel) {
-        let chunks = self.chunks.clone();
-        for y in self.rows.clone() {
-            blend_span(self.row(y), chunks.clone(), color, FULL.into());
-        }
-    }
-
-    #[inline(always)]
-    pub fn block(&mut self, block: &Block, stroke: &Stroke) {
-        let (&Block { center: [center_x, center_y], straight: [across, down], radius }, color) =
-            (block, stroke.color);
-        let (chunks, rows) = (
-            overlap(&self.chunks, &stroke.extent.chunks()),
-            overlap(&self.rows, &stroke.extent.rows()),
-        );
-        let scale = stroke.opacity * f32::from(FULL);
-        // Between the corners, a row is covered evenly.
-        let even = ((center_x - across + 1.0) / CHUNK as f32).ceil() as i32
-            ..((center_x + across - 1.0) / CHUNK as f32).floor() as i32;
-        let even = overlap(&(even.start.max(0) as usize..even.end.max(0) as usize), &chunks);
-        let even = if even.is_empty() { chunks.end..chunks.end } else { even };
-        // How much of a pixel lies within `half` of the centre.
-        let within = |distance: f32, half: f32| {
-            at_least(at_most(half + 0.5 - distance, at_most(2.0 * half, 1.0)), 0.0)
-        };
-        let beyond = |distance: f32, half: f32| at_least(distance - half, 0.0);
-
-        for chunk in (chunks.start..even.start).chain(even.end..chunks.end) {
-            let (left, mut column) = ((chunk * CHUNK) as i32 as f32 + 0.5 - center_x, [0.0; CHUNK]);
-            for (lane, term) in column.iter_mut().enumerate() {
-                let distance = (left + lane as f32).abs();
-                *term = if radius == 0.0 {
-                    within(distance, across)
-                } else {
-                    beyond(distance, across) * beyond(distance, across)
-                };
-            }
-            for y in rows.clone() {
-                let (distance, mut shares) = ((y as i32 as f32 + 0.5 - center_y).abs(), [0; CHUNK]);
-                if radius == 0.0 {
-                    for lane in 0..CHUNK {
-                        shares[lane] = share(column[lane] * within(distance, down), scale);
-                    }
-                } else {
-                    let squared = beyond(distance, down) * beyond(distance, down);
-                    for lane in 0..CHUNK {
-                        shares[lane] = share(radius + 0.5 - (column[lane] + squared).sqrt(), scale);
-                    }
-                }
-                blend_chunk(self.row(y), chunk, color, shares);
-            }
-        }
-        for y in rows.filter(|_| !even.is_empty()) {
-            let distance = (y as i32 as f32 + 0.5 - center_y).abs();
-            blend_span(
-                self.row(y),
-                even.clone(),
-                color,
-                share(within(distance, down + radius), scale),
-            );
-        }
-    }
-
-    #[inline(always)]
-    pub fn area(&mut self, coverage: &Coverage, first_row: usize, stroke: &Stroke) {
-        let chunks = overlap(&self.chunks, &stroke.extent.chunks());
-        for y in overlap(&self.rows, &stroke.extent.rows()) {
-            let (runs, row) =
-                (coverage.row(first_row + y - stroke.extent.rows().start), self.row(y));
-            for (index, run) in runs.iter().enumerate() {
-                let chunk = usize::from(run.chunk);
-                if chunks.contains(&chunk) {
-                    blend_chunk(row, chunk, stroke.color, run.shares.map(u32::from));
-                }
-                if run.after > 0 {
-                    let next = runs.get(index + 1).map_or(chunks.end, |next| next.chunk.into());
-                    blend_span(
-                        row,
-                        overlap(&(chunk + 1..next), &chunks),
-                        stroke.color,
-                        run.after.into(),
-                    );
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn sprite(&mut self, sprite: &Canvas, stroke: &Stroke) {
-        let (chunks, opacity) =
-            (overlap(&self.chunks, &stroke.extent.chunks()), share(stroke.opacity, FULL.into()));
-        let skipped = (chunks.start - stroke.extent.chunks().start) * CHUNK;
-        for y in overlap(&self.rows, &stroke.extent.rows()) {
-            let source =
-                &sprite.pixels()[(y - stroke.extent.rows().start) * sprite.width..][..sprite.width];
-            let source = &source[skipped..(skipped + chunks.len() * CHUNK).min(sprite.width)];
-            for (under, over) in self.row(y)[chunks.start * CHUNK..].iter_mut().zip(source) {
-                let over = faded(u32::from_le_bytes(*over), opacity);
-                // Dividing by exactly 255 keeps an opaque canvas opaque.
-                let kept = |channels: u32| {
-                    let product = channels * (255 - (over >> 24)) + HALVES;
-                    (product + (product >> 8 & EVERY_OTHER)) >> 8 & EVERY_OTHER
-                };
-                let old = u32::from_le_bytes(*under);
-                let kept =
-                    (kept(old & EVERY_OTHER) | kept(old >> 8 & EVERY_OTHER) << 8).to_le_bytes();
-                *under = std::array::from_fn(|channel| {
-                    kept[channel].saturating_add(over.to_le_bytes()[channel])
-                });
-            }
-        }
+pub fn blend_span(span: &mut [Pixel], color: Pixel, share: u32) {
+    match share {
+        0 => {}
+        FULL => span.fill(color),
+        _ => span.iter_mut().for_each(|pixel| *pixel = mixed(*pixel, color, share)),
     }
 }

@@ -1,11 +1,15 @@
-//! How much of each pixel a polygon covers. Each edge adds its signed area to the cells that it
-//! crosses, and summing along a row gives the coverage. Only chunks that an edge touched are summed.
+//! How much of each pixel a polygon covers. Where an edge crosses a chunk, the area to its right is
+//! worked out for all the chunk's pixels at once, and the chunks after that get its whole height.
 
-use kurbo::Point;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 
-use super::blend::{FULL, share};
+use super::blend::{FULL, LANES, at_least, at_most, share, shares};
 use super::sketch::Area;
 use super::{CHUNK, Extent};
+
+/// An edge counts as leaning this much at least, so that nothing is divided by 0.
+const LEAST_SLOPE: f32 = 1.0 / 256.0;
 
 /// A chunk that an edge crosses.
 #[derive(Clone, Copy)]
@@ -16,174 +20,201 @@ pub struct Run {
     pub after: u16,
 }
 
-/// The runs of all the areas of one frame.
+/// The runs of all the areas that one thread has prepared for a frame.
 #[derive(Default)]
 pub struct Coverage {
     runs: Vec<Run>,
     /// Where each row's runs start.
     rows: Vec<u32>,
+    /// Where each area's rows start.
+    areas: Vec<u32>,
     /// Both are all 0 between polygons.
-    cells: Vec<f32>,
-    touched: Vec<u8>,
+    cells: Vec<Cell>,
+    touched: Vec<u64>,
+    points: Vec<[f32; 2]>,
+}
+
+/// What the edges add to the winding of a chunk's pixels, and of all pixels after those.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    own: [f32; CHUNK],
+    onward: f32,
+}
+
+/// The runs of one area.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    runs: &'a [Run],
+    starts: &'a [u32],
 }
 
 /// The cells of one polygon's box.
-struct Grid<'a> {
-    cells: &'a mut [f32],
-    touched: &'a mut [u8],
-    /// In cells. It is a multiple of 8 chunks, so that a row's flags are whole words.
+struct Grid<'a, S: Simd> {
+    simd: S,
+    cells: &'a mut [Cell],
+    /// A bit for each cell. A row has `words` of these.
+    touched: &'a mut [u64],
+    words: usize,
+    /// In cells. It has one more than the box, for edges that lie on its right side.
     stride: usize,
     width: f32,
     height: f32,
+}
+
+impl Run {
+    #[inline(always)]
+    pub fn wide_shares(&self) -> [u32; CHUNK] {
+        let mut wide = [0; CHUNK];
+        for (wide, narrow) in wide.iter_mut().zip(self.shares) {
+            *wide = narrow.into();
+        }
+        wide
+    }
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn row(self, index: usize) -> &'a [Run] {
+        &self.runs[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
 }
 
 impl Coverage {
     pub fn clear(&mut self) {
         self.runs.clear();
         self.rows.clear();
+        self.areas.clear();
+    }
+
+    /// Of the area at this place among those that were begun.
+    #[inline(always)]
+    pub fn rows(&self, place: usize) -> Rows<'_> {
+        Rows { runs: &self.runs, starts: &self.rows[self.areas[place] as usize..] }
+    }
+
+    pub fn begin(&mut self) {
+        self.areas.push(self.rows.len() as u32);
     }
 
     #[inline(always)]
-    pub fn row(&self, index: usize) -> &[Run] {
-        &self.runs[self.rows[index] as usize..self.rows[index + 1] as usize]
-    }
-
-    /// Gives the index of its first row.
-    #[inline(always)]
-    pub fn add(&mut self, area: &Area, extent: &Extent, opacity: f32) -> u32 {
-        let (chunks, height) = (extent.chunks.len(), extent.rows.len());
-        let stride = (chunks + 1).next_multiple_of(8) * CHUNK;
-        if self.cells.len() < stride * height {
-            (self.cells, self.touched) =
-                (vec![0.0; stride * height], vec![0; stride * height / CHUNK]);
-        }
-        let mut grid = Grid {
-            cells: &mut self.cells,
-            touched: &mut self.touched,
-            stride,
-            width: (chunks * CHUNK) as f32,
-            height: height as f32,
-        };
-        let to_grid = area.transform.then_translate(
-            (-f64::from(extent.chunks.start) * CHUNK as f64, -f64::from(extent.rows.start)).into(),
-        );
-        let placed = |point: Point| [(to_grid * point).x as f32, (to_grid * point).y as f32];
+    pub fn add<S: Simd>(&mut self, simd: S, area: &Area, extent: &Extent, opacity: f32) {
+        let (stride, height) = (extent.chunks.len() + 1, extent.rows.len());
+        let words = stride.div_ceil(64);
+        // A spare row takes what rounding carries past the last.
+        self.cells.resize(self.cells.len().max(stride * (height + 1)), Cell::default());
+        self.touched.resize(self.touched.len().max(words * (height + 1)), 0);
+        let (cells, touched, width) = (&mut self.cells[..], &mut self.touched[..], (extent.chunks.len() * CHUNK) as f32);
+        let mut grid = Grid { simd, cells, touched, words, stride, width, height: height as f32 };
+        let origin = (-f64::from(extent.chunks.start) * CHUNK as f64, -f64::from(extent.rows.start));
+        let to_grid = area.transform.then_translate(origin.into());
         for contour in area.polygon.contours() {
-            let mut from = placed(contour[0]);
-            for &point in &contour[1..] {
-                let to = placed(point);
-                grid.edge(from, to);
-                from = to;
+            self.points.resize(contour.len(), [0.0; 2]);
+            for (placed, point) in self.points.iter_mut().zip(contour) {
+                let point = to_grid * *point;
+                *placed = [point.x as f32, point.y as f32];
+            }
+            for index in 1..self.points.len() {
+                grid.edge(self.points[index - 1], self.points[index]);
             }
         }
-
-        let (first_row, even_odd, scale) =
-            (self.rows.len() as u32, area.even_odd, opacity * f32::from(FULL));
-        let rows =
-            self.cells.chunks_exact_mut(stride).zip(self.touched.chunks_exact_mut(stride / CHUNK));
-        for (cells, touched) in rows.take(height) {
+        let scale = opacity * FULL as f32;
+        for (cells, touched) in self.cells.chunks_exact_mut(stride).zip(self.touched.chunks_exact_mut(words)).take(height) {
             self.rows.push(self.runs.len() as u32);
-            let (cells, mut sum) = (cells.as_chunks_mut::<CHUNK>().0, 0.0);
-            for (word, flags) in touched.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-                let mut left = u64::from_le_bytes(std::mem::take(flags));
+            let mut winding = 0.0;
+            for (word, flags) in touched.iter_mut().enumerate() {
+                let mut left = std::mem::take(flags);
                 while left != 0 {
-                    let chunk = word * 8 + left.trailing_zeros() as usize / 8;
+                    let chunk = word * 64 + left.trailing_zeros() as usize;
                     left &= left - 1;
-                    let mut windings = std::mem::take(&mut cells[chunk]);
-                    for winding in &mut windings {
-                        sum += *winding;
-                        *winding = sum;
-                    }
-                    let mut shares = [0; CHUNK];
-                    for lane in 0..CHUNK {
-                        shares[lane] = share(covered(windings[lane], even_odd), scale) as u16;
+                    let Cell { own, onward } = std::mem::take(&mut cells[chunk]);
+                    let (mut windings, mut after) = (f32x8::load_array(simd, own) + winding, winding + onward);
+                    winding = after;
+                    if area.even_odd {
+                        windings -= (windings * 0.5 + 0.5).floor() * 2.0;
+                        after -= (after * 0.5 + 0.5).floor() * 2.0;
                     }
                     self.runs.push(Run {
-                        shares,
+                        shares: narrowed(shares(windings.abs(), scale)),
                         chunk: (extent.chunks.start as usize + chunk) as u16,
-                        after: shares[CHUNK - 1],
+                        after: share(after.abs(), scale) as u16,
                     });
                 }
             }
         }
         self.rows.push(self.runs.len() as u32);
-        first_row
     }
 }
 
 #[inline(always)]
-fn covered(winding: f32, even_odd: bool) -> f32 {
-    if even_odd { winding - 2.0 * (0.5 * winding + 0.5).floor() } else { winding }.abs()
+fn narrowed<S: Simd>(shares: u32x8<S>) -> [u16; CHUNK] {
+    let (low, high) = shares.split();
+    *low.relaxed_narrow(high)
 }
 
-impl Grid<'_> {
+impl<S: Simd> Grid<'_, S> {
     #[inline(always)]
     fn edge(&mut self, from: [f32; 2], to: [f32; 2]) {
         let (top, bottom, sign) = if from[1] < to[1] { (from, to, 1.0) } else { (to, from, -1.0) };
-        let is_across = |x: f32| x >= 0.0 && x <= self.width;
-        if top[1] >= 0.0 && bottom[1] <= self.height && is_across(top[0]) && is_across(bottom[0]) {
-            self.inner_edge(top, bottom, sign);
-        } else {
-            self.clipped_edge(top, bottom, sign);
-        }
-    }
-
-    /// What lies beside the grid is pressed flat against its side, where it winds the same.
-    #[inline(never)]
-    fn clipped_edge(&mut self, top: [f32; 2], bottom: [f32; 2], sign: f32) {
-        let (first, last) = (top[1].max(0.0), bottom[1].min(self.height));
-        if first >= last {
+        let (first, last) = (at_least(top[1], 0.0), at_most(bottom[1], self.height));
+        if !(first < last) {
             return;
         }
         let (slope, width) = ((bottom[0] - top[0]) / (bottom[1] - top[1]), self.width);
+        let x_at = |y: f32| top[0] + (y - top[1]) * slope;
+        if at_most(top[0], bottom[0]) >= 0.0 && at_least(top[0], bottom[0]) <= width {
+            return self.inner_edge(x_at(first), first, last, slope, sign);
+        }
+        // What lies beside the grid is pressed flat against its side, where it winds the same.
         let crossing = |x: f32| (top[1] + (x - top[0]) / slope).max(first).min(last);
-        let at = |y: f32| [(top[0] + (y - top[1]) * slope).max(0.0).min(width), y];
         let (left, right) = (crossing(0.0), crossing(width));
-        for heights in [first, left.min(right), left.max(right), last].windows(2) {
-            self.inner_edge(at(heights[0]), at(heights[1]), sign);
+        let heights = [first, left.min(right), left.max(right), last];
+        for piece in 0..3 {
+            let (from, to) = (heights[piece], heights[piece + 1]);
+            let (start, end) = (x_at(from).max(0.0).min(width), x_at(to).max(0.0).min(width));
+            if from < to {
+                self.inner_edge(start, from, to, (end - start) / (to - from), sign);
+            }
         }
     }
 
     #[inline(always)]
-    fn inner_edge(&mut self, [mut x, mut y]: [f32; 2], [last_x, last_y]: [f32; 2], sign: f32) {
-        let (slope, mut row) = ((last_x - x) / (last_y - y), y as i32 as usize);
-        let (first_x, first_y, mut row_end) = (x, y, row as i32 as f32 + 1.0);
-        while y < last_y {
-            let (next_x, next_y) = if row_end < last_y {
-                (first_x + (row_end - first_y) * slope, row_end)
-            } else {
-                (last_x, last_y)
-            };
-            let (left, right) = if x < next_x { (x, next_x) } else { (next_x, x) };
-            self.cross_row(row * self.stride, left, right, (next_y - y) * sign);
-            (x, y, row, row_end) = (next_x, next_y, row + 1, row_end + 1.0);
+    fn inner_edge(&mut self, first_x: f32, first_y: f32, last_y: f32, slope: f32, sign: f32) {
+        let lean = at_least(slope.abs(), LEAST_SLOPE);
+        let (weight, last_cell) = (sign / lean, self.stride - 1);
+        let (mut row, mut y) = (first_y as i32, first_y);
+        loop {
+            let next_y = at_most((row + 1) as f32, last_y);
+            let (height, middle) = (next_y - y, first_x + (0.5 * (y + next_y) - first_y) * slope);
+            let (left, length) = (at_least(middle - 0.5 * height * lean, 0.0), height * lean);
+            let mut chunk = (left as i32 as usize / CHUNK).min(last_cell);
+            // From the edge's left end to the right side of the chunk's first pixel.
+            let (mut distance, mut passed) = ((chunk * CHUNK + 1) as i32 as f32 - left, 0.0);
+            loop {
+                let distances = f32x8::load_array(self.simd, LANES) + distance;
+                let own = (swept(distances) - swept(distances - length)) * weight - passed;
+                distance += CHUNK as f32;
+                let is_last = distance - 1.0 >= length || chunk == last_cell;
+                let whole = if is_last { height * sign } else { (distance - 1.0) * weight };
+                let cell = &mut self.cells[row as usize * self.stride + chunk];
+                (f32x8::load_array(self.simd, cell.own) + own).store_array(&mut cell.own);
+                cell.onward += whole - passed;
+                self.touched[row as usize * self.words + chunk / 64] |= 1 << (chunk % 64);
+                if is_last {
+                    break;
+                }
+                (chunk, passed) = (chunk + 1, whole);
+            }
+            if next_y >= last_y {
+                break;
+            }
+            (row, y) = (row + 1, next_y);
         }
     }
+}
 
-    /// An edge that goes from `left` to `right` while it goes down by `height`, within one row.
-    #[inline(always)]
-    fn cross_row(&mut self, row_start: usize, left: f32, right: f32, height: f32) {
-        let (first, last) = (left as i32, right as i32);
-        let (mut at, mut column) = (row_start + first as usize, first as f32);
-        if first == last {
-            return self.add(at, height, 0.5 * (left + right) - column);
-        }
-        let (per_column, mut x) = (height / (right - left), left);
-        for _ in first..last {
-            self.add(at, (column + 1.0 - x) * per_column, 0.5 * (x - column + 1.0));
-            (at, column, x) = (at + 1, column + 1.0, column + 1.0);
-        }
-        self.add(at, (right - x) * per_column, 0.5 * (right - x));
-    }
-
-    /// `middle` is how far into the cell the edge is, on average.
-    #[inline(always)]
-    fn add(&mut self, at: usize, height: f32, middle: f32) {
-        if let Some([cell, next]) = self.cells.get_mut(at..at + 2) {
-            *cell += height - height * middle;
-            *next += height * middle;
-            self.touched[at / CHUNK] = 1;
-            self.touched[(at + 1) / CHUNK] = 1;
-        }
-    }
+/// The integral, up to each distance, of how much of a pixel lies to the right of a point that far left of its right side.
+#[inline(always)]
+fn swept<S: Simd>(distances: f32x8<S>) -> f32x8<S> {
+    let inside = distances.max(0.0).min(1.0);
+    inside * (distances - inside * 0.5)
 }

@@ -1,35 +1,46 @@
 //! Draws a frame band by band, so that the pixels being worked on stay in the cache, and skips the
 //! parts of each band that are the same as on the canvas already.
 
+mod band;
 mod blend;
+mod block;
 mod coverage;
 mod outlines;
+mod ramp;
 mod sketch;
+mod sprite;
 
 use std::ops::Range;
+use std::sync::Mutex;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use kurbo::Affine;
 
 pub use sketch::Sketch;
 
 use super::Canvas;
+use crate::files::locked;
 use crate::picture::Picture;
-use blend::Band;
+use band::Band;
 use coverage::Coverage;
-use sketch::{Mark, Sketcher};
+use sketch::{Mark, Sketcher, Stroke};
 
 /// Pixels are worked on this many at a time, in chunks that start at a multiple of it.
 const CHUNK: usize = 8;
 pub const BAND_HEIGHT: usize = 32;
+/// Starting a thread takes about as long as drawing this many chunks.
+const CHUNKS_FOR_A_THREAD: usize = 40_000;
 
 #[derive(Default)]
 pub struct Direct {
     sketcher: Sketcher,
-    coverage: Coverage,
     bands: Vec<Work>,
+    /// The strokes in the damage that need work before any band can have them. Threads take them in turn.
+    to_prepare: Vec<u32>,
+    /// One for each thread.
+    coverages: Vec<Coverage>,
     /// The memory of an earlier sketch.
-    spare: Vec<sketch::Stroke>,
+    spare: Vec<Stroke>,
 }
 
 /// What there is to do in one band.
@@ -37,12 +48,12 @@ pub struct Direct {
 struct Work {
     /// The chunks of each row that must be drawn again.
     damage: Range<usize>,
-    /// Each stroke that touches them, with its first row in `Coverage` if it is an area.
+    /// Each stroke that touches them, with its place in `to_prepare` if it has one.
     strokes: Vec<(u32, u32)>,
 }
 
 /// A box of whole chunks and rows.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 struct Extent {
     chunks: Range<u32>,
     rows: Range<u32>,
@@ -60,24 +71,30 @@ impl Extent {
     fn rows(&self) -> Range<usize> {
         self.rows.start as usize..self.rows.end as usize
     }
+
+    fn union(self, other: Extent) -> Extent {
+        let both = |a: Range<u32>, b: Range<u32>| a.start.min(b.start)..a.end.max(b.end);
+        Extent { chunks: both(self.chunks, other.chunks), rows: both(self.rows, other.rows) }
+    }
 }
 
+#[inline(always)]
 fn overlap(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
     a.start.max(b.start)..a.end.min(b.end)
 }
 
 impl Direct {
     /// Gives false, and draws nothing, if vello alone will do it better.
-    pub fn draw(&mut self, picture: &Picture, transform: Affine, canvas: &mut Canvas) -> bool {
+    pub fn draw(&mut self, picture: &Picture, transform: Affine, canvas: &mut Canvas, most_threads: usize) -> bool {
         let size = (canvas.width, canvas.height);
-        let Some(sketch) =
-            self.sketcher.sketch(picture, transform, size, std::mem::take(&mut self.spare))
-        else {
+        let Some(sketch) = self.sketcher.sketch(picture, transform, size, std::mem::take(&mut self.spare)) else {
             return false;
         };
         let before = canvas.shows.take();
         self.find_damage(&sketch, before.as_ref(), size);
-        dispatch!(Level::new(), _ => self.redraw(&sketch, canvas));
+        let threads = (self.share_out(&sketch) / CHUNKS_FOR_A_THREAD).clamp(1, most_threads.max(1));
+        self.prepare(&sketch, threads);
+        self.redraw(&sketch, canvas, threads);
         self.spare = before.map(|before| before.strokes).unwrap_or_default();
         self.spare.clear();
         canvas.shows = Some(sketch);
@@ -85,77 +102,115 @@ impl Direct {
         true
     }
 
-    fn find_damage(
-        &mut self,
-        sketch: &Sketch,
-        before: Option<&Sketch>,
-        (width, height): (usize, usize),
-    ) {
-        let before = before.filter(|before| before.background == sketch.background);
+    fn find_damage(&mut self, sketch: &Sketch, before: Option<&Sketch>, (width, height): (usize, usize)) {
+        let (before, whole) = (before.filter(|before| before.background == sketch.background), 0..width.div_ceil(CHUNK));
         self.bands.resize_with(height.div_ceil(BAND_HEIGHT), Work::default);
         for band in &mut self.bands {
-            band.damage = if before.is_some() { 0..0 } else { 0..width.div_ceil(CHUNK) };
+            band.damage = if before.is_some() { 0..0 } else { whole.clone() };
             band.strokes.clear();
         }
         let Some(before) = before else { return };
         // Lining the two up from both ends finds a stroke that was added or taken away.
         let (old, new) = (&before.strokes, &sketch.strokes);
-        let same_at_end =
-            old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+        let same_at_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
         let (old, new) = (&old[..old.len() - same_at_end], &new[..new.len() - same_at_end]);
-        for index in (0..old.len().max(new.len())).filter(|&index| old.get(index) != new.get(index))
-        {
-            for extent in
-                [old.get(index), new.get(index)].into_iter().flatten().map(|stroke| &stroke.extent)
-            {
+        let changed = (0..old.len().max(new.len())).filter(|&index| old.get(index) != new.get(index));
+        for (count, index) in changed.enumerate() {
+            if count > 32 * self.bands.len() && self.is_mostly_damaged(count, whole.end) {
+                return self.bands.iter_mut().for_each(|band| band.damage = whole.clone());
+            }
+            for extent in [old.get(index), new.get(index)].into_iter().flatten().map(|stroke| &stroke.extent) {
                 for Work { damage, .. } in &mut self.bands[extent.bands()] {
                     let chunks = extent.chunks();
-                    *damage = if damage.end == 0 {
-                        chunks
-                    } else {
-                        damage.start.min(chunks.start)..damage.end.max(chunks.end)
-                    };
+                    *damage = if damage.end == 0 { chunks } else { damage.start.min(chunks.start)..damage.end.max(chunks.end) };
                 }
             }
         }
     }
 
-    /// Inlined, with all that it calls, into a copy for each kind of processor.
-    #[inline(always)]
-    fn redraw(&mut self, sketch: &Sketch, canvas: &mut Canvas) {
-        self.coverage.clear();
-        for (index, stroke) in sketch.strokes.iter().enumerate() {
-            let mut first_row = None;
+    /// Looks only now and then.
+    fn is_mostly_damaged(&self, count: usize, width: usize) -> bool {
+        count.is_multiple_of(256) && 10 * self.bands.iter().map(|band| band.damage.len()).sum::<usize>() > 9 * width * self.bands.len()
+    }
+
+    /// Gives each band its strokes. Gives about how many chunks there are to draw.
+    fn share_out(&mut self, sketch: &Sketch) -> usize {
+        self.to_prepare.clear();
+        let mut work = self.bands.iter().map(|band| band.damage.len() * BAND_HEIGHT / 4).sum();
+        for (index, stroke) in (0..).zip(&sketch.strokes) {
+            let (place, mut is_seen) = (self.to_prepare.len() as u32, false);
             for band in &mut self.bands[stroke.extent.bands()] {
-                if overlap(&band.damage, &stroke.extent.chunks()).is_empty() {
-                    continue;
+                if !overlap(&band.damage, &stroke.extent.chunks()).is_empty() {
+                    band.strokes.push((index, place));
+                    is_seen = true;
                 }
-                if let (Mark::Area(area), None) = (&stroke.mark, first_row) {
-                    first_row = Some(self.coverage.add(area, &stroke.extent, stroke.opacity));
-                }
-                band.strokes.push((index as u32, first_row.unwrap_or_default()));
+            }
+            if is_seen {
+                work += stroke.extent.chunks.len() * stroke.extent.rows.len();
+                self.to_prepare.extend(matches!(stroke.mark, Mark::Area(_) | Mark::Sprite(_)).then_some(index));
             }
         }
+        work
+    }
+
+    fn prepare(&mut self, sketch: &Sketch, threads: usize) {
+        self.coverages.resize_with(threads.min(self.to_prepare.len()).max(1), Coverage::default);
+        let (due, turns) = (&self.to_prepare, self.coverages.len());
+        side_by_side(self.coverages.iter_mut().enumerate(), |(turn, coverage)| {
+            let strokes = due.iter().skip(turn).step_by(turns).map(|&index| &sketch.strokes[index as usize]);
+            dispatch!(Level::new(), simd => prepare(simd, strokes, coverage));
+        });
+    }
+
+    fn redraw(&self, sketch: &Sketch, canvas: &mut Canvas, threads: usize) {
         let width = canvas.width;
-        for (index, (pixels, work)) in
-            canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate()
-        {
-            let top = index * BAND_HEIGHT;
-            let mut band = Band {
-                rows: top..top + pixels.len() / width,
-                pixels,
-                width,
-                chunks: work.damage.clone(),
-            };
-            band.fill(sketch.background);
-            for &(stroke, first_row) in &work.strokes {
-                let stroke = &sketch.strokes[stroke as usize];
-                match &stroke.mark {
-                    Mark::Block(block) => band.block(block, stroke),
-                    Mark::Area(_) => band.area(&self.coverage, first_row as usize, stroke),
-                    Mark::Sprite(sprite) => band.sprite(sprite.canvas(), stroke),
-                }
+        let bands = Mutex::new(canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate());
+        side_by_side(0..threads, |_| {
+            let mut kept = Vec::new();
+            while let Some((index, (pixels, work))) = { locked(&bands).next() } {
+                let top = index * BAND_HEIGHT;
+                let rows = top..top + pixels.len() / width;
+                let (chunks, kept) = (work.damage.clone(), &mut kept);
+                dispatch!(Level::new(), simd => self.draw_band(Band { simd, rows, pixels, width, chunks, kept }, work, sketch));
+            }
+        });
+    }
+
+    /// Inlined, with all that it calls, into a copy for each kind of processor.
+    #[inline(always)]
+    fn draw_band<S: Simd>(&self, mut band: Band<S>, work: &Work, sketch: &Sketch) {
+        band.fill(sketch.background);
+        for &(stroke, place) in &work.strokes {
+            let (stroke, place, turns) = (&sketch.strokes[stroke as usize], place as usize, self.coverages.len());
+            match &stroke.mark {
+                Mark::Block(block) => band.block(block, stroke),
+                Mark::Area(area) => band.area(self.coverages[place % turns].rows(place / turns), &area.ink, stroke),
+                Mark::Sprite(sprite) => band.sprite(sprite.drawn(), stroke),
+                Mark::Open => band.open(&stroke.extent),
+                Mark::Close => band.close(stroke),
             }
         }
     }
+}
+
+#[inline(always)]
+fn prepare<'a, S: Simd>(simd: S, strokes: impl Iterator<Item = &'a Stroke>, coverage: &mut Coverage) {
+    coverage.clear();
+    for stroke in strokes {
+        coverage.begin();
+        match &stroke.mark {
+            Mark::Area(area) => coverage.add(simd, area, &stroke.extent, stroke.opacity),
+            Mark::Sprite(sprite) => _ = sprite.drawn(),
+            _ => {}
+        }
+    }
+}
+
+/// Does the first job on this thread, and each other on one of its own.
+fn side_by_side<T: Send>(mut jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+    let (own, work) = (jobs.next(), &work);
+    std::thread::scope(|scope| {
+        jobs.for_each(|job| drop(scope.spawn(move || work(job))));
+        own.into_iter().for_each(work);
+    });
 }

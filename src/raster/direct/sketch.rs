@@ -1,23 +1,24 @@
-//! A picture as a flat list of strokes of the brush, each of one colour or a sprite.
+//! A picture as a flat list of strokes of the brush.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use kurbo::{Affine, Rect, Vec2};
+use kurbo::{Affine, Rect};
 
+use super::block::Block;
 use super::outlines::{Outlines, Polygon};
+use super::ramp::Ramp;
+use super::sprite::{Sprite, Subject};
 use super::{CHUNK, Extent};
 use crate::limits;
 use crate::motion::color::Color;
-use crate::picture::{self, Content, Geometry, Item, Paint, Picture, Shape};
-use crate::raster::painter::Painter;
+use crate::picture::{self, Clip, Content, Group, Item, Paint, Picture, Shape};
+use crate::raster::backdrop;
+use crate::raster::layers::Softening;
 use crate::raster::paints::scaled;
-use crate::raster::{Canvas, backdrop};
 
 /// Past these, making a sprite of each costs more than vello does for all of them at once.
-const MOST_SPRITES: usize = 200;
-const MOST_CANVASES_OF_SPRITES: f64 = 5.0;
-/// Below this radius, the distance to a corner's circle is no measure of how much it covers.
-const LEAST_RADIUS: f64 = 2.0;
+const MOST_SHARP_SPRITES: usize = 200;
+const MOST_CANVASES_OF_SPRITES: f64 = 6.0;
 
 pub struct Sketch {
     pub(super) background: [u8; 4],
@@ -38,29 +39,24 @@ pub(super) enum Mark {
     Block(Block),
     Area(Box<Area>),
     Sprite(Arc<Sprite>),
-}
-
-/// An upright rectangle with round corners, or a disc.
-#[derive(PartialEq)]
-pub(super) struct Block {
-    pub center: [f32; 2],
-    /// From the centre to the centres of the corners' circles.
-    pub straight: [f32; 2],
-    pub radius: f32,
+    /// Begins a group, which a `Close`, or an area of `Ink::Group`, with the same extent ends.
+    Open,
+    Close,
 }
 
 pub(super) struct Area {
     pub polygon: Arc<Polygon>,
     pub transform: Affine,
     pub even_odd: bool,
+    pub ink: Ink,
 }
 
-/// What only vello can draw, on a canvas of its own.
-pub(super) struct Sprite {
-    content: Content,
-    transform: Affine,
-    size: (usize, usize),
-    drawn: OnceLock<Canvas>,
+#[derive(PartialEq)]
+pub(super) enum Ink {
+    Flat,
+    Ramp(Ramp),
+    /// The area is the clip of the group that it ends.
+    Group,
 }
 
 impl Sketch {
@@ -72,48 +68,28 @@ impl Sketch {
 impl PartialEq for Area {
     fn eq(&self, other: &Area) -> bool {
         Arc::ptr_eq(&self.polygon, &other.polygon)
-            && self.transform == other.transform
-            && self.even_odd == other.even_odd
-    }
-}
-
-impl PartialEq for Sprite {
-    fn eq(&self, other: &Sprite) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
-impl Sprite {
-    pub fn canvas(&self) -> &Canvas {
-        self.drawn.get_or_init(|| {
-            let (mut canvas, mut painter) =
-                (Canvas::new(self.size.0, self.size.1), Painter::new(self.size.0, self.size.1));
-            painter.content(&self.content, self.transform, 1.0);
-            painter.finish(&mut canvas);
-            canvas
-        })
+            && (self.transform, self.even_odd, &self.ink) == (other.transform, other.even_odd, &other.ink)
     }
 }
 
 /// Keeps the polygons and the sprites of the last frame.
 #[derive(Default)]
 pub(super) struct Sketcher {
+    canvas: Rect,
+    /// The part of that which the clips around leave, in whole chunks and rows.
     view: Rect,
     strokes: Vec<Stroke>,
     outlines: Outlines,
     sprites: Vec<Arc<Sprite>>,
     old_sprites: Vec<Arc<Sprite>>,
+    /// How many of the sprites are sharp, and how many pixels they all hold.
+    load: (usize, f64),
 }
 
 impl Sketcher {
-    pub fn sketch(
-        &mut self,
-        picture: &Picture,
-        transform: Affine,
-        size: (usize, usize),
-        memory: Vec<Stroke>,
-    ) -> Option<Sketch> {
-        (self.view, self.strokes) = (Rect::new(0.0, 0.0, size.0 as f64, size.1 as f64), memory);
+    pub fn sketch(&mut self, picture: &Picture, transform: Affine, size: (usize, usize), memory: Vec<Stroke>) -> Option<Sketch> {
+        self.canvas = Rect::new(0.0, 0.0, size.0 as f64, size.1 as f64);
+        (self.view, self.strokes, self.load) = (self.canvas, memory, (0, 0.0));
         self.old_sprites = std::mem::take(&mut self.sprites);
         let background = match &picture.background {
             None => [0; 4],
@@ -123,16 +99,7 @@ impl Sketcher {
             }
             Some(paint @ Paint::Gradient(gradient)) => {
                 self.items(&[backdrop(picture, paint)], transform)?;
-                [
-                    0,
-                    0,
-                    0,
-                    if gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0) {
-                        255
-                    } else {
-                        0
-                    },
-                ]
+                [0, 0, 0, 255 * u8::from(gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0))]
             }
         };
         let outcome = self.items(&picture.items, transform);
@@ -142,172 +109,158 @@ impl Sketcher {
     }
 
     fn items(&mut self, items: &[Item], outer: Affine) -> Option<()> {
+        let is_sound = outer.determinant().is_normal() && outer.is_finite();
         for item in items {
-            if let Some(transform) = item.shown_with(outer) {
+            if let Content::Shape(Shape { geometry, fill: Some(Paint::Color(color)), stroke: None, .. }) = &item.content
+                && is_sound
+                && item.pose.only_moves()
+                && let Some((block, bounds)) = Block::of(geometry, outer.with_translation((outer * item.pose.position.to_point()).to_vec2()))
+            {
+                self.add(bounds, *color, item.opacity, Mark::Block(block));
+            } else if let Some(transform) = item.shown_with(outer) {
                 self.content(&item.content, transform, item.opacity)?;
             }
         }
         Some(())
     }
 
-    #[inline]
     fn content(&mut self, content: &Content, transform: Affine, opacity: f32) -> Option<()> {
         match content {
-            Content::Shape(shape) if is_flat(shape, opacity) => {
-                self.shape(shape, transform, opacity)
+            Content::Shape(shape) if can_draw(shape) => match (&shape.fill, &shape.stroke) {
+                // The fill must not show through the stroke.
+                (Some(_), Some(_)) => self.grouped(None, transform, opacity, |this| this.shape(shape, transform, 1.0)),
+                _ => self.shape(shape, transform, opacity),
+            },
+            Content::Group(group) if group.mask.is_none() && group.blend.is_none() => limits::with_stack(|| {
+                self.grouped(group.clip.as_ref(), transform, opacity, |this| this.with_effect(group, transform))
+            }),
+            _ if blends_with_backdrop(content) => None,
+            _ => {
+                let ink = content.ink(transform).filter(|ink| ink.area() > 0.0).unwrap_or_default();
+                // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
+                let bounds = on_grid(ink, 16.0).intersect(self.view);
+                self.load = (self.load.0 + 1, self.load.1 + bounds.area());
+                self.sprite(bounds, opacity, || Sprite::new(Subject::Sharp(content.clone()), transform, bounds))
             }
-            Content::Group(group) if opacity == 1.0 && group.is_plain() => {
-                return limits::with_stack(|| self.items(&group.items, transform));
+        }
+    }
+
+    /// What `draw` adds is clipped and faded as one.
+    fn grouped(&mut self, clip: Option<&Clip>, transform: Affine, opacity: f32, draw: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        if clip.is_none() && opacity == 1.0 {
+            return draw(self);
+        }
+        let (outer_view, first) = (self.view, self.strokes.len());
+        let mut mark = Mark::Close;
+        if let Some(clip) = clip {
+            let transform = transform * clip.pose.affine();
+            if !(transform.determinant().is_normal() && transform.is_finite()) {
+                return Some(());
             }
-            _ if blends_with_backdrop(content) => return None,
-            _ => return self.sprite(content, transform, opacity),
+            let (polygon, transform) = self.outlines.polygon(&clip.geometry, None, transform, self.canvas);
+            self.view = on_grid(polygon.bounds(transform), CHUNK as f64).intersect(outer_view);
+            mark = Mark::Area(Box::new(Area { polygon, transform, even_odd: clip.even_odd, ink: Ink::Group }));
+        }
+        self.strokes.push(Stroke { extent: Extent::default(), opacity: 1.0, color: [0; 4], mark: Mark::Open });
+        if self.view.area() > 0.0 {
+            draw(self)?;
+        }
+        self.view = outer_view;
+        match &mut self.strokes[first..] {
+            [_, only] if clip.is_none() => {
+                only.opacity *= opacity;
+                self.strokes.swap_remove(first);
+            }
+            [open, inner @ ..] if let Some(extent) = inner.iter().map(|stroke| stroke.extent.clone()).reduce(Extent::union) => {
+                open.extent = extent.clone();
+                self.strokes.push(Stroke { extent, opacity, color: [0; 4], mark });
+            }
+            _ => self.strokes.truncate(first),
         }
         Some(())
     }
 
-    #[inline]
-    fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) {
-        if let Some(Paint::Color(color)) = shape.fill {
-            match block(&shape.geometry, transform) {
-                Some((block, bounds)) => self.add(bounds, color, opacity, Mark::Block(block)),
-                None => self.area(shape, None, transform, color, opacity),
-            }
+    fn with_effect(&mut self, group: &Group, transform: Affine) -> Option<()> {
+        let Some(effect) = group.effect.filter(|effect| Softening::shows(*effect, transform)) else {
+            return self.items(&group.items, transform);
+        };
+        if let Some((softening, moved)) = Softening::new(effect, &group.items, transform, self.canvas) {
+            let bounds = on_grid(softening.region.rect, CHUNK as f64).intersect(self.view);
+            self.load.1 += bounds.area() / softening.region.step;
+            let subject = || Subject::Soft(group.items.clone(), softening.seen_from(bounds.origin()));
+            self.sprite(bounds, 1.0, || Sprite::new(subject(), moved, bounds))?;
         }
-        if let Some(stroke) = &shape.stroke
-            && let Paint::Color(color) = stroke.paint
-        {
-            self.area(shape, Some(stroke), transform, color, opacity);
-        }
+        if matches!(effect, picture::Effect::Shadow { .. }) { self.items(&group.items, transform) } else { Some(()) }
     }
 
-    fn area(
-        &mut self,
-        shape: &Shape,
-        stroke: Option<&picture::Stroke>,
-        transform: Affine,
-        color: Color,
-        opacity: f32,
-    ) {
+    fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) -> Option<()> {
+        match (&shape.fill, Block::of(&shape.geometry, transform)) {
+            (Some(Paint::Color(color)), Some((block, bounds))) => self.add(bounds, *color, opacity, Mark::Block(block)),
+            (Some(paint), _) => self.area(shape, None, transform, paint, opacity),
+            (None, _) => {}
+        }
+        if let Some(stroke) = &shape.stroke {
+            self.area(shape, Some(stroke), transform, &stroke.paint, opacity);
+        }
+        Some(())
+    }
+
+    fn area(&mut self, shape: &Shape, stroke: Option<&picture::Stroke>, transform: Affine, paint: &Paint, opacity: f32) {
         let reach = stroke.map_or(0.0, picture::Stroke::reach);
-        if transform
-            .transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach))
-            .overlaps(self.view)
-        {
-            let (polygon, transform) =
-                self.outlines.polygon(&shape.geometry, stroke, transform, self.view);
-            let (bounds, opacity) = (polygon.bounds(transform), opacity * polygon.share);
-            self.add(
-                bounds,
-                color,
-                opacity,
-                Mark::Area(Box::new(Area {
-                    polygon,
-                    transform,
-                    even_odd: shape.even_odd && stroke.is_none(),
-                })),
-            );
+        if !transform.transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach)).overlaps(self.view) {
+            return;
         }
+        let (color, ink) = match paint {
+            Paint::Color(color) => (*color, Ink::Flat),
+            Paint::Gradient(gradient) => (Color::BLACK, Ink::Ramp(Ramp::new(gradient, transform))),
+        };
+        let (polygon, transform) = self.outlines.polygon(&shape.geometry, stroke, transform, self.canvas);
+        let (bounds, opacity) = (polygon.bounds(transform), opacity * polygon.share);
+        let area = Area { polygon, transform, even_odd: shape.even_odd && stroke.is_none(), ink };
+        self.add(bounds, color, opacity, Mark::Area(Box::new(area)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, bounds: Rect, color: Color, opacity: f32, mark: Mark) {
         let (opacity, [red, green, blue, _]) = (opacity * color.alpha(), color.bytes());
-        let seen = bounds.intersect(self.view);
-        if seen.area() > 0.0 && opacity > 0.0 {
-            let chunks = seen.x0 as u32 / CHUNK as u32..ceiling(seen.x1).div_ceil(CHUNK as u32);
-            self.strokes.push(Stroke {
-                extent: Extent { chunks, rows: seen.y0 as u32..ceiling(seen.y1) },
-                opacity,
-                color: [red, green, blue, 255],
-                mark,
-            });
+        let (higher, lower) = (|a: f64, b: f64| if a > b { a } else { b }, |a: f64, b: f64| if a < b { a } else { b });
+        let (left, top) = (higher(bounds.x0, self.view.x0), higher(bounds.y0, self.view.y0));
+        let (right, bottom) = (lower(bounds.x1, self.view.x1), lower(bounds.y1, self.view.y1));
+        if left < right && top < bottom && opacity > 0.0 {
+            let chunks = left as u32 / CHUNK as u32..ceiling(right).div_ceil(CHUNK as u32);
+            let extent = Extent { chunks, rows: top as u32..ceiling(bottom) };
+            self.strokes.push(Stroke { extent, opacity, color: [red, green, blue, 255], mark });
         }
     }
 
-    fn sprite(&mut self, content: &Content, transform: Affine, opacity: f32) -> Option<()> {
-        let mut ink = content.ink(transform).unwrap_or_default();
-        if let Content::Group(group) = content
-            && let Some(clip) = &group.clip
-        {
-            ink = ink.intersect(
-                (transform * clip.pose.affine()).transform_rect_bbox(clip.geometry.bounds()),
-            );
+    fn sprite(&mut self, bounds: Rect, opacity: f32, make: impl FnOnce() -> Sprite) -> Option<()> {
+        if bounds.area() > 0.0 {
+            let (new, place) = (make(), self.sprites.len());
+            let mut near = self.old_sprites.iter().skip(place.saturating_sub(16)).take(33);
+            let sprite = near.find(|old| old.looks_like(&new)).cloned().unwrap_or_else(|| Arc::new(new));
+            self.add(bounds, Color::BLACK, opacity, Mark::Sprite(sprite.clone()));
+            self.sprites.push(sprite);
         }
-        // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
-        let bounds =
-            ink.scale_from_origin(1.0 / 16.0).expand().scale_from_origin(16.0).intersect(self.view);
-        if ink.area() == 0.0 || bounds.area() == 0.0 {
-            return Some(());
-        }
-        let (transform, size) = (
-            transform.then_translate(-bounds.origin().to_vec2()),
-            (bounds.width() as usize, bounds.height() as usize),
-        );
-        let is_same = |old: &&Arc<Sprite>| {
-            old.transform == transform && old.size == size && old.content == *content
-        };
-        let sprite = self.old_sprites.iter().find(is_same).cloned();
-        let sprite = sprite.unwrap_or_else(|| {
-            Arc::new(Sprite { content: content.clone(), transform, size, drawn: OnceLock::new() })
-        });
-        self.add(bounds, Color::BLACK, opacity, Mark::Sprite(sprite.clone()));
-        self.sprites.push(sprite);
-        let area: usize = self.sprites.iter().map(|sprite| sprite.size.0 * sprite.size.1).sum();
-        (self.sprites.len() <= MOST_SPRITES
-            && area as f64 <= MOST_CANVASES_OF_SPRITES * self.view.area())
-        .then_some(())
+        (self.load.0 <= MOST_SHARP_SPRITES && self.load.1 <= MOST_CANVASES_OF_SPRITES * self.canvas.area()).then_some(())
     }
 }
 
+fn on_grid(rect: Rect, step: f64) -> Rect {
+    rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step)
+}
+
 /// `ceil` is a call into the C library on the oldest processors that a build must run on.
-#[inline]
+#[inline(always)]
 fn ceiling(length: f64) -> u32 {
     length as u32 + u32::from(f64::from(length as u32) < length)
 }
 
-#[inline]
-fn is_flat(shape: &Shape, opacity: f32) -> bool {
-    match (&shape.fill, shape.stroke.as_ref().map(|stroke| &stroke.paint)) {
-        (Some(Paint::Gradient(_)), _) | (_, Some(Paint::Gradient(_))) => false,
-        // The fill must not show through the stroke.
-        (Some(_), Some(_)) => opacity == 1.0,
-        _ => true,
-    }
+fn can_draw(shape: &Shape) -> bool {
+    let mut paints = shape.fill.iter().chain(shape.stroke.as_ref().map(|stroke| &stroke.paint));
+    paints.all(|paint| !matches!(paint, Paint::Gradient(gradient) if !Ramp::can_draw(gradient)))
 }
 
 fn blends_with_backdrop(content: &Content) -> bool {
     let Content::Group(group) = content else { return false };
-    group.blend.is_some()
-        || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
-}
-
-/// Also gives the box of the pixels that it touches.
-#[inline]
-fn block(geometry: &Geometry, transform: Affine) -> Option<(Block, Rect)> {
-    let [a, b, c, d, ..] = transform.as_coeffs();
-    let (center, half, radius) = match *geometry {
-        Geometry::Ellipse(radii) if radii.x == radii.y && a == d && b == -c => {
-            let radius = radii.x * (a * a + b * b).sqrt();
-            (transform.translation().to_point(), Vec2::splat(radius), radius)
-        }
-        Geometry::Rect(rect, radius)
-            if b == 0.0 && c == 0.0 && (radius == 0.0 || a.abs() == d.abs()) =>
-        {
-            (
-                transform * rect.center(),
-                Vec2::new(rect.width() * a.abs(), rect.height() * d.abs()) / 2.0,
-                radius * a.abs(),
-            )
-        }
-        _ => return None,
-    };
-    // Further out, an f32 no longer tells where in a pixel the edge is.
-    let is_exact = center.x.abs().max(center.y.abs()) + half.x.max(half.y) < 40_000.0
-        && (radius == 0.0 || radius >= LEAST_RADIUS);
-    let block = Block {
-        center: [center.x as f32, center.y as f32],
-        straight: [half.x, half.y].map(|half| (half - radius) as f32),
-        radius: radius as f32,
-    };
-    is_exact.then(|| (block, Rect::from_points(center - half, center + half)))
+    group.blend.is_some() || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
 }
