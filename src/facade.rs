@@ -200,9 +200,12 @@ impl Animation {
         let (width, height) =
             export::pixel_size(picture.size * scale).map_err(|error| Error(error.into()))?;
         let old = Arc::into_inner(std::mem::take(&mut self.canvas));
-        let mut canvas = old.filter(|old| (old.width, old.height) == (width, height)).unwrap_or_else(|| Canvas::new(width, height));
+        let mut canvas = old
+            .filter(|old| (old.width, old.height) == (width, height))
+            .unwrap_or_else(|| Canvas::new(width, height));
         self.rasterizer.draw(&picture, &mut canvas);
-        let straight = (!canvas.is_opaque()).then(|| Arc::new(Canvas::of(width, height, canvas.straight())));
+        let straight =
+            (!canvas.is_opaque()).then(|| Arc::new(Canvas::of(width, height, canvas.straight())));
         self.canvas = Arc::new(canvas);
         Ok(Frame { canvas: straight.unwrap_or_else(|| self.canvas.clone()) })
     }

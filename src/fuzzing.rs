@@ -33,7 +33,8 @@ pub fn format(text: &str) {
 /// Reads a script, runs it, and draws some moments.
 pub fn run(text: &str) {
     let settings = Settings { max_steps: 20_000, ..Settings::default() };
-    let recipe = Recipe::new(settings, Files::below([])).with_script(Source::new("fuzz", "/nowhere", text));
+    let recipe =
+        Recipe::new(settings, Files::below([])).with_script(Source::new("fuzz", "/nowhere", text));
     let analysis = Analysis::new(&recipe);
     drop((analysis.mistakes(), analysis.unused()));
     let mut replay = Replay::new(recipe, None);
@@ -52,5 +53,9 @@ pub fn run(text: &str) {
         }
         Ok(())
     });
-    outcome.err().iter().chain(&replay.take_warnings()).for_each(|failure| drop(report::render(failure, false)));
+    outcome
+        .err()
+        .iter()
+        .chain(&replay.take_warnings())
+        .for_each(|failure| drop(report::render(failure, false)));
 }

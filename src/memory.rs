@@ -30,8 +30,13 @@ static ALLOWANCE: LazyLock<Allowance> = LazyLock::new(|| {
 pub fn check(more: u64) -> Fallible<()> {
     let Allowance { resident, mapped } = *ALLOWANCE;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let is_over = |name, allowed| figure_in(&status, name).is_some_and(|kilobytes| (kilobytes << 10).saturating_add(more) > allowed);
-    let over = [("VmRSS:", resident), ("VmSize:", mapped)].into_iter().find(|(name, allowed)| is_over(name, *allowed));
+    let is_over = |name, allowed| {
+        figure_in(&status, name)
+            .is_some_and(|kilobytes| (kilobytes << 10).saturating_add(more) > allowed)
+    };
+    let over = [("VmRSS:", resident), ("VmSize:", mapped)]
+        .into_iter()
+        .find(|(name, allowed)| is_over(name, *allowed));
     let Some((_, allowed)) = over else { return Ok(()) };
     let limit = number::grouped(allowed >> 20);
     Err(Diagnostic::error(format!("this is over the limit of {limit} MB of memory"))

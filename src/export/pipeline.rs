@@ -53,7 +53,9 @@ pub fn run(
         for _ in 0..workers {
             let ((job, queue), (done, result), (spare, spares)) =
                 (sync_channel(2), sync_channel(1), sync_channel(3));
-            scope.spawn(move || draw_all(&queue, &done, &spares, size, convert, request.jobs / workers));
+            scope.spawn(move || {
+                draw_all(&queue, &done, &spares, size, convert, request.jobs / workers)
+            });
             jobs.push(job);
             results.push((result, spare));
         }

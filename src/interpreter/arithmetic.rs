@@ -58,32 +58,52 @@ impl Term {
 
     fn of(expr: &Expr, room: &mut usize) -> Option<Term> {
         *room = room.checked_sub(1)?;
-        let variable = |expr: &Expr| if let Kind::Variable(variable) = &expr.kind { Some(variable.clone()) } else { None };
+        let variable = |expr: &Expr| {
+            if let Kind::Variable(variable) = &expr.kind { Some(variable.clone()) } else { None }
+        };
         Some(match &expr.kind {
             Kind::Constant(Value::Number(number)) => Term::Number(*number),
             Kind::Variable(Variable::Local(slot)) => Term::Local(*slot),
             Kind::Variable(variable) => Term::Variable(variable.clone()),
             Kind::Simple(simple) => Term::of(&simple.chain, room)?,
             Kind::Give(_, inner) => Term::number(inner, room)?,
-            Kind::Negate(operand) => Term::Builtin(|number| -number, Box::new(Term::number(operand, room)?)),
-            Kind::Chain(first, rest) => rest.iter().try_fold(Term::of(first, room)?, |left, (operator, right)| {
-                let (right, joins_truths) = (Term::of(right, room)?, matches!(operator, And | Or));
-                (left.is_truth() == joins_truths && right.is_truth() == joins_truths)
-                    .then(|| Term::Operation(*operator, Box::new([left, right])))
-            })?,
-            Kind::Member(owner, member) => Term::Member(variable(owner)?, member.name.clone(), member.attr),
-            Kind::Index(parts) => Term::Element(variable(&parts[0])?, Box::new(Term::number(&parts[1], room)?)),
-            Kind::If(branches, Some(otherwise)) => {
-                branches.iter().try_rfold(Term::number(otherwise, room)?, |otherwise, (test, body)| {
-                    let test = Term::of(test, room).filter(Term::is_truth)?;
-                    Some(Term::Choice(Box::new([test, Term::number(body, room)?, otherwise])))
+            Kind::Negate(operand) => {
+                Term::Builtin(|number| -number, Box::new(Term::number(operand, room)?))
+            }
+            Kind::Chain(first, rest) => {
+                rest.iter().try_fold(Term::of(first, room)?, |left, (operator, right)| {
+                    let (right, joins_truths) =
+                        (Term::of(right, room)?, matches!(operator, And | Or));
+                    (left.is_truth() == joins_truths && right.is_truth() == joins_truths)
+                        .then(|| Term::Operation(*operator, Box::new([left, right])))
                 })?
             }
+            Kind::Member(owner, member) => {
+                Term::Member(variable(owner)?, member.name.clone(), member.attr)
+            }
+            Kind::Index(parts) => {
+                Term::Element(variable(&parts[0])?, Box::new(Term::number(&parts[1], room)?))
+            }
+            Kind::If(branches, Some(otherwise)) => branches.iter().try_rfold(
+                Term::number(otherwise, room)?,
+                |otherwise, (test, body)| {
+                    let test = Term::of(test, room).filter(Term::is_truth)?;
+                    Some(Term::Choice(Box::new([test, Term::number(body, room)?, otherwise])))
+                },
+            )?,
             Kind::Call(callee, arguments) => match (&callee.kind, &arguments[..]) {
-                (Kind::Constant(Value::Function(function)), [only]) if let Code::Library(index) = function.code => {
-                    Term::Builtin(library::builtin(index).builtin().unary?, Box::new(Term::number(only, room)?))
+                (Kind::Constant(Value::Function(function)), [only])
+                    if let Code::Library(index) = function.code =>
+                {
+                    Term::Builtin(
+                        library::builtin(index).builtin().unary?,
+                        Box::new(Term::number(only, room)?),
+                    )
                 }
-                _ => Term::Call(variable(callee)?, arguments.iter().map(|it| Term::number(it, room)).collect::<Option<_>>()?),
+                _ => Term::Call(
+                    variable(callee)?,
+                    arguments.iter().map(|it| Term::number(it, room)).collect::<Option<_>>()?,
+                ),
             },
             _ => return None,
         })
@@ -99,14 +119,27 @@ impl Term {
             (Kind::Return(value), _) => Term::number(value, room)?,
             (_, []) => Term::number(first, room)?,
             (Kind::Declare(declaration), _) => match &**declaration {
-                Declaration { variable: Variable::Local(slot), declared: None, value: Some(value), .. } => {
-                    Term::Define(*slot, Box::new([Term::number(value, room)?, Term::body(rest, room)?]))
-                }
+                Declaration {
+                    variable: Variable::Local(slot),
+                    declared: None,
+                    value: Some(value),
+                    ..
+                } => Term::Define(
+                    *slot,
+                    Box::new([Term::number(value, room)?, Term::body(rest, room)?]),
+                ),
                 _ => return None,
             },
-            (Kind::If(branches, None), _) if let [(test, body)] = &branches[..] && returns(body) => {
+            (Kind::If(branches, None), _)
+                if let [(test, body)] = &branches[..]
+                    && returns(body) =>
+            {
                 let test = Term::of(test, room).filter(Term::is_truth)?;
-                Term::Choice(Box::new([test, Term::body(std::slice::from_ref(body), room)?, Term::body(rest, room)?]))
+                Term::Choice(Box::new([
+                    test,
+                    Term::body(std::slice::from_ref(body), room)?,
+                    Term::body(rest, room)?,
+                ]))
             }
             _ => return None,
         })
@@ -116,9 +149,17 @@ impl Term {
 impl Formula {
     /// Of a function that, given Numbers, only works out a Number.
     pub fn of_function(code: &FunctionCode) -> Option<Formula> {
-        let mut types = code.parameters.iter().map(|parameter| parameter.declared).chain([code.result]).flatten();
+        let mut types = code
+            .parameters
+            .iter()
+            .map(|parameter| parameter.declared)
+            .chain([code.result])
+            .flatten();
         types.all(|declared| declared == Base::Number.one()).then_some(())?;
-        Some(Formula { term: Term::body(std::slice::from_ref(&code.body), &mut { MOST_TERMS })?, misses: Cell::new(0) })
+        Some(Formula {
+            term: Term::body(std::slice::from_ref(&code.body), &mut { MOST_TERMS })?,
+            misses: Cell::new(0),
+        })
     }
 }
 
@@ -126,7 +167,10 @@ impl Formula {
 pub fn chain(first: Box<Expr>, rest: Vec<(Binary, Expr)>, span: Span) -> Kind {
     let chain = Expr { kind: Kind::Chain(first, rest), span };
     match Term::of(&chain, &mut { MOST_TERMS }) {
-        Some(term) => Kind::Simple(Box::new(Simple { formula: Formula { term, misses: Cell::new(0) }, chain })),
+        Some(term) => Kind::Simple(Box::new(Simple {
+            formula: Formula { term, misses: Cell::new(0) },
+            chain,
+        })),
         None => chain.kind,
     }
 }
@@ -134,7 +178,8 @@ pub fn chain(first: Box<Expr>, rest: Vec<(Binary, Expr)>, span: Span) -> Kind {
 /// NaN where there is no answer, or an operand was no Number.
 #[inline(always)]
 pub fn calculate(left: f64, operator: Binary, right: f64) -> f64 {
-    let truth = |holds: bool| if left.is_nan() || right.is_nan() { f64::NAN } else { f64::from(holds) };
+    let truth =
+        |holds: bool| if left.is_nan() || right.is_nan() { f64::NAN } else { f64::from(holds) };
     match operator {
         Add => left + right,
         Subtract => left - right,
@@ -191,7 +236,11 @@ impl Interpreter {
     fn term(&mut self, term: &Term) -> f64 {
         match term {
             Term::Number(number) => *number,
-            Term::Local(slot) if let Value::Number(number) = self.stack[self.base + *slot as usize] => number,
+            Term::Local(slot)
+                if let Value::Number(number) = self.stack[self.base + *slot as usize] =>
+            {
+                number
+            }
             _ => self.compound_term(term),
         }
     }
@@ -230,26 +279,34 @@ impl Interpreter {
             Term::Number(number) => Some(*number),
             Term::Local(slot) => self.looking_at(&Variable::Local(*slot), number),
             Term::Variable(variable) => self.looking_at(variable, number),
-            Term::Member(owner, name, attr) => self.looking_at(owner, |owner| match (owner, attr) {
-                (Value::Record(record), _) => Some(record.ready_number(record.index_of(name)?)),
-                (Value::Object(object), Some(attr)) if object.class() != Some(Class::Timeline) => {
-                    Some(object.ready_number(object.slot_of(*attr)?))
-                }
-                (Value::Point(point), Some(Attr::X)) => Some(point.x),
-                (Value::Point(point), Some(Attr::Y)) => Some(point.y),
-                _ => None,
-            }),
-            Term::Element(owner, index) => {
-                let index = self.term(index);
-                self.looking_at(owner, |owner| match owner {
-                    Value::Sequence(items) if index as u32 as f64 == index => Some(items.ready_number(index as usize)),
+            Term::Member(owner, name, attr) => {
+                self.looking_at(owner, |owner| match (owner, attr) {
+                    (Value::Record(record), _) => Some(record.ready_number(record.index_of(name)?)),
+                    (Value::Object(object), Some(attr))
+                        if object.class() != Some(Class::Timeline) =>
+                    {
+                        Some(object.ready_number(object.slot_of(*attr)?))
+                    }
+                    (Value::Point(point), Some(Attr::X)) => Some(point.x),
+                    (Value::Point(point), Some(Attr::Y)) => Some(point.y),
                     _ => None,
                 })
             }
-            Term::Define(slot, parts) => Some(self.term(&parts[0])).filter(|value| !value.is_nan()).map(|value| {
-                self.stack[self.base + *slot as usize] = Value::Number(value);
-                self.term(&parts[1])
-            }),
+            Term::Element(owner, index) => {
+                let index = self.term(index);
+                self.looking_at(owner, |owner| match owner {
+                    Value::Sequence(items) if index as u32 as f64 == index => {
+                        Some(items.ready_number(index as usize))
+                    }
+                    _ => None,
+                })
+            }
+            Term::Define(slot, parts) => {
+                Some(self.term(&parts[0])).filter(|value| !value.is_nan()).map(|value| {
+                    self.stack[self.base + *slot as usize] = Value::Number(value);
+                    self.term(&parts[1])
+                })
+            }
             _ => None,
         };
         found.unwrap_or(f64::NAN)
@@ -257,7 +314,11 @@ impl Interpreter {
 
     /// Shows `look` what is in a variable, unresolved.
     #[inline(always)]
-    fn looking_at<T>(&self, variable: &Variable, look: impl FnOnce(&Value) -> Option<T>) -> Option<T> {
+    fn looking_at<T>(
+        &self,
+        variable: &Variable,
+        look: impl FnOnce(&Value) -> Option<T>,
+    ) -> Option<T> {
         match (self.existing_cell(variable), variable) {
             (Some(cell), _) => look(cell.slots.borrow().first()?),
             (None, Variable::Local(slot)) => look(&self.stack[self.base + *slot as usize]),
@@ -271,14 +332,20 @@ impl Interpreter {
         match variable {
             Variable::Global(cell) => Some(cell),
             Variable::Captured(index) => self.running.as_ref()?.captures.get(*index as usize),
-            Variable::Local(slot) if let Value::Shared(cell) = &self.stack[self.base + *slot as usize] => Some(cell),
+            Variable::Local(slot)
+                if let Value::Shared(cell) = &self.stack[self.base + *slot as usize] =>
+            {
+                Some(cell)
+            }
             Variable::Local(_) => None,
         }
     }
 
     #[inline(never)]
     fn call_term(&mut self, callee: &Variable, arguments: &[Term]) -> f64 {
-        let function = self.looking_at(callee, |callee| if let Value::Function(function) = callee { Some(function.clone()) } else { None });
+        let function = self.looking_at(callee, |callee| {
+            if let Value::Function(function) = callee { Some(function.clone()) } else { None }
+        });
         let (Some(function), first) = (function, self.stack.len()) else { return f64::NAN };
         for argument in arguments {
             let number = self.term(argument);
@@ -298,7 +365,9 @@ impl Interpreter {
     pub(super) fn call_formula(&mut self, function: &Rc<Function>, first: usize) -> f64 {
         let Code::Script(index) = function.code else { return f64::NAN };
         let code = self.program.functions[index as usize].clone();
-        let Some(formula) = code.formula.as_ref().filter(|_| self.stack.len() - first == code.parameters.len()) else {
+        let Some(formula) =
+            code.formula.as_ref().filter(|_| self.stack.len() - first == code.parameters.len())
+        else {
             return f64::NAN;
         };
         if self.depth >= limits::CALL_DEPTH || self.spend(3).is_err() {

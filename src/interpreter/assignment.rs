@@ -59,12 +59,22 @@ impl Interpreter {
 
     /// Puts one Number in place of another, where no check can object. `None` if that is not the case.
     #[inline]
-    fn assign_number(&mut self, variable: &Variable, operator: Option<Binary>, number: f64) -> Option<()> {
-        let cell = self.existing_cell(variable).filter(|_| self.pure_since.is_none() && self.last_cursor_move().is_none())?;
+    fn assign_number(
+        &mut self,
+        variable: &Variable,
+        operator: Option<Binary>,
+        number: f64,
+    ) -> Option<()> {
+        let cell = self
+            .existing_cell(variable)
+            .filter(|_| self.pure_since.is_none() && self.last_cursor_move().is_none())?;
         let Holds::Variable(declared) = &cell.holds else { return None };
         declared.get().is_none_or(|declared| matches!(declared.base, Base::Number)).then_some(())?;
         match cell.slots.borrow_mut().first_mut()? {
-            Value::Number(old) => *old = Some(operator.map_or(number, |operator| calculate(*old, operator, number))).filter(|new| !new.is_nan())?,
+            Value::Number(old) => {
+                *old = Some(operator.map_or(number, |operator| calculate(*old, operator, number)))
+                    .filter(|new| !new.is_nan())?
+            }
             _ => return None,
         }
         self.note_write();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::{Expr, FunctionCode, Member, Kind};
+use super::code::{Expr, FunctionCode, Kind, Member};
 use super::evaluate::{Evaluated, Exit};
 use super::library::{self, Arguments, wrong_count};
 use crate::catalog::Base;
@@ -137,7 +137,8 @@ impl Interpreter {
             self.stack.truncate(first);
             return result;
         }
-        if let (Value::Function(function), &[Value::Number(number)]) = (callee, &self.stack[first..])
+        if let (Value::Function(function), &[Value::Number(number)]) =
+            (callee, &self.stack[first..])
             && let Code::Library(index) = function.code
             && let Some(result) = library::builtin(index).builtin().unary.map(|unary| unary(number))
             && !result.is_nan()

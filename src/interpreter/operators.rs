@@ -197,7 +197,9 @@ impl Steps {
         match self.of {
             StepsOf::Times { from, step } => Value::Time(from + Time(step.0 * index as i64)),
             StepsOf::Numbers { from, .. } if index == 0 => Value::Number(from),
-            StepsOf::Numbers { from, to, step: 1.0 } if index + 1 < self.count || to == from + index as f64 => {
+            StepsOf::Numbers { from, to, step: 1.0 }
+                if index + 1 < self.count || to == from + index as f64 =>
+            {
                 Value::Number(from + index as f64)
             }
             StepsOf::Numbers { from, to, step } => {

@@ -25,7 +25,15 @@ impl Color {
     #[inline]
     pub fn new(channels: [f32; 4]) -> Color {
         let [red, green, blue, alpha] = channels;
-        let unit = |channel: f32| if channel >= 1.0 { 1.0 } else if channel > 0.0 { channel } else { 0.0 };
+        let unit = |channel: f32| {
+            if channel >= 1.0 {
+                1.0
+            } else if channel > 0.0 {
+                channel
+            } else {
+                0.0
+            }
+        };
         Color([unit(red), unit(green), unit(blue), unit(alpha)])
     }
 
@@ -64,7 +72,8 @@ impl Color {
 
     #[inline]
     pub fn bytes(self) -> [u8; 4] {
-        let ([red, green, blue, alpha], byte) = (self.0, |channel: f32| (channel * 255.0 + 0.5) as i32 as u8);
+        let ([red, green, blue, alpha], byte) =
+            (self.0, |channel: f32| (channel * 255.0 + 0.5) as i32 as u8);
         [byte(red), byte(green), byte(blue), byte(alpha)]
     }
 
@@ -91,9 +100,9 @@ impl Color {
             return visible.with_alpha(self.alpha() + (to.alpha() - self.alpha()) * p);
         }
         match space {
-            Space::Srgb if self.alpha() == to.alpha() => {
-                Color::new(std::array::from_fn(|index| self.0[index] + (to.0[index] - self.0[index]) * p))
-            }
+            Space::Srgb if self.alpha() == to.alpha() => Color::new(std::array::from_fn(|index| {
+                self.0[index] + (to.0[index] - self.0[index]) * p
+            })),
             Space::Srgb => self.mix_in::<Srgb>(to, p),
             Space::LinearRgb => self.mix_in::<LinearSrgb>(to, p),
             Space::Oklab => self.mix_in::<Oklab>(to, p),

@@ -69,7 +69,9 @@ impl Screen {
             if (width, height) != (self.scene.width, self.scene.height) {
                 self.scene = Canvas::new(width, height);
             }
-            self.rasterizer.get_or_insert_with(Rasterizer::on_all_cores).draw(&self.picture, &mut self.scene);
+            self.rasterizer
+                .get_or_insert_with(Rasterizer::on_all_cores)
+                .draw(&self.picture, &mut self.scene);
         }
         self.pixels.resize(self.size.0 * self.size.1, BORDER);
         if viewport.size() != self.window_size() {

@@ -29,7 +29,9 @@ fn convolve(bytes: &mut [u8], length: usize, channels: usize, weights: &[f32]) {
     for next in 0..height + radius {
         let newest = &mut window[next % weights.len() * stride..][..length];
         match bytes.get(next * length..(next + 1) * length) {
-            Some(row) => newest.iter_mut().zip(row).for_each(|(value, byte)| *value = f32::from(*byte)),
+            Some(row) => {
+                newest.iter_mut().zip(row).for_each(|(value, byte)| *value = f32::from(*byte))
+            }
             None => newest.fill(0.0),
         }
         let Some(y) = next.checked_sub(radius) else { continue };
@@ -39,18 +41,25 @@ fn convolve(bytes: &mut [u8], length: usize, channels: usize, weights: &[f32]) {
             let (first, rest) = weights.split_at(older.len() / stride);
             for (rows, weights) in [(older, first), (newer, rest)] {
                 for (tap, weight) in weights.iter().enumerate() {
-                    sums.iter_mut().zip(&rows[tap * stride + at..][..BLOCK]).for_each(|(sum, value)| *sum += weight * value);
+                    sums.iter_mut()
+                        .zip(&rows[tap * stride + at..][..BLOCK])
+                        .for_each(|(sum, value)| *sum += weight * value);
                 }
             }
             down[radius * channels + at..][..BLOCK].copy_from_slice(&sums);
         }
-        for (block, at) in bytes[y * length..][..length].chunks_mut(BLOCK).zip((0..).step_by(BLOCK)) {
+        for (block, at) in bytes[y * length..][..length].chunks_mut(BLOCK).zip((0..).step_by(BLOCK))
+        {
             // Adding 2²³ at the end leaves the rounded sum in the low bits.
             let mut sums = [0.0; BLOCK];
             for (tap, weight) in weights.iter().enumerate() {
-                sums.iter_mut().zip(&down[tap * channels + at..][..BLOCK]).for_each(|(sum, value)| *sum += weight * value);
+                sums.iter_mut()
+                    .zip(&down[tap * channels + at..][..BLOCK])
+                    .for_each(|(sum, value)| *sum += weight * value);
             }
-            block.copy_from_slice(&sums.map(|sum: f32| (sum + 8_388_608.0).to_bits() as u8)[..block.len()]);
+            block.copy_from_slice(
+                &sums.map(|sum: f32| (sum + 8_388_608.0).to_bits() as u8)[..block.len()],
+            );
         }
     }
 }

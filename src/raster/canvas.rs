@@ -43,7 +43,10 @@ impl Canvas {
     pub fn new(width: usize, height: usize) -> Canvas {
         let memory = vec![[0; 4]; width * height + CACHE_LINE / 4];
         let start = (memory.as_ptr().addr().wrapping_neg() % CACHE_LINE) / 4;
-        Canvas { pixels: Pixels { memory, used: start..start + width * height }, ..Canvas::of(width, height, Vec::new()) }
+        Canvas {
+            pixels: Pixels { memory, used: start..start + width * height },
+            ..Canvas::of(width, height, Vec::new())
+        }
     }
 
     pub fn of(width: usize, height: usize, pixels: Vec<[u8; 4]>) -> Canvas {

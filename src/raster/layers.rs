@@ -58,13 +58,21 @@ impl Softening {
     }
 
     /// Also gives the transform to draw with. `None` if nothing of it is in view.
-    pub fn new(effect: Effect, items: &[Item], transform: Affine, view: Rect) -> Option<(Softening, Affine)> {
+    pub fn new(
+        effect: Effect,
+        items: &[Item],
+        transform: Affine,
+        view: Rect,
+    ) -> Option<(Softening, Affine)> {
         let (blur, tint, transform) = match effect {
             Effect::Blur(blur) => (blur, None, transform),
-            Effect::Shadow { offset, blur, color } => (blur, Some(color), transform.then_translate(moved_by(transform, offset))),
+            Effect::Shadow { offset, blur, color } => {
+                (blur, Some(color), transform.then_translate(moved_by(transform, offset)))
+            }
         };
         let deviation = (blur * magnification(transform)).min(1e7);
-        let (step, reach) = ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
+        let (step, reach) =
+            ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
         let spread = |rect: Rect| rect.inflate(reach, reach);
         let ink = ink_of(items, transform).filter(|ink| spread(*ink).overlaps(view))?;
         let region = Region::around(spread(ink).intersect(spread(view)), step)?;
@@ -73,15 +81,20 @@ impl Softening {
 
     /// For a canvas whose top left is at `origin` on this one.
     pub fn seen_from(self, origin: Point) -> Softening {
-        Softening { region: Region { rect: self.region.rect - origin.to_vec2(), ..self.region }, ..self }
+        Softening {
+            region: Region { rect: self.region.rect - origin.to_vec2(), ..self.region },
+            ..self
+        }
     }
 
     /// The small picture.
     pub fn draw(self, items: &[Item], transform: Affine) -> Canvas {
-        let mut canvas = self.region.draw(transform, |painter, transform| painter.items(items, transform));
+        let mut canvas =
+            self.region.draw(transform, |painter, transform| painter.items(items, transform));
         let step = self.region.step;
         // Drawing small and enlarging again blur a little too.
-        let remaining = ((self.deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
+        let remaining =
+            ((self.deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
         let Some(color) = self.tint else {
             blur::blur(canvas.pixels.as_flattened_mut(), canvas.width, 4, remaining);
             return canvas;
@@ -89,9 +102,14 @@ impl Softening {
         let mut cover: Vec<u8> = canvas.pixels.iter().map(|pixel| pixel[3]).collect();
         blur::blur(&mut cover, canvas.width, 1, remaining);
         let [red, green, blue, alpha] = color.bytes();
-        let shades: [[u8; 4]; 256] =
-            std::array::from_fn(|share| [red, green, blue, 255].map(|channel| scaled(channel, scaled(alpha, share as u8))));
-        canvas.pixels.iter_mut().zip(cover).for_each(|(pixel, share)| *pixel = shades[usize::from(share)]);
+        let shades: [[u8; 4]; 256] = std::array::from_fn(|share| {
+            [red, green, blue, 255].map(|channel| scaled(channel, scaled(alpha, share as u8)))
+        });
+        canvas
+            .pixels
+            .iter_mut()
+            .zip(cover)
+            .for_each(|(pixel, share)| *pixel = shades[usize::from(share)]);
         canvas
     }
 }
@@ -122,7 +140,9 @@ impl Painter {
 
     fn with_effect(&mut self, group: &Group, transform: Affine) {
         let effect = group.effect.filter(|effect| Softening::shows(*effect, transform));
-        if let Some((softening, moved)) = effect.and_then(|effect| Softening::new(effect, &group.items, transform, self.view)) {
+        if let Some((softening, moved)) =
+            effect.and_then(|effect| Softening::new(effect, &group.items, transform, self.view))
+        {
             self.lay(&softening.draw(&group.items, moved), softening.region);
         }
         if !matches!(effect, Some(Effect::Blur(_))) {

@@ -39,7 +39,8 @@ impl Hold {
         if !piece.times.contains(&local) {
             return None;
         }
-        let progress = piece.easing.as_ref().map(|easing| self.playhead.eased(easing, piece.fraction(local)));
+        let progress =
+            piece.easing.as_ref().map(|easing| self.playhead.eased(easing, piece.fraction(local)));
         Some((piece.ends, progress.unwrap_or(1.0)))
     }
 
@@ -47,7 +48,11 @@ impl Hold {
     fn agrees_with(&self, value: &Value, context: &mut dyn Context) -> bool {
         match value {
             Value::Number(number) => self.ready_number().is_nan() || self.ready_number() == *number,
-            Value::Color(color) => context.color_space().ok().and_then(|space| self.ready_color(space)).is_none_or(|ready| ready == *color),
+            Value::Color(color) => context
+                .color_space()
+                .ok()
+                .and_then(|space| self.ready_color(space))
+                .is_none_or(|ready| ready == *color),
             _ => self.ready().is_none_or(|(ends, _)| matches!(ends, Ends::Other)),
         }
     }

@@ -159,7 +159,10 @@ impl Playhead {
     #[inline]
     pub fn known_local(&self) -> Option<Time> {
         let (when, local) = self.shown.get()?;
-        (when == self.clock.now.get() && self.looking_at.get().is_none() && self.unwrapped.borrow().is_empty()).then_some(local)
+        (when == self.clock.now.get()
+            && self.looking_at.get().is_none()
+            && self.unwrapped.borrow().is_empty())
+        .then_some(local)
     }
 
     /// Many targets move by one curve at one pace, so the last answer is kept. `easing` is one of the clip's.

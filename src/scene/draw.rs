@@ -70,7 +70,11 @@ impl Reader<'_> {
         let children = self.children(parent, attr)?;
         let mut items = Vec::with_capacity(children.len());
         // An error in this shows when a colour is next blended.
-        let space = self.context.color_space().ok().filter(|_| self.drawn.is_none() && self.following.is_none());
+        let space = self
+            .context
+            .color_space()
+            .ok()
+            .filter(|_| self.drawn.is_none() && self.following.is_none());
         for child in &children {
             if space.is_some_and(|space| plain::add(child, space, &mut items).is_some()) {
                 self.count_visit(child)?;

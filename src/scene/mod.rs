@@ -170,16 +170,16 @@ impl<'a> Reader<'a> {
         let (content, mut children) = (self.value(node, attr)?, Vec::new());
         if let Value::Sequence(items) = &content {
             children.reserve_exact(items.len());
-            let nodes = |item: &Value| item.object().filter(|_| item.class().is_some_and(Class::is_node)).cloned();
+            let nodes = |item: &Value| {
+                item.object().filter(|_| item.class().is_some_and(Class::is_node)).cloned()
+            };
             children.extend(items.slots.borrow().iter().map_while(nodes));
             if children.len() == items.len() {
                 return Ok(children);
             }
             children.clear();
         }
-        let listed = content.each_thing(self.context, &mut |_, thing| match thing
-            .object()
-        {
+        let listed = content.each_thing(self.context, &mut |_, thing| match thing.object() {
             Some(child) if thing.is(Base::Node) => {
                 children.push(child.clone());
                 Ok(())

@@ -11,8 +11,14 @@ use crate::motion::unit;
 use crate::picture::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::value::Store;
 
-const PLAIN: u128 =
-    X.bit() | Y.bit() | Opacity.bit() | Fill.bit() | Radius.bit() | Width.bit() | Height.bit() | CornerRadius.bit();
+const PLAIN: u128 = X.bit()
+    | Y.bit()
+    | Opacity.bit()
+    | Fill.bit()
+    | Radius.bit()
+    | Width.bit()
+    | Height.bit()
+    | CornerRadius.bit();
 
 /// `None`, with nothing added, if it takes the long way to tell.
 #[inline(always)]
@@ -21,7 +27,8 @@ pub fn add(node: &Store, space: Space, items: &mut Vec<Item>) -> Option<()> {
         return None;
     }
     let number = |attr: Attr, usual: f64| {
-        Some(node.slot_of(attr).map_or(usual, |index| node.ready_number(index))).filter(|number| number.abs() <= FARTHEST)
+        Some(node.slot_of(attr).map_or(usual, |index| node.ready_number(index)))
+            .filter(|number| number.abs() <= FARTHEST)
     };
     let size = |attr| number(attr, 0.0).map(|size| if size > 0.0 { size } else { 0.0 });
     let geometry = match node.class()? {
@@ -35,6 +42,11 @@ pub fn add(node: &Store, space: Space, items: &mut Vec<Item>) -> Option<()> {
     let opacity = Some(unit(number(Opacity, 1.0)?) as f32).filter(|opacity| *opacity > 0.0)?;
     let pose = Pose::at(Vec2::new(number(X, 0.0)?, number(Y, 0.0)?));
     let fill = Paint::Color(node.ready_color(node.slot_of(Fill)?, space)?);
-    items.push(Item { id: node.serial, pose, opacity, content: Content::Shape(Shape::filled(geometry, fill)) });
+    items.push(Item {
+        id: node.serial,
+        pose,
+        opacity,
+        content: Content::Shape(Shape::filled(geometry, fill)),
+    });
     Some(())
 }

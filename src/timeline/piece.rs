@@ -32,8 +32,10 @@ pub enum Ends {
 impl Piece {
     /// The same, in the time outside a loop, for one cycle of that.
     pub fn in_cycle(self, repeat: &Repeat, cycle: i64) -> Piece {
-        let inner = self.times.start.max(Time::ZERO)..self.times.end.min(repeat.period + Time::FLICK);
-        let (first, last) = (repeat.time_of(cycle, inner.start), repeat.time_of(cycle, inner.end - Time::FLICK));
+        let inner =
+            self.times.start.max(Time::ZERO)..self.times.end.min(repeat.period + Time::FLICK);
+        let (first, last) =
+            (repeat.time_of(cycle, inner.start), repeat.time_of(cycle, inner.end - Time::FLICK));
         let start = repeat.time_of(cycle, repeat.mirror(cycle, Time::ZERO));
         let end = (start + repeat.period).min(repeat.end);
         Piece {

@@ -245,14 +245,20 @@ impl Track {
     fn piece_of(&self, lane: &Lane, time: Time) -> Piece {
         let (index, times) = lane.span_at(time);
         let other = Piece { times: times.clone(), ..Piece::default() };
-        let Some(stretch) = index.map(|index| &self.stretches[index as usize]) else { return other };
+        let Some(stretch) = index.map(|index| &self.stretches[index as usize]) else {
+            return other;
+        };
         let (key, arrives, way) = match &stretch.kind {
             Kind::Loop { repeat, lane, .. } if time < stretch.end.min(repeat.end) => {
                 let (cycle, run) = repeat.split(time, false);
                 let inner = limits::with_stack(|| self.piece_of(lane, repeat.mirror(cycle, run)));
-                return inner.in_cycle(repeat, cycle).within(times.start..times.end.min(stretch.end));
+                return inner
+                    .in_cycle(repeat, cycle)
+                    .within(times.start..times.end.min(stretch.end));
             }
-            Kind::Loop { repeat, .. } => return other.within(stretch.end.min(repeat.end)..Time::NEVER),
+            Kind::Loop { repeat, .. } => {
+                return other.within(stretch.end.min(repeat.end)..Time::NEVER);
+            }
             Kind::Key { key, arrives, way, .. } => match way.get() {
                 Some(way) => (key, *arrives, way),
                 // It may be worked out at any moment.
@@ -264,12 +270,17 @@ impl Track {
             _ if stretch.end < arrives || is_rounded => return other,
             (_, &Value::Number(to), _) if time >= arrives => (Ends::Numbers(to, to), None),
             (_, &Value::Color(to), _) if time >= arrives => (Ends::Colors(to, to), None),
-            (&Between::Blend(Blend::Number(from, to)), _, Value::Easing(easing)) => (Ends::Numbers(from, to), Some(easing.clone())),
-            (&Between::Blend(Blend::Color(from, to)), _, Value::Easing(easing)) => (Ends::Colors(from, to), Some(easing.clone())),
+            (&Between::Blend(Blend::Number(from, to)), _, Value::Easing(easing)) => {
+                (Ends::Numbers(from, to), Some(easing.clone()))
+            }
+            (&Between::Blend(Blend::Color(from, to)), _, Value::Easing(easing)) => {
+                (Ends::Colors(from, to), Some(easing.clone()))
+            }
             _ => return other,
         };
         let part = if easing.is_some() { Time::ZERO..arrives } else { arrives..Time::NEVER };
-        Piece { times, ends, easing, origin: stretch.begin, length: arrives - stretch.begin }.within(part)
+        Piece { times, ends, easing, origin: stretch.begin, length: arrives - stretch.begin }
+            .within(part)
     }
 
     pub fn passage(&self, time: Time) -> Option<Passage> {

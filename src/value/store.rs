@@ -115,7 +115,9 @@ impl Store {
     /// The current value of every slot.
     pub fn values(&self, context: &mut dyn Context) -> Fallible<Vec<Value>> {
         let mut values = self.slots.borrow().to_vec();
-        for value in values.iter_mut().filter(|value| matches!(value, Value::Bound(_) | Value::Driven(_))) {
+        for value in
+            values.iter_mut().filter(|value| matches!(value, Value::Bound(_) | Value::Driven(_)))
+        {
             *value = std::mem::take(value).resolved(context)?;
         }
         Ok(values)

@@ -268,7 +268,17 @@ impl Compiler<'_> {
         let captures = scope.captures.into_iter().map(|(_, variable)| variable).collect();
         let (slots, globals) = (scope.slots as usize, scope.globals.into_values().collect());
         let functions = &mut self.interpreter.program.functions;
-        let code = FunctionCode { name, span, parameters, result, slots, captures, globals, body, formula: None };
+        let code = FunctionCode {
+            name,
+            span,
+            parameters,
+            result,
+            slots,
+            captures,
+            globals,
+            body,
+            formula: None,
+        };
         functions.push(Rc::new(FunctionCode { formula: Formula::of_function(&code), ..code }));
         functions.len() as u32 - 1
     }

@@ -56,7 +56,12 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-const fn unary(signature: &'static str, doc: &'static str, example: &'static str, unary: Unary) -> Builtin {
+const fn unary(
+    signature: &'static str,
+    doc: &'static str,
+    example: &'static str,
+    unary: Unary,
+) -> Builtin {
     Builtin { unary: Some(unary), ..function(signature, doc, example, apply) }
 }
 

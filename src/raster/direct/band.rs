@@ -85,7 +85,11 @@ impl<S: Simd> Band<'_, S> {
                         }
                         let next = runs.get(index + 1).map_or(chunks.end, |next| next.chunk.into());
                         if (run.after > 0) & (next > chunk + 1) {
-                            blend_span(span(row, overlap(&(chunk + 1..next), &chunks)), color, run.after.into());
+                            blend_span(
+                                span(row, overlap(&(chunk + 1..next), &chunks)),
+                                color,
+                                run.after.into(),
+                            );
                         }
                     }
                 }
@@ -94,31 +98,59 @@ impl<S: Simd> Band<'_, S> {
                 let shades = ramp.shades();
                 for y in rows {
                     let row = self.row(y);
-                    each_cover(runs(y), &chunks, #[inline(always)] |cover| {
-                        let (chunks, shares, is_whole) = match cover {
-                            Cover::Even(_, 0) => return,
-                            Cover::Even(chunks, share) => (chunks, [share; CHUNK], share == FULL && shades.is_opaque),
-                            Cover::Edge(chunk, shares) => (chunk..chunk + 1, shares, false),
-                        };
-                        for chunk in chunks {
-                            let colors = ramp.colors(shades, chunk * CHUNK, y);
-                            match is_whole {
-                                true => change_chunk(row, chunk, |_, lane| colors[lane]),
-                                false => change_chunk(row, chunk, |under, lane| laid(under, colors[lane], shares[lane])),
+                    each_cover(
+                        runs(y),
+                        &chunks,
+                        #[inline(always)]
+                        |cover| {
+                            let (chunks, shares, is_whole) = match cover {
+                                Cover::Even(_, 0) => return,
+                                Cover::Even(chunks, share) => {
+                                    (chunks, [share; CHUNK], share == FULL && shades.is_opaque)
+                                }
+                                Cover::Edge(chunk, shares) => (chunk..chunk + 1, shares, false),
+                            };
+                            for chunk in chunks {
+                                let colors = ramp.colors(shades, chunk * CHUNK, y);
+                                match is_whole {
+                                    true => change_chunk(row, chunk, |_, lane| colors[lane]),
+                                    false => change_chunk(row, chunk, |under, lane| {
+                                        laid(under, colors[lane], shares[lane])
+                                    }),
+                                }
                             }
-                        }
-                    });
+                        },
+                    );
                 }
             }
-            Ink::Group => self.close_with(&stroke.extent, #[inline(always)] |y, row, kept| {
-                each_cover(runs(y), &chunks, #[inline(always)] |cover| match cover {
-                    Cover::Edge(chunk, shares) => {
-                        let Some(kept) = kept[(chunk - chunks.start) * CHUNK..].first_chunk::<CHUNK>() else { return };
-                        change_chunk(row, chunk, |drawn, lane| mixed(kept[lane], drawn, shares[lane]));
-                    }
-                    Cover::Even(own, share) => restore(&kept[(own.start - chunks.start) * CHUNK..], span(row, own), share),
-                })
-            }),
+            Ink::Group => self.close_with(
+                &stroke.extent,
+                #[inline(always)]
+                |y, row, kept| {
+                    each_cover(
+                        runs(y),
+                        &chunks,
+                        #[inline(always)]
+                        |cover| match cover {
+                            Cover::Edge(chunk, shares) => {
+                                let Some(kept) =
+                                    kept[(chunk - chunks.start) * CHUNK..].first_chunk::<CHUNK>()
+                                else {
+                                    return;
+                                };
+                                change_chunk(row, chunk, |drawn, lane| {
+                                    mixed(kept[lane], drawn, shares[lane])
+                                });
+                            }
+                            Cover::Even(own, share) => restore(
+                                &kept[(own.start - chunks.start) * CHUNK..],
+                                span(row, own),
+                                share,
+                            ),
+                        },
+                    )
+                },
+            ),
         }
     }
 
@@ -135,8 +167,13 @@ impl<S: Simd> Band<'_, S> {
 
     #[inline(always)]
     pub fn close(&mut self, stroke: &Stroke) {
-        let ((chunks, _), opacity) = (self.part(&stroke.extent), share(stroke.opacity, FULL as f32));
-        self.close_with(&stroke.extent, #[inline(always)] |_, row, kept| restore(kept, span(row, chunks.clone()), opacity));
+        let ((chunks, _), opacity) =
+            (self.part(&stroke.extent), share(stroke.opacity, FULL as f32));
+        self.close_with(
+            &stroke.extent,
+            #[inline(always)]
+            |_, row, kept| restore(kept, span(row, chunks.clone()), opacity),
+        );
     }
 
     /// `mix` gets each row, by its number, and what was kept of it.
@@ -152,7 +189,8 @@ impl<S: Simd> Band<'_, S> {
 
     #[inline(always)]
     pub fn sprite(&mut self, sprite: &Drawn, stroke: &Stroke) {
-        let ((chunks, rows), opacity) = (self.part(&stroke.extent), share(stroke.opacity, FULL as f32));
+        let ((chunks, rows), opacity) =
+            (self.part(&stroke.extent), share(stroke.opacity, FULL as f32));
         let skipped = (chunks.start - stroke.extent.chunks().start) * CHUNK;
         for y in rows {
             let (upper, lower, between) = sprite.rows_around(y - stroke.extent.rows().start);
@@ -176,6 +214,9 @@ fn restore(kept: &[Pixel], drawn: &mut [Pixel], share: u32) {
     match share {
         FULL => {}
         0 => drawn.copy_from_slice(&kept[..drawn.len()]),
-        _ => drawn.iter_mut().zip(kept).for_each(|(drawn, kept)| *drawn = mixed(*kept, *drawn, share)),
+        _ => drawn
+            .iter_mut()
+            .zip(kept)
+            .for_each(|(drawn, kept)| *drawn = mixed(*kept, *drawn, share)),
     }
 }

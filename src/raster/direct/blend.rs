@@ -55,7 +55,8 @@ impl<S: Simd> Brush<S> {
         let Some(pixels) = row.get_mut(chunk * CHUNK..(chunk + 1) * CHUNK) else {
             return paint_row_end(&mut row[chunk * CHUNK..], self.color, *shares);
         };
-        let (bytes, twice): (_, u16x16<S>) = (pixels.as_flattened_mut(), (shares | shares << 16).bitcast());
+        let (bytes, twice): (_, u16x16<S>) =
+            (pixels.as_flattened_mut(), (shares | shares << 16).bitcast());
         let under: u16x16<S> = u8x32::from_slice(shares.simd, bytes).bitcast();
         let even = (under << 8) + (self.even - (under & 0xff)) * twice + 0x80;
         let odd = (under & 0xff00) + (self.odd - (under >> 8)) * twice + 0x80;
@@ -93,7 +94,10 @@ pub fn mixed(under: Pixel, over: Pixel, share: u32) -> Pixel {
     let mix = |under: u32, over: u32| {
         (under << 8).wrapping_add(over.wrapping_sub(under).wrapping_mul(share)).wrapping_add(HALVES)
     };
-    let (even, odd) = (mix(under & EVERY_OTHER, over & EVERY_OTHER), mix(under >> 8 & EVERY_OTHER, over >> 8 & EVERY_OTHER));
+    let (even, odd) = (
+        mix(under & EVERY_OTHER, over & EVERY_OTHER),
+        mix(under >> 8 & EVERY_OTHER, over >> 8 & EVERY_OTHER),
+    );
     (even >> 8 & EVERY_OTHER | odd & !EVERY_OTHER).to_ne_bytes()
 }
 

@@ -33,18 +33,29 @@ impl Block {
                 let radius = radii.x * if b == 0.0 { a.abs() } else { (a * a + b * b).sqrt() };
                 (transform.translation().to_point(), Vec2::splat(radius), radius)
             }
-            Geometry::Rect(rect, radius) if b == 0.0 && c == 0.0 && (radius == 0.0 || a.abs() == d.abs()) => {
-                (transform * rect.center(), Vec2::new(rect.width() * a.abs(), rect.height() * d.abs()) / 2.0, radius * a.abs())
+            Geometry::Rect(rect, radius)
+                if b == 0.0 && c == 0.0 && (radius == 0.0 || a.abs() == d.abs()) =>
+            {
+                (
+                    transform * rect.center(),
+                    Vec2::new(rect.width() * a.abs(), rect.height() * d.abs()) / 2.0,
+                    radius * a.abs(),
+                )
             }
             _ => return None,
         };
-        let is_exact = center.x.abs() + half.x < FARTHEST && center.y.abs() + half.y < FARTHEST && (radius == 0.0 || radius >= LEAST_RADIUS);
+        let is_exact = center.x.abs() + half.x < FARTHEST
+            && center.y.abs() + half.y < FARTHEST
+            && (radius == 0.0 || radius >= LEAST_RADIUS);
         let block = Block {
             center: [center.x as f32, center.y as f32],
             straight: [(half.x - radius) as f32, (half.y - radius) as f32],
             radius: radius as f32,
         };
-        is_exact.then_some((block, Rect::new(center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y)))
+        is_exact.then_some((
+            block,
+            Rect::new(center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y),
+        ))
     }
 }
 
@@ -60,8 +71,10 @@ impl<S: Simd> Band<'_, S> {
         let &Block { center: [center_x, center_y], straight: [across, down], radius } = block;
         let ((chunks, rows), scale) = (self.part(&stroke.extent), stroke.opacity * FULL as f32);
         let (simd, width, top) = (self.simd, self.width, rows.start as i32 as f32 + 0.5 - center_y);
-        let pixels = &mut self.pixels[(rows.start - self.rows.start) * width..(rows.end - self.rows.start) * width];
-        let (brush, lanes) = (Brush::new(simd, stroke.color), f32x8::load_array(simd, LANES) + (0.5 - center_x));
+        let pixels = &mut self.pixels
+            [(rows.start - self.rows.start) * width..(rows.end - self.rows.start) * width];
+        let (brush, lanes) =
+            (Brush::new(simd, stroke.color), f32x8::load_array(simd, LANES) + (0.5 - center_x));
         let mut column = Column { brush, pixels, width, top: f32x8::splat(simd, top) };
         if across == 0.0 && down == 0.0 && radius > 0.0 {
             // Falling with the square of the distance, coverage needs no root and adds up to the disc's very area.
@@ -69,7 +82,11 @@ impl<S: Simd> Band<'_, S> {
             for chunk in chunks {
                 let x = lanes + (chunk * CHUNK) as i32 as f32;
                 let middle = (x * x - (radius * radius + radius)) * -slope;
-                column.paint(chunk, #[inline(always)] |y| rounded((middle - y * y * slope).max(0.0).min(scale)));
+                column.paint(
+                    chunk,
+                    #[inline(always)]
+                    |y| rounded((middle - y * y * slope).max(0.0).min(scale)),
+                );
             }
             return;
         }
@@ -81,18 +98,30 @@ impl<S: Simd> Band<'_, S> {
             let x = (lanes + (chunk * CHUNK) as i32 as f32).abs();
             if radius == 0.0 {
                 let wide = within(x, across);
-                column.paint(chunk, #[inline(always)] |y| shares(wide * within(y.abs(), down), scale));
+                column.paint(
+                    chunk,
+                    #[inline(always)]
+                    |y| shares(wide * within(y.abs(), down), scale),
+                );
             } else {
                 let beyond = (x - across).max(0.0);
-                column.paint(chunk, #[inline(always)] |y| {
-                    let below = (y.abs() - down).max(0.0);
-                    shares(-(beyond * beyond + below * below).sqrt() + (radius + 0.5), scale)
-                });
+                column.paint(
+                    chunk,
+                    #[inline(always)]
+                    |y| {
+                        let below = (y.abs() - down).max(0.0);
+                        shares(-(beyond * beyond + below * below).sqrt() + (radius + 0.5), scale)
+                    },
+                );
             }
         }
         let mut y = column.top;
         for row in column.pixels.chunks_exact_mut(width).filter(|_| !even.is_empty()) {
-            blend_span(span(row, even.clone()), stroke.color, shares(within(y.abs(), down + radius), scale)[0]);
+            blend_span(
+                span(row, even.clone()),
+                stroke.color,
+                shares(within(y.abs(), down + radius), scale)[0],
+            );
             y += 1.0;
         }
     }

@@ -103,9 +103,11 @@ impl Coverage {
         // A spare row takes what rounding carries past the last.
         self.cells.resize(self.cells.len().max(stride * (height + 1)), Cell::default());
         self.touched.resize(self.touched.len().max(words * (height + 1)), 0);
-        let (cells, touched, width) = (&mut self.cells[..], &mut self.touched[..], (extent.chunks.len() * CHUNK) as f32);
+        let (cells, touched, width) =
+            (&mut self.cells[..], &mut self.touched[..], (extent.chunks.len() * CHUNK) as f32);
         let mut grid = Grid { simd, cells, touched, words, stride, width, height: height as f32 };
-        let origin = (-f64::from(extent.chunks.start) * CHUNK as f64, -f64::from(extent.rows.start));
+        let origin =
+            (-f64::from(extent.chunks.start) * CHUNK as f64, -f64::from(extent.rows.start));
         let to_grid = area.transform.then_translate(origin.into());
         for contour in area.polygon.contours() {
             self.points.resize(contour.len(), [0.0; 2]);
@@ -118,7 +120,12 @@ impl Coverage {
             }
         }
         let scale = opacity * FULL as f32;
-        for (cells, touched) in self.cells.chunks_exact_mut(stride).zip(self.touched.chunks_exact_mut(words)).take(height) {
+        for (cells, touched) in self
+            .cells
+            .chunks_exact_mut(stride)
+            .zip(self.touched.chunks_exact_mut(words))
+            .take(height)
+        {
             self.rows.push(self.runs.len() as u32);
             let mut winding = 0.0;
             for (word, flags) in touched.iter_mut().enumerate() {
@@ -127,7 +134,8 @@ impl Coverage {
                     let chunk = word * 64 + left.trailing_zeros() as usize;
                     left &= left - 1;
                     let Cell { own, onward } = std::mem::take(&mut cells[chunk]);
-                    let (mut windings, mut after) = (f32x8::load_array(simd, own) + winding, winding + onward);
+                    let (mut windings, mut after) =
+                        (f32x8::load_array(simd, own) + winding, winding + onward);
                     winding = after;
                     if area.even_odd {
                         windings -= (windings * 0.5 + 0.5).floor() * 2.0;

@@ -85,9 +85,17 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
 
 impl Direct {
     /// Gives false, and draws nothing, if vello alone will do it better.
-    pub fn draw(&mut self, picture: &Picture, transform: Affine, canvas: &mut Canvas, most_threads: usize) -> bool {
+    pub fn draw(
+        &mut self,
+        picture: &Picture,
+        transform: Affine,
+        canvas: &mut Canvas,
+        most_threads: usize,
+    ) -> bool {
         let size = (canvas.width, canvas.height);
-        let Some(sketch) = self.sketcher.sketch(picture, transform, size, std::mem::take(&mut self.spare)) else {
+        let Some(sketch) =
+            self.sketcher.sketch(picture, transform, size, std::mem::take(&mut self.spare))
+        else {
             return false;
         };
         let before = canvas.shows.take();
@@ -102,8 +110,16 @@ impl Direct {
         true
     }
 
-    fn find_damage(&mut self, sketch: &Sketch, before: Option<&Sketch>, (width, height): (usize, usize)) {
-        let (before, whole) = (before.filter(|before| before.background == sketch.background), 0..width.div_ceil(CHUNK));
+    fn find_damage(
+        &mut self,
+        sketch: &Sketch,
+        before: Option<&Sketch>,
+        (width, height): (usize, usize),
+    ) {
+        let (before, whole) = (
+            before.filter(|before| before.background == sketch.background),
+            0..width.div_ceil(CHUNK),
+        );
         self.bands.resize_with(height.div_ceil(BAND_HEIGHT), Work::default);
         for band in &mut self.bands {
             band.damage = if before.is_some() { 0..0 } else { whole.clone() };
@@ -112,17 +128,25 @@ impl Direct {
         let Some(before) = before else { return };
         // Lining the two up from both ends finds a stroke that was added or taken away.
         let (old, new) = (&before.strokes, &sketch.strokes);
-        let same_at_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+        let same_at_end =
+            old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
         let (old, new) = (&old[..old.len() - same_at_end], &new[..new.len() - same_at_end]);
-        let changed = (0..old.len().max(new.len())).filter(|&index| old.get(index) != new.get(index));
+        let changed =
+            (0..old.len().max(new.len())).filter(|&index| old.get(index) != new.get(index));
         for (count, index) in changed.enumerate() {
             if count > 32 * self.bands.len() && self.is_mostly_damaged(count, whole.end) {
                 return self.bands.iter_mut().for_each(|band| band.damage = whole.clone());
             }
-            for extent in [old.get(index), new.get(index)].into_iter().flatten().map(|stroke| &stroke.extent) {
+            for extent in
+                [old.get(index), new.get(index)].into_iter().flatten().map(|stroke| &stroke.extent)
+            {
                 for Work { damage, .. } in &mut self.bands[extent.bands()] {
                     let chunks = extent.chunks();
-                    *damage = if damage.end == 0 { chunks } else { damage.start.min(chunks.start)..damage.end.max(chunks.end) };
+                    *damage = if damage.end == 0 {
+                        chunks
+                    } else {
+                        damage.start.min(chunks.start)..damage.end.max(chunks.end)
+                    };
                 }
             }
         }
@@ -130,7 +154,9 @@ impl Direct {
 
     /// Looks only now and then.
     fn is_mostly_damaged(&self, count: usize, width: usize) -> bool {
-        count.is_multiple_of(256) && 10 * self.bands.iter().map(|band| band.damage.len()).sum::<usize>() > 9 * width * self.bands.len()
+        count.is_multiple_of(256)
+            && 10 * self.bands.iter().map(|band| band.damage.len()).sum::<usize>()
+                > 9 * width * self.bands.len()
     }
 
     /// Gives each band its strokes. Gives about how many chunks there are to draw.
@@ -147,7 +173,9 @@ impl Direct {
             }
             if is_seen {
                 work += stroke.extent.chunks.len() * stroke.extent.rows.len();
-                self.to_prepare.extend(matches!(stroke.mark, Mark::Area(_) | Mark::Sprite(_)).then_some(index));
+                self.to_prepare.extend(
+                    matches!(stroke.mark, Mark::Area(_) | Mark::Sprite(_)).then_some(index),
+                );
             }
         }
         work
@@ -157,14 +185,16 @@ impl Direct {
         self.coverages.resize_with(threads.min(self.to_prepare.len()).max(1), Coverage::default);
         let (due, turns) = (&self.to_prepare, self.coverages.len());
         side_by_side(self.coverages.iter_mut().enumerate(), |(turn, coverage)| {
-            let strokes = due.iter().skip(turn).step_by(turns).map(|&index| &sketch.strokes[index as usize]);
+            let strokes =
+                due.iter().skip(turn).step_by(turns).map(|&index| &sketch.strokes[index as usize]);
             dispatch!(Level::new(), simd => prepare(simd, strokes, coverage));
         });
     }
 
     fn redraw(&self, sketch: &Sketch, canvas: &mut Canvas, threads: usize) {
         let width = canvas.width;
-        let bands = Mutex::new(canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate());
+        let bands =
+            Mutex::new(canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate());
         side_by_side(0..threads, |_| {
             let mut kept = Vec::new();
             while let Some((index, (pixels, work))) = { locked(&bands).next() } {
@@ -181,10 +211,13 @@ impl Direct {
     fn draw_band<S: Simd>(&self, mut band: Band<S>, work: &Work, sketch: &Sketch) {
         band.fill(sketch.background);
         for &(stroke, place) in &work.strokes {
-            let (stroke, place, turns) = (&sketch.strokes[stroke as usize], place as usize, self.coverages.len());
+            let (stroke, place, turns) =
+                (&sketch.strokes[stroke as usize], place as usize, self.coverages.len());
             match &stroke.mark {
                 Mark::Block(block) => band.block(block, stroke),
-                Mark::Area(area) => band.area(self.coverages[place % turns].rows(place / turns), &area.ink, stroke),
+                Mark::Area(area) => {
+                    band.area(self.coverages[place % turns].rows(place / turns), &area.ink, stroke)
+                }
                 Mark::Sprite(sprite) => band.sprite(sprite.drawn(), stroke),
                 Mark::Open => band.open(&stroke.extent),
                 Mark::Close => band.close(stroke),
@@ -194,7 +227,11 @@ impl Direct {
 }
 
 #[inline(always)]
-fn prepare<'a, S: Simd>(simd: S, strokes: impl Iterator<Item = &'a Stroke>, coverage: &mut Coverage) {
+fn prepare<'a, S: Simd>(
+    simd: S,
+    strokes: impl Iterator<Item = &'a Stroke>,
+    coverage: &mut Coverage,
+) {
     coverage.clear();
     for stroke in strokes {
         coverage.begin();

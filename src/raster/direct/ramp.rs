@@ -31,7 +31,8 @@ impl PartialEq for Ramp {
 impl Ramp {
     /// Whether it is of the kinds that scripts make.
     pub fn can_draw(gradient: &Gradient) -> bool {
-        gradient.spread == Spread::Pad && !matches!(gradient.form, GradientForm::Radial { center, focus, .. } if center != focus)
+        gradient.spread == Spread::Pad
+            && !matches!(gradient.form, GradientForm::Radial { center, focus, .. } if center != focus)
     }
 
     pub fn new(gradient: &Arc<Gradient>, transform: Affine) -> Ramp {
@@ -40,10 +41,17 @@ impl Ramp {
                 let way = end - start;
                 Affine::new([way.x, way.y, -way.y, way.x, start.x, start.y])
             }
-            GradientForm::Radial { center, radius, .. } => Affine::scale(radius).then_translate(center.to_vec2()),
+            GradientForm::Radial { center, radius, .. } => {
+                Affine::scale(radius).then_translate(center.to_vec2())
+            }
         };
-        let to_unit = (transform * gradient.transform * from_unit).inverse() * Affine::translate((0.5, 0.5));
-        Ramp { gradient: gradient.clone(), to_unit: to_unit.as_coeffs().map(|part| part as f32), shades: OnceLock::new() }
+        let to_unit =
+            (transform * gradient.transform * from_unit).inverse() * Affine::translate((0.5, 0.5));
+        Ramp {
+            gradient: gradient.clone(),
+            to_unit: to_unit.as_coeffs().map(|part| part as f32),
+            shades: OnceLock::new(),
+        }
     }
 
     pub fn shades(&self) -> &Shades {
@@ -51,16 +59,26 @@ impl Ramp {
             let premultiplied = |index: usize| {
                 let (offset, color) = self.gradient.stops[index];
                 let [red, green, blue, alpha] = color.0;
-                (offset * (SHADES - 1) as f32, [red, green, blue, 1.0].map(|channel| channel * alpha * 255.0))
+                (
+                    offset * (SHADES - 1) as f32,
+                    [red, green, blue, 1.0].map(|channel| channel * alpha * 255.0),
+                )
             };
             let is_opaque = self.gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0);
-            let mut shades = Box::new(Shades { colors: [premultiplied(0).1.map(|part| whole(part) as u8); SHADES], is_opaque });
+            let mut shades = Box::new(Shades {
+                colors: [premultiplied(0).1.map(|part| whole(part) as u8); SHADES],
+                is_opaque,
+            });
             for index in 1..self.gradient.stops.len() {
                 let ((start, from), (end, to)) = (premultiplied(index - 1), premultiplied(index));
-                let (first, after) = ((start.ceil() as usize).min(SHADES), (end.ceil() as usize).min(SHADES));
-                let (mut share, step) = ((first as f32 - start) / (end - start), 1.0 / (end - start));
+                let (first, after) =
+                    ((start.ceil() as usize).min(SHADES), (end.ceil() as usize).min(SHADES));
+                let (mut share, step) =
+                    ((first as f32 - start) / (end - start), 1.0 / (end - start));
                 for shade in &mut shades.colors[first..after.max(first)] {
-                    *shade = std::array::from_fn(|part| whole(from[part] + (to[part] - from[part]) * at_most(share, 1.0)) as u8);
+                    *shade = std::array::from_fn(|part| {
+                        whole(from[part] + (to[part] - from[part]) * at_most(share, 1.0)) as u8
+                    });
                     share += step;
                 }
                 if index + 1 == self.gradient.stops.len() {

@@ -68,7 +68,8 @@ impl Sketch {
 impl PartialEq for Area {
     fn eq(&self, other: &Area) -> bool {
         Arc::ptr_eq(&self.polygon, &other.polygon)
-            && (self.transform, self.even_odd, &self.ink) == (other.transform, other.even_odd, &other.ink)
+            && (self.transform, self.even_odd, &self.ink)
+                == (other.transform, other.even_odd, &other.ink)
     }
 }
 
@@ -87,7 +88,13 @@ pub(super) struct Sketcher {
 }
 
 impl Sketcher {
-    pub fn sketch(&mut self, picture: &Picture, transform: Affine, size: (usize, usize), memory: Vec<Stroke>) -> Option<Sketch> {
+    pub fn sketch(
+        &mut self,
+        picture: &Picture,
+        transform: Affine,
+        size: (usize, usize),
+        memory: Vec<Stroke>,
+    ) -> Option<Sketch> {
         self.canvas = Rect::new(0.0, 0.0, size.0 as f64, size.1 as f64);
         (self.view, self.strokes, self.load) = (self.canvas, memory, (0, 0.0));
         self.old_sprites = std::mem::take(&mut self.sprites);
@@ -99,7 +106,12 @@ impl Sketcher {
             }
             Some(paint @ Paint::Gradient(gradient)) => {
                 self.items(&[backdrop(picture, paint)], transform)?;
-                [0, 0, 0, 255 * u8::from(gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0))]
+                [
+                    0,
+                    0,
+                    0,
+                    255 * u8::from(gradient.stops.iter().all(|(_, color)| color.alpha() == 1.0)),
+                ]
             }
         };
         let outcome = self.items(&picture.items, transform);
@@ -111,10 +123,18 @@ impl Sketcher {
     fn items(&mut self, items: &[Item], outer: Affine) -> Option<()> {
         let is_sound = outer.determinant().is_normal() && outer.is_finite();
         for item in items {
-            if let Content::Shape(Shape { geometry, fill: Some(Paint::Color(color)), stroke: None, .. }) = &item.content
+            if let Content::Shape(Shape {
+                geometry,
+                fill: Some(Paint::Color(color)),
+                stroke: None,
+                ..
+            }) = &item.content
                 && is_sound
                 && item.pose.only_moves()
-                && let Some((block, bounds)) = Block::of(geometry, outer.with_translation((outer * item.pose.position.to_point()).to_vec2()))
+                && let Some((block, bounds)) = Block::of(
+                    geometry,
+                    outer.with_translation((outer * item.pose.position.to_point()).to_vec2()),
+                )
             {
                 self.add(bounds, *color, item.opacity, Mark::Block(block));
             } else if let Some(transform) = item.shown_with(outer) {
@@ -128,25 +148,39 @@ impl Sketcher {
         match content {
             Content::Shape(shape) if can_draw(shape) => match (&shape.fill, &shape.stroke) {
                 // The fill must not show through the stroke.
-                (Some(_), Some(_)) => self.grouped(None, transform, opacity, |this| this.shape(shape, transform, 1.0)),
+                (Some(_), Some(_)) => {
+                    self.grouped(None, transform, opacity, |this| this.shape(shape, transform, 1.0))
+                }
                 _ => self.shape(shape, transform, opacity),
             },
-            Content::Group(group) if group.mask.is_none() && group.blend.is_none() => limits::with_stack(|| {
-                self.grouped(group.clip.as_ref(), transform, opacity, |this| this.with_effect(group, transform))
-            }),
+            Content::Group(group) if group.mask.is_none() && group.blend.is_none() => {
+                limits::with_stack(|| {
+                    self.grouped(group.clip.as_ref(), transform, opacity, |this| {
+                        this.with_effect(group, transform)
+                    })
+                })
+            }
             _ if blends_with_backdrop(content) => None,
             _ => {
                 let ink = content.ink(transform).filter(|ink| ink.area() > 0.0).unwrap_or_default();
                 // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
                 let bounds = on_grid(ink, 16.0).intersect(self.view);
                 self.load = (self.load.0 + 1, self.load.1 + bounds.area());
-                self.sprite(bounds, opacity, || Sprite::new(Subject::Sharp(content.clone()), transform, bounds))
+                self.sprite(bounds, opacity, || {
+                    Sprite::new(Subject::Sharp(content.clone()), transform, bounds)
+                })
             }
         }
     }
 
     /// What `draw` adds is clipped and faded as one.
-    fn grouped(&mut self, clip: Option<&Clip>, transform: Affine, opacity: f32, draw: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+    fn grouped(
+        &mut self,
+        clip: Option<&Clip>,
+        transform: Affine,
+        opacity: f32,
+        draw: impl FnOnce(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         if clip.is_none() && opacity == 1.0 {
             return draw(self);
         }
@@ -157,11 +191,22 @@ impl Sketcher {
             if !(transform.determinant().is_normal() && transform.is_finite()) {
                 return Some(());
             }
-            let (polygon, transform) = self.outlines.polygon(&clip.geometry, None, transform, self.canvas);
+            let (polygon, transform) =
+                self.outlines.polygon(&clip.geometry, None, transform, self.canvas);
             self.view = on_grid(polygon.bounds(transform), CHUNK as f64).intersect(outer_view);
-            mark = Mark::Area(Box::new(Area { polygon, transform, even_odd: clip.even_odd, ink: Ink::Group }));
+            mark = Mark::Area(Box::new(Area {
+                polygon,
+                transform,
+                even_odd: clip.even_odd,
+                ink: Ink::Group,
+            }));
         }
-        self.strokes.push(Stroke { extent: Extent::default(), opacity: 1.0, color: [0; 4], mark: Mark::Open });
+        self.strokes.push(Stroke {
+            extent: Extent::default(),
+            opacity: 1.0,
+            color: [0; 4],
+            mark: Mark::Open,
+        });
         if self.view.area() > 0.0 {
             draw(self)?;
         }
@@ -171,7 +216,10 @@ impl Sketcher {
                 only.opacity *= opacity;
                 self.strokes.swap_remove(first);
             }
-            [open, inner @ ..] if let Some(extent) = inner.iter().map(|stroke| stroke.extent.clone()).reduce(Extent::union) => {
+            [open, inner @ ..]
+                if let Some(extent) =
+                    inner.iter().map(|stroke| stroke.extent.clone()).reduce(Extent::union) =>
+            {
                 open.extent = extent.clone();
                 self.strokes.push(Stroke { extent, opacity, color: [0; 4], mark });
             }
@@ -181,21 +229,31 @@ impl Sketcher {
     }
 
     fn with_effect(&mut self, group: &Group, transform: Affine) -> Option<()> {
-        let Some(effect) = group.effect.filter(|effect| Softening::shows(*effect, transform)) else {
+        let Some(effect) = group.effect.filter(|effect| Softening::shows(*effect, transform))
+        else {
             return self.items(&group.items, transform);
         };
-        if let Some((softening, moved)) = Softening::new(effect, &group.items, transform, self.canvas) {
+        if let Some((softening, moved)) =
+            Softening::new(effect, &group.items, transform, self.canvas)
+        {
             let bounds = on_grid(softening.region.rect, CHUNK as f64).intersect(self.view);
             self.load.1 += bounds.area() / softening.region.step;
-            let subject = || Subject::Soft(group.items.clone(), softening.seen_from(bounds.origin()));
+            let subject =
+                || Subject::Soft(group.items.clone(), softening.seen_from(bounds.origin()));
             self.sprite(bounds, 1.0, || Sprite::new(subject(), moved, bounds))?;
         }
-        if matches!(effect, picture::Effect::Shadow { .. }) { self.items(&group.items, transform) } else { Some(()) }
+        if matches!(effect, picture::Effect::Shadow { .. }) {
+            self.items(&group.items, transform)
+        } else {
+            Some(())
+        }
     }
 
     fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) -> Option<()> {
         match (&shape.fill, Block::of(&shape.geometry, transform)) {
-            (Some(Paint::Color(color)), Some((block, bounds))) => self.add(bounds, *color, opacity, Mark::Block(block)),
+            (Some(Paint::Color(color)), Some((block, bounds))) => {
+                self.add(bounds, *color, opacity, Mark::Block(block))
+            }
             (Some(paint), _) => self.area(shape, None, transform, paint, opacity),
             (None, _) => {}
         }
@@ -205,16 +263,27 @@ impl Sketcher {
         Some(())
     }
 
-    fn area(&mut self, shape: &Shape, stroke: Option<&picture::Stroke>, transform: Affine, paint: &Paint, opacity: f32) {
+    fn area(
+        &mut self,
+        shape: &Shape,
+        stroke: Option<&picture::Stroke>,
+        transform: Affine,
+        paint: &Paint,
+        opacity: f32,
+    ) {
         let reach = stroke.map_or(0.0, picture::Stroke::reach);
-        if !transform.transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach)).overlaps(self.view) {
+        if !transform
+            .transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach))
+            .overlaps(self.view)
+        {
             return;
         }
         let (color, ink) = match paint {
             Paint::Color(color) => (*color, Ink::Flat),
             Paint::Gradient(gradient) => (Color::BLACK, Ink::Ramp(Ramp::new(gradient, transform))),
         };
-        let (polygon, transform) = self.outlines.polygon(&shape.geometry, stroke, transform, self.canvas);
+        let (polygon, transform) =
+            self.outlines.polygon(&shape.geometry, stroke, transform, self.canvas);
         let (bounds, opacity) = (polygon.bounds(transform), opacity * polygon.share);
         let area = Area { polygon, transform, even_odd: shape.even_odd && stroke.is_none(), ink };
         self.add(bounds, color, opacity, Mark::Area(Box::new(area)));
@@ -223,7 +292,10 @@ impl Sketcher {
     #[inline(always)]
     fn add(&mut self, bounds: Rect, color: Color, opacity: f32, mark: Mark) {
         let (opacity, [red, green, blue, _]) = (opacity * color.alpha(), color.bytes());
-        let (higher, lower) = (|a: f64, b: f64| if a > b { a } else { b }, |a: f64, b: f64| if a < b { a } else { b });
+        let (higher, lower) = (
+            |a: f64, b: f64| if a > b { a } else { b },
+            |a: f64, b: f64| if a < b { a } else { b },
+        );
         let (left, top) = (higher(bounds.x0, self.view.x0), higher(bounds.y0, self.view.y0));
         let (right, bottom) = (lower(bounds.x1, self.view.x1), lower(bounds.y1, self.view.y1));
         if left < right && top < bottom && opacity > 0.0 {
@@ -237,11 +309,14 @@ impl Sketcher {
         if bounds.area() > 0.0 {
             let (new, place) = (make(), self.sprites.len());
             let mut near = self.old_sprites.iter().skip(place.saturating_sub(16)).take(33);
-            let sprite = near.find(|old| old.looks_like(&new)).cloned().unwrap_or_else(|| Arc::new(new));
+            let sprite =
+                near.find(|old| old.looks_like(&new)).cloned().unwrap_or_else(|| Arc::new(new));
             self.add(bounds, Color::BLACK, opacity, Mark::Sprite(sprite.clone()));
             self.sprites.push(sprite);
         }
-        (self.load.0 <= MOST_SHARP_SPRITES && self.load.1 <= MOST_CANVASES_OF_SPRITES * self.canvas.area()).then_some(())
+        (self.load.0 <= MOST_SHARP_SPRITES
+            && self.load.1 <= MOST_CANVASES_OF_SPRITES * self.canvas.area())
+        .then_some(())
     }
 }
 
@@ -262,5 +337,6 @@ fn can_draw(shape: &Shape) -> bool {
 
 fn blends_with_backdrop(content: &Content) -> bool {
     let Content::Group(group) = content else { return false };
-    group.blend.is_some() || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
+    group.blend.is_some()
+        || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
 }

@@ -42,22 +42,33 @@ impl PartialEq for Sprite {
 impl Sprite {
     pub fn new(subject: Subject, transform: Affine, bounds: Rect) -> Sprite {
         let size = (bounds.width() as usize, bounds.height() as usize);
-        Sprite { subject, transform: transform.then_translate(-bounds.origin().to_vec2()), size, drawn: OnceLock::new() }
+        Sprite {
+            subject,
+            transform: transform.then_translate(-bounds.origin().to_vec2()),
+            size,
+            drawn: OnceLock::new(),
+        }
     }
 
     pub fn looks_like(&self, other: &Sprite) -> bool {
-        self.transform == other.transform && self.size == other.size && self.subject == other.subject
+        self.transform == other.transform
+            && self.size == other.size
+            && self.subject == other.subject
     }
 
     pub fn drawn(&self) -> &Drawn {
         let (width, height) = self.size;
         self.drawn.get_or_init(|| match &self.subject {
             Subject::Sharp(content) => {
-                let (mut canvas, mut painter) = (Canvas::new(width, height), Painter::new(width, height));
+                let (mut canvas, mut painter) =
+                    (Canvas::new(width, height), Painter::new(width, height));
                 painter.content(content, self.transform, 1.0);
                 painter.finish(&mut canvas);
                 // Rounding in an image may leave a colour above its alpha.
-                canvas.pixels.iter_mut().for_each(|pixel| *pixel = pixel.map(|channel| channel.min(pixel[3])));
+                canvas
+                    .pixels
+                    .iter_mut()
+                    .for_each(|pixel| *pixel = pixel.map(|channel| channel.min(pixel[3])));
                 Drawn { canvas, step: 1.0, top: 0.0 }
             }
             Subject::Soft(items, softening) => {
@@ -75,14 +86,21 @@ impl Sprite {
 fn neighbours(pixel: usize, step: f32, start: f32, count: usize) -> (usize, usize, u32) {
     let place = ((pixel as i32 as f32 + 0.5) / step + start - 0.5).max(0.0);
     let first = place as i32;
-    ((first as usize).min(count - 1), (first as usize + 1).min(count - 1), ((place - first as f32) * FULL as f32) as u32)
+    (
+        (first as usize).min(count - 1),
+        (first as usize + 1).min(count - 1),
+        ((place - first as f32) * FULL as f32) as u32,
+    )
 }
 
 fn widened(small: &Canvas, width: usize, step: f32, left: f32) -> Canvas {
     let columns: Vec<_> = (0..width).map(|x| neighbours(x, step, left, small.width)).collect();
-    let (mut wide, shares) = (Canvas::new(width, small.height), Vec::from_iter(columns.iter().map(|column| column.2)));
+    let (mut wide, shares) =
+        (Canvas::new(width, small.height), Vec::from_iter(columns.iter().map(|column| column.2)));
     let mut seconds = vec![[0; 4]; width];
-    for (row, source) in wide.pixels.chunks_exact_mut(width).zip(small.pixels.chunks_exact(small.width)) {
+    for (row, source) in
+        wide.pixels.chunks_exact_mut(width).zip(small.pixels.chunks_exact(small.width))
+    {
         for ((first, second), column) in row.iter_mut().zip(&mut seconds).zip(&columns) {
             (*first, *second) = (source[column.0], source[column.1]);
         }
@@ -100,7 +118,8 @@ impl Drawn {
     #[inline(always)]
     pub fn rows_around(&self, y: usize) -> (&[Pixel], &[Pixel], u32) {
         let (upper, lower, share) = neighbours(y, self.step, self.top, self.canvas.height);
-        let row = |index: usize| &self.canvas.pixels[index * self.canvas.width..][..self.canvas.width];
+        let row =
+            |index: usize| &self.canvas.pixels[index * self.canvas.width..][..self.canvas.width];
         (row(upper), row(lower), share)
     }
 }
