@@ -32,8 +32,11 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 7] = [
+    let sections: [(&str, Section); 10] = [
         ("draw", draw),
+        ("window", window),
+        ("scripts", scripts),
+        ("start", start),
         ("export", export),
         ("rivals", rivals),
         ("memory", memory),
@@ -112,6 +115,46 @@ fn draw(folder: &Folder) {
         let [ours, one, all] = medians(3, || [ours(), theirs("blend2d"), theirs("blend2d-mt")]);
         println!("| {name} | {ours:.2} | {} | {} |", beside(one, ours), beside(all, ours));
     }
+}
+
+/// Each frame is finished before the next is begun.
+fn window(folder: &Folder) {
+    println!("| ms a frame | anim | Blend2D, all cores |\n| --- | --- | --- |");
+    let options = anim::Options::new().set("count", "10000");
+    let ours = || {
+        let (mut animation, began) =
+            (options.open(folder.path().join("swarm.anim")).unwrap(), Instant::now());
+        for frame in 0..120 {
+            animation.seek(anim::Time::from_seconds(f64::from(frame) / 60.0).unwrap()).unwrap();
+            animation.frame(1.0).unwrap();
+        }
+        began.elapsed().as_secs_f64() * 1000.0 / 120.0
+    };
+    let [ours, theirs] =
+        medians(3, || [ours(), peer("blend2d-mt", "swarm10k", "draw", "ms_per_frame")]);
+    println!("| swarm10k | {ours:.2} | {} |", beside(theirs, ours));
+}
+
+/// `ANIM_PYTHON` may name the Python to compare with.
+fn scripts(folder: &Folder) {
+    let python = std::env::var("ANIM_PYTHON").unwrap_or("python3".into());
+    let version = folder.shell(&format!("{python} --version")).succeeded().stdout;
+    println!("| seconds | anim | {} |\n| --- | --- | --- |", version.trim());
+    folder.copy_in(&project("benches/scripts"));
+    for name in ["calls", "loops", "sequences"] {
+        let answer = folder.shell(&format!("{python} {name}.py")).succeeded().stdout;
+        assert_eq!(folder.anim(&format!("{name}.anim")).succeeded().stdout, answer);
+        let theirs =
+            || seconds_of(Command::new(&python).arg(folder.path().join(format!("{name}.py"))));
+        let [ours, theirs] = medians(5, || [run(folder, &format!("{name}.anim")), theirs()]);
+        println!("| {name} | {ours:.2} | {} |", beside(theirs, ours));
+    }
+}
+
+fn start(folder: &Folder) {
+    folder.write("scene.anim", "Stage { content: [Circle { x: 480, y: 300, radius: 90 }, Text { x: 90, y: 90, text: \"Hello\" }] }");
+    let [seconds] = medians(21, || [run(folder, "render scene.anim -o out.png")]);
+    println!("{:.0} ms from the start of the process to a PNG", seconds * 1000.0);
 }
 
 /// ffmpeg alone reads the same frames, already converted, from a file.
@@ -220,21 +263,43 @@ fn reload(folder: &Folder) {
 }
 
 fn growth(folder: &Folder) {
-    println!("| seconds for | 10,000 | 100,000 | ratio |\n| --- | --- | --- | --- |");
-    let scripts = [
-        ("steps on one target", "var x = 0\nfor (i in [1..n]) x => by(1) dur 10ms"),
-        (
-            "staggered targets",
-            "stagger (1ms) { for (i in [1..n]) { def item = { v: 0 }; item.v => 1 dur 1s } }",
-        ),
-        ("triggers", "var x = 0\nfor (i in [1..n]) after (1ms) { trigger { x += 1 } }"),
+    println!(
+        "| | seconds for 10,000 | for 100,000 | ratio | ratio of peak memory |\n| --- | --- | --- | --- | --- |"
+    );
+    type Script = fn(usize) -> String;
+    let scripts: [(&str, Script); 5] = [
+        ("nodes", |n| {
+            format!(
+                "Stage {{ content: for (i in [1..{n}]) Circle {{ x: i % 960, y: i % 541, radius: 3 }} }}"
+            )
+        }),
+        ("steps on one target", |n| format!("var x = 0\nfor (i in [1..{n}]) x => by(1) dur 10ms")),
+        ("staggered targets", |n| {
+            format!(
+                "stagger (1ms) {{ for (i in [1..{n}]) {{ def item = {{ v: 0 }}; item.v => 1 dur 1s }} }}"
+            )
+        }),
+        ("triggers", |n| {
+            format!("var x = 0\nfor (i in [1..{n}]) after (1ms) {{ trigger {{ x += 1 }} }}")
+        }),
+        ("lines of source", |n| (0..n).map(|line| format!("var v{line} = {line} * 2\n")).collect()),
     ];
     for (name, script) in scripts {
-        folder.write("scene.anim", format!("var n = 0\n{script}"));
-        let [small, large] = medians(7, || {
-            [10_000, 100_000].map(|n| run(folder, &format!("scene.anim --headless --set n={n}")))
+        let commands = [10_000, 100_000].map(|n| {
+            folder.write(&format!("{n}.anim"), script(n));
+            if name == "nodes" {
+                format!("render {n}.anim -o out.png")
+            } else {
+                format!("{n}.anim --headless")
+            }
         });
-        println!("| {name} | {small:.3} | {large:.3} | {:.1} |", large / small);
+        let [small, large] = medians(7, || commands.each_ref().map(|command| run(folder, command)));
+        let [little, much] = commands.map(|command| peak_memory(folder, &command));
+        println!(
+            "| {name} | {small:.3} | {large:.3} | {:.1} | {:.1} |",
+            large / small,
+            much / little
+        );
     }
     println!(
         "\n| µs for a lookup in a Recording of | 1,000 samples | 1,000,000 samples |\n| --- | --- | --- |"

@@ -25,8 +25,10 @@ pub fn wanted(text: &str) -> (usize, Wanted) {
     let start =
         text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
     // A stand-in for the word shows whether it would be read as code.
-    let probe = format!("{}w", &text[..start]);
+    // What follows it ends a string, in case the word is between braces in one.
+    let probe = format!("{}w}}\"", &text[..start]);
     let mut tokens = syntax::tokens(&probe);
+    tokens.retain(|token| token.start as usize <= start);
     let Some(word) =
         tokens.pop().filter(|word| word.kind == Kind::Name && word.start as usize == start)
     else {

@@ -52,6 +52,8 @@ mod table;
 mod time;
 mod timeline;
 mod value;
+#[cfg(test)]
+mod wild_numbers;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

@@ -12,6 +12,8 @@ pub const TRIGGERS_WITHOUT_UNTIL: u64 = 10_000_000;
 pub const EVALUATION_STEPS: u64 = 200_000_000;
 pub const DATA_FILE_BYTES: usize = 256 << 20;
 pub const NODES_IN_A_FRAME: usize = 10_000_000;
+/// Each draws what is in it twice.
+pub const NESTED_SHADOWS: usize = 8;
 pub const TEXT_BYTES: usize = 1_000_000;
 pub const SVG_FIGURES: usize = 1_000_000;
 pub const VECTOR_FRAMES: u64 = 1_000_000;

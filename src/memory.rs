@@ -29,6 +29,8 @@ static ALLOWANCE: LazyLock<Allowance> = LazyLock::new(|| {
 /// Fails if the process is over its allowance, or would be with `more` bytes. It takes some microseconds.
 pub fn check(more: u64) -> Fallible<()> {
     let Allowance { resident, mapped } = *ALLOWANCE;
+    // Work whose size is known needs less of a margin.
+    let more = more / 3 * 2;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let is_over = |name, allowed| {
         figure_in(&status, name)
@@ -44,9 +46,16 @@ pub fn check(more: u64) -> Fallible<()> {
         .help("that is about half of what this machine lets `anim` have; look for something that grows without end"))
 }
 
-/// For work that knows its size beforehand, and is mostly too small to be worth a look.
-pub fn check_if_large(bytes: u64) -> Fallible<()> {
-    if bytes < 16 << 20 { Ok(()) } else { check(bytes) }
+/// Adds up what small pieces of work are about to take, and checks whenever that comes to much.
+#[derive(Default)]
+pub struct Meter(usize);
+
+impl Meter {
+    #[inline]
+    pub fn take(&mut self, bytes: usize) -> Fallible<()> {
+        self.0 = self.0.saturating_add(bytes);
+        if self.0 < 32 << 20 { Ok(()) } else { check(std::mem::take(&mut self.0) as u64) }
+    }
 }
 
 fn figure(path: &str, name: &str) -> Option<u64> {

@@ -32,6 +32,20 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn what_may_not_be_data_gets_a_warning() {
+    let doubts = [
+        ("city,mm\nOst,1\nSüd,2\nTotal,3\n", "line 4: this row is the total"),
+        ("city,mm\nOst,1\nSüd,n/a\nWest,3\n", "line 3: \"n/a\" is read as a String"),
+        ("city,mm\nOst,\"1,234\"\nSüd,\"2,5\"\n", "line 2: \"1,234\" is read as the Number 1.234"),
+    ];
+    for (table, warning) in doubts {
+        let said = loaded(table).succeeded().stderr;
+        assert!(said.contains(warning), "{said}");
+    }
+    assert_eq!(loaded("name,n\nOst,1\n7,2\nWest,3\nSummer,4\n").succeeded().stderr, "");
+}
+
+#[test]
 fn an_unclear_table_is_an_error_that_says_why() {
     loaded("city;mm\nOst;1,234\n").failed_with("line 2: \"1,234\" could be 1234 or 1.234");
     loaded("city,mm\n\"Ost,1\nSüd,2\n").failed_with("line 2: a quote is never closed");

@@ -240,6 +240,7 @@ fn completion_knows_what_belongs_where() {
         ("Circle { x: 1, | }", "radius y", "x width Circle"),
         ("Stage { content: [Rect {\n  cor|", "cornerRadius", "radius"),
         ("var x = 0\nx => 1 tween |", "EASEBOTH SPLINE", "Circle red"),
+        ("var ball = Circle {}\nprintln(\"at {ball.|}\")", "radius", "ball"),
         ("Line { lineCap: | }", "ROUND BUTT", "MITER"),
         ("var ball = Circle {}\nball.|\nvar next = 1", "radius bounds pointAt", "width ball"),
         ("var ball = Circle {}\nif (ball.bounds.|", "center width", "radius"),

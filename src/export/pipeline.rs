@@ -7,6 +7,7 @@ use std::thread;
 use super::length::Schedule;
 use super::{Observer, Request};
 use crate::diagnostic::{Failure, Fallible};
+use crate::memory::Meter;
 use crate::picture::Picture;
 use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::Replay;
@@ -48,6 +49,11 @@ pub fn run(
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let (convert, workers) = (sink.converter(), request.jobs.min(schedule.count() as usize).max(1));
+    // A worker draws one frame, while others of its own wait for the writer.
+    let frames_held = (workers * 3).min(schedule.count() as usize + 1);
+    Meter::default().take(size.0 * size.1 * 4 * frames_held).map_err(|error| {
+        error.help("make the picture smaller, or draw fewer frames at once with `--jobs`")
+    })?;
     thread::scope(|scope| {
         let (mut jobs, mut results) = (Vec::new(), Vec::new());
         for _ in 0..workers {

@@ -6,6 +6,7 @@ use super::length::Schedule;
 use super::{Request, Summary, still, write_file};
 use crate::catalog::Choice;
 use crate::diagnostic::Failure;
+use crate::memory::Meter;
 use crate::motion::color::Color;
 use crate::number::shortest;
 use crate::picture::{Clip, Content, Geometry, Group, Item, Paint, Picture, Pose, Shape};
@@ -65,6 +66,7 @@ pub fn export(
     let size =
         Size::new(GAP + columns * pitch.x, GAP + (f64::from(count) / columns).ceil() * pitch.y);
     let (width, height) = request.pixel_size(size)?;
+    Meter::default().take(width * height * 8)?;
     let mut canvas = Canvas::new(width, height);
     Rasterizer::default()
         .draw(&Picture { size, background: Some(Paint::Color(PAPER)), items }, &mut canvas);

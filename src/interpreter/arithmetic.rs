@@ -23,7 +23,7 @@ pub struct Formula {
     misses: Cell<u8>,
 }
 
-/// A chain of operators that is a formula.
+/// A chain of operators, or a call of a built-in, that is a formula.
 pub struct Simple {
     formula: Formula,
     /// The same, for any values.
@@ -163,9 +163,18 @@ impl Formula {
     }
 }
 
-/// A chain of operators, as a `Simple` if it is one.
 pub fn chain(first: Box<Expr>, rest: Vec<(Binary, Expr)>, span: Span) -> Kind {
-    let chain = Expr { kind: Kind::Chain(first, rest), span };
+    simple_if_possible(Expr { kind: Kind::Chain(first, rest), span })
+}
+
+/// A script's own function is left to find out for itself whether it is a formula.
+pub fn call(callee: Box<Expr>, arguments: Vec<Expr>, span: Span) -> Kind {
+    let is_built_in = matches!(callee.kind, Kind::Constant(_));
+    let call = Expr { kind: Kind::Call(callee, arguments), span };
+    if is_built_in { simple_if_possible(call) } else { call.kind }
+}
+
+fn simple_if_possible(chain: Expr) -> Kind {
     match Term::of(&chain, &mut { MOST_TERMS }) {
         Some(term) => Kind::Simple(Box::new(Simple {
             formula: Formula { term, misses: Cell::new(0) },

@@ -82,9 +82,7 @@ impl Interpreter {
     }
 
     pub(super) fn check_changeable(&self, store: &Store) -> Fallible<()> {
-        if store.serial == self.mouse.serial {
-            return Err(Diagnostic::error("`mouse` is read-only"));
-        }
+        store.check_writable()?;
         match self.pure_since {
             Some(since) if store.serial < since => {
                 self.check_impure("change anything outside itself")

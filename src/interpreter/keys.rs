@@ -256,9 +256,7 @@ impl Interpreter {
                     "a target is a `var`, an attribute, a record's field, an element or `*pointer`",
                 ));
         };
-        if place.store.serial == self.mouse.serial {
-            return Err(Diagnostic::error("`mouse` is read-only").at(goal.span));
-        }
+        place.store.check_writable().at(goal.span)?;
         let value = Key::checked_value(&place, goal.value, self).at(goal.span)?;
         self.note_keyed(&place, goal.span);
         leaves.push(Key { place, value, curve: goal.curve, span: goal.span }.to_object());

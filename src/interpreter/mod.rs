@@ -149,13 +149,13 @@ impl Interpreter {
         output: Option<Output>,
     ) -> Interpreter {
         let sources = Rc::new(RefCell::new(Sources::default()));
-        let keys = ["x", "y", "down"].map(Rc::from).into_iter().collect();
-        let mouse = vec![Value::Number(0.0), Value::Number(0.0), Value::Boolean(false)];
+        let mouse =
+            [("x", Value::Number(0.0)), ("y", Value::Number(0.0)), ("down", Value::Boolean(false))];
         Interpreter {
             assets: Rc::new(Assets::new(files.clone(), sources.clone())),
             sources,
             stage: None,
-            mouse: Store::record(Rc::new(keys), mouse),
+            mouse: Store::read_only_record("mouse", mouse),
             output,
             main: timeline::objects::timeline(Rc::default(), Span::default()),
             random: Random::new(settings.seed),

@@ -21,7 +21,7 @@ impl Random {
 /// Smooth value noise in -1..1, with one new random height at each whole coordinate.
 pub fn noise(seed: u64, x: f64, y: f64) -> f64 {
     let height = |column: f64, row: f64| {
-        let hash = [column, row].iter().fold(seed, |hash, &whole| {
+        let hash = [column, row].iter().fold(scramble(seed), |hash, &whole| {
             scramble(hash.wrapping_add(GOLDEN_GAMMA) ^ (whole as i64 as u64))
         });
         2.0 * fraction(hash) - 1.0

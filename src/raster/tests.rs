@@ -41,10 +41,14 @@ impl Dice {
         if !self.one_in(6) {
             return Paint::Color(self.color());
         }
-        let (form, stops) = (
-            GradientForm::Linear { start: self.point(), end: self.point() },
-            vec![(0.0, self.color()), (1.0, self.color())],
-        );
+        let (start, end) = (self.point(), self.point());
+        let form = match self.one_in(2) {
+            true => GradientForm::Linear { start, end },
+            false => {
+                GradientForm::Radial { center: start, radius: 5.0 + self.upto(90.0), focus: start }
+            }
+        };
+        let stops = vec![(0.0, self.color()), (1.0, self.color())];
         Paint::Gradient(Arc::new(Gradient {
             form,
             stops,
@@ -85,6 +89,7 @@ impl Dice {
                 blur: self.upto(3.0),
                 color: self.color(),
             });
+            let effect = effect.or(self.one_in(8).then(|| Effect::Blur(self.upto(8.0))));
             Content::Group(Box::new(Group {
                 items: (0..3).map(|_| self.item(depth + 1)).collect(),
                 clip,
@@ -170,5 +175,20 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
             canvas.bytes() == drawn(|fresh, canvas| fresh.draw(&picture, canvas)).bytes(),
             "frame {frame}"
         );
+    }
+}
+
+#[test]
+fn a_frame_does_not_depend_on_how_many_threads_draw_it() {
+    let mut dice = Dice(Random::new(2));
+    for round in 0..6 {
+        let items = (0..300).map(|_| dice.item(0)).collect();
+        let picture = Picture { items, ..dice.picture() };
+        let [one, three] = [1, 3].map(|threads| {
+            let mut canvas = Canvas::new(606, 462);
+            Rasterizer::on_threads(threads).draw(&picture, &mut canvas);
+            canvas
+        });
+        assert!(one.bytes() == three.bytes(), "round {round}");
     }
 }

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use kurbo::{Size, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::style::check_shadow_around;
 use super::{Reader, plain};
 use crate::catalog::{Attr, Choice, Class};
 use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::motion::unit;
-use crate::picture::{Clip, Content, Geometry, Group, Item, Mask, Picture, Pose, Shape};
+use crate::picture::{Clip, Content, Effect, Geometry, Group, Item, Mask, Picture, Pose, Shape};
 use crate::value::{Store, Value};
 use crate::{limits, number};
 
@@ -174,9 +175,13 @@ impl Reader<'_> {
 
     fn composited(&mut self, content: Content, node: &Store) -> Fallible<Content> {
         let mask = self.object(node, Attr::Mask)?.map(|mask| self.item(&mask)).transpose()?;
+        let (items, effect) = (vec![Item::piece(content)], self.effect(node)?);
+        if matches!(effect, Some(Effect::Shadow { .. })) {
+            check_shadow_around(&items).at(node.span())?;
+        }
         Ok(Content::Group(Box::new(Group {
-            items: vec![Item::piece(content)],
-            effect: self.effect(node)?,
+            items,
+            effect,
             clip: self.clip(node)?,
             mask: mask.map(|item| Mask { items: item.into_iter().collect(), by_luminance: false }),
             blend: self.choice(node, Attr::BlendMode)?.filter(|mode| *mode != Choice::Normal),

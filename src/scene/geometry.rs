@@ -176,6 +176,7 @@ impl Reader<'_> {
                 .outline()
                 .map_err(|problem| Diagnostic::error(format!("this {class} needs {problem}")))?,
         );
+        self.memory.take(size_of_val(outline.path.elements()))?;
         kept.outline.replace(Some((recipe, outline.clone())));
         Ok(outline)
     }

@@ -10,6 +10,7 @@ use kurbo::{Rect, Size};
 use super::Reader;
 use crate::catalog::Attr;
 use crate::diagnostic::{Diagnostic, Fallible};
+use crate::memory::Meter;
 use crate::picture::Bitmap;
 use crate::value::Store;
 use crate::{limits, number};
@@ -62,6 +63,8 @@ pub(super) fn decode(bytes: &[u8], name: &str) -> Fallible<Arc<Bitmap>> {
             "`{name}` is {width}×{height}, and the limit is {limit} pixels a side"
         )));
     }
+    // Decoded, turned, and then prepared for drawing at each size.
+    Meter::default().take(width as usize * height as usize * 14)?;
     let orientation = decoder.orientation().map_err(broken)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
     image.apply_orientation(orientation);

@@ -27,7 +27,7 @@ pub use following::{Origin, Origins};
 use crate::catalog::{Attr, Base, Choice, Class, Form, Initial, Type};
 use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::value::{Context, Store, Value, mismatch};
-use crate::{limits, number};
+use crate::{limits, memory, number};
 
 /// Reads nodes as they are now.
 pub struct Reader<'a> {
@@ -35,6 +35,7 @@ pub struct Reader<'a> {
     assets: &'a Assets,
     depth: usize,
     visits: usize,
+    memory: memory::Meter,
     /// Each node that was drawn, by its serial, if someone wants to know.
     drawn: Option<FxHashMap<u64, Rc<Store>>>,
     following: Option<following::Following>,
@@ -45,7 +46,15 @@ const FARTHEST: f64 = 1e9;
 
 impl<'a> Reader<'a> {
     pub fn new(context: &'a mut dyn Context, assets: &'a Assets) -> Reader<'a> {
-        Reader { context, assets, depth: 0, visits: 0, drawn: None, following: None }
+        Reader {
+            context,
+            assets,
+            depth: 0,
+            visits: 0,
+            memory: memory::Meter::default(),
+            drawn: None,
+            following: None,
+        }
     }
 
     fn value(&mut self, node: &Store, attr: Attr) -> Fallible<Value> {
@@ -216,7 +225,7 @@ impl<'a> Reader<'a> {
     fn count_visit(&mut self, node: &Store) -> Fallible<()> {
         self.visits += 1;
         if self.visits <= limits::NODES_IN_A_FRAME {
-            return Ok(());
+            return self.memory.take(512).at(node.span());
         }
         let limit = number::grouped(limits::NODES_IN_A_FRAME as u64);
         Err(Diagnostic::error(format!(

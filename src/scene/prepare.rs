@@ -116,9 +116,8 @@ impl Reader<'_> {
                     ("height", bounds.height()),
                 ];
                 let sides = sides.map(|(name, side)| (name, Value::Number(side)));
-                Ok(Value::record(
-                    sides.into_iter().chain([("center", Value::Point(bounds.center()))]),
-                ))
+                let fields = sides.into_iter().chain([("center", Value::Point(bounds.center()))]);
+                Ok(Value::Record(Store::read_only_record("bounds", fields)))
             }
             Attr::Length if self.geometry(node, class)?.outline().path.elements().is_empty() => {
                 Ok(Value::Number(0.0))

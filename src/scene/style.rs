@@ -6,10 +6,11 @@ use kurbo::{Affine, Cap, Join, Point, Rect};
 
 use super::Reader;
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{At, Fallible};
+use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::limits;
 use crate::motion::color::Color;
 use crate::motion::unit;
-use crate::picture::{Effect, Gradient, GradientForm, Paint, Shape, Spread, Stroke};
+use crate::picture::{Content, Effect, Gradient, GradientForm, Item, Paint, Shape, Spread, Stroke};
 use crate::value::gradient::stops_in;
 use crate::value::{Store, Value};
 
@@ -122,4 +123,26 @@ impl Reader<'_> {
             _ => Effect::Blur(blur),
         }))
     }
+}
+
+/// Fails if one more shadow around `items` would be too many.
+pub(super) fn check_shadow_around(items: &[Item]) -> Fallible<()> {
+    if nested_shadows(items) < limits::NESTED_SHADOWS {
+        return Ok(());
+    }
+    let limit = limits::NESTED_SHADOWS;
+    Err(Diagnostic::error(format!("this is over the limit of {limit} shadows inside each other"))
+        .help("each doubles the work; give the shadow to the innermost nodes, or to the outermost"))
+}
+
+fn nested_shadows(items: &[Item]) -> usize {
+    let within = |item: &Item| match &item.content {
+        Content::Group(group) => limits::with_stack(|| {
+            let in_mask = group.mask.as_ref().map_or(0, |mask| nested_shadows(&mask.items));
+            usize::from(matches!(group.effect, Some(Effect::Shadow { .. })))
+                + nested_shadows(&group.items).max(in_mask)
+        }),
+        _ => 0,
+    };
+    items.iter().map(within).max().unwrap_or(0)
 }

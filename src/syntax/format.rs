@@ -1,6 +1,6 @@
 //! The one style. Line breaks have meaning and stay the author's; all other white space is decided here.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Syntax, Tree, TypeName};
 use super::token::{Kind, Token};
@@ -26,6 +26,7 @@ pub fn format(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
         last: None,
         breaks: 0,
         line_depth: 0,
+        depths: FxHashMap::default(),
     };
     printer.print(&written);
     let again = parse(&printer.out, file);
@@ -63,6 +64,8 @@ struct Roles {
     /// The `*` of a type.
     clings_to_last: FxHashSet<u32>,
     blocks: FxHashSet<u32>,
+    /// Of an `else`, or the start of a body: where its `if` or its loop starts.
+    owners: FxHashMap<u32, u32>,
 }
 
 impl Roles {
@@ -112,7 +115,12 @@ impl Roles {
                     );
                 }
                 Syntax::If(ref branches, otherwise) => {
-                    bodies.extend(branches.iter().map(|(_, body)| *body).chain(otherwise))
+                    bodies.extend(branches.iter().map(|(_, body)| *body).chain(otherwise));
+                    let is_else = |token: &&Token| token.kind == Kind::Else;
+                    for next in branches[1..].iter().map(|(test, _)| *test).chain(otherwise) {
+                        let word = written[..place(first_of(next))].iter().rev().find(is_else);
+                        roles.owners.extend(word.map(|word| (word.start, tree[node].span.start)));
+                    }
                 }
                 Syntax::For { body, .. } | Syntax::While(_, body) => bodies.push(body),
                 Syntax::Include(ref included) => bodies.extend(&included[1..]),
@@ -122,6 +130,7 @@ impl Roles {
                 _ => {}
             }
             roles.names.extend(names.into_iter().map(|name| name.start));
+            roles.owners.extend(bodies.iter().map(|body| (first_of(*body), tree[node].span.start)));
             roles.hangs.extend(bodies.into_iter().map(first_of));
             let stars = types.into_iter().flatten().filter(|declared| declared.sequence);
             roles
@@ -142,6 +151,8 @@ struct Printer<'a> {
     /// The line breaks that are due.
     breaks: usize,
     line_depth: usize,
+    /// That of the line of each `if` and loop so far, by where it starts.
+    depths: FxHashMap<u32, usize>,
 }
 
 struct Open {
@@ -181,6 +192,7 @@ impl Printer<'_> {
         loop {
             let start = gap.find(['/', '#']).unwrap_or(gap.len());
             self.breaks += gap[..start].matches('\n').count();
+            let old_indent = gap[..start].rsplit('\n').next().unwrap_or_default();
             gap = &gap[start..];
             let end = match gap.strip_prefix("/*") {
                 Some(rest) => rest.find("*/").map_or(gap.len(), |end| end + 4),
@@ -192,10 +204,18 @@ impl Printer<'_> {
             let depth = next
                 .filter(|next| !next.kind.is_closer())
                 .map_or(self.inner_depth(), |next| self.depth_of(next));
-            if !self.start_line(depth, true) && !self.out.is_empty() {
+            let starts_line = self.start_line(depth, true);
+            if !starts_line && !self.out.is_empty() && !self.out.ends_with(['(', '[']) {
                 self.out.push(' ');
             }
-            self.out += gap[..end].trim_end();
+            // A comment on lines of its own moves as a whole.
+            for (index, line) in gap[..end].trim_end().split_inclusive('\n').enumerate() {
+                let moved = line
+                    .strip_prefix(old_indent)
+                    .filter(|_| index > 0 && starts_line && line != "\n");
+                self.out.extend(moved.map(|_| INDENT.repeat(depth)));
+                self.out += moved.unwrap_or(line);
+            }
             (self.last, gap) = (None, &gap[end..]);
         }
     }
@@ -246,6 +266,9 @@ impl Printer<'_> {
             self.out.push(' ');
         }
         self.out += token.text(self.text);
+        if matches!(token.kind, Kind::If | Kind::For | Kind::While) {
+            self.depths.insert(token.start, self.line_depth);
+        }
         if token.kind.is_closer() {
             // What opens after this goes with the line where this opened, as in `function f(a,⏎ b) {`.
             self.line_depth = self.open.pop().map_or(0, |open| open.depth);
@@ -276,14 +299,17 @@ impl Printer<'_> {
     fn depth_of(&self, token: Token) -> usize {
         let begins =
             self.roles.begins.contains(&token.start) && !self.roles.hangs.contains(&token.start);
-        match token.kind {
+        let owner = self.roles.owners.get(&token.start).and_then(|owner| self.depths.get(owner));
+        let lines_up = token.kind == Kind::Else || self.roles.blocks.contains(&token.start);
+        let depth = match token.kind {
             kind if kind.is_closer() => self.inner_depth().saturating_sub(1),
-            Kind::Else => self.inner_depth(),
-            _ if begins || self.open.last().is_some_and(|open| open.kind == Kind::OpenParen) => {
+            _ if begins || lines_up || token.kind == Kind::Comma => self.inner_depth(),
+            _ if self.open.last().is_some_and(|open| open.kind == Kind::OpenParen) => {
                 self.inner_depth()
             }
             _ => self.inner_depth() + 1,
-        }
+        };
+        depth.max(owner.map_or(0, |owner| owner + usize::from(!lines_up)))
     }
 
     fn needs_space(&self, token: Token) -> bool {

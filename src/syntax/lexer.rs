@@ -67,6 +67,10 @@ impl Lexer<'_> {
             Ok(Kind::CloseBrace) if ends_value => self.resume_string(start, None),
             Ok(Kind::Colon) if ends_value => self.format(start),
             Ok(Kind::Foreign) => self.foreign(start),
+            Ok(Kind::StarAssign) if self.ends_in_declared_type() => {
+                self.at = start + 1;
+                self.push(Kind::Star, start, None);
+            }
             Ok(kind) => {
                 if let Some(template) = self.templates.last_mut() {
                     template.depth += kind.nesting();
@@ -76,6 +80,14 @@ impl Lexer<'_> {
             Err(()) => self.stray(start),
         }
         true
+    }
+
+    /// As before the `*=` of `var xs: Number*= [1]`, which is two tokens.
+    fn ends_in_declared_type(&self) -> bool {
+        use Kind::*;
+        let Some(last) = self.out.tokens.last_chunk::<4>() else { return false };
+        matches!(last.map(|token| token.kind), [Var | Def | OpenParen | Comma, _, Colon, Name])
+            && last[3].text(self.text).starts_with(char::is_uppercase)
     }
 
     fn push(&mut self, kind: Kind, start: usize, value: Option<Literal>) {

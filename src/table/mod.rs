@@ -1,7 +1,9 @@
 //! Reads CSV as spreadsheets write it: data, recordings and input events all come through here.
 
+mod doubts;
 mod numbers;
 
+pub use doubts::Doubts;
 pub use numbers::numeric;
 
 use crate::diagnostic::{Diagnostic, Fallible, counted, listed};
@@ -19,6 +21,7 @@ pub struct Table<'a> {
     record: csv::StringRecord,
     /// `None` if nothing in the file tells.
     decimal: Option<Decimal>,
+    has_two_uses_for_commas: bool,
 }
 
 pub struct Row<'a> {
@@ -37,6 +40,7 @@ impl<'a> Table<'a> {
             reader: reader(text, separator),
             record: csv::StringRecord::new(),
             decimal: proven.or((separator == b',').then_some(Decimal::Point)),
+            has_two_uses_for_commas: separator == b',' && matches!(proven, Some(Decimal::Comma)),
         };
         // A title above the header fills only the first cell.
         while table.record.is_empty() || (width > 1 && filled_width(&table.record) == 1) {
@@ -162,6 +166,10 @@ impl Row<'_> {
     }
 
     pub fn error(&self, problem: &str) -> Diagnostic {
+        Diagnostic::error(self.placed(problem))
+    }
+
+    fn placed(&self, problem: &str) -> String {
         let Table { text, name, .. } = self.table;
         let start = text.len()
             - text
@@ -170,7 +178,7 @@ impl Row<'_> {
                 .trim_start_matches(['\r', '\n'])
                 .len();
         let line = text[..start].replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
-        Diagnostic::error(format!("`{name}`, line {line}: {problem}"))
+        format!("`{name}`, line {line}: {problem}")
     }
 }
 

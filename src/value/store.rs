@@ -101,6 +101,25 @@ impl Store {
         if let Holds::Record(keys) = &self.holds { keys.borrow().clone() } else { Rc::default() }
     }
 
+    pub fn read_only_record<'a>(
+        name: &'static str,
+        fields: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Rc<Store> {
+        let (keys, values): (Keys, Vec<Value>) =
+            fields.into_iter().map(|(key, value)| (Rc::from(key), value)).unzip();
+        Store::record(Rc::new(Keys { read_only: Some(name), ..keys }), values)
+    }
+
+    #[inline]
+    pub fn check_writable(&self) -> Fallible<()> {
+        match &self.holds {
+            Holds::Record(keys) if let Some(name) = keys.borrow().read_only => {
+                Err(Diagnostic::error(format!("`{name}` is read-only")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.slots.borrow().len()
@@ -280,6 +299,8 @@ impl Drop for Store {
 #[derive(Clone, Default)]
 pub struct Keys {
     pub names: Vec<Rc<str>>,
+    /// What to call the record, if a script may not change it.
+    read_only: Option<&'static str>,
     /// Filled only once a scan would be slower.
     index: FxHashMap<Rc<str>, usize>,
 }

@@ -70,8 +70,8 @@ pub fn export(
     let mut simplifier = Simplifier::new(format, &moments, &origins);
     simplifier.stack(&mut stack, 0);
     let mut losses = simplifier.losses;
-    if replay.recipe.input.is_empty() && moments.count() > 1 {
-        losses.extend(lost_input(&origins));
+    if replay.recipe.input.is_empty() && request.at.is_none() {
+        losses.extend(lost_input(&origins, replay.session.interpreter.listens));
     }
     losses.sort_by_key(|loss| loss.span);
     if request.is_strict && !losses.is_empty() {
@@ -140,11 +140,15 @@ fn whole(picture: Picture, page: Size) -> Item {
     )
 }
 
-fn lost_input(origins: &Origins) -> Option<Diagnostic> {
+fn lost_input(origins: &Origins, listens: bool) -> Option<Diagnostic> {
     let first =
-        origins.values().filter(|origin| origin.takes_input).map(|origin| origin.span).min()?;
-    let warning = Diagnostic::warning("the file cannot respond to the mouse or to keys").at(first);
-    Some(warning.label("this does").help(
+        origins.values().filter(|origin| origin.takes_input).map(|origin| origin.span).min();
+    let warning = Diagnostic::warning("the file cannot respond to the mouse or to keys");
+    let warning = match first {
+        Some(node) => warning.at(node).label("this does"),
+        None => listens.then_some(warning)?,
+    };
+    Some(warning.help(
         "play it with `anim run --record-input events.csv`, and export that with `--input events.csv`",
     ))
 }

@@ -57,9 +57,9 @@ pub fn opacities(colors: &Series<Color>, fitter: Fitter) -> Curve {
 /// Five numbers for each stop: offset, red, green, blue and opacity.
 pub fn stops(gradients: &Series<Arc<Gradient>>, fitter: Fitter) -> Curve {
     let count = gradients.first().stops.len();
-    let ever = |test: &dyn Fn(&[(f32, Color)]) -> bool| {
-        gradients.values().any(|gradient| test(&gradient.stops))
-    };
+    type Stops = [(f32, Color)];
+    let ever =
+        |test: &dyn Fn(&Stops) -> bool| gradients.values().any(|gradient| test(&gradient.stops));
     let is_curved = |stops: &[(f32, Color)], index: usize| {
         let (Color([from @ .., first]), Color([to @ .., second])) =
             (stops[index].1, stops[index + 1].1);

@@ -241,7 +241,7 @@ impl Compiler<'_> {
             }
             _ => compile_all(self),
         };
-        Kind::Call(Box::new(Expr { kind, span: callee_span }), arguments)
+        arithmetic::call(Box::new(Expr { kind, span: callee_span }), arguments, span)
     }
 
     fn distinct_names(&mut self, fields: &[Field]) -> Keys {

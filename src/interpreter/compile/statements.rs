@@ -50,6 +50,14 @@ impl Compiler<'_> {
         let (mut hoisted, mut rest) = (Vec::new(), Vec::new());
         for (index, &node) in nodes.iter().enumerate() {
             let (syntax, span) = (&text.tree[node].syntax, text.tree[node].span);
+            if matches!(syntax, Syntax::Return(None)) && index + 1 < nodes.len() {
+                let warning = Diagnostic::warning(
+                    "this `return` gives nothing, and what follows it never runs",
+                );
+                let warning =
+                    warning.at(span).help("a value must start on the same line as `return`");
+                crate::value::Context::warn(self.interpreter, warning);
+            }
             match syntax {
                 Syntax::Function(function) if let Some(name) = function.name => {
                     let (variable, _) = self.make_ready(name);

@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use super::{Builtin, Call, function};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::interpreter::Interpreter;
-use crate::table::Table;
-use crate::value::{Keys, Store, Value, check_item_count};
+use crate::table::{Doubts, Table};
+use crate::value::{Context, Keys, Store, Value, check_item_count};
 use crate::{files, limits};
 
 pub const BUILTINS: &[Builtin] = &[function(
@@ -32,31 +32,35 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     this.spend(file.bytes.len() / 8)?;
     let text = files::decode(&file.bytes, name)?;
     if extension != "json" {
-        return rows(&text, name);
+        let (rows, doubts) = rows(&text, name)?;
+        doubts.into_iter().for_each(|doubt| this.warn(call.placed(0, doubt)));
+        return Ok(rows);
     }
     let json = serde_json::from_str(&text)
         .map_err(|error| Diagnostic::error(format!("`{name}` is not valid JSON: {error}")))?;
     from_json(json)
 }
 
-fn rows(text: &str, name: &str) -> Fallible<Value> {
+/// Also gives warnings about what may not be data.
+fn rows(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
     let mut table = Table::new(text, name)?;
     let keys: Rc<Keys> =
         Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
-    let mut rows = Vec::new();
+    let (mut rows, mut doubts) = (Vec::new(), Doubts::default());
     while let Some(row) = table.next_row()? {
-        let cell = |column| {
-            Ok(match (row.optional_number(column)?, row.cell(column)) {
-                (Some(number), _) => Value::Number(number),
-                (None, "") => Value::Null,
-                (None, text) => Value::text(text),
-            })
+        let numbers = (0..keys.names.len()).map(|column| row.optional_number(column));
+        let numbers = numbers.collect::<Fallible<Vec<_>>>()?;
+        doubts.note(&row, &numbers);
+        let cell = |(column, number)| match (number, row.cell(column)) {
+            (Some(number), _) => Value::Number(number),
+            (None, "") => Value::Null,
+            (None, text) => Value::text(text),
         };
-        let cells = (0..keys.names.len()).map(cell).collect::<Fallible<_>>()?;
+        let cells = numbers.into_iter().enumerate().map(cell).collect();
         rows.push(Value::Record(Store::record(keys.clone(), cells)));
         check_item_count(rows.len())?;
     }
-    Ok(Value::sequence(rows))
+    Ok((Value::sequence(rows), doubts.warnings()))
 }
 
 fn from_json(json: Json) -> Fallible<Value> {

@@ -164,7 +164,7 @@ impl<S: Simd> Grid<'_, S> {
     fn edge(&mut self, from: [f32; 2], to: [f32; 2]) {
         let (top, bottom, sign) = if from[1] < to[1] { (from, to, 1.0) } else { (to, from, -1.0) };
         let (first, last) = (at_least(top[1], 0.0), at_most(bottom[1], self.height));
-        if !(first < last) {
+        if first.partial_cmp(&last) != Some(std::cmp::Ordering::Less) {
             return;
         }
         let (slope, width) = ((bottom[0] - top[0]) / (bottom[1] - top[1]), self.width);
@@ -189,35 +189,49 @@ impl<S: Simd> Grid<'_, S> {
     fn inner_edge(&mut self, first_x: f32, first_y: f32, last_y: f32, slope: f32, sign: f32) {
         let lean = at_least(slope.abs(), LEAST_SLOPE);
         let (weight, last_cell) = (sign / lean, self.stride - 1);
-        let (mut row, mut y) = (first_y as i32, first_y);
+        let (row, row_top) = whole_part(first_y);
+        let (mut first_cell, mut first_word) = (row * self.stride, row * self.words);
+        let (mut y, mut row_bottom) = (first_y, row_top + 1.0);
+        // The edge's left end in a row is a weighted sum of where it enters and leaves that.
+        let (of_top, of_bottom) = (0.5 * (slope + lean), 0.5 * (slope - lean));
         loop {
-            let next_y = at_most((row + 1) as f32, last_y);
-            let (height, middle) = (next_y - y, first_x + (0.5 * (y + next_y) - first_y) * slope);
-            let (left, length) = (at_least(middle - 0.5 * height * lean, 0.0), height * lean);
-            let mut chunk = (left as i32 as usize / CHUNK).min(last_cell);
+            let next_y = at_most(row_bottom, last_y);
+            let left = first_x + (y - first_y) * of_top + (next_y - first_y) * of_bottom;
+            let (left, height) = (at_most(at_least(left, 0.0), self.width), next_y - y);
+            let ((mut chunk, chunks), length) = (whole_part(left / CHUNK as f32), height * lean);
             // From the edge's left end to the right side of the chunk's first pixel.
-            let (mut distance, mut passed) = ((chunk * CHUNK + 1) as i32 as f32 - left, 0.0);
+            let (mut distance, mut passed) = (chunks * CHUNK as f32 + 1.0 - left, 0.0);
             loop {
                 let distances = f32x8::load_array(self.simd, LANES) + distance;
                 let own = (swept(distances) - swept(distances - length)) * weight - passed;
-                distance += CHUNK as f32;
-                let is_last = distance - 1.0 >= length || chunk == last_cell;
-                let whole = if is_last { height * sign } else { (distance - 1.0) * weight };
-                let cell = &mut self.cells[row as usize * self.stride + chunk];
+                let cell = &mut self.cells[first_cell + chunk];
                 (f32x8::load_array(self.simd, cell.own) + own).store_array(&mut cell.own);
-                cell.onward += whole - passed;
-                self.touched[row as usize * self.words + chunk / 64] |= 1 << (chunk % 64);
-                if is_last {
+                self.touched[first_word + chunk / 64] |= 1 << (chunk % 64);
+                let reach = distance + (CHUNK - 1) as f32;
+                if reach >= length || chunk == last_cell {
+                    cell.onward += height * sign - passed;
                     break;
                 }
-                (chunk, passed) = (chunk + 1, whole);
+                cell.onward += reach * weight - passed;
+                (chunk, distance, passed) = (chunk + 1, reach + 1.0, reach * weight);
             }
-            if next_y >= last_y {
+            if row_bottom >= last_y {
                 break;
             }
-            (row, y) = (row + 1, next_y);
+            (first_cell, first_word) = (first_cell + self.stride, first_word + self.words);
+            (y, row_bottom) = (row_bottom, row_bottom + 1.0);
         }
     }
+}
+
+/// Rounds down, and a whole number perhaps to the one below. It is for numbers from 0 to 65,535, and
+/// much quicker than `as`, which must saturate.
+#[inline(always)]
+fn whole_part(number: f32) -> (usize, f32) {
+    /// An `f32` this large has no room for a fraction.
+    const SHIFT: f32 = (3 << 22) as f32;
+    let shifted = number - 0.5 + SHIFT;
+    (usize::from(shifted.to_bits() as u16), shifted - SHIFT)
 }
 
 /// The integral, up to each distance, of how much of a pixel lies to the right of a point that far left of its right side.

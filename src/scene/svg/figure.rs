@@ -13,6 +13,7 @@ use crate::motion::color::Color;
 use crate::picture::{
     self, Bitmap, Clip, Content, Effect, Geometry, Group, Item, Mask, Pose, Shape,
 };
+use crate::scene::style::check_shadow_around;
 use crate::{limits, number};
 
 pub struct Drawing {
@@ -79,6 +80,9 @@ impl Drawing {
             effect: self.effect(group, transform),
             ..Group::default()
         };
+        if matches!(look.effect, Some(Effect::Shadow { .. })) {
+            check_shadow_around(&Vec::from_iter(children.iter().map(|&child| self.whole(child))))?;
+        }
         let mut masks = Vec::new();
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
             let items = self.fixed(clip.root(), transform * affine(clip.transform()))?;

@@ -16,7 +16,7 @@ pub(super) use fonts::Fonts;
 use super::Reader;
 use super::geometry::kept;
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::motion::outline::Outline;
 use crate::motion::unit;
 use crate::picture::{Content, Geometry, Item, Shape};
@@ -157,6 +157,8 @@ impl Reader<'_> {
             return Err(Diagnostic::error(format!("this Text is over the limit of {limit} bytes"))
                 .at(node.span()));
         }
+        // Each letter has its outline, of some dozens of curves.
+        self.memory.take(setting.text.len() * 4000).at(node.span())?;
         let face = self.face_of(node)?;
         let mut shaper = Shaper {
             fonts: &self.assets.fonts,

@@ -1,0 +1,155 @@
+//! Each limit gives an error that names it, with little memory and time; just below, things work.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use common::{Finished, Folder};
+
+/// With 2 GB, and a minute of the processor.
+fn confined(folder: &Folder, arguments: &str) -> Finished {
+    folder.shell(&format!("ulimit -v 2000000 -t 60; exec anim {arguments}"))
+}
+
+fn run(script: &str, options: &str) -> Finished {
+    let command = if script.contains("Stage") { "render -o out.png --at 0" } else { "" };
+    confined(&Folder::with(script), &format!("{command} scene.anim {options}"))
+}
+
+#[track_caller]
+fn all_fail(cases: &[(&str, &str)]) {
+    for (script, message) in cases {
+        let Finished { status, stderr, .. } = run(script, "");
+        let (script, said) =
+            (script.get(..200).unwrap_or(script), stderr.lines().next().unwrap_or(""));
+        assert!(status == Some(1) && said.contains(message), "{script}\ngave {status:?}: {said}");
+    }
+}
+
+#[test]
+fn deep_source() {
+    for (open, close) in
+        [("[", "]"), ("(", ")"), ("\"{", "}\""), ("not ", ""), ("- ", ""), ("if (true) ", "")]
+    {
+        let nested = |depth| format!("var x = {}true{}", open.repeat(depth), close.repeat(depth));
+        all_fail(&[(&nested(20_000), "limit of 256")]);
+        if open != "- " {
+            run(&nested(120), "").succeeded();
+        }
+    }
+}
+
+#[test]
+fn long_flat_source_is_not_nesting() {
+    assert_eq!(
+        run(&format!("println(0{})", " + 1".repeat(100_000)), "").succeeded().stdout,
+        "100000\n"
+    );
+    let branches = format!("println({} 2)", "if (now > 1s) 1 else ".repeat(5000));
+    assert_eq!(run(&branches, "").succeeded().stdout, "2\n");
+}
+
+#[test]
+fn values_that_grow() {
+    all_fail(&[
+        ("var x = [0..1e12]", "limit of 10,000,000"),
+        ("var s = \"ab\"; while (true) s = s + s", "limit of 64 MB"),
+        ("var s = \"ab\".repeat(1e9)", "limit of 64 MB"),
+        ("var xs = [1]; insert xs into xs; println(xs)", "contains itself"),
+        ("var xs = []; insert xs into xs; Stage { content: xs }", "contains itself"),
+        (
+            "var x = 0; var t = x => 1 dur 1s; for (i in [1..60]) { def u = t; t = parallel { u; u } }\nt",
+            "limit of 10,000,000",
+        ),
+    ]);
+    assert_eq!(run("println(sizeof [1..10000000])", "").succeeded().stdout, "10000000\n");
+}
+
+#[test]
+fn work_without_end() {
+    all_fail(&[("function f(n) { f(n + 1) + 1 }\nf(1)", "limit of 2,000")]);
+    let deep = "function f(n) { if (n == 0) 0 else [f(n - 1)][0] + 1 }\nprintln(f(1990))";
+    assert_eq!(run(deep, "").succeeded().stdout, "1990\n");
+    for endless in [
+        "while (true) {}",
+        "function f(n) { if (n < 2) n else f(n - 1) + f(n - 2) }\nf(100)",
+        "at (1s) { trigger { while (true) {} } }",
+    ] {
+        run(endless, "--max-steps 1000000").failed_with("limit of 1,000,000");
+    }
+}
+
+#[test]
+fn memory() {
+    all_fail(&[
+        ("var xs = []; while (true) insert [1..100000] into xs", "MB of memory"),
+        (
+            "var xs = []; var s = \"a\".repeat(3e7); while (true) insert s + \"b\" into xs",
+            "MB of memory",
+        ),
+        (
+            "Stage { content: for (i in [1..20000]) Star { corners: 10000, radius: 200 + i } }",
+            "MB of memory",
+        ),
+        (
+            "Stage { content: Text { text: \"word \".repeat(190000), maxWidth: 900 } }",
+            "MB of memory",
+        ),
+    ]);
+}
+
+#[test]
+fn pictures_that_grow() {
+    let nested = |times, look: &str| {
+        format!(
+            "var g = Circle {{ radius: 9 }}; for (i in [1..{times}]) g = Group {{ {look} }}\nStage {{ content: g }}"
+        )
+    };
+    all_fail(&[
+        (&nested(40, "content: [g, g]"), "limit of"),
+        (&nested(300, "content: g"), "limit of 256"),
+        (&nested(9, "content: g, effect: DropShadow {}"), "limit of 8 shadows"),
+        ("Stage { width: 16385 }", "limit of 16,384"),
+    ]);
+    run(&nested(250, "content: g"), "").succeeded();
+    run(&nested(8, "content: g, effect: DropShadow {}"), "").succeeded();
+    run("Stage { width: 16384, height: 16 }", "").succeeded();
+    run("Stage { width: 16384, height: 16384 }", "").failed_with("MB of memory");
+}
+
+#[test]
+fn files_that_expand() {
+    let tenfold = |level: usize| {
+        format!("<g id='a{level}'>{}</g>", format!("<use href='#a{}'/>", level - 1).repeat(10))
+    };
+    let uses = format!(
+        "<defs><rect id='a0' width='9' height='9'/>{}</defs><use href='#a9'/>",
+        String::from_iter((1..10).map(tenfold))
+    );
+    let shadow = "<filter id='f'><feDropShadow/></filter>";
+    let shadows = format!(
+        "{shadow}{}<rect width='9' height='9'/>{}",
+        "<g filter='url(#f)'>".repeat(30),
+        "</g>".repeat(30)
+    );
+    let deep = "<g>".repeat(100_000) + &"</g>".repeat(100_000);
+    for content in [uses, shadows, deep] {
+        let folder = Folder::with("Stage { content: Svg { src: \"a.svg\" } }");
+        folder.write(
+            "a.svg",
+            format!("<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'>{content}</svg>"),
+        );
+        confined(&folder, "render scene.anim -o out.png").failed_with("limit");
+    }
+    for (side, message) in [(60_000, "limit is 16,384"), (16_384, "MB of memory")] {
+        let (folder, mut file) =
+            (Folder::with("Stage { content: Image { src: \"a.png\" } }"), Vec::new());
+        // The header tells the size, and what follows it is never read.
+        png::Encoder::new(&mut file, side, side)
+            .write_header()
+            .unwrap()
+            .write_chunk(png::chunk::IDAT, &[0; 9])
+            .unwrap();
+        folder.write("a.png", file);
+        confined(&folder, "render scene.anim -o out.png").failed_with(message);
+    }
+}
