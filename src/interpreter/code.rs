@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::arithmetic::{Formula, Simple};
+use super::formula::{Formula, Simple};
 use crate::catalog::{Attr, Class, Type};
 use crate::limits;
 use crate::number::Format;

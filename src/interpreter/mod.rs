@@ -7,6 +7,7 @@ mod code;
 mod collect;
 mod compile;
 mod evaluate;
+mod formula;
 mod keys;
 pub mod library;
 mod objects;

@@ -1,6 +1,6 @@
 //! Words for the parser's problems, with advice for the habits that people bring along.
 
-use super::parser::Problem;
+use super::problem::Problem;
 use super::token::{KEYWORDS, Kind, Token};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::source::{FileId, Span};

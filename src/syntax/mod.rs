@@ -8,6 +8,7 @@ mod lexer;
 mod literal;
 mod mistakes;
 mod parser;
+mod problem;
 pub mod token;
 
 use crate::diagnostic::Diagnostic;

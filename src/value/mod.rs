@@ -4,7 +4,9 @@ mod blend;
 mod compare;
 pub mod cycles;
 pub mod gradient;
+mod keys;
 mod lazy;
+mod place;
 mod print;
 mod store;
 mod typing;
@@ -16,8 +18,10 @@ use std::sync::Arc;
 use kurbo::Point;
 
 pub use blend::Blend;
+pub use keys::Keys;
 pub use lazy::{Axis, Bind, Context, Driver};
-pub use store::{Holds, Keys, Place, PlaceId, Store, next_serial};
+pub use place::{Place, PlaceId};
+pub use store::{Holds, Store, next_serial};
 pub use typing::mismatch;
 
 use crate::catalog::{Choice, Class, Initial};

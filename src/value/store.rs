@@ -4,12 +4,11 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Axis, Context, Value};
-use crate::catalog::{Access, Attr, Attribute, Class, Type};
-use crate::diagnostic::{Diagnostic, Fallible, counted};
+use super::{Context, Keys, Value};
+use crate::catalog::{Attr, Attribute, Class, Type};
+use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits;
 use crate::motion::color::{Color, Space};
 use crate::source::Span;
@@ -105,9 +104,10 @@ impl Store {
         name: &'static str,
         fields: impl IntoIterator<Item = (&'a str, Value)>,
     ) -> Rc<Store> {
-        let (keys, values): (Keys, Vec<Value>) =
+        let (mut keys, values): (Keys, Vec<Value>) =
             fields.into_iter().map(|(key, value)| (Rc::from(key), value)).unzip();
-        Store::record(Rc::new(Keys { read_only: Some(name), ..keys }), values)
+        keys.read_only = Some(name);
+        Store::record(Rc::new(keys), values)
     }
 
     #[inline]
@@ -291,148 +291,6 @@ impl Drop for Store {
             let slots = std::mem::take(slots);
             let native = self.as_object().and_then(|object| object.native.take());
             limits::with_stack(|| drop((slots, native)));
-        }
-    }
-}
-
-/// A record's field names, in order.
-#[derive(Clone, Default)]
-pub struct Keys {
-    pub names: Vec<Rc<str>>,
-    /// What to call the record, if a script may not change it.
-    read_only: Option<&'static str>,
-    /// Filled only once a scan would be slower.
-    index: FxHashMap<Rc<str>, usize>,
-}
-
-impl Keys {
-    const SCANNED: usize = 12;
-
-    #[inline]
-    pub fn find(&self, key: &str) -> Option<usize> {
-        if self.names.len() <= Keys::SCANNED {
-            self.names.iter().position(|name| **name == *key)
-        } else {
-            self.index.get(key).copied()
-        }
-    }
-}
-
-impl Extend<Rc<str>> for Keys {
-    fn extend<I: IntoIterator<Item = Rc<str>>>(&mut self, names: I) {
-        self.names.extend(names);
-        if self.names.len() > Keys::SCANNED {
-            let known = self.index.len();
-            self.index.extend(self.names[known..].iter().cloned().zip(known..));
-        }
-    }
-}
-
-impl FromIterator<Rc<str>> for Keys {
-    fn from_iter<I: IntoIterator<Item = Rc<str>>>(names: I) -> Keys {
-        let mut keys = Keys::default();
-        keys.extend(names);
-        keys
-    }
-}
-
-/// One slot of a store: what a pointer points at, and what a timeline animates.
-#[derive(Clone)]
-pub struct Place {
-    pub store: Rc<Store>,
-    /// The attribute for an object, else the slot.
-    pub key: u32,
-}
-
-pub type PlaceId = (u64, u32);
-
-impl Place {
-    pub fn slot(store: Rc<Store>, index: usize) -> Place {
-        Place { store, key: index as u32 }
-    }
-
-    pub fn attribute(store: Rc<Store>, attr: Attr) -> Place {
-        Place { store, key: attr as u32 }
-    }
-
-    pub fn id(&self) -> PlaceId {
-        (self.store.serial, self.key)
-    }
-
-    #[inline]
-    pub fn attr(&self) -> Option<Attr> {
-        self.store.as_object().map(|_| Attr::ALL[self.key as usize])
-    }
-
-    pub fn is(&self, class: Class, attr: Attr) -> bool {
-        self.store.class() == Some(class) && self.key == attr as u32
-    }
-
-    #[inline]
-    pub fn attribute_info(&self) -> Option<&'static Attribute> {
-        self.store.attribute_info(self.attr()?)
-    }
-
-    /// The stored places that it stands for: two for `position` and `scale`, else itself.
-    pub fn parts(&self) -> impl Iterator<Item = (Place, Option<Axis>)> + use<> {
-        let half = |attr, axis| Some((Place::attribute(self.store.clone(), attr), Some(axis)));
-        let parts = match self.attribute_info().map(|attribute| attribute.access) {
-            Some(Access::Both(x, y)) => [half(x, Axis::X), half(y, Axis::Y)],
-            _ => [Some((self.clone(), None)), None],
-        };
-        parts.into_iter().flatten()
-    }
-
-    /// The type that it is declared to hold.
-    pub fn declared(&self) -> Option<Type> {
-        match &self.store.holds {
-            Holds::Variable(declared) => declared.get(),
-            Holds::Object(object) => Some(object.class.attribute(self.attr()?)?.of),
-            _ => None,
-        }
-    }
-
-    /// What is in it, unresolved.
-    #[inline]
-    pub fn content(&self) -> Value {
-        match self.attr() {
-            Some(attr) => self.store.given(attr).unwrap_or_else(|| self.store.initial(attr)),
-            None => self.store.slot(self.key as usize),
-        }
-    }
-
-    /// Tells the timeline that owns it, if one does, that it is about to lose it.
-    pub fn evict_owner(&self, context: &mut dyn Context) -> Fallible<()> {
-        if let Value::Driven(owner) = self.content() { owner.evicted(context) } else { Ok(()) }
-    }
-
-    /// Stores `value`, with no checks.
-    pub fn put(&self, value: Value) {
-        super::cycles::note_write(&self.store, &value);
-        match self.attr() {
-            Some(attr) => self.store.put(attr, value),
-            None => self.store.put_slot(self.key as usize, value),
-        }
-    }
-
-    /// Fails for an element that has been deleted since it was pointed at.
-    pub fn check_exists(&self) -> Fallible<()> {
-        if self.attr().is_some() || (self.key as usize) < self.store.len() {
-            return Ok(());
-        }
-        let (index, items) = (self.key, counted(self.store.len(), "item"));
-        Err(Diagnostic::error(format!(
-            "this points at index {index} of a sequence that now has {items}"
-        )))
-    }
-
-    /// Such as "`radius`", for messages.
-    pub fn described(&self) -> String {
-        match (&self.store.holds, self.attr()) {
-            (_, Some(attr)) => format!("`{attr}`"),
-            (Holds::Record(keys), _) => format!("`{}`", keys.borrow().names[self.key as usize]),
-            (Holds::Sequence, _) => "this element".into(),
-            _ => "this variable".into(),
         }
     }
 }

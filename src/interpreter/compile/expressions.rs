@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::interpreter::assignment::read_only;
 use crate::interpreter::code::{Expr, Kind, Member, Range};
 use crate::interpreter::unknown::unknown_attribute;
-use crate::interpreter::{arithmetic, library};
+use crate::interpreter::{formula, library};
 use crate::source::Span;
 use crate::spelling;
 use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Unary};
@@ -113,7 +113,7 @@ impl Compiler<'_> {
                     .into_iter()
                     .rev()
                     .map(|(operator, operand)| (operator, self.expression(operand)));
-                arithmetic::chain(first, rest.collect(), span)
+                formula::chain(first, rest.collect(), span)
             }
             Syntax::Indexof(name) => self.indexof(name),
             Syntax::Bind(_) => self.fail(
@@ -241,7 +241,7 @@ impl Compiler<'_> {
             }
             _ => compile_all(self),
         };
-        arithmetic::call(Box::new(Expr { kind, span: callee_span }), arguments, span)
+        formula::call(Box::new(Expr { kind, span: callee_span }), arguments, span)
     }
 
     fn distinct_names(&mut self, fields: &[Field]) -> Keys {

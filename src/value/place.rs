@@ -1,0 +1,108 @@
+//! A way to name one slot of a store.
+
+use std::rc::Rc;
+
+use super::{Axis, Context, Holds, Store, Value};
+use crate::catalog::{Access, Attr, Attribute, Class, Type};
+use crate::diagnostic::{Diagnostic, Fallible, counted};
+
+/// One slot of a store: what a pointer points at, and what a timeline animates.
+#[derive(Clone)]
+pub struct Place {
+    pub store: Rc<Store>,
+    /// The attribute for an object, else the slot.
+    pub key: u32,
+}
+
+pub type PlaceId = (u64, u32);
+
+impl Place {
+    pub fn slot(store: Rc<Store>, index: usize) -> Place {
+        Place { store, key: index as u32 }
+    }
+
+    pub fn attribute(store: Rc<Store>, attr: Attr) -> Place {
+        Place { store, key: attr as u32 }
+    }
+
+    pub fn id(&self) -> PlaceId {
+        (self.store.serial, self.key)
+    }
+
+    #[inline]
+    pub fn attr(&self) -> Option<Attr> {
+        self.store.as_object().map(|_| Attr::ALL[self.key as usize])
+    }
+
+    pub fn is(&self, class: Class, attr: Attr) -> bool {
+        self.store.class() == Some(class) && self.key == attr as u32
+    }
+
+    #[inline]
+    pub fn attribute_info(&self) -> Option<&'static Attribute> {
+        self.store.attribute_info(self.attr()?)
+    }
+
+    /// The stored places that it stands for: two for `position` and `scale`, else itself.
+    pub fn parts(&self) -> impl Iterator<Item = (Place, Option<Axis>)> + use<> {
+        let half = |attr, axis| Some((Place::attribute(self.store.clone(), attr), Some(axis)));
+        let parts = match self.attribute_info().map(|attribute| attribute.access) {
+            Some(Access::Both(x, y)) => [half(x, Axis::X), half(y, Axis::Y)],
+            _ => [Some((self.clone(), None)), None],
+        };
+        parts.into_iter().flatten()
+    }
+
+    /// The type that it is declared to hold.
+    pub fn declared(&self) -> Option<Type> {
+        match &self.store.holds {
+            Holds::Variable(declared) => declared.get(),
+            Holds::Object(object) => Some(object.class.attribute(self.attr()?)?.of),
+            _ => None,
+        }
+    }
+
+    /// What is in it, unresolved.
+    #[inline]
+    pub fn content(&self) -> Value {
+        match self.attr() {
+            Some(attr) => self.store.given(attr).unwrap_or_else(|| self.store.initial(attr)),
+            None => self.store.slot(self.key as usize),
+        }
+    }
+
+    /// Tells the timeline that owns it, if one does, that it is about to lose it.
+    pub fn evict_owner(&self, context: &mut dyn Context) -> Fallible<()> {
+        if let Value::Driven(owner) = self.content() { owner.evicted(context) } else { Ok(()) }
+    }
+
+    /// Stores `value`, with no checks.
+    pub fn put(&self, value: Value) {
+        super::cycles::note_write(&self.store, &value);
+        match self.attr() {
+            Some(attr) => self.store.put(attr, value),
+            None => self.store.put_slot(self.key as usize, value),
+        }
+    }
+
+    /// Fails for an element that has been deleted since it was pointed at.
+    pub fn check_exists(&self) -> Fallible<()> {
+        if self.attr().is_some() || (self.key as usize) < self.store.len() {
+            return Ok(());
+        }
+        let (index, items) = (self.key, counted(self.store.len(), "item"));
+        Err(Diagnostic::error(format!(
+            "this points at index {index} of a sequence that now has {items}"
+        )))
+    }
+
+    /// Such as "`radius`", for messages.
+    pub fn described(&self) -> String {
+        match (&self.store.holds, self.attr()) {
+            (_, Some(attr)) => format!("`{attr}`"),
+            (Holds::Record(keys), _) => format!("`{}`", keys.borrow().names[self.key as usize]),
+            (Holds::Sequence, _) => "this element".into(),
+            _ => "this variable".into(),
+        }
+    }
+}
