@@ -8,14 +8,10 @@ use crate::{Error, Options, Time};
 const WILD: [&str; 7] =
     ["INFINITY", "(INFINITY - INFINITY)", "1e300", "-1e300", "3e7", "-5", "1e-6"];
 
-fn with_fixtures(example: &str) -> String {
-    example.replace("src: \"", "src: \"tests/fixtures/")
-}
-
 /// A script with a small Stage, in which `it` is of this class and is drawn.
 fn scene_with(class: Class) -> Option<String> {
-    let example = with_fixtures(class.info().example);
-    let example = example.find("[0].").map_or(&example[..], |end| &example[..end + 3]);
+    let example = class.info().example;
+    let example = example.find("[0].").map_or(example, |end| &example[..end + 3]);
     let (shown, it) = match class {
         Class::Stage => (example, "shown"),
         Class::Camera => (example, "shown.camera"),
@@ -50,7 +46,7 @@ fn value_for(attribute: &Attribute, wild: &str) -> Option<String> {
 
 /// Draws two moments, and exports if told where.
 fn play(script: &str, vector: Option<&std::path::Path>) -> Result<(), Error> {
-    let mut animation = Options::new().max_steps(200_000).run(script)?;
+    let mut animation = Options::new().root("tests/fixtures").max_steps(200_000).run(script)?;
     for seconds in [0.3, 1.0] {
         animation.seek(Time::from_seconds(seconds).unwrap())?;
         animation.frame(0.08)?;
@@ -106,7 +102,7 @@ fn in_all_other_attributes() {
 fn in_the_place_of_each_number_in_the_example_of_each_built_in() {
     let of_functions = library::builtins().map(|builtin| builtin.example);
     let of_classes = Class::ALL.iter().map(|class| class.info().example);
-    for example in of_functions.chain(of_classes).map(with_fixtures) {
+    for example in of_functions.chain(of_classes) {
         let is_digit = |letter: char| letter.is_ascii_digit();
         for (start, _) in example.match_indices(is_digit) {
             let (before, rest) = example.split_at(start);

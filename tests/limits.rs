@@ -54,13 +54,14 @@ fn values_that_grow() {
         ("var x = [0..1e12]", "limit of 10,000,000"),
         ("var s = \"ab\"; while (true) s = s + s", "limit of 64 MB"),
         ("var s = \"ab\".repeat(1e9)", "limit of 64 MB"),
-        ("var xs = [1]; insert xs into xs; println(xs)", "contains itself"),
         ("var xs = []; insert xs into xs; Stage { content: xs }", "contains itself"),
         (
             "var x = 0; var t = x => 1 dur 1s; for (i in [1..60]) { def u = t; t = parallel { u; u } }\nt",
             "limit of 10,000,000",
         ),
     ]);
+    let cycle = run("var xs = [1]; insert xs into xs; println(xs)", "");
+    assert_eq!(cycle.succeeded().stdout, "[1, […]]\n");
     assert_eq!(run("println(sizeof [1..10000000])", "").succeeded().stdout, "10000000\n");
 }
 

@@ -155,7 +155,7 @@ impl Reader<'_> {
             Class::CubicSpline => Recipe::Cubic(self.points(node)?),
             Class::CatmullRom => Recipe::CatmullRom(
                 self.points(node)?,
-                self.number(node, Attr::Alpha)?,
+                self.number(node, Attr::Alpha)?.clamp(0.0, 1.0),
                 self.boolean(node, Attr::Closed)?,
             ),
             _ => Recipe::Nurbs {
@@ -171,11 +171,11 @@ impl Reader<'_> {
         {
             return Ok(outline.clone());
         }
-        let outline = Arc::new(
-            recipe
-                .outline()
-                .map_err(|problem| Diagnostic::error(format!("this {class} needs {problem}")))?,
-        );
+        let needs = |problem: &str| Diagnostic::error(format!("this {class} needs {problem}"));
+        let outline = Arc::new(recipe.outline().map_err(|problem| needs(&problem))?);
+        if !outline.path.is_finite() {
+            return Err(needs("less extreme numbers"));
+        }
         self.memory.take(size_of_val(outline.path.elements()))?;
         kept.outline.replace(Some((recipe, outline.clone())));
         Ok(outline)
