@@ -17,6 +17,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "\u{feff}city,mm\r\nSüd,\"1,234.5\"\r\n\r\n,\r\nOst,-2",
         "city;mm\rSüd;1234,5\rOst;−2\r",
         "Rainfall, by city;\n\ncity;mm\nSüd;1.234,5\nOst;-2\n",
+        "```csv\ncity,mm\nSüd,1234.5\nOst,-2\n```\n",
         "sep=;\ncity;mm;\nSüd;1 234,5;\nOst;-2;\n",
         "Rainfall\n city \t mm \n Süd \t 1234.5 \n Ost \t -2\n",
     ];

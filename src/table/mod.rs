@@ -109,7 +109,9 @@ impl<'a> Table<'a> {
                 return Ok(false);
             }
             self.check_quotes()?;
-            if self.record.iter().any(|cell| !cell.trim().is_empty()) {
+            // A table that was copied from a chat or a README may still have its fence.
+            let is_fence = self.record.len() == 1 && self.record[0].starts_with("```");
+            if !is_fence && self.record.iter().any(|cell| !cell.trim().is_empty()) {
                 return Ok(true);
             }
         }
