@@ -68,6 +68,11 @@ impl Analysis {
         warnings
     }
 
+    fn is_in_bind(&self, node: Node) -> bool {
+        let mut around = std::iter::successors(Some(node), |node| self.parent(*node));
+        around.any(|node| matches!(self.syntax(node), Syntax::Bind(_)))
+    }
+
     /// Whether what it gives is made here, and so cannot be in use elsewhere.
     fn is_new(&self, node: Node, depth: usize) -> bool {
         let is_new = |id| depth < 16 && self.is_new(node.with(id), depth + 1);
@@ -110,7 +115,9 @@ impl Trail<'_> {
             Syntax::Member(_, name) => match analysis.text(name) {
                 "glyphs" | "parts" => self.leads_on(parent),
                 "stop" | "pause" | "resume" => false,
-                "position" if self.is_timeline => true,
+                "position" | "keyFrames" if self.is_timeline => true,
+                // An unseen node may be there for others to follow.
+                _ if !self.is_timeline && analysis.is_in_bind(parent) => true,
                 name => Attr::named(name).is_none_or(|attr| {
                     let is_worked_out = |class: &Class| {
                         class.attribute(attr).is_some_and(|it| it.access == Access::ReadOnly)

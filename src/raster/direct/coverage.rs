@@ -28,18 +28,18 @@ pub struct Coverage {
     rows: Vec<u32>,
     /// Where each area's rows start.
     areas: Vec<u32>,
-    /// Both are all 0 between polygons.
+    /// These three are all 0 between polygons.
     cells: Vec<Cell>,
+    /// What the edges in each cell add to the winding of all pixels after it.
+    onward: Vec<f32>,
     touched: Vec<u64>,
     points: Vec<[f32; 2]>,
 }
 
-/// What the edges add to the winding of a chunk's pixels, and of all pixels after those.
+/// What the edges add to the winding of a chunk's pixels.
 #[derive(Clone, Copy, Default)]
-struct Cell {
-    own: [f32; CHUNK],
-    onward: f32,
-}
+#[repr(align(32))]
+struct Cell([f32; CHUNK]);
 
 /// The runs of one area.
 #[derive(Clone, Copy)]
@@ -48,14 +48,17 @@ pub struct Rows<'a> {
     starts: &'a [u32],
 }
 
-/// The cells of one polygon's box.
+/// The cells of one polygon's box, column by column, so that an edge's cells are close in memory.
 struct Grid<'a, S: Simd> {
     simd: S,
     cells: &'a mut [Cell],
+    onward: &'a mut [f32],
     /// A bit for each cell. A row has `words` of these.
     touched: &'a mut [u64],
     words: usize,
-    /// In cells. It has one more than the box, for edges that lie on its right side.
+    /// It lies beyond the box, for edges on the right side of that.
+    last_column: usize,
+    /// The cells in a column.
     stride: usize,
     width: f32,
     height: f32,
@@ -98,14 +101,18 @@ impl Coverage {
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, area: &Area, extent: &Extent, opacity: f32) {
-        let (stride, height) = (extent.chunks.len() + 1, extent.rows.len());
-        let words = stride.div_ceil(64);
+        let (last_column, rows) = (extent.chunks.len(), extent.rows.len());
         // A spare row takes what rounding carries past the last.
-        self.cells.resize(self.cells.len().max(stride * (height + 1)), Cell::default());
-        self.touched.resize(self.touched.len().max(words * (height + 1)), 0);
-        let (cells, touched, width) =
-            (&mut self.cells[..], &mut self.touched[..], (extent.chunks.len() * CHUNK) as f32);
-        let mut grid = Grid { simd, cells, touched, words, stride, width, height: height as f32 };
+        let (stride, words) = (rows + 1, (last_column + 1).div_ceil(64));
+        let count = stride * (last_column + 1);
+        self.cells.resize(self.cells.len().max(count), Cell::default());
+        self.onward.resize(self.cells.len(), 0.0);
+        self.touched.resize(self.touched.len().max(words * stride), 0);
+        let (cells, onward, touched) =
+            (&mut self.cells[..count], &mut self.onward[..count], &mut self.touched[..]);
+        let (width, height) = ((last_column * CHUNK) as f32, rows as f32);
+        let mut grid =
+            Grid { simd, cells, onward, touched, words, last_column, stride, width, height };
         let origin =
             (-f64::from(extent.chunks.start) * CHUNK as f64, -f64::from(extent.rows.start));
         let to_grid = area.transform.then_translate(origin.into());
@@ -120,12 +127,7 @@ impl Coverage {
             }
         }
         let scale = opacity * FULL as f32;
-        for (cells, touched) in self
-            .cells
-            .chunks_exact_mut(stride)
-            .zip(self.touched.chunks_exact_mut(words))
-            .take(height)
-        {
+        for (row, touched) in grid.touched.chunks_exact_mut(words).take(rows).enumerate() {
             self.rows.push(self.runs.len() as u32);
             let mut winding = 0.0;
             for (word, flags) in touched.iter_mut().enumerate() {
@@ -133,7 +135,8 @@ impl Coverage {
                 while left != 0 {
                     let chunk = word * 64 + left.trailing_zeros() as usize;
                     left &= left - 1;
-                    let Cell { own, onward } = std::mem::take(&mut cells[chunk]);
+                    let Cell(own) = std::mem::take(&mut grid.cells[chunk * stride + row]);
+                    let onward = std::mem::take(&mut grid.onward[chunk * stride + row]);
                     let (mut windings, mut after) =
                         (f32x8::load_array(simd, own) + winding, winding + onward);
                     winding = after;
@@ -188,9 +191,8 @@ impl<S: Simd> Grid<'_, S> {
     #[inline(always)]
     fn inner_edge(&mut self, first_x: f32, first_y: f32, last_y: f32, slope: f32, sign: f32) {
         let lean = at_least(slope.abs(), LEAST_SLOPE);
-        let (weight, last_cell) = (sign / lean, self.stride - 1);
-        let (row, row_top) = whole_part(first_y);
-        let (mut first_cell, mut first_word) = (row * self.stride, row * self.words);
+        let weight = sign / lean;
+        let (mut row, row_top) = whole_part(first_y);
         let (mut y, mut row_bottom) = (first_y, row_top + 1.0);
         // The edge's left end in a row is a weighted sum of where it enters and leaves that.
         let (of_top, of_bottom) = (0.5 * (slope + lean), 0.5 * (slope - lean));
@@ -204,22 +206,22 @@ impl<S: Simd> Grid<'_, S> {
             loop {
                 let distances = f32x8::load_array(self.simd, LANES) + distance;
                 let own = (swept(distances) - swept(distances - length)) * weight - passed;
-                let cell = &mut self.cells[first_cell + chunk];
-                (f32x8::load_array(self.simd, cell.own) + own).store_array(&mut cell.own);
-                self.touched[first_word + chunk / 64] |= 1 << (chunk % 64);
+                let index = chunk * self.stride + row;
+                let (Cell(cell), onward) = (&mut self.cells[index], &mut self.onward[index]);
+                (f32x8::load_array(self.simd, *cell) + own).store_array(cell);
+                self.touched[row * self.words + chunk / 64] |= 1 << (chunk % 64);
                 let reach = distance + (CHUNK - 1) as f32;
-                if reach >= length || chunk == last_cell {
-                    cell.onward += height * sign - passed;
+                if reach >= length || chunk == self.last_column {
+                    *onward += height * sign - passed;
                     break;
                 }
-                cell.onward += reach * weight - passed;
+                *onward += reach * weight - passed;
                 (chunk, distance, passed) = (chunk + 1, reach + 1.0, reach * weight);
             }
             if row_bottom >= last_y {
                 break;
             }
-            (first_cell, first_word) = (first_cell + self.stride, first_word + self.words);
-            (y, row_bottom) = (row_bottom, row_bottom + 1.0);
+            (row, y, row_bottom) = (row + 1, row_bottom, row_bottom + 1.0);
         }
     }
 }
