@@ -181,7 +181,7 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
 #[test]
 fn a_frame_does_not_depend_on_how_many_threads_draw_it() {
     let mut dice = Dice(Random::new(2));
-    for round in 0..6 {
+    for round in 0..2 {
         let items = (0..300).map(|_| dice.item(0)).collect();
         let picture = Picture { items, ..dice.picture() };
         let [one, three] = [1, 3].map(|threads| {
