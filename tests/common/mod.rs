@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod display;
+pub mod nearness;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
