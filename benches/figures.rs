@@ -122,8 +122,8 @@ fn window(folder: &Folder) {
     println!("| ms a frame | anim | Blend2D, all cores |\n| --- | --- | --- |");
     let options = anim::Options::new().set("count", "10000");
     let ours = || {
-        let (mut animation, began) =
-            (options.open(folder.path().join("swarm.anim")).unwrap(), Instant::now());
+        let mut animation = options.open(folder.path().join("swarm.anim")).unwrap();
+        let began = Instant::now();
         for frame in 0..120 {
             animation.seek(anim::Time::from_seconds(f64::from(frame) / 60.0).unwrap()).unwrap();
             animation.frame(1.0).unwrap();
@@ -197,8 +197,9 @@ fn rivals(folder: &Folder) {
 
 /// In MB, without its child processes. Linux only.
 fn peak_memory(folder: &Folder, arguments: &str) -> f64 {
-    let (mut child, mut peak) =
-        (anim(folder.path()).args(words(arguments)).stdout(Stdio::null()).spawn().unwrap(), 0.0);
+    let mut child =
+        anim(folder.path()).args(words(arguments)).stdout(Stdio::null()).spawn().unwrap();
+    let mut peak = 0.0;
     while child.try_wait().unwrap().is_none() {
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
@@ -233,7 +234,8 @@ fn reload(folder: &Folder) {
     println!("| save to frame | ms |\n| --- | --- |");
     folder.copy_in(&project("examples"));
     for example in files_below(&project("examples"), ".anim") {
-        let (text, mut color) = (std::fs::read_to_string(&example).unwrap(), 0);
+        let text = std::fs::read_to_string(&example).unwrap();
+        let mut color = 0;
         let display = if text.contains("width: 1280") {
             Display::new(1280, 916)
         } else {
@@ -250,7 +252,8 @@ fn reload(folder: &Folder) {
             folder.write("scene.anim", marked);
             color
         };
-        let (first, _player) = (save(), display.anim(folder, "scene.anim"));
+        let first = save();
+        let _player = display.anim(folder, "scene.anim");
         display.shows(4, 4, first);
         let [time] = medians(15, || {
             std::thread::sleep(Duration::from_millis(47));
@@ -306,7 +309,8 @@ fn growth(folder: &Folder) {
     );
     let lookups = [1000, 1_000_000].map(|count| {
         let script = format!("var path = Recording {{ samples: for (i in [0..<{count}]) {{ time: i * 1ms, x: i, y: sin(i) }} }}");
-        let (mut animation, began) = (anim::Animation::from_source(&script).unwrap(), Instant::now());
+        let mut animation = anim::Animation::from_source(&script).unwrap();
+        let began = Instant::now();
         animation.value("sizeof (for (i in [1..200000]) path.pointAt(i * 0.618034 % 1))").unwrap();
         began.elapsed().as_secs_f64() / 0.2
     });

@@ -18,49 +18,38 @@
 //! # Ok::<(), anim::Error>(())
 //! ```
 
-mod analysis;
+mod api;
+#[cfg(not(target_family = "wasm"))]
+mod app;
+mod base;
 mod catalog;
-mod checking;
-mod cli;
-mod completion;
-mod diagnostic;
+mod compile;
+mod display;
 mod export;
-mod facade;
-mod files;
-#[cfg(fuzzing)]
-#[doc(hidden)]
-pub mod fuzzing;
+mod geometry;
+mod ide;
 mod interpreter;
-mod limits;
-mod lsp;
-mod manual;
-mod memory;
+mod io;
 mod motion;
-mod number;
-mod picture;
-mod player;
-mod progress;
 mod raster;
-mod repl;
-mod report;
 mod runtime;
 mod scene;
-mod source;
-mod spelling;
 mod syntax;
-mod table;
-mod time;
+#[cfg(any(test, fuzzing))]
+mod testing;
 mod timeline;
 mod value;
-#[cfg(test)]
-mod wild_numbers;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingExamples;
 
+pub use api::{Animation, Error, Frame, Options, Value};
 /// The binary's entry point, which is no part of the library's API.
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
-pub use cli::main as command_line;
-pub use facade::{Animation, Error, Frame, Options, Value};
-pub use time::Time;
+pub use app::cli::main as command_line;
+pub use base::time::Time;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use testing::fuzzing;

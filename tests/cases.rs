@@ -22,10 +22,8 @@ fn main() {
     let root = common::project("tests/cases");
     let scripts = common::files_below(&root, ".anim").into_iter();
     let trials = scripts.filter_map(|script| {
-        let (name, text) = (
-            script.strip_prefix(&root).unwrap().display().to_string(),
-            std::fs::read_to_string(&script).unwrap(),
-        );
+        let name = script.strip_prefix(&root).unwrap().display().to_string();
+        let text = std::fs::read_to_string(&script).unwrap();
         let is_part = script.parent().unwrap().ends_with("parts");
         (!is_part).then(|| {
             Trial::test(name, move || {
@@ -47,7 +45,8 @@ fn run(script: &Path, check: &str) {
             .map(|rest| rest.strip_prefix(' ').unwrap_or(rest))
             .collect()
     };
-    let (scratch, command) = (common::Folder::with(""), check.lines().next().unwrap_or_default());
+    let scratch = common::Folder::with("");
+    let command = check.lines().next().unwrap_or_default();
     let filled = |word: String| {
         word.replace("{out}", scratch.path().join("out").to_str().unwrap())
             .replace("{}", script.file_name().unwrap().to_str().unwrap())

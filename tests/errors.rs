@@ -8,7 +8,8 @@ use common::{Folder, files_below, project};
 #[test]
 fn every_mistake_is_explained() {
     for file in files_below(&project("tests/errors"), ".anim") {
-        let (folder, mut said) = (Folder::with(""), String::new());
+        let folder = Folder::with("");
+        let mut said = String::new();
         folder.copy_in(&project("tests/fixtures"));
         for part in std::fs::read_to_string(&file).unwrap().split("//// ").skip(1) {
             let (name, script) = part.split_once('\n').unwrap();

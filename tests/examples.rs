@@ -16,7 +16,8 @@ fn each_is_sound_and_moves() {
         let mut animation = Animation::open(&path).unwrap();
         let mut frame_at =
             |time| animation.seek(seconds(time)).and_then(|()| animation.frame(0.25)).unwrap();
-        let (early, later) = (frame_at(0.7), frame_at(1.9));
+        let early = frame_at(0.7);
+        let later = frame_at(1.9);
         assert!(
             later.rgba().chunks(4).any(|pixel| *pixel != later.rgba()[..4]),
             "{path:?} is blank"

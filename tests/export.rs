@@ -35,7 +35,8 @@ fn gif_frames(bytes: &[u8]) -> Vec<(Vec<u8>, u16, u16)> {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let mut decoder = options.read_info(bytes).unwrap();
-    let (width, mut frames) = (usize::from(decoder.width()), Vec::new());
+    let width = usize::from(decoder.width());
+    let mut frames = Vec::new();
     let mut canvas = vec![[0; 4]; width * usize::from(decoder.height())];
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         let place = |index: usize| {
@@ -93,7 +94,8 @@ fn a_scene_that_rests_has_one_more_frame_for_its_end_state() {
 #[test]
 fn an_endless_loop_exports_one_seamless_period() {
     let folder = scene(LOOP);
-    let (period, longer) = (raw_frames(&folder, ""), raw_frames(&folder, "--to 2s"));
+    let period = raw_frames(&folder, "");
+    let longer = raw_frames(&folder, "--to 2s");
     assert_eq!(period.len(), 30);
     assert_eq!([&period[..], &period[..]].concat(), longer);
     assert!(
@@ -185,8 +187,8 @@ fn gif_delays_add_up_and_none_is_too_short() {
 fn a_dot_on_a_transparent_gif_leaves_no_trail() {
     let folder = scene(LOOP);
     folder.anim("render scene.anim -o dot.gif --set paper=transparent").succeeded();
-    let (frames, exact) =
-        (gif_frames(&folder.read("dot.gif")), raw_frames(&folder, "--set paper=transparent"));
+    let frames = gif_frames(&folder.read("dot.gif"));
+    let exact = raw_frames(&folder, "--set paper=transparent");
     assert_eq!(frames.len(), 30);
     for ((shown, ..), exact) in frames.iter().zip(exact) {
         let expected = exact

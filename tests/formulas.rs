@@ -42,7 +42,8 @@ impl Dice {
 
 #[test]
 fn a_formula_gives_what_the_general_path_gives() {
-    let (mut dice, mut answers) = (Dice(1), 0);
+    let mut dice = Dice(1);
+    let mut answers = 0;
     for round in 0..600 {
         let formula = dice.formula(1 + round % 3);
         // An item of a new sequence is no formula, and so neither is what uses it.

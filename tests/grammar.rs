@@ -145,14 +145,16 @@ impl Writer<'_> {
 /// `anim fmt` fails on a syntax error, and if the tree that it reads back differs.
 #[test]
 fn what_the_ebnf_allows_is_parsed_and_formatted_once_and_for_all() {
-    let (rules, folder) = (rules(), Folder::with(""));
+    let rules = rules();
+    let folder = Folder::with("");
     let mut writer = Writer {
         rules: &rules,
         random: TestRng::deterministic_rng(RngAlgorithm::ChaCha),
         words: Vec::new(),
         length: 0,
     };
-    let (count, mut programs) = (common::case_count(1500), Vec::new());
+    let count = common::case_count(1500);
+    let mut programs = Vec::new();
     while programs.len() < count as usize {
         writer.length = 10 + writer.below(90);
         writer.write(&rules["script"], "script");
@@ -181,7 +183,8 @@ fn what_the_ebnf_allows_is_parsed_and_formatted_once_and_for_all() {
 fn both_grammars_have_every_keyword_and_sign() {
     let tokens = std::fs::read_to_string(project("src/syntax/token.rs")).unwrap();
     let fixed = tokens.rsplit_once("words {").unwrap().1.split("impl Kind").next().unwrap();
-    let (rules, textmate) = (rules(), read("vscode/anim.tmLanguage.json"));
+    let rules = rules();
+    let textmate = read("vscode/anim.tmLanguage.json");
     let in_ebnf: Vec<&str> = rules.values().flat_map(words_in).collect();
     for token in fixed.split('"').skip(1).step_by(2) {
         assert!(in_ebnf.contains(&token), "{token}");

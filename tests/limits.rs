@@ -19,8 +19,8 @@ fn run(script: &str, options: &str) -> Finished {
 fn all_fail(cases: &[(&str, &str)]) {
     for (script, message) in cases {
         let Finished { status, stderr, .. } = run(script, "");
-        let (script, said) =
-            (script.get(..200).unwrap_or(script), stderr.lines().next().unwrap_or(""));
+        let script = script.get(..200).unwrap_or(script);
+        let said = stderr.lines().next().unwrap_or("");
         assert!(status == Some(1) && said.contains(message), "{script}\ngave {status:?}: {said}");
     }
 }
@@ -142,8 +142,8 @@ fn files_that_expand() {
         confined(&folder, "render scene.anim -o out.png").failed_with("limit");
     }
     for (side, message) in [(60_000, "limit is 16,384"), (16_384, "MB of memory")] {
-        let (folder, mut file) =
-            (Folder::with("Stage { content: Image { src: \"a.png\" } }"), Vec::new());
+        let folder = Folder::with("Stage { content: Image { src: \"a.png\" } }");
+        let mut file = Vec::new();
         // The header tells the size, and what follows it is never read.
         png::Encoder::new(&mut file, side, side)
             .write_header()

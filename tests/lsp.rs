@@ -201,8 +201,8 @@ fn a_runaway_script_holds_nothing_up() {
 
 #[test]
 fn every_question_is_answered_while_a_script_is_half_typed() {
-    let (mut editor, text) =
-        (Editor::new(), std::fs::read_to_string(project("examples/drag.anim")).unwrap());
+    let mut editor = Editor::new();
+    let text = std::fs::read_to_string(project("examples/drag.anim")).unwrap();
     let questions = [
         "completion",
         "hover",

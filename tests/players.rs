@@ -43,7 +43,9 @@ fn psnr(a: &RgbaImage, b: &RgbaImage) -> f64 {
     let mut squares = 0;
     for (a, b) in a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0) {
         let miss = |channel: usize| shown(a[channel], a[3]) - shown(b[channel], b[3]);
-        let (red, green, blue) = (miss(0), miss(1), miss(2));
+        let red = miss(0);
+        let green = miss(1);
+        let blue = miss(2);
         squares += red * red + green * green + blue * blue;
     }
     10.0 * (255.0f64.powi(2) * 3.0 * f64::from(a.width() * a.height()) / squares as f64).log10()
@@ -76,7 +78,8 @@ fn without_what_was_warned_of(script: &str, warnings: &str) -> String {
 fn prepare(folder: &Folder, name: &str) -> Vec<Value> {
     let export =
         |ending| folder.anim(&format!("render {name}.anim -o {name}.{ending}")).succeeded().stderr;
-    let (lottie_warnings, svg_warnings) = (export("json"), export("svg"));
+    let lottie_warnings = export("json");
+    let svg_warnings = export("svg");
     assert!(!svg_warnings.contains("warning"), "{svg_warnings}");
     let script = folder.text(&format!("{name}.anim"));
     let reduced = without_what_was_warned_of(&script, &lottie_warnings);
@@ -84,7 +87,8 @@ fn prepare(folder: &Folder, name: &str) -> Vec<Value> {
     folder.write(&format!("{for_lottie}.anim"), reduced);
     let model = |ending| if ending == "json" { &for_lottie } else { name };
     let lottie: Value = serde_json::from_slice(&folder.read(&format!("{name}.json"))).unwrap();
-    let (last, fps) = (lottie["op"].as_u64().unwrap() - 1, lottie["fr"].as_u64().unwrap());
+    let last = lottie["op"].as_u64().unwrap() - 1;
+    let fps = lottie["fr"].as_u64().unwrap();
     let times = [(9, 0), (27, 3), (44, 0), (61, 5), (82, 0), (100, 0)]
         .map(|(percent, parts)| (last * percent / 100 * PARTS + parts).min(last * PARTS));
     for (time, model) in

@@ -110,16 +110,15 @@ impl Timeline {
 
     /// Every trigger of every cycle, in the order met. Where it is cut off is its very end.
     fn triggers(&self, forward: bool, cut: f64) -> Vec<(f64, u16)> {
-        let (cycle, length, mut all) =
-            (self.cycle(), self.total().min(cut) * self.rate, Vec::new());
-        let (rounds, inner_cut) = (
-            (length / cycle).ceil().max(1.0) as u32,
-            if self.count < 1.0 || (self.count == 1.0 && cut.is_finite()) {
-                length
-            } else {
-                f64::INFINITY
-            },
-        );
+        let cycle = self.cycle();
+        let length = self.total().min(cut) * self.rate;
+        let mut all = Vec::new();
+        let rounds = (length / cycle).ceil().max(1.0) as u32;
+        let inner_cut = if self.count < 1.0 || (self.count == 1.0 && cut.is_finite()) {
+            length
+        } else {
+            f64::INFINITY
+        };
         for (visit, round) in ordered((0..rounds).collect(), forward).into_iter().enumerate() {
             let is_mirrored = self.auto_reverse && round % 2 == 1;
             let entered = f64::from(round + u32::from(!forward)) * cycle;
@@ -154,7 +153,8 @@ impl Timeline {
 
     /// The stretches of one forward cycle that starts at `start`, in listed order.
     fn stretches(&self, target: usize, start: f64, speed: f64, listed: &mut u32) -> Vec<Stretch> {
-        let (mut all, mut own_tweens) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut own_tweens = Vec::new();
         for (time, entry) in &self.entries {
             let time = start + time / speed;
             *listed += 1;
@@ -191,7 +191,8 @@ impl Timeline {
     }
 
     fn as_loop(&self, target: usize, start: f64, speed: f64, listed: &mut u32) -> Option<Stretch> {
-        let (inner, period) = (self.stretches(target, 0.0, speed, listed), self.cycle() / speed);
+        let inner = self.stretches(target, 0.0, speed, listed);
+        let period = self.cycle() / speed;
         let first_write = inner.iter().map(|one| one.begin).reduce(f64::min)?;
         *listed += 1;
         let kind = Kind::Loop { inner, start, period, auto_reverse: self.auto_reverse };
@@ -280,9 +281,11 @@ fn latest<'a, K: PartialOrd>(
 
 /// Rule 3: at a boundary the new cycle has begun, except at the very end.
 fn within_cycle(time: f64, total: f64, period: f64, auto_reverse: bool) -> f64 {
-    let (mut rest, mut is_mirrored) = (time.min(total), false);
+    let mut rest = time.min(total);
+    let mut is_mirrored = false;
     while rest > period || (rest == period && time < total) {
-        (rest, is_mirrored) = (rest - period, auto_reverse && !is_mirrored);
+        rest = rest - period;
+        is_mirrored = auto_reverse && !is_mirrored;
     }
     if is_mirrored { period - rest } else { rest }
 }
@@ -339,7 +342,8 @@ fn backward_play_mirrors_forward_play() {
         200,
         timelines().prop_filter("it must last", |timeline| timeline.total() > 0.0),
         |timeline| {
-            let (total, turn) = (timeline.total(), timeline.total() + 1.0);
+            let total = timeline.total();
+            let turn = timeline.total() + 1.0;
             let script =
                 timeline.script(&format!("at ({turn}s) {{ trigger {{ t.reverseNow() }} }}"));
             let mut animation = Animation::from_source(&script).unwrap();
@@ -350,8 +354,8 @@ fn backward_play_mirrors_forward_play() {
                 .filter(|back| (total - back) % (timeline.cycle() / timeline.rate) != 0.0)
             {
                 animation.seek(seconds(turn + back)).unwrap();
-                let (found, expected) =
-                    (values(&mut animation)[0], timeline.value(0, total - back));
+                let found = values(&mut animation)[0];
+                let expected = timeline.value(0, total - back);
                 assert!(
                     (found - expected).abs() < 1e-6,
                     "{back}s back it is {found}, not {expected}:\n{script}"
@@ -394,7 +398,8 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
                 .iter()
                 .map(|(time, control)| format!("at ({time}ms) {{ trigger {{ {control} }} }}\n"))
                 .collect();
-            let (script, end) = (timeline.script(&triggers), f64::from(end) / 1000.0);
+            let script = timeline.script(&triggers);
+            let end = f64::from(end) / 1000.0;
             let play = |times: &mut dyn Iterator<Item = f64>| {
                 let mut animation = Animation::from_source(&script).unwrap();
                 for time in times.take_while(|time| *time < end).chain([end]) {

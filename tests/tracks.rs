@@ -32,10 +32,13 @@ fn drive(spline: &str, points: &[(i32, i32)]) -> (f64, Vec<[f64; 3]>) {
 fn along_keeps_a_constant_speed_and_heading_faces_the_way() {
     property(120, (select(&SPLINES[..]), vec((-300..300, -300..300), 7)), |(spline, points)| {
         let (length, poses) = drive(spline, &points);
-        let (stride, mut straight) = (length / f64::from(STEPS), 0);
+        let stride = length / f64::from(STEPS);
+        let mut straight = 0;
         for pair in poses.windows(2) {
-            let ([x0, y0, before], [x1, y1, after]) = (pair[0], pair[1]);
-            let (moved, turned) = ((x1 - x0).hypot(y1 - y0), (after - before).abs());
+            let [x0, y0, before] = pair[0];
+            let [x1, y1, after] = pair[1];
+            let moved = (x1 - x0).hypot(y1 - y0);
+            let turned = (after - before).abs();
             assert!(moved <= stride * 1.0001, "moved {moved}, and a stride is {stride}");
             // A jump of a whole turn is what wrapping at ±180° would give; a corner or a tiny loop turns less.
             assert!(

@@ -10,9 +10,12 @@ fn the_tutorial_works_as_written() {
     if lacks(&PROGRAMS) {
         return;
     }
-    let (folder, display) = (Folder::with(""), Display::new(960, 540));
+    let folder = Folder::with("");
+    let display = Display::new(960, 540);
     let tutorial = std::fs::read_to_string(project("docs/tutorial.md")).unwrap();
-    let (mut window, mut script, mut before) = (None, String::new(), String::new());
+    let mut window = None;
+    let mut script = String::new();
+    let mut before = String::new();
     for (kind, block) in code_blocks(&tutorial) {
         match kind {
             "sh" => {

@@ -106,7 +106,8 @@ fn each_attribute_keeps_its_own_two_keys() {
          dot => { x: 500 tween QUAD_IN, y: 400 tween BACK_OUT, rotate: 720, scale: 3, opacity: 1, fill: blue } tween LINEAR dur 2s",
         "",
     );
-    let (pose, fill) = (&layer(&file, "dot")["ks"], &layer(&file, "dot")["shapes"][1]);
+    let pose = &layer(&file, "dot")["ks"];
+    let fill = &layer(&file, "dot")["shapes"][1];
     for property in
         [&pose["p"]["x"], &pose["p"]["y"], &pose["r"], &pose["s"], &pose["o"], &fill["c"]]
     {
@@ -277,10 +278,8 @@ fn any_motion_is_fitted_to_a_quarter_pixel_with_few_keys() {
             format!("dot.{target} => {to} tween {easing} dur {length}ms; wait({pause}ms)\n")
         });
     property(24, prop::collection::vec(tween, 1..4), |tweens| {
-        let (file, mut animation) = (
-            lottie(&tweens.concat(), ""),
-            Animation::from_source(&format!("{DOT}{}", tweens.concat())).unwrap(),
-        );
+        let file = lottie(&tweens.concat(), "");
+        let mut animation = Animation::from_source(&format!("{DOT}{}", tweens.concat())).unwrap();
         let position = &layer(&file, "dot")["ks"]["p"];
         for half in 0..2 * file["op"].as_u64().unwrap() {
             let frame = half as f64 / 2.0;

@@ -9,7 +9,7 @@ mod types;
 use std::sync::LazyLock;
 
 pub use names::{Attr, Choice, Class};
-pub use types::{Base, Form, Type};
+pub use types::{BaseType, Cardinality, Type};
 
 use crate::motion::color::Color;
 
@@ -56,28 +56,28 @@ const fn stored(attr: Attr, of: Type, initial: Initial, doc: &'static str) -> At
 }
 
 const fn number(attr: Attr, initial: f64, doc: &'static str) -> Attribute {
-    stored(attr, Base::Number.one(), Initial::Number(initial), doc)
+    stored(attr, BaseType::Number.one(), Initial::Number(initial), doc)
 }
 
 const fn boolean(attr: Attr, initial: bool, doc: &'static str) -> Attribute {
-    stored(attr, Base::Boolean.one(), Initial::Boolean(initial), doc)
+    stored(attr, BaseType::Boolean.one(), Initial::Boolean(initial), doc)
 }
 
-const fn optional(attr: Attr, base: Base, doc: &'static str) -> Attribute {
+const fn optional(attr: Attr, base: BaseType, doc: &'static str) -> Attribute {
     stored(attr, base.optional(), Initial::Null, doc)
 }
 
-const fn sequence(attr: Attr, base: Base, doc: &'static str) -> Attribute {
-    stored(attr, Type { base, form: Form::Sequence }, Initial::Empty, doc)
+const fn sequence(attr: Attr, base: BaseType, doc: &'static str) -> Attribute {
+    stored(attr, Type { base, cardinality: Cardinality::Sequence }, Initial::Empty, doc)
 }
 
-const fn several(attr: Attr, base: Base, doc: &'static str) -> Attribute {
-    stored(attr, Type { base, form: Form::Several }, Initial::Empty, doc)
+const fn several(attr: Attr, base: BaseType, doc: &'static str) -> Attribute {
+    stored(attr, Type { base, cardinality: Cardinality::Several }, Initial::Empty, doc)
 }
 
 /// The first choice is the default.
 const fn choice(attr: Attr, among: &'static [Choice], doc: &'static str) -> Attribute {
-    stored(attr, Base::Choice(among).one(), Initial::Choice(among[0]), doc)
+    stored(attr, BaseType::Choice(among).one(), Initial::Choice(among[0]), doc)
 }
 
 const fn read_only(attr: Attr, of: Type, doc: &'static str) -> Attribute {

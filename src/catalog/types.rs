@@ -3,16 +3,16 @@
 use std::fmt;
 
 use super::{Choice, Class};
-use crate::diagnostic::{listed, with_article};
+use crate::base::diagnostic::{listed, with_article};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Type {
-    pub base: Base,
-    pub form: Form,
+    pub base: BaseType,
+    pub cardinality: Cardinality,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum Cardinality {
     One,
     Optional,
     Sequence,
@@ -22,7 +22,7 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Base {
+pub enum BaseType {
     Any,
     Number,
     /// A Number that is rounded whenever it is stored.
@@ -54,63 +54,64 @@ pub enum Base {
     Choice(&'static [Choice]),
 }
 
-impl Form {
+impl Cardinality {
     /// From the marks `*` and `?` after a type's name.
-    pub fn written(is_sequence: bool, is_optional: bool) -> Form {
+    pub fn written(is_sequence: bool, is_optional: bool) -> Cardinality {
         match (is_sequence, is_optional) {
-            (false, false) => Form::One,
-            (false, true) => Form::Optional,
-            (true, false) => Form::Sequence,
-            (true, true) => Form::OptionalSequence,
+            (false, false) => Cardinality::One,
+            (false, true) => Cardinality::Optional,
+            (true, false) => Cardinality::Sequence,
+            (true, true) => Cardinality::OptionalSequence,
         }
     }
 }
 
-impl Base {
+impl BaseType {
     /// The types that a script can declare, besides the classes.
-    pub const DECLARABLE: [(&str, Base); 16] = [
-        ("Any", Base::Any),
-        ("Number", Base::Number),
-        ("Integer", Base::Integer),
-        ("Boolean", Base::Boolean),
-        ("String", Base::String),
-        ("Time", Base::Time),
-        ("Color", Base::Color),
-        ("Point", Base::Point),
-        ("Record", Base::Record),
-        ("Function", Base::Function),
-        ("Pointer", Base::Pointer),
-        ("Interpolator", Base::Interpolator),
-        ("Paint", Base::Paint),
-        ("Node", Base::Node),
-        ("Shape", Base::Shape),
-        ("Effect", Base::Effect),
+    pub const DECLARABLE: [(&str, BaseType); 16] = [
+        ("Any", BaseType::Any),
+        ("Number", BaseType::Number),
+        ("Integer", BaseType::Integer),
+        ("Boolean", BaseType::Boolean),
+        ("String", BaseType::String),
+        ("Time", BaseType::Time),
+        ("Color", BaseType::Color),
+        ("Point", BaseType::Point),
+        ("Record", BaseType::Record),
+        ("Function", BaseType::Function),
+        ("Pointer", BaseType::Pointer),
+        ("Interpolator", BaseType::Interpolator),
+        ("Paint", BaseType::Paint),
+        ("Node", BaseType::Node),
+        ("Shape", BaseType::Shape),
+        ("Effect", BaseType::Effect),
     ];
 
-    pub fn named(name: &str) -> Option<Base> {
-        let plain = Base::DECLARABLE.iter().find(|(known, _)| *known == name);
-        plain.map(|(_, base)| *base).or_else(|| Class::named(name).map(Base::Class))
+    pub fn named(name: &str) -> Option<BaseType> {
+        let plain = BaseType::DECLARABLE.iter().find(|(known, _)| *known == name);
+        plain.map(|(_, base)| *base).or_else(|| Class::named(name).map(BaseType::Class))
     }
 
     pub const fn one(self) -> Type {
-        Type { base: self, form: Form::One }
+        Type { base: self, cardinality: Cardinality::One }
     }
 
     pub const fn optional(self) -> Type {
-        Type { base: self, form: Form::Optional }
+        Type { base: self, cardinality: Cardinality::Optional }
     }
 
     fn name(self) -> &'static str {
         match self {
-            Base::Class(class) => class.name(),
-            Base::Outline => "String or Shape",
-            Base::Stop => "Color or `{ offset, color }`",
-            Base::Arrow => "Boolean or Number",
-            Base::Weight => "Number, `NORMAL` or `BOLD`",
-            Base::Scale => "Number or Point",
-            _ => {
-                Base::DECLARABLE.iter().find(|(_, base)| *base == self).map_or("", |(name, _)| name)
-            }
+            BaseType::Class(class) => class.name(),
+            BaseType::Outline => "String or Shape",
+            BaseType::Stop => "Color or `{ offset, color }`",
+            BaseType::Arrow => "Boolean or Number",
+            BaseType::Weight => "Number, `NORMAL` or `BOLD`",
+            BaseType::Scale => "Number or Point",
+            _ => BaseType::DECLARABLE
+                .iter()
+                .find(|(_, base)| *base == self)
+                .map_or("", |(name, _)| name),
         }
     }
 }
@@ -119,16 +120,16 @@ impl Base {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.base.name();
-        match (self.base, self.form) {
-            (Base::Choice(among), _) => {
+        match (self.base, self.cardinality) {
+            (BaseType::Choice(among), _) => {
                 f.write_str(&listed(among.iter().map(|one| one.name()), "or"))
             }
-            (Base::Paint, _) => f.write_str("a Color or a gradient"),
-            (_, Form::One) => f.write_str(&with_article(name)),
-            (_, Form::Optional) => write!(f, "{} or null", with_article(name)),
-            (_, Form::Sequence) => write!(f, "a sequence of {name}s"),
-            (_, Form::OptionalSequence) => write!(f, "a sequence of {name}s or null"),
-            (_, Form::Several) => write!(f, "{} or a sequence of them", with_article(name)),
+            (BaseType::Paint, _) => f.write_str("a Color or a gradient"),
+            (_, Cardinality::One) => f.write_str(&with_article(name)),
+            (_, Cardinality::Optional) => write!(f, "{} or null", with_article(name)),
+            (_, Cardinality::Sequence) => write!(f, "a sequence of {name}s"),
+            (_, Cardinality::OptionalSequence) => write!(f, "a sequence of {name}s or null"),
+            (_, Cardinality::Several) => write!(f, "{} or a sequence of them", with_article(name)),
         }
     }
 }

@@ -4,22 +4,22 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::destination::Destination;
-use super::length::Schedule;
 use super::pipeline::{Convert, Sink};
+use super::schedule::Schedule;
 use super::{changed_box, still};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::io::atomic::AtomicFile;
 
 pub struct Apng {
     writer: png::Writer<File>,
-    destination: Destination,
+    destination: AtomicFile,
     size: (usize, usize),
     previous: Vec<[u8; 4]>,
 }
 
 impl Apng {
     pub fn new(output: &Path, size: (usize, usize), schedule: &Schedule) -> Fallible<Apng> {
-        let destination = Destination::new(output)?;
+        let destination = AtomicFile::new(output)?;
         let mut encoder = png::Encoder::new(destination.file()?, size.0 as u32, size.1 as u32);
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_deflate_compression(png::DeflateCompression::Level(4));
@@ -64,7 +64,7 @@ fn as_fraction(fps: f64) -> (u16, u16) {
         .map_or((u16::MAX, 1), |(seconds, frames)| (seconds, frames.round() as u16))
 }
 
-fn failed(destination: &Destination, error: png::EncodingError) -> Diagnostic {
+fn failed(destination: &AtomicFile, error: png::EncodingError) -> Diagnostic {
     destination.error(&match error {
         png::EncodingError::IoError(error) => error,
         other => io::Error::other(other),

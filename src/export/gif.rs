@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use super::destination::Destination;
-use super::length::Schedule;
 use super::palette::{Census, Palette, Rgb, distance};
 use super::pipeline::{Convert, Sink};
+use super::schedule::Schedule;
 use super::{Request, changed_box};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::io::atomic::AtomicFile;
 
 /// Opaque, or all 0.
 type Pixel = [u8; 4];
@@ -24,7 +24,7 @@ const SHORTEST_DELAY: u64 = 2;
 
 pub struct Gif {
     encoder: Encoder<BufWriter<File>>,
-    destination: Destination,
+    destination: AtomicFile,
     width: usize,
     height: usize,
     most_colors: usize,
@@ -53,7 +53,7 @@ impl Gif {
         (width, height): (usize, usize),
         schedule: &Schedule,
     ) -> Fallible<Gif> {
-        let destination = Destination::new(&request.output)?;
+        let destination = AtomicFile::new(&request.output)?;
         let mut encoder =
             Encoder::new(BufWriter::new(destination.file()?), width as u16, height as u16, &[])
                 .map_err(|error| failed(&destination, error))?;
@@ -86,8 +86,8 @@ impl Gif {
         let keep = colors.len() as u8;
         if let Some((columns, rows)) = &erase {
             let join = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-            let (grown, mut old) =
-                ((join(&area.0, columns), join(&area.1, rows)), indexes.into_iter());
+            let grown = (join(&area.0, columns), join(&area.1, rows));
+            let mut old = indexes.into_iter();
             let was_inside = |index: usize| {
                 area.0.contains(&(index % self.width)) && area.1.contains(&(index / self.width))
             };
@@ -124,8 +124,8 @@ impl Gif {
     }
 
     fn patch(&mut self, pixels: &[Pixel], area: Area, start: u64) -> Patch {
-        let (rgb, mut census) =
-            (|[red, green, blue, _]: Pixel| [red, green, blue], Census::default());
+        let rgb = |[red, green, blue, _]: Pixel| [red, green, blue];
+        let mut census = Census::default();
         for y in area.1.clone() {
             let mut at = y * self.width + area.0.start;
             for run in pixels[y * self.width..][area.0.clone()].chunk_by(|a, b| a == b) {
@@ -147,7 +147,8 @@ impl Gif {
             }
         }
         let mut palette = Palette::new(&census, self.most_colors);
-        let (keep, mut last) = (palette.colors.len() as u8, (CLEAR, 0));
+        let keep = palette.colors.len() as u8;
+        let mut last = (CLEAR, 0);
         let indexes = self.indexes_in(area.clone()).map(|at| {
             let pixel = pixels[at];
             if std::mem::replace(&mut self.wanted[at], pixel) == pixel {
@@ -217,7 +218,7 @@ impl Sink for Gif {
     }
 }
 
-fn failed(destination: &Destination, error: EncodingError) -> Diagnostic {
+fn failed(destination: &AtomicFile, error: EncodingError) -> Diagnostic {
     destination.error(&match error {
         EncodingError::Io(error) => error,
         other => io::Error::other(other),

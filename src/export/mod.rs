@@ -1,11 +1,10 @@
 //! Draws a run into a file.
 
 mod apng;
-mod destination;
 mod gif;
-mod length;
 mod palette;
 mod pipeline;
+mod schedule;
 mod sheet;
 mod still;
 mod vector;
@@ -16,16 +15,14 @@ use std::path::{Path, PathBuf};
 
 use kurbo::Size;
 
-pub use destination::write_file;
-pub use length::{Extent, extent};
 pub use still::encode as png_bytes;
 
-use crate::diagnostic::{Diagnostic, Failure, Fallible};
+use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
+use crate::base::time::Time;
+use crate::base::{limits, number};
 use crate::runtime::Replay;
-use crate::time::Time;
-use crate::{limits, number};
-use length::Schedule;
 use pipeline::Sink;
+use schedule::Schedule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -56,7 +53,7 @@ impl Format {
 
     pub fn named(name: &str) -> Result<Format, String> {
         let known = Format::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let names = crate::diagnostic::listed(Format::NAMED.map(|(name, _)| name), "and");
+        let names = crate::base::diagnostic::listed(Format::NAMED.map(|(name, _)| name), "and");
         known
             .map(|(_, format)| *format)
             .ok_or_else(|| format!("`{name}` is not a format; the formats are {names}"))
@@ -216,7 +213,8 @@ fn changed_box(
         let Some(left) = (0..width).find(|x| differs(y * width + x)) else { continue };
         let right = (left..width).rfind(|x| differs(y * width + x)).unwrap_or(left) + 1;
         let (columns, rows) = found.get_or_insert((left..right, y..y));
-        (*columns, rows.end) = (columns.start.min(left)..columns.end.max(right), y + 1);
+        *columns = columns.start.min(left)..columns.end.max(right);
+        rows.end = y + 1;
     }
     found
 }

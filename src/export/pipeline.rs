@@ -4,14 +4,14 @@
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
-use super::length::Schedule;
+use super::schedule::Schedule;
 use super::{Observer, Request};
-use crate::diagnostic::{Failure, Fallible};
-use crate::memory::Meter;
-use crate::picture::Picture;
+use crate::base::diagnostic::{Failure, Fallible};
+use crate::base::memory::Meter;
+use crate::base::time::Time;
+use crate::display::Picture;
 use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::Replay;
-use crate::time::Time;
 
 /// Turns a drawn frame into bytes, in a buffer that holds the given version of the same canvas, or
 /// nothing if that is 0. Leaving the buffer empty means that the canvas's own bytes will do.
@@ -48,17 +48,20 @@ pub fn run(
     sink: &mut dyn Sink,
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
-    let (convert, workers) = (sink.converter(), request.jobs.min(schedule.count() as usize).max(1));
+    let convert = sink.converter();
+    let workers = request.jobs.min(schedule.count() as usize).max(1);
     // A worker draws one frame, while others of its own wait for the writer.
     let frames_held = (workers * 3).min(schedule.count() as usize + 1);
     Meter::default().take(size.0 * size.1 * 4 * frames_held).map_err(|error| {
         error.help("make the picture smaller, or draw fewer frames at once with `--jobs`")
     })?;
     thread::scope(|scope| {
-        let (mut jobs, mut results) = (Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut results = Vec::new();
         for _ in 0..workers {
-            let ((job, queue), (done, result), (spare, spares)) =
-                (sync_channel(2), sync_channel(1), sync_channel(3));
+            let (job, queue) = sync_channel(2);
+            let (done, result) = sync_channel(1);
+            let (spare, spares) = sync_channel(3);
             scope.spawn(move || {
                 draw_all(&queue, &done, &spares, size, convert, request.jobs / workers)
             });
@@ -118,7 +121,8 @@ fn draw_all(
     convert: Convert,
     threads: usize,
 ) {
-    let (mut rasterizer, mut canvas) = (Rasterizer::on_threads(threads), Canvas::default());
+    let mut rasterizer = Rasterizer::on_threads(threads);
+    let mut canvas = Canvas::default();
     for job in jobs {
         let drawn = job.map(|pictures| {
             if canvas.width == 0 {
@@ -144,7 +148,8 @@ fn expose(pictures: &[Picture], rasterizer: &mut Rasterizer, canvas: &mut Canvas
     if pictures.iter().skip(1).all(|picture| *picture == pictures[0]) {
         return rasterizer.draw(&pictures[0], canvas);
     }
-    let (mut sums, count) = (vec![0u16; canvas.bytes().len()], pictures.len() as u16);
+    let mut sums = vec![0u16; canvas.bytes().len()];
+    let count = pictures.len() as u16;
     for picture in pictures {
         rasterizer.draw(picture, canvas);
         sums.iter_mut().zip(canvas.bytes()).for_each(|(sum, byte)| *sum += u16::from(*byte));
@@ -161,7 +166,8 @@ fn write_all(
     workers: &[(Receiver<Drawn>, SyncSender<Packet>)],
     sink: &mut dyn Sink,
 ) -> Fallible<()> {
-    let (mut last, mut home) = (Packet::default(), &workers[0].1);
+    let mut last = Packet::default();
+    let mut home = &workers[0].1;
     for (results, spares) in workers.iter().cycle() {
         let Ok(drawn) = results.recv() else { break };
         let fresh = drawn?;

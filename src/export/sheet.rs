@@ -2,18 +2,19 @@
 
 use kurbo::{Size, Vec2};
 
-use super::length::Schedule;
-use super::{Request, Summary, still, write_file};
+use super::schedule::Schedule;
+use super::{Request, Summary, still};
+use crate::base::diagnostic::Failure;
+use crate::base::memory::Meter;
+use crate::base::number::shortest;
+use crate::base::time::Time;
 use crate::catalog::Choice;
-use crate::diagnostic::Failure;
-use crate::memory::Meter;
+use crate::display::{Clip, Content, Geometry, Group, Item, Paint, Picture, Pose, Shape};
+use crate::io::atomic::write_file;
 use crate::motion::color::Color;
-use crate::number::shortest;
-use crate::picture::{Clip, Content, Geometry, Group, Item, Paint, Picture, Pose, Shape};
 use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::Replay;
 use crate::scene::text::Lettering;
-use crate::time::Time;
 
 const CELL_SIDE: f64 = 400.0;
 const GAP: f64 = 12.0;
@@ -27,7 +28,8 @@ pub fn export(
     count: u32,
 ) -> Result<Summary, Failure> {
     let count = if schedule.length == Time::ZERO { 1 } else { count };
-    let (columns, lettering) = (f64::from(count).sqrt().ceil(), Lettering::default());
+    let columns = f64::from(count).sqrt().ceil();
+    let lettering = Lettering::default();
     let stage = replay.picture_at(schedule.from)?.size;
     let cell = (stage * (CELL_SIDE / stage.max_side())).ceil();
     let pitch = Vec2::new(cell.width.max(60.0) + GAP, cell.height + CAPTION + GAP);

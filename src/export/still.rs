@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::destination::{Batch, Destination, cannot_write, is_standard_output, write_file};
-use super::length::Schedule;
 use super::pipeline::{Convert, Sink};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::files;
+use super::schedule::Schedule;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::io::atomic::{AtomicFile, Batch, cannot_write, is_standard_output, write_file};
+use crate::io::files;
 use crate::raster::Canvas;
 
 pub fn encode(canvas: &Canvas) -> Fallible<Vec<u8>> {
@@ -125,14 +125,14 @@ impl Sink for Png {
 /// Frames go to standard output as they come.
 pub struct Raw {
     path: PathBuf,
-    destination: Option<Destination>,
+    destination: Option<AtomicFile>,
     writer: Box<dyn Write + Send>,
 }
 
 impl Raw {
     pub fn new(output: &Path) -> Fallible<Raw> {
         let destination =
-            (!is_standard_output(output)).then(|| Destination::new(output)).transpose()?;
+            (!is_standard_output(output)).then(|| AtomicFile::new(output)).transpose()?;
         let writer: Box<dyn Write + Send> = match &destination {
             Some(destination) => Box::new(destination.file()?),
             // Rust's own standard output searches all that it is given for a line break.
@@ -159,6 +159,6 @@ impl Sink for Raw {
     }
 
     fn finish(self: Box<Self>) -> Fallible<()> {
-        self.destination.map_or(Ok(()), Destination::commit)
+        self.destination.map_or(Ok(()), AtomicFile::commit)
     }
 }

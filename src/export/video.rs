@@ -7,13 +7,13 @@ use std::process::{Child, Command, Stdio};
 
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
-use super::destination::Destination;
 use super::pipeline::{Convert, Sink};
 use super::{Format, Observer, Request, still};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::files;
-use crate::number::shortest;
-use crate::picture::{Paint, Picture};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::number::shortest;
+use crate::display::{Paint, Picture};
+use crate::io::atomic::AtomicFile;
+use crate::io::files;
 use crate::raster::Canvas;
 
 /// Untagged video is taken for BT.601 by some players and for BT.709 by others.
@@ -25,7 +25,7 @@ const TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=b
 pub struct Video {
     // Declared first, so that it is stopped before its draft is removed.
     encoder: Encoder,
-    destination: Destination,
+    destination: AtomicFile,
     format: Format,
 }
 
@@ -42,7 +42,8 @@ impl Video {
         fps: f64,
         observer: &mut dyn Observer,
     ) -> Fallible<Video> {
-        let (format, quality) = (request.format, f64::from(request.quality));
+        let format = request.format;
+        let quality = f64::from(request.quality);
         let size = if format == Format::Mp4 {
             (width.next_multiple_of(2), height.next_multiple_of(2))
         } else {
@@ -100,7 +101,7 @@ impl Video {
             size.1,
             shortest(fps)
         );
-        let destination = Destination::new(&request.output)?;
+        let destination = AtomicFile::new(&request.output)?;
         // Without the prefix, a folder such as `a:b` would be read as a protocol.
         let mut file = OsString::from("file:");
         file.push(destination.draft_path());
@@ -144,7 +145,8 @@ impl Encoder {
     /// Ends its input, and waits for it.
     fn end(&mut self) -> Fallible<()> {
         drop(self.child.stdin.take());
-        let (status, mut said) = (self.child.wait(), Vec::new());
+        let status = self.child.wait();
+        let mut said = Vec::new();
         let _ = self.complaints.rewind().and_then(|()| self.complaints.read_to_end(&mut said));
         let said = String::from_utf8_lossy(&said);
         // Some versions end with success although the end of the file could not be written.
@@ -189,7 +191,8 @@ impl Sink for Video {
 /// Straight alpha, where clear pixels take the colour beside them, since a codec smears colour over edges.
 fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>, _: u64) -> Fallible<()> {
     still::straight_bytes(canvas, bytes)?;
-    let (pixels, width) = (bytes.as_chunks_mut::<4>().0, canvas.width);
+    let pixels = bytes.as_chunks_mut::<4>().0;
+    let width = canvas.width;
     for index in (0..pixels.len()).filter(|&index| canvas.pixels()[index][3] == 0) {
         let around = [1, width, width + 1, width - 1]
             .into_iter()
@@ -208,7 +211,8 @@ fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>, version: u64) -> Fallible<()
     if !canvas.is_opaque() {
         canvas.flatten();
     }
-    let (width, height) = (canvas.width.next_multiple_of(2), canvas.height.next_multiple_of(2));
+    let width = canvas.width.next_multiple_of(2);
+    let height = canvas.height.next_multiple_of(2);
     let padded = ((width, height) != (canvas.width, canvas.height)).then(|| {
         let nearest = |index: usize| {
             canvas.pixels()[(index / width).min(canvas.height - 1) * canvas.width
@@ -225,8 +229,9 @@ fn yuv420(canvas: &mut Canvas, bytes: &mut Vec<u8>, version: u64) -> Fallible<()
     }
     let pixels = rows.start * width..rows.end.next_multiple_of(2) * width;
     let shared = pixels.start / 4..pixels.end / 4;
-    let (luma, blue, red) =
-        (&mut luma[pixels.clone()], &mut blue[shared.clone()], &mut red[shared]);
+    let luma = &mut luma[pixels.clone()];
+    let blue = &mut blue[shared.clone()];
+    let red = &mut red[shared];
     let (width, height) = (width as u32, (pixels.len() / width) as u32);
     let mut planes = YuvPlanarImageMut {
         y_plane: BufferStoreMut::Borrowed(luma),

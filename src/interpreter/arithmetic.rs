@@ -4,10 +4,10 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::Variable;
-use super::formula::{Formula, Simple, Term};
+use crate::base::limits;
 use crate::catalog::{Attr, Class};
-use crate::limits;
+use crate::compile::code::Variable;
+use crate::compile::formula::{Formula, Simple, Term};
 use crate::syntax::ast::Binary::{self, *};
 use crate::value::{Code, Function, Store, Value};
 
@@ -222,7 +222,8 @@ impl Interpreter {
             true => limits::with_stack(|| self.formula(formula)),
             false => self.formula(formula),
         };
-        (self.depth, self.base) = (self.depth - 1, outer_base);
+        self.depth = self.depth - 1;
+        self.base = outer_base;
         outer.into_iter().for_each(|outer| self.running = outer);
         self.stack.truncate(first + code.parameters.len());
         result

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::arithmetic::calculate;
-use super::code::{Expr, Kind, Variable};
 use super::evaluate::Evaluated;
 use super::{Control, Interpreter};
-use crate::catalog::{Access, Attr, Attribute, Base, Class, Form, Type};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::source::Span;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::source::Span;
+use crate::catalog::{Access, Attr, Attribute, BaseType, Cardinality, Class, Type};
+use crate::compile::code::{Expr, Kind, Variable};
 use crate::syntax::ast::Binary;
 use crate::timeline::Plan;
 use crate::value::{Context, Holds, Place, Store, Value, check_item_count, cycles, mismatch};
@@ -69,7 +69,10 @@ impl Interpreter {
             .existing_cell(variable)
             .filter(|_| self.pure_since.is_none() && self.last_cursor_move().is_none())?;
         let Holds::Variable(declared) = &cell.holds else { return None };
-        declared.get().is_none_or(|declared| matches!(declared.base, Base::Number)).then_some(())?;
+        declared
+            .get()
+            .is_none_or(|declared| matches!(declared.base, BaseType::Number))
+            .then_some(())?;
         match cell.slots.borrow_mut().first_mut()? {
             Value::Number(old) => {
                 *old = Some(operator.map_or(number, |operator| calculate(*old, operator, number)))
@@ -130,7 +133,8 @@ impl Interpreter {
         attribute: &Attribute,
         value: Value,
     ) -> Fallible<[Option<(Attr, Value)>; 2]> {
-        let (attr, declared) = (attribute.attr, attribute.of);
+        let attr = attribute.attr;
+        let declared = attribute.of;
         self.listens |= Attr::HANDLERS.contains(&attr);
         self.hovers |= matches!(attr, Attr::OnEnter | Attr::OnExit);
         let value = match (value, attribute.access) {
@@ -181,7 +185,7 @@ impl Interpreter {
             (_, Value::Number(position)) => {
                 self.control(&place.store, Control::SetPosition(position))
             }
-            (_, other) => Err(mismatch("`position`", Base::Number.one(), &other)),
+            (_, other) => Err(mismatch("`position`", BaseType::Number.one(), &other)),
         }
     }
 
@@ -217,11 +221,16 @@ impl Interpreter {
     pub(super) fn insert(&mut self, item: &Expr, into: &Expr) -> Evaluated<()> {
         let value = self.evaluate_expr(item)?;
         let (items, declared) = self.changed_sequence(into, "insert")?;
-        if let Some(Type { base, form: form @ (Form::Several | Form::Sequence) }) = declared {
-            let form = if form == Form::Several { form } else { Form::One };
+        if let Some(Type {
+            base,
+            cardinality: cardinality @ (Cardinality::Several | Cardinality::Sequence),
+        }) = declared
+        {
+            let cardinality =
+                if cardinality == Cardinality::Several { cardinality } else { Cardinality::One };
             value
                 .clone()
-                .fitted(Type { base, form }, &|| "what is inserted here".into(), self)
+                .fitted(Type { base, cardinality }, &|| "what is inserted here".into(), self)
                 .at(item.span)?;
         }
         check_item_count(items.len() + 1)?;

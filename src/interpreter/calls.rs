@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::{Expr, FunctionCode, Kind, Member};
 use super::evaluate::{Evaluated, Exit};
 use super::library::{self, Arguments, wrong_count};
-use crate::catalog::Base;
-use crate::diagnostic::{At, Cause, Diagnostic, Fallible};
-use crate::limits;
-use crate::source::Span;
+use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::catalog::BaseType;
+use crate::compile::code::{Expr, FunctionCode, Kind, Member};
 use crate::value::{Bind, Code, Function, Value, mismatch, next_serial};
 
 impl Interpreter {
@@ -96,10 +96,8 @@ impl Interpreter {
         at: Span,
     ) -> Fallible<Value> {
         let taken = if let Value::Function(function) = function { function.arity.1 } else { 1 };
-        let (first, is_script) = (
-            self.stack.len(),
-            matches!(function, Value::Function(f) if matches!(f.code, Code::Script(_))),
-        );
+        let first = self.stack.len();
+        let is_script = matches!(function, Value::Function(f) if matches!(f.code, Code::Script(_)));
         // `xs.map(round)` must not hand the index to an optional parameter.
         let needed =
             if let Value::Function(function) = function { function.arity.0.max(1) } else { 1 };
@@ -161,7 +159,7 @@ impl Interpreter {
                 Ok(Value::Number(easing.at(*fraction)))
             }
             (Value::Easing(_), [other]) => {
-                Err(mismatch("an interpolator's argument", Base::Number.one(), other))
+                Err(mismatch("an interpolator's argument", BaseType::Number.one(), other))
             }
             (Value::Easing(_), _) => Err(wrong_count("an interpolator", (1, 1), values.len())),
             _ => Err(Diagnostic::error(format!("cannot call {}", callee.described()))
@@ -186,7 +184,7 @@ impl Interpreter {
             );
         }
         if self.depth >= limits::CALL_DEPTH {
-            let limit = crate::number::grouped(limits::CALL_DEPTH as u64);
+            let limit = crate::base::number::grouped(limits::CALL_DEPTH as u64);
             return Err(Diagnostic::error(format!("the call depth is over the limit of {limit}"))
                 .help("a function that calls itself needs a case in which it does not"));
         }
@@ -204,7 +202,8 @@ impl Interpreter {
         self.stack.resize(first + code.slots.max(given), Value::Unset);
         let outer =
             (std::mem::replace(&mut self.base, first), self.running.replace(function.clone()));
-        let (outer_collector, outer_move) = (self.collector.take(), self.last_cursor_move());
+        let outer_collector = self.collector.take();
+        let outer_move = self.last_cursor_move();
         self.depth += 1;
         let outcome = limits::with_stack(|| self.run_body(code, given));
         self.depth -= 1;
@@ -247,7 +246,8 @@ impl Interpreter {
 
     /// Runs a file's top level, which gives to whatever is collecting.
     pub(super) fn run_top_level(&mut self, function: u32) -> Fallible<()> {
-        let (code, first) = (self.program.functions[function as usize].clone(), self.stack.len());
+        let code = self.program.functions[function as usize].clone();
+        let first = self.stack.len();
         self.stack.resize(first + code.slots, Value::Unset);
         let outer_base = std::mem::replace(&mut self.base, first);
         self.depth += 1;

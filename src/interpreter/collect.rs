@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::{Expr, Giving};
 use super::evaluate::{Evaluated, Exit};
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::time::Time;
 use crate::catalog::Class;
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::limits;
-use crate::source::Span;
-use crate::time::Time;
+use crate::compile::code::{Expr, Giving};
 use crate::timeline::{Body, Item, Plan, Trigger, objects};
 use crate::value::{Opaque, Store, Value, time_overflow};
 
@@ -79,7 +79,8 @@ impl Collector {
     }
 
     fn add_timeline(&mut self, plan: Rc<Plan>, span: Span) -> Fallible<()> {
-        let (start, length) = (self.next(span)?, plan.total);
+        let start = self.next(span)?;
+        let length = plan.total;
         self.body.add(start, Item::Include(plan))?;
         if self.mode == Mode::Sequence {
             self.endless = length.is_never().then_some(span);
@@ -172,8 +173,8 @@ impl Interpreter {
             self.collector.as_ref().map(|outer| outer.cursor).filter(|_| mode == Mode::KeyFrame);
         let fresh =
             Collector { mode, cursor: outer_cursor.unwrap_or_default(), ..Collector::default() };
-        let (outer, outer_move) =
-            (self.collector.replace(Box::new(fresh)), self.last_cursor_move());
+        let outer = self.collector.replace(Box::new(fresh));
+        let outer_move = self.last_cursor_move();
         let outcome = work(self);
         let collector = std::mem::replace(&mut self.collector, outer).unwrap_or_default();
         if self.collector.is_some() || self.depth > 0 {
@@ -382,7 +383,8 @@ fn belongs_in_a_timeline(value: &Value) -> bool {
 
 /// Whether it holds only nulls, or with `or_key_values` only nulls and key values.
 pub fn is_nothing(value: &Value, or_key_values: bool) -> bool {
-    let (mut pending, mut looks) = (vec![value.clone()], 0);
+    let mut pending = vec![value.clone()];
+    let mut looks = 0;
     while let Some(value) = pending.pop() {
         match &value {
             Value::Sequence(items) if looks < 2 * limits::SEQUENCE_ITEMS => {

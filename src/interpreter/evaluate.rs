@@ -5,16 +5,16 @@ use std::rc::Rc;
 use kurbo::Point;
 
 use super::Interpreter;
-use super::code::{Deep, Expr, For, Giving, Kind, Range, Variable};
 use super::collect::is_nothing;
 use super::operators::{self, Steps};
-use crate::catalog::{Attr, Base};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::limits;
-use crate::number::Format;
-use crate::source::Span;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::number::Format;
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::{Attr, BaseType};
+use crate::compile::code::{Deep, Expr, For, Giving, Kind, Range, Variable};
 use crate::syntax::ast::Binary;
-use crate::time::Time;
 use crate::value::{
     Bind, Store, Value, check_item_count, check_text_length, mismatch, time_overflow,
 };
@@ -82,8 +82,8 @@ impl Interpreter {
                 Ok(self.member(&owner, member)?)
             }
             Kind::Index(parts) => {
-                let (owner, index) =
-                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let owner = self.evaluate_expr(&parts[0])?;
+                let index = self.evaluate_expr(&parts[1])?;
                 Ok(self.element(&owner, &index, parts[1].span)?)
             }
             Kind::If(branches, otherwise) => {
@@ -126,7 +126,7 @@ impl Interpreter {
             }
             Kind::Now => {
                 self.has_read_now = true;
-                Value::Time(self.conductor.now())
+                Value::Time(self.playback.now())
             }
             Kind::Cursor => Value::Time(self.cursor()?),
             Kind::Template(first, parts) => self.template(first, parts)?,
@@ -242,18 +242,19 @@ impl Interpreter {
         let value = self.evaluate_expr(expr)?;
         Ok(value
             .number()
-            .ok_or_else(|| mismatch(what, Base::Number.one(), &value).at(expr.span))?)
+            .ok_or_else(|| mismatch(what, BaseType::Number.one(), &value).at(expr.span))?)
     }
 
     pub(super) fn time(&mut self, expr: &Expr, what: &str) -> Evaluated<Time> {
         match self.evaluate_expr(expr)? {
             Value::Time(time) => Ok(time),
-            other => Err(mismatch(what, Base::Time.one(), &other).at(expr.span).into()),
+            other => Err(mismatch(what, BaseType::Time.one(), &other).at(expr.span).into()),
         }
     }
 
     fn chain(&mut self, first: &Expr, rest: &[(Binary, Expr)]) -> Evaluated {
-        let (mut left, mut left_span) = (self.evaluate_expr(first)?, first.span);
+        let mut left = self.evaluate_expr(first)?;
+        let mut left_span = first.span;
         for (operator, operand) in rest {
             left = match operator {
                 Binary::And => Value::Boolean(truth(&left, left_span)? && self.test(operand)?),
@@ -281,7 +282,7 @@ impl Interpreter {
                     text += &format!("({}, {})", format.apply(point.x), format.apply(point.y))
                 }
                 (other, _) => {
-                    return Err(mismatch("a value with a format", Base::Number.one(), &other)
+                    return Err(mismatch("a value with a format", BaseType::Number.one(), &other)
                         .at(expr.span)
                         .into());
                 }
@@ -294,7 +295,8 @@ impl Interpreter {
     }
 
     fn range(&mut self, range: &Range) -> Evaluated<Steps> {
-        let (from, to) = (self.evaluate_expr(&range.from)?, self.evaluate_expr(&range.to)?);
+        let from = self.evaluate_expr(&range.from)?;
+        let to = self.evaluate_expr(&range.to)?;
         let step = range.step.as_ref().map(|step| self.evaluate_expr(step)).transpose()?;
         Ok(Steps::new(&from, &to, step.as_ref(), range.inclusive)?)
     }
@@ -328,7 +330,8 @@ impl Interpreter {
     }
 
     fn rounds(&mut self, each: &For, items: impl Iterator<Item = Value>, span: Span) -> Evaluated {
-        let (slot, mut values) = (self.base + each.slot as usize, Vec::new());
+        let slot = self.base + each.slot as usize;
+        let mut values = Vec::new();
         if each.keeps_values && each.filter.is_none() {
             values.reserve_exact(items.size_hint().0.min(1 << 20));
         }
@@ -361,6 +364,6 @@ impl Interpreter {
 fn truth(value: &Value, span: Span) -> Fallible<bool> {
     match value {
         Value::Boolean(boolean) => Ok(*boolean),
-        _ => Err(mismatch("a condition", Base::Boolean.one(), value).at(span)),
+        _ => Err(mismatch("a condition", BaseType::Boolean.one(), value).at(span)),
     }
 }

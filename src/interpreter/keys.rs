@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::{Arrangement, Expr, KeyFrame, Kind};
 use super::collect::{Direction, Mode, is_key_values};
 use super::evaluate::Evaluated;
-use crate::catalog::{Attr, Base, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible, with_article};
+use crate::base::diagnostic::{At, Diagnostic, Fallible, with_article};
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::{Attr, BaseType, Class};
+use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind};
 use crate::motion::easing::Easing;
-use crate::source::Span;
-use crate::time::Time;
 use crate::timeline::objects::{self, Written};
 use crate::timeline::{Body, Item, Key, Plan, Trigger};
 use crate::value::{Context, Opaque, Place, Store, Value, check_nesting, time_overflow};
@@ -46,10 +46,10 @@ impl Interpreter {
         let span = expr.span;
         Ok(match &expr.kind {
             Kind::Tween(parts) => {
-                let (value, curve) =
-                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let value = self.evaluate_expr(&parts[0])?;
+                let curve = self.evaluate_expr(&parts[1])?;
                 let curve = curve
-                    .fitted(Base::Interpolator.one(), &|| "what follows `tween`".into(), self)
+                    .fitted(BaseType::Interpolator.one(), &|| "what follows `tween`".into(), self)
                     .at(parts[1].span)?;
                 if is_key_values(&value) {
                     return Ok(Value::sequence(
@@ -85,8 +85,8 @@ impl Interpreter {
                 Value::Opaque(Rc::new(OfClass(*class, self.evaluate_expr(fields)?)))
             }
             Kind::Dur(parts) => {
-                let (keys, length) =
-                    (self.evaluate_expr(&parts[0])?, self.time(&parts[1], "`dur`")?);
+                let keys = self.evaluate_expr(&parts[0])?;
+                let length = self.time(&parts[1], "`dur`")?;
                 if length < Time::ZERO {
                     return Err(Diagnostic::error(format!(
                         "`dur` cannot be negative, and this is {length}"
@@ -266,13 +266,14 @@ impl Interpreter {
     /// Takes off each `tween` and `Class =>` around a goal's value, and gives that class.
     fn unwrap_goal(&mut self, goal: &mut Goal) -> Fallible<Option<Class>> {
         let mut class = None;
-        for _ in 0..crate::limits::NESTING {
+        for _ in 0..crate::base::limits::NESTING {
             if let Some(tween) = goal.value.instance_of(Class::InterpolatedValue).cloned() {
                 let own = tween.get(Attr::Interpolate, self)?;
                 goal.curve = if own.is_null() { goal.curve.clone() } else { own };
                 goal.value = tween.get(Attr::Value, self)?;
             } else if let Some(OfClass(wanted, fields)) = goal.value.opaque() {
-                (class, goal.value) = (Some(*wanted), fields.clone());
+                class = Some(*wanted);
+                goal.value = fields.clone();
             } else {
                 break;
             }

@@ -1,51 +1,49 @@
 //! Runs script code. `compile` resolves every name first; the rest walks the resulting tree.
 
 mod arithmetic;
-mod assignment;
+pub mod assignment;
 mod calls;
-mod code;
 mod collect;
-mod compile;
 mod evaluate;
-mod formula;
 mod keys;
 pub mod library;
+mod lints;
 mod objects;
 mod operators;
-mod pitfalls;
 mod places;
 mod program;
-mod unknown;
+pub mod unknown;
 
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
+pub use crate::compile::{ParsedFile, STANDARD_LIBRARY, SymbolIndex, standard_module_with};
 pub use assignment::read_only;
-pub use compile::{Index, STANDARD_LIBRARY, Text, standard_module_with};
 pub use program::{Entry, Query};
 pub use unknown::unknown_member;
 
+use crate::base::diagnostic::{Cause, Diagnostic, Fallible};
+use crate::base::number;
+use crate::base::source::{Sources, Span};
+use crate::base::time::Time;
 use crate::catalog::{Attr, Choice};
-use crate::diagnostic::{Cause, Diagnostic, Fallible, Severity};
-use crate::files::{self, Files};
+use crate::geometry::outline::Outline;
+use crate::io::files::Files;
+use crate::io::unwritable;
 use crate::motion::color::Space;
 use crate::motion::noise::Random;
-use crate::motion::outline::Outline;
-use crate::number;
 use crate::scene::{Assets, Reader};
-use crate::source::{Sources, Span};
-use crate::time::Time;
-use crate::timeline;
-use crate::value::cycles::Suspects;
+use crate::value::cycles::CycleCollector;
 use crate::value::{Bind, Context, Function, Place, Store, Value};
+use crate::{compile, timeline};
 
 /// What the runtime does for the interpreter, which knows no clock.
-pub trait Conductor {
+pub trait Playback {
     fn now(&self) -> Time;
     fn control(
         &self,
@@ -88,7 +86,7 @@ impl Default for Settings {
         let (overrides, interrupt) = Default::default();
         Settings {
             seed: 0,
-            max_steps: crate::limits::EVALUATION_STEPS,
+            max_steps: crate::base::limits::EVALUATION_STEPS,
             overrides,
             is_interactive: false,
             interrupt,
@@ -112,11 +110,11 @@ pub struct Interpreter {
     pub hovers: bool,
     /// Set whenever `now` is read, since a picture that reads it is never still.
     pub has_read_now: bool,
-    main: Rc<Store>,
-    settings: Settings,
-    files: Arc<Files>,
-    conductor: Rc<dyn Conductor>,
-    program: compile::Program,
+    pub main: Rc<Store>,
+    pub settings: Settings,
+    pub files: Arc<Files>,
+    playback: Rc<dyn Playback>,
+    pub program: compile::Program,
     /// The locals of every call under way; those of the innermost begin at `base`.
     stack: Vec<Value>,
     base: usize,
@@ -136,17 +134,17 @@ pub struct Interpreter {
     fps: f64,
     first_frame_literal: Option<Span>,
     color_space: Option<(u64, Space)>,
-    pitfalls: Option<pitfalls::Pitfalls>,
+    lints: Option<lints::Lints>,
     warnings: Vec<Diagnostic>,
     warned: FxHashSet<(Option<Span>, String)>,
-    suspects: Suspects,
+    suspects: CycleCollector,
 }
 
 impl Interpreter {
     pub fn new(
         settings: Settings,
         files: Arc<Files>,
-        conductor: Rc<dyn Conductor>,
+        playback: Rc<dyn Playback>,
         output: Option<Output>,
     ) -> Interpreter {
         let sources = Rc::new(RefCell::new(Sources::default()));
@@ -162,7 +160,7 @@ impl Interpreter {
             random: Random::new(settings.seed),
             settings,
             files,
-            conductor,
+            playback,
             program: compile::Program::default(),
             stack: Vec::new(),
             base: 0,
@@ -182,10 +180,10 @@ impl Interpreter {
             hovers: false,
             has_read_now: false,
 
-            pitfalls: None,
+            lints: None,
             warnings: Vec::new(),
             warned: FxHashSet::default(),
-            suspects: Suspects::default(),
+            suspects: CycleCollector::default(),
         }
     }
 
@@ -222,7 +220,8 @@ impl Interpreter {
 
     fn refuel(&mut self) {
         self.steps_taken -= self.fuel;
-        (self.fuel, self.reserve) = (0, self.settings.max_steps);
+        self.fuel = 0;
+        self.reserve = self.settings.max_steps;
     }
 
     #[inline]
@@ -236,11 +235,12 @@ impl Interpreter {
         self.check_interrupt()?;
         if self.steps_taken - self.fuel > 1 << 18 {
             self.steps_taken = self.fuel;
-            crate::memory::check(0)?;
+            crate::base::memory::check(0)?;
         }
         let drawn = self.reserve.min(self.fuel.unsigned_abs() + (1 << 14));
         self.steps_taken += drawn as i64;
-        (self.fuel, self.reserve) = (self.fuel + drawn as i64, self.reserve - drawn);
+        self.fuel = self.fuel + drawn as i64;
+        self.reserve = self.reserve - drawn;
         if self.fuel >= 0 {
             return Ok(());
         }
@@ -264,17 +264,8 @@ impl Interpreter {
     fn control(&mut self, timeline: &Rc<Store>, control: Control) -> Fallible<()> {
         self.check_impure("control a timeline")?;
         self.spend(20)?;
-        self.conductor.clone().control(timeline, control, self)
+        self.playback.clone().control(timeline, control, self)
     }
-}
-
-pub fn unwritable(error: &io::Error) -> Diagnostic {
-    let severity = if error.kind() == io::ErrorKind::BrokenPipe {
-        Severity::ClosedPipe
-    } else {
-        Severity::Error
-    };
-    Diagnostic::new(severity, format!("cannot write the output: {}", files::reason(error)))
 }
 
 impl Drop for Interpreter {

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::code::Expr;
 use super::evaluate::Evaluated;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::number::shortest;
+use crate::base::source::Span;
+use crate::base::time::Time;
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::number::shortest;
-use crate::source::Span;
-use crate::time::Time;
+use crate::compile::code::Expr;
 use crate::timeline::{Key, Plan, objects};
 use crate::value::{Context, Place, Store, Value, time_overflow};
 
@@ -20,7 +20,8 @@ impl Interpreter {
         written: &[(Attr, Expr)],
         span: Span,
     ) -> Evaluated {
-        let (mut fields, mut position) = (Vec::with_capacity(written.len() + 1), None);
+        let mut fields = Vec::with_capacity(written.len() + 1);
+        let mut position = None;
         for (attr, expr) in written {
             let Some(attribute) = class.attribute(*attr) else { continue };
             let value = self.evaluate_expr(expr)?;

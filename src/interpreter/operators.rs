@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::Interpreter;
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::time::Time;
 use crate::syntax::ast::Binary::{self, *};
-use crate::time::Time;
 use crate::value::{Value, check_item_count, check_text_length, time_overflow};
 
 impl Interpreter {
@@ -93,7 +93,8 @@ fn holds(comparison: Binary, order: Option<Ordering>) -> bool {
 }
 
 fn cannot_operate(left: &Value, operator: Binary, right: &Value) -> Diagnostic {
-    let (a, b) = (left.described(), right.described());
+    let a = left.described();
+    let b = right.described();
     let message = match operator {
         Add => format!("cannot add {b} to {a}"),
         Subtract => format!("cannot subtract {b} from {a}"),

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use kurbo::Point;
 
 use super::Interpreter;
-use super::code::{Declaration, Expr, Kind, Member, Variable};
 use super::evaluate::Evaluated;
 use super::unknown::unknown_member;
-use crate::catalog::{Access, Attr, Attribute, Base, Class, Form, Initial, Type};
-use crate::diagnostic::{At, Diagnostic, Fallible, counted};
-use crate::number::shortest;
-use crate::source::Span;
+use crate::base::diagnostic::{At, Diagnostic, Fallible, counted};
+use crate::base::number::shortest;
+use crate::base::source::Span;
+use crate::catalog::{Access, Attr, Attribute, BaseType, Cardinality, Class, Initial, Type};
+use crate::compile::code::{Declaration, Expr, Kind, Member, Variable};
 use crate::timeline::objects;
 use crate::value::{Context, Place, Store, Value, check_item_count, mismatch};
 
@@ -66,7 +66,8 @@ impl Interpreter {
         let Declaration { variable, name, declared, value } = declaration;
         let content = match (value, declared) {
             (Some(expr), _) => {
-                let (value, sources) = (self.evaluate_expr(expr)?, self.sources.clone());
+                let value = self.evaluate_expr(expr)?;
+                let sources = self.sources.clone();
                 match (value, *declared) {
                     (Value::Bound(bind), declared) => bind.fitted(declared, None),
                     (value, Some(declared)) => value
@@ -136,7 +137,7 @@ impl Interpreter {
         bounds: &Member,
         side: &Member,
     ) -> Fallible<Value> {
-        let Some(node) = node.object().filter(|_| node.is(Base::Node)) else {
+        let Some(node) = node.object().filter(|_| node.is(BaseType::Node)) else {
             let record = self.member(node, bounds)?;
             return self.member(&record, side);
         };
@@ -159,14 +160,12 @@ impl Interpreter {
                 Ok(objects::plan_of(object, self)?.total.finite().into())
             }
             (Class::Timeline, Attr::Position, _) | (Class::Timeline, _, Access::ReadOnly) => {
-                self.conductor.clone().status(object, attr, self)
+                self.playback.clone().status(object, attr, self)
             }
             (.., Access::ReadOnly) => self.with_scene(|scene| scene.computed(object, attr)),
             (.., Access::Both(x, y)) => {
-                let (x, y) = (
-                    object.get(x, self)?.number().unwrap_or_default(),
-                    object.get(y, self)?.number().unwrap_or_default(),
-                );
+                let x = object.get(x, self)?.number().unwrap_or_default();
+                let y = object.get(y, self)?.number().unwrap_or_default();
                 Ok(if attr == Attr::Scale && x == y {
                     Value::Number(x)
                 } else {
@@ -232,7 +231,7 @@ impl Interpreter {
             (Value::Record(_) | Value::Object(_), Value::String(name)) => {
                 self.named(owner, name, Attr::named(name), may_add)
             }
-            (Value::Record(_), _) => Err(mismatch("a record's key", Base::String.one(), index)),
+            (Value::Record(_), _) => Err(mismatch("a record's key", BaseType::String.one(), index)),
             (Value::String(_), _) => Err(Diagnostic::error("a String cannot be changed")
                 .help("build a new one, with `slice` and `+`")),
             _ => Err(Diagnostic::error(format!("cannot index {}", owner.described()))),
@@ -278,14 +277,14 @@ impl Interpreter {
                 self.named(&owner, &member.name, member.attr, may_add).at(member.span)?
             }
             Kind::Index(parts) => {
-                let (owner, index) =
-                    (self.evaluate_expr(&parts[0])?, self.evaluate_expr(&parts[1])?);
+                let owner = self.evaluate_expr(&parts[0])?;
+                let index = self.evaluate_expr(&parts[1])?;
                 self.indexed(&owner, &index, may_add).at(parts[1].span)?
             }
             Kind::Dereference(pointer) => match self.evaluate_expr(pointer)? {
                 Value::Pointer(place) => place,
                 other => {
-                    return Err(mismatch("what follows `*`", Base::Pointer.one(), &other)
+                    return Err(mismatch("what follows `*`", BaseType::Pointer.one(), &other)
                         .help("`&x` makes a pointer to `x`")
                         .at(pointer.span)
                         .into());
@@ -298,21 +297,23 @@ impl Interpreter {
 
 /// What a variable of a declared type holds when it is given no value.
 fn initial_value(declared: Type) -> Value {
-    match (declared.form, declared.base) {
-        (Form::Optional | Form::OptionalSequence, _) | (Form::One, Base::Any) => Value::Null,
-        (Form::Sequence | Form::Several, _) => Initial::Empty.into(),
-        (_, Base::Number | Base::Integer) => Value::Number(0.0),
-        (_, Base::Boolean) => Value::Boolean(false),
-        (_, Base::String) => Value::text(""),
-        (_, Base::Time) => Initial::NoTime.into(),
-        (_, Base::Point) => Initial::Origin.into(),
+    match (declared.cardinality, declared.base) {
+        (Cardinality::Optional | Cardinality::OptionalSequence, _)
+        | (Cardinality::One, BaseType::Any) => Value::Null,
+        (Cardinality::Sequence | Cardinality::Several, _) => Initial::Empty.into(),
+        (_, BaseType::Number | BaseType::Integer) => Value::Number(0.0),
+        (_, BaseType::Boolean) => Value::Boolean(false),
+        (_, BaseType::String) => Value::text(""),
+        (_, BaseType::Time) => Initial::NoTime.into(),
+        (_, BaseType::Point) => Initial::Origin.into(),
         _ => Value::Unset,
     }
 }
 
 #[inline]
 pub(super) fn position(index: &Value, length: usize, what: &str) -> Fallible<usize> {
-    let number = index.number().ok_or_else(|| mismatch("an index", Base::Number.one(), index))?;
+    let number =
+        index.number().ok_or_else(|| mismatch("an index", BaseType::Number.one(), index))?;
     let at = number as usize;
     if at < length && at as f64 == number {
         return Ok(at);

@@ -4,11 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::collect::{Collector, Mode};
-use super::compile::{Binding, Meaning, Names, Unit};
-use super::pitfalls::Pitfalls;
+use super::lints::Lints;
 use super::{Control, Interpreter};
-use crate::diagnostic::{At, Cause, Diagnostic, Fallible};
-use crate::source::{Source, Span};
+use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
+use crate::base::source::{Source, Span};
+use crate::compile::{Binding, Meaning, Names, Unit};
 use crate::timeline::objects;
 use crate::value::{Context, Store, Value};
 
@@ -33,10 +33,10 @@ impl Interpreter {
         self.program.end_script();
         let (function, names) = compiled?;
         let earlier = std::mem::replace(&mut self.program.names, names);
-        self.pitfalls = (entry == Entry::Script).then(Pitfalls::default);
+        self.lints = (entry == Entry::Script).then(Lints::default);
         self.refuel();
         let outcome = self.run_and_start(function, entry);
-        self.pitfalls = None;
+        self.lints = None;
         if outcome.is_err() {
             self.forget_unset_names(earlier);
         }

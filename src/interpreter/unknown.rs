@@ -1,9 +1,9 @@
 //! What to say of a member that is not there.
 
 use super::library;
+use crate::base::diagnostic::{Diagnostic, listed, with_article};
+use crate::base::suggestions;
 use crate::catalog::Class;
-use crate::diagnostic::{Diagnostic, listed, with_article};
-use crate::spelling;
 use crate::value::{Holds, Value};
 
 pub fn unknown_attribute(class: Class, name: &str, with_methods: bool) -> Diagnostic {
@@ -16,7 +16,7 @@ pub fn unknown_attribute(class: Class, name: &str, with_methods: bool) -> Diagno
     let own =
         class.info().groups.iter().find(|group| !group.is_empty()).copied().unwrap_or_default();
     let own = listed(own.iter().map(|attribute| attribute.attr.name()), "and");
-    spelling::suggest(
+    suggestions::suggest(
         error.help(format!("it has {own}; `anim doc {class}` lists everything")),
         name,
         known,
@@ -46,7 +46,7 @@ pub fn unknown_member(owner: &Value, name: &str, is_called: bool) -> Diagnostic 
         .then(|| format!("it has {}", listed(known.iter().copied(), "and")));
     let pointer_help = matches!(owner, Value::Pointer(_))
         .then(|| format!("look through the pointer: `(*p).{name}`"));
-    spelling::suggest(
+    suggestions::suggest(
         Diagnostic::error(format!("{subject} has no `{name}`"))
             .maybe_help(listing.or(pointer_help)),
         name,

@@ -72,8 +72,8 @@ impl Color {
 
     #[inline]
     pub fn bytes(self) -> [u8; 4] {
-        let ([red, green, blue, alpha], byte) =
-            (self.0, |channel: f32| (channel * 255.0 + 0.5) as i32 as u8);
+        let [red, green, blue, alpha] = self.0;
+        let byte = |channel: f32| (channel * 255.0 + 0.5) as i32 as u8;
         [byte(red), byte(green), byte(blue), byte(alpha)]
     }
 
@@ -116,7 +116,8 @@ impl Color {
     }
 
     fn mix_hues(self, to: Color, p: f32) -> Color {
-        let (mut from, mut to) = (self.convert::<Oklch>(), to.convert::<Oklch>());
+        let mut from = self.convert::<Oklch>();
+        let mut to = to.convert::<Oklch>();
         // A grey has no hue of its own, so it takes the other end's.
         const GREY: f32 = 1e-3;
         if from.components[1] < GREY {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kurbo::{CubicBez, Shape};
 
 pub use super::penner::Family;
-use super::track::Track;
+use crate::geometry::arc_length::PathMeasure;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Easing {
@@ -29,7 +29,7 @@ pub enum Easing {
 #[derive(Debug)]
 pub struct PacedSpline {
     pub handles: [f64; 4],
-    track: Track,
+    track: PathMeasure,
 }
 
 impl PartialEq for PacedSpline {
@@ -53,7 +53,7 @@ impl Easing {
             ("LOG", Easing::Log),
         ];
         let forms = |family: Family| {
-            let name = format!("{family:?}").to_uppercase();
+            let name = family.name();
             [
                 ("IN", Easing::In(family)),
                 ("OUT", Easing::Out(family)),
@@ -68,7 +68,7 @@ impl Easing {
     pub fn paced_spline(handles: [f64; 4]) -> Easing {
         let [x1, y1, x2, y2] = handles;
         let curve = CubicBez::new((0.0, 0.0), (x1, y1), (x2, y2), (1.0, 1.0));
-        let track = Track::new(&curve.to_path(0.0), None);
+        let track = PathMeasure::new(&curve.to_path(0.0), None);
         Easing::PacedSpline(Rc::new(PacedSpline { handles, track }))
     }
 
@@ -151,7 +151,9 @@ pub fn bezier(a: f64, b: f64, t: f64) -> f64 {
 
 /// Where such a cubic reaches `x`. Newton's method inside a bracket, because the curve may stand vertical.
 pub fn spline_parameter(x1: f64, x2: f64, x: f64) -> f64 {
-    let (mut low, mut high, mut t) = (0.0, 1.0, x);
+    let mut low = 0.0;
+    let mut high = 1.0;
+    let mut t = x;
     for _ in 0..64 {
         let miss = bezier(x1, x2, t) - x;
         if miss.abs() < 1e-15 {

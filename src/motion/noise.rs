@@ -27,7 +27,8 @@ pub fn noise(seed: u64, x: f64, y: f64) -> f64 {
         2.0 * fraction(hash) - 1.0
     };
     let smooth = |t: f64| t * t * t * (10.0 + t * (6.0 * t - 15.0));
-    let (left, top) = (x.floor(), y.floor());
+    let left = x.floor();
+    let top = y.floor();
     let along = |row| super::mix(height(left, row), height(left + 1.0, row), smooth(x - left));
     super::mix(along(top), along(top + 1.0), smooth(y - top))
 }

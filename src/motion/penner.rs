@@ -27,6 +27,21 @@ impl Family {
         [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Back, Elastic, Bounce]
     };
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Family::Quad => "QUAD",
+            Family::Cubic => "CUBIC",
+            Family::Quart => "QUART",
+            Family::Quint => "QUINT",
+            Family::Sine => "SINE",
+            Family::Expo => "EXPO",
+            Family::Circ => "CIRC",
+            Family::Back => "BACK",
+            Family::Elastic => "ELASTIC",
+            Family::Bounce => "BOUNCE",
+        }
+    }
+
     #[inline]
     pub fn ease_in(self, p: f64) -> f64 {
         match self {

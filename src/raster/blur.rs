@@ -21,7 +21,8 @@ pub fn blur(bytes: &mut [u8], width: usize, channels: usize, deviation: f32) {
 #[inline(always)]
 fn convolve(bytes: &mut [u8], length: usize, channels: usize, weights: &[f32]) {
     const BLOCK: usize = 32;
-    let (radius, stride) = (weights.len() / 2, length.next_multiple_of(BLOCK));
+    let radius = weights.len() / 2;
+    let stride = length.next_multiple_of(BLOCK);
     // The rows that the kernel reaches, each at its number modulo their count.
     let mut window = vec![0.0f32; stride * weights.len()];
     let mut down = vec![0.0f32; stride + 2 * radius * channels];

@@ -87,7 +87,8 @@ impl Canvas {
 
     /// From the first to the last row that may differ from that version's. It starts at an even row.
     pub fn rows_changed_since(&self, version: u64) -> Range<usize> {
-        let (bands, is_newer) = (&self.bands_changed, |changed: &u64| *changed > version);
+        let bands = &self.bands_changed;
+        let is_newer = |changed: &u64| *changed > version;
         let ends = bands.iter().position(is_newer).zip(bands.iter().rposition(is_newer));
         ends.map_or(0..0, |(first, last)| {
             first * BAND_HEIGHT..((last + 1) * BAND_HEIGHT).min(self.height)

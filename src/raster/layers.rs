@@ -6,8 +6,8 @@ use vello_cpu::peniko::ImageQuality;
 use super::painter::Painter;
 use super::paints::{self, scaled};
 use super::{Canvas, blur};
+use crate::display::{Effect, Group, Item, ink_of, magnification, moved_by};
 use crate::motion::color::Color;
-use crate::picture::{Effect, Group, Item, ink_of, magnification, moved_by};
 
 /// A part of the canvas, drawn with one pixel for every `step` × `step` of the canvas's.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,8 +71,8 @@ impl Softening {
             }
         };
         let deviation = (blur * magnification(transform)).min(1e7);
-        let (step, reach) =
-            ((deviation / 2.0).max(1.0).log2().floor().exp2(), 3.0 * deviation + 1.0);
+        let step = (deviation / 2.0).max(1.0).log2().floor().exp2();
+        let reach = 3.0 * deviation + 1.0;
         let spread = |rect: Rect| rect.inflate(reach, reach);
         let ink = ink_of(items, transform).filter(|ink| spread(*ink).overlaps(view))?;
         let region = Region::around(spread(ink).intersect(spread(view)), step)?;
@@ -145,7 +145,7 @@ impl Painter {
         {
             self.lay(&softening.draw(&group.items, moved), softening.region);
         }
-        if !matches!(effect, Some(Effect::Blur(_))) {
+        if effect.is_none_or(Effect::keeps_original) {
             self.items(&group.items, transform);
         }
     }

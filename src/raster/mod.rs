@@ -15,7 +15,7 @@ use kurbo::{Affine, Size};
 
 pub use canvas::Canvas;
 
-use crate::picture::{Content, Geometry, Item, Paint, Picture, Shape};
+use crate::display::{Content, Geometry, Item, Paint, Picture, Shape};
 use painter::Painter;
 
 /// Keeps its working memory from frame to frame. What it draws depends on that frame alone.

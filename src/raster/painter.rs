@@ -7,9 +7,9 @@ use vello_cpu::peniko::{Fill, ImageQuality};
 use vello_cpu::{PaintType, PixmapMut, RenderContext, RenderSettings, Resources};
 
 use super::{Canvas, paints, polygon};
-use crate::limits;
-use crate::motion::stroking;
-use crate::picture::{Bitmap, Content, Geometry, Group, Item, Shape};
+use crate::base::limits;
+use crate::display::{Bitmap, Content, Geometry, Group, Item, Shape};
+use crate::geometry::stroking;
 
 pub struct Painter {
     context: RenderContext,

@@ -4,13 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use kurbo::Affine;
 use vello_cpu::peniko::color::{AlphaColor, Srgb};
-use vello_cpu::peniko::{self, BlendMode, Compose, Extend, ImageQuality, ImageSampler, Mix};
+use vello_cpu::peniko::{self, Compose, Extend, ImageQuality, ImageSampler, Mix};
 use vello_cpu::{Image, ImageSource, PaintType, Pixmap};
 
 use super::Canvas;
-use crate::catalog::Choice;
+use crate::display::{Bitmap, BlendMode, GradientForm, Paint, Spread};
 use crate::motion::color::Color;
-use crate::picture::{Bitmap, GradientForm, Paint, Spread};
 
 /// Also gives the way from the paint's coordinates to the shape's.
 pub fn brush(paint: &Paint, opacity: f32) -> (PaintType, Affine) {
@@ -78,14 +77,13 @@ pub fn scaled(value: u8, factor: u8) -> u8 {
 }
 
 fn halved(larger: &Pixmap) -> Canvas {
-    let (width, height, source) = (
-        usize::from(larger.width()),
-        usize::from(larger.height()),
-        larger.data_as_u8_slice().as_chunks::<4>().0,
-    );
+    let width = usize::from(larger.width());
+    let height = usize::from(larger.height());
+    let source = larger.data_as_u8_slice().as_chunks::<4>().0;
     let mut half = Canvas::new(width.div_ceil(2), height.div_ceil(2));
     for (index, pixel) in half.pixels.iter_mut().enumerate() {
-        let (x, y) = (index % half.width * 2, index / half.width * 2);
+        let x = index % half.width * 2;
+        let y = index / half.width * 2;
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
             source[(y + down).min(height - 1) * width + (x + right).min(width - 1)]
         });
@@ -96,25 +94,24 @@ fn halved(larger: &Pixmap) -> Canvas {
     half
 }
 
-pub fn blend_mode(choice: Choice) -> BlendMode {
-    let mix = match choice {
-        Choice::Add => return BlendMode::new(Mix::Normal, Compose::Plus),
-        Choice::Multiply => Mix::Multiply,
-        Choice::Screen => Mix::Screen,
-        Choice::Overlay => Mix::Overlay,
-        Choice::Darken => Mix::Darken,
-        Choice::Lighten => Mix::Lighten,
-        Choice::ColorDodge => Mix::ColorDodge,
-        Choice::ColorBurn => Mix::ColorBurn,
-        Choice::HardLight => Mix::HardLight,
-        Choice::SoftLight => Mix::SoftLight,
-        Choice::Difference => Mix::Difference,
-        Choice::Exclusion => Mix::Exclusion,
-        Choice::Hue => Mix::Hue,
-        Choice::Saturation => Mix::Saturation,
-        Choice::Color => Mix::Color,
-        Choice::Luminosity => Mix::Luminosity,
-        _ => Mix::Normal,
+pub fn blend_mode(mode: BlendMode) -> peniko::BlendMode {
+    let mix = match mode {
+        BlendMode::Add => return peniko::BlendMode::new(Mix::Normal, Compose::Plus),
+        BlendMode::Multiply => Mix::Multiply,
+        BlendMode::Screen => Mix::Screen,
+        BlendMode::Overlay => Mix::Overlay,
+        BlendMode::Darken => Mix::Darken,
+        BlendMode::Lighten => Mix::Lighten,
+        BlendMode::ColorDodge => Mix::ColorDodge,
+        BlendMode::ColorBurn => Mix::ColorBurn,
+        BlendMode::HardLight => Mix::HardLight,
+        BlendMode::SoftLight => Mix::SoftLight,
+        BlendMode::Difference => Mix::Difference,
+        BlendMode::Exclusion => Mix::Exclusion,
+        BlendMode::Hue => Mix::Hue,
+        BlendMode::Saturation => Mix::Saturation,
+        BlendMode::Color => Mix::Color,
+        BlendMode::Luminosity => Mix::Luminosity,
     };
-    BlendMode::new(mix, Compose::SrcOver)
+    peniko::BlendMode::new(mix, Compose::SrcOver)
 }

@@ -2,7 +2,7 @@
 
 use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Point, Rect};
 
-use crate::motion::trim;
+use crate::geometry::trim;
 
 /// In pixels. vello's own quarter of a pixel makes small circles visibly smaller.
 pub const TOLERANCE: f64 = 0.04;
@@ -15,7 +15,8 @@ pub fn flatten(path: &BezPath, transform: Affine, view: Rect, lines: &mut BezPat
     if near.contains_rect(transform.transform_rect_bbox(path.control_box())) {
         return kurbo::flatten(placed, TOLERANCE, |element| lines.push(element));
     }
-    let (placed, mut tamed) = (trim::closed(&placed.collect()), BezPath::new());
+    let placed = trim::closed(&placed.collect());
+    let mut tamed = BezPath::new();
     for contour in placed
         .elements()
         .chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use kurbo::{Affine, BezPath, Cap, Join, Point, Rect, Size, Vec2};
 
 use super::{Canvas, Rasterizer};
-use crate::motion::color::Color;
-use crate::motion::noise::Random;
-use crate::picture::{
+use crate::display::{
     Clip, Content, Effect, Geometry, Gradient, GradientForm, Group, Item, Paint, Picture, Pose,
     Shape, Spread, Stroke,
 };
+use crate::motion::color::Color;
+use crate::motion::noise::Random;
 
 /// Not a whole number of chunks or bands.
 const SIZE: Size = Size::new(101.0, 77.0);
@@ -41,7 +41,8 @@ impl Dice {
         if !self.one_in(6) {
             return Paint::Color(self.color());
         }
-        let (start, end) = (self.point(), self.point());
+        let start = self.point();
+        let end = self.point();
         let form = match self.one_in(2) {
             true => GradientForm::Linear { start, end },
             false => {
@@ -145,8 +146,8 @@ fn the_direct_paths_draw_what_vello_draws() {
         let misses: Vec<u8> =
             direct.bytes().iter().zip(plain.bytes()).map(|(a, b)| a.abs_diff(*b)).collect();
         // Each edge may be off by a few hundredths of a pixel, and several can meet in one.
-        let (worst, visible) =
-            (misses.iter().max(), misses.iter().filter(|miss| **miss > 5).count());
+        let worst = misses.iter().max();
+        let visible = misses.iter().filter(|miss| **miss > 5).count();
         assert!(
             worst <= Some(&64) && visible < misses.len() / 50,
             "seed {seed}: {visible} bytes differ, by up to {worst:?}"
@@ -156,8 +157,9 @@ fn the_direct_paths_draw_what_vello_draws() {
 
 #[test]
 fn a_frame_does_not_depend_on_the_frames_before_it() {
-    let (mut rasterizer, mut canvas, mut dice) =
-        (Rasterizer::default(), drawn(|_, _| {}), Dice(Random::new(1)));
+    let mut rasterizer = Rasterizer::default();
+    let mut canvas = drawn(|_, _| {});
+    let mut dice = Dice(Random::new(1));
     let mut picture = dice.picture();
     for frame in 0..1000 {
         let index = dice.upto(picture.items.len() as f64) as usize;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::playhead::Playhead;
-use crate::time::Time;
+use crate::base::time::Time;
 
 #[derive(Default)]
 pub struct Clock {

@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use super::clock::Clock;
 use super::playhead::{Moment, Playhead, Status};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::time::Time;
 use crate::catalog::Attr;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::interpreter::{Conductor, Control};
-use crate::time::Time;
-use crate::timeline::Clip;
-use crate::timeline::objects::{Backstage, plan_of};
+use crate::interpreter::{Control, Playback};
+use crate::timeline::FlatTimeline;
+use crate::timeline::objects::{TimelineState, plan_of};
 use crate::value::{Context, Driver, Place, Store, Value};
 
-impl Conductor for Rc<Clock> {
+impl Playback for Rc<Clock> {
     fn now(&self) -> Time {
         self.now.get()
     }
@@ -70,7 +70,7 @@ impl Conductor for Rc<Clock> {
 }
 
 pub fn playhead_of(timeline: &Store) -> Option<Rc<Playhead>> {
-    timeline.native::<Backstage>()?.playhead.borrow().clone()?.downcast().ok()
+    timeline.native::<TimelineState>()?.playhead.borrow().clone()?.downcast().ok()
 }
 
 /// Takes a new copy of a Timeline.
@@ -80,8 +80,8 @@ fn copied(
     context: &mut dyn Context,
 ) -> Fallible<Rc<Playhead>> {
     let plan = plan_of(timeline, context)?;
-    let clip = Clip::new(&plan, context)?;
-    for &(later, earlier) in clip.overlaps.iter().filter(|_| clock.is_checking.get()) {
+    let flat = FlatTimeline::new(&plan, context)?;
+    for &(later, earlier) in flat.overlaps.iter().filter(|_| clock.is_checking.get()) {
         context.warn(
             Diagnostic::warning("two stretches overlap on one target")
                 .at(later)
@@ -90,8 +90,8 @@ fn copied(
                 .help("let one end before the other begins, or animate a Group around the node"),
         );
     }
-    let playhead = Rc::new(Playhead::new(plan, clip, clock.clone()));
-    timeline.native_or_default::<Backstage>().playhead.replace(Some(playhead.clone()));
+    let playhead = Rc::new(Playhead::new(plan, flat, clock.clone()));
+    timeline.native_or_default::<TimelineState>().playhead.replace(Some(playhead.clone()));
     Ok(playhead)
 }
 
@@ -139,8 +139,8 @@ fn play(
         playhead.following.take();
         playhead.change(|state| state.stood.1 = playhead.moment_in(0, local));
     }
-    let (state, goal) =
-        (playhead.state.get(), goal.map(|goal| goal.clamp(Time::ZERO, playhead.clip.repeat.end)));
+    let state = playhead.state.get();
+    let goal = goal.map(|goal| goal.clamp(Time::ZERO, playhead.flat.repeat.end));
     let forward = match goal {
         Some(goal) => Moment::at(goal) >= playhead.moment(),
         None => state.status == Status::Playing && !state.forward,
@@ -190,7 +190,7 @@ pub fn stop_following(timeline: &Store, context: &mut dyn Context) -> Fallible<(
 
 impl Playhead {
     fn position(&self, context: &mut dyn Context) -> Fallible<Value> {
-        Ok(match self.clip.repeat.period {
+        Ok(match self.flat.repeat.period {
             Time::NEVER => Value::Null,
             Time::ZERO => Value::Number(0.0),
             period => Value::Number(self.local(context)?.ratio(period)),
@@ -198,7 +198,7 @@ impl Playhead {
     }
 
     fn check_has_positions(&self) -> Fallible<()> {
-        if !self.clip.repeat.period.is_never() {
+        if !self.flat.repeat.period.is_never() {
             return Ok(());
         }
         Err(Diagnostic::error("a timeline with an endless cycle has no `position`")
@@ -206,7 +206,7 @@ impl Playhead {
     }
 
     fn moment_in(&self, cycle: i64, local: Time) -> Moment {
-        let repeat = self.clip.repeat;
+        let repeat = self.flat.repeat;
         let elapsed = repeat.time_of(cycle, local).min(repeat.end);
         Moment {
             elapsed,
@@ -216,8 +216,9 @@ impl Playhead {
 
     fn jump(self: &Rc<Self>, position: f64, context: &mut dyn Context) -> Fallible<()> {
         self.check_has_positions()?;
-        let (is_idle, now) = (self.status() == Status::Idle, self.moment());
-        let cycle = if is_idle { 0 } else { self.clip.repeat.split(now.elapsed, !now.wrapped).0 };
+        let is_idle = self.status() == Status::Idle;
+        let now = self.moment();
+        let cycle = if is_idle { 0 } else { self.flat.repeat.split(now.elapsed, !now.wrapped).0 };
         let moment = self.moment_in(cycle, self.time_at(position));
         self.moves.set(self.moves.get() + 1);
         self.retake(context)?;
@@ -253,7 +254,9 @@ impl Playhead {
             if state.status == Status::Idle {
                 state.start_order = self.clock.next_start_order();
             }
-            (state.status, state.forward, state.goal) = (Status::Playing, forward, goal);
+            state.status = Status::Playing;
+            state.forward = forward;
+            state.goal = goal;
         });
         Ok(())
     }

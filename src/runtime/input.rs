@@ -2,11 +2,11 @@
 
 use kurbo::Point;
 
+use crate::base::diagnostic::Fallible;
+use crate::base::number::shortest;
+use crate::base::time::Time;
 use crate::catalog::Choice;
-use crate::diagnostic::Fallible;
-use crate::number::shortest;
-use crate::table::{Row, Table};
-use crate::time::Time;
+use crate::io::table::{Row, Table};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -27,7 +27,8 @@ const COLUMNS: [&str; 5] = ["time", "event", "x", "y", "detail"];
 
 /// In order of time; events of one time keep the order of the file.
 pub fn from_csv(text: &str, name: &str) -> Fallible<Vec<Event>> {
-    let (mut table, mut events) = (Table::new(text, name)?, Vec::new());
+    let mut table = Table::new(text, name)?;
+    let mut events = Vec::new();
     let [time, event, x, y, detail] = table.find(COLUMNS)?;
     while let Some(row) = table.next_row()? {
         let seconds = row.number(time)?;
@@ -35,8 +36,9 @@ pub fn from_csv(text: &str, name: &str) -> Fallible<Vec<Event>> {
         let time = time.ok_or_else(|| {
             row.error(&format!("`time` must be seconds from 0 on, not {}", shortest(seconds)))
         })?;
-        let point =
-            || Ok::<_, crate::diagnostic::Diagnostic>(Point::new(row.number(x)?, row.number(y)?));
+        let point = || {
+            Ok::<_, crate::base::diagnostic::Diagnostic>(Point::new(row.number(x)?, row.number(y)?))
+        };
         let actions =
             match (row.cell(event).trim().to_lowercase().as_str(), row.cell(detail).trim()) {
                 ("move", _) => vec![Action::Move(point()?)],
@@ -81,7 +83,7 @@ pub fn to_csv(events: &[Event]) -> String {
             Action::Release(point, button) => {
                 ("release", Some(point), button.name().to_lowercase())
             }
-            Action::Key(key) => ("key", None, crate::table::quoted(key)),
+            Action::Key(key) => ("key", None, crate::io::table::quoted(key)),
         };
         let place = point
             .map_or(",".into(), |point| format!("{},{}", shortest(point.x), shortest(point.y)));

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::control;
 use super::playhead::Playhead;
+use crate::base::diagnostic::{At, Fallible};
+use crate::base::time::Time;
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::{At, Fallible};
 use crate::motion::color::{Color, Space};
 use crate::motion::mix;
-use crate::time::Time;
 use crate::timeline::{Ends, Piece, Step, Track, check_unbound};
 use crate::value::{Context, Driver, Place, Store, Value};
 
@@ -35,7 +35,8 @@ impl Hold {
     /// The ends of its piece and the progress between them, if the playhead is still in that.
     #[inline]
     fn ready(&self) -> Option<(Ends, f64)> {
-        let (piece, local) = (self.piece.borrow(), self.playhead.known_local()?);
+        let piece = self.piece.borrow();
+        let local = self.playhead.known_local()?;
         if !piece.times.contains(&local) {
             return None;
         }
@@ -70,7 +71,8 @@ impl Driver for Hold {
             }
             _ => {}
         }
-        let (local, track) = (playhead.local(context)?, &playhead.clip.tracks[self.track]);
+        let local = playhead.local(context)?;
+        let track = &playhead.flat.tracks[self.track];
         if !self.piece.borrow().times.contains(&local) {
             self.piece.replace(track.piece(local));
         }
@@ -93,7 +95,7 @@ impl Driver for Hold {
 
     fn assign(&self, value: Value, _: &mut dyn Context) -> Fallible<()> {
         let playhead = &*self.playhead;
-        let lasts = match playhead.has_keys_ahead(&playhead.clip.tracks[self.track]) {
+        let lasts = match playhead.has_keys_ahead(&playhead.flat.tracks[self.track]) {
             true => Lasts::Turn(playhead.clock.turn.get()),
             false => Lasts::Move(playhead.moves.get()),
         };
@@ -113,7 +115,7 @@ pub fn free_spent_position(timeline: &Store, context: &mut dyn Context) -> Falli
     let Some(Value::Driven(owner)) = timeline.given(Attr::Position) else { return Ok(()) };
     let hold = (&*owner as &dyn Any).downcast_ref::<Hold>();
     if hold
-        .is_some_and(|hold| !hold.playhead.has_keys_ahead(&hold.playhead.clip.tracks[hold.track]))
+        .is_some_and(|hold| !hold.playhead.has_keys_ahead(&hold.playhead.flat.tracks[hold.track]))
     {
         timeline.put(Attr::Position, owner.value(context)?);
         owner.evicted(context)?;
@@ -127,26 +129,28 @@ impl Playhead {
         if self.following.borrow().is_some() {
             return true;
         }
-        let (repeat, moment) = (self.clip.repeat, self.moment());
+        let repeat = self.flat.repeat;
+        let moment = self.moment();
         let (cycle, run) = repeat.split(moment.elapsed, !moment.wrapped);
-        let (local, forward) = (repeat.mirror(cycle, run), self.state.get().forward);
+        let local = repeat.mirror(cycle, run);
+        let forward = self.state.get().forward;
         let last_cycle = if forward { repeat.split(repeat.end, true).0 } else { 0 };
         let rises = forward != repeat.is_mirrored(cycle);
         cycle != last_cycle || if rises { local < track.end } else { local >= track.begin }
     }
 
-    /// Does the clip's steps that are due by a time in the first cycle.
+    /// Does the flat timeline's steps that are due by a time in the first cycle.
     pub fn take_up_to(self: &Rc<Self>, time: Time, context: &mut dyn Context) -> Fallible<()> {
         while let Some(&(due, step)) =
-            self.clip.steps.get(self.steps_done.get()).filter(|step| step.0 <= time)
+            self.flat.steps.get(self.steps_done.get()).filter(|step| step.0 <= time)
         {
             self.steps_done.set(self.steps_done.get() + 1);
             self.looking_at.set(Some(due));
             context.note_change();
             let done = match step {
-                Step::Settle(track) => self.clip.tracks[track].settle_next(context),
+                Step::Settle(track) => self.flat.tracks[track].settle_next(context),
                 Step::Take(index) => {
-                    let track = &self.clip.tracks[index];
+                    let track = &self.flat.tracks[index];
                     let start = context.read(&track.place);
                     let begun = start.and_then(|start| track.begin_with(start, context));
                     begun.and_then(|()| self.take(index, context)).at(track.span)
@@ -160,7 +164,7 @@ impl Playhead {
     }
 
     fn take(self: &Rc<Self>, track: usize, context: &mut dyn Context) -> Fallible<()> {
-        let place = &self.clip.tracks[track].place;
+        let place = &self.flat.tracks[track].place;
         place.check_exists()?;
         check_unbound(place)?;
         place.evict_owner(context)?;
@@ -178,7 +182,7 @@ impl Playhead {
 
     /// The tracks whose targets it has taken at some time, and not lost.
     fn taken(&self) -> impl Iterator<Item = usize> {
-        self.clip.steps[..self.steps_done.get()].iter().filter_map(|(_, step)| match *step {
+        self.flat.steps[..self.steps_done.get()].iter().filter_map(|(_, step)| match *step {
             Step::Take(track) if !self.lost[track].get() => Some(track),
             _ => None,
         })
@@ -193,15 +197,15 @@ impl Playhead {
 
     /// Takes back what it let go of when it came to rest.
     pub fn retake(self: &Rc<Self>, context: &mut dyn Context) -> Fallible<()> {
-        for track in self.taken().filter(|&track| !self.holds(&self.clip.tracks[track].place)) {
-            self.take(track, context).at(self.clip.tracks[track].span)?;
+        for track in self.taken().filter(|&track| !self.holds(&self.flat.tracks[track].place)) {
+            self.take(track, context).at(self.flat.tracks[track].span)?;
         }
         Ok(())
     }
 
     /// Leaves each target with its start value.
     pub fn undo(self: &Rc<Self>) {
-        let tracks = self.taken().map(|track| &self.clip.tracks[track]);
+        let tracks = self.taken().map(|track| &self.flat.tracks[track]);
         for track in tracks.filter(|track| {
             self.holds(&track.place) && !track.place.is(Class::Timeline, Attr::Position)
         }) {
@@ -214,7 +218,7 @@ impl Playhead {
         let mut outcome = Ok(());
         for track in self
             .taken()
-            .map(|track| &self.clip.tracks[track])
+            .map(|track| &self.flat.tracks[track])
             .filter(|track| self.holds(&track.place))
         {
             let place = &track.place;

@@ -7,18 +7,18 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::clock::{Appointment, Clock, Phase};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::time::Time;
 use crate::catalog::Attr;
-use crate::diagnostic::{Diagnostic, Fallible};
 use crate::motion::easing::Easing;
 use crate::motion::unit;
-use crate::time::Time;
-use crate::timeline::{Clip, Cue, Plan, Repeat, Trigger, Walk};
+use crate::timeline::{Cue, FlatTimeline, Plan, Repeat, Trigger, Walk};
 use crate::value::{Context, Store};
 
 pub struct Playhead {
     pub clock: Rc<Clock>,
     pub plan: Plan,
-    pub clip: Clip,
+    pub flat: FlatTimeline,
     pub state: Cell<State>,
     /// The Timeline whose `position` decides the place, while that is bound or animated.
     pub following: RefCell<Option<Rc<Store>>>,
@@ -27,7 +27,7 @@ pub struct Playhead {
     /// The triggers of the instant that it has reached, which have not run yet.
     pub arrived: RefCell<VecDeque<Cue>>,
     pub unwrapped: RefCell<SmallVec<[u32; 2]>>,
-    /// How many of the clip's steps are done.
+    /// How many of the flat timeline's steps are done.
     pub steps_done: Cell<usize>,
     /// Shows this time in place of its own, while a step looks at its targets.
     pub looking_at: Cell<Option<Time>>,
@@ -87,7 +87,7 @@ impl Moment {
 }
 
 impl Playhead {
-    pub fn new(plan: Plan, clip: Clip, clock: Rc<Clock>) -> Playhead {
+    pub fn new(plan: Plan, flat: FlatTimeline, clock: Rc<Clock>) -> Playhead {
         let state = State {
             status: Status::Idle,
             forward: true,
@@ -99,10 +99,10 @@ impl Playhead {
             next: None,
         };
         Playhead {
-            lost: vec![Cell::new(false); clip.tracks.len()],
+            lost: vec![Cell::new(false); flat.tracks.len()],
             clock,
             plan,
-            clip,
+            flat,
             state: Cell::new(state),
             following: RefCell::default(),
             leading: RefCell::default(),
@@ -125,7 +125,8 @@ impl Playhead {
     }
 
     pub fn moment(&self) -> Moment {
-        let (state, now) = (self.state.get(), self.clock.now.get());
+        let state = self.state.get();
+        let now = self.clock.now.get();
         if state.status != Status::Playing || now == state.stood.0 {
             return state.stood.1;
         }
@@ -136,7 +137,8 @@ impl Playhead {
         }
         // Rounding must not carry it onto a trigger before that trigger's time.
         let run = (now - state.anchor.0).times(state.rate).unwrap_or(Time::NEVER - Time::FLICK);
-        let (stood, next) = (state.stood.1.elapsed, state.next.map(|next| next.elapsed));
+        let stood = state.stood.1.elapsed;
+        let next = state.next.map(|next| next.elapsed);
         Moment::at(match state.forward {
             true => (state.anchor.1 + run)
                 .min(next.unwrap_or(Time(i64::MAX / 2)) - Time::FLICK)
@@ -165,7 +167,7 @@ impl Playhead {
         .then_some(local)
     }
 
-    /// Many targets move by one curve at one pace, so the last answer is kept. `easing` is one of the clip's.
+    /// Many targets move by one curve at one pace, so the last answer is kept. `easing` is one of the flat timeline's.
     #[inline]
     pub fn eased(&self, easing: &Rc<Easing>, fraction: f64) -> f64 {
         let question = (Rc::as_ptr(easing).addr(), fraction.to_bits());
@@ -179,7 +181,7 @@ impl Playhead {
         let following = self.following.borrow().clone();
         let Some(timeline) = following else {
             let moment = self.moment();
-            let local = self.clip.repeat.local(moment.elapsed, !moment.wrapped);
+            let local = self.flat.repeat.local(moment.elapsed, !moment.wrapped);
             self.shown.set(Some((self.clock.now.get(), local)));
             return Ok(local);
         };
@@ -194,21 +196,23 @@ impl Playhead {
 
     /// The time within the cycle for a `position`.
     pub fn time_at(&self, position: f64) -> Time {
-        self.clip.repeat.period.times(unit(position)).unwrap_or_default()
+        self.flat.repeat.period.times(unit(position)).unwrap_or_default()
     }
 
     /// Changes its state, and plans its way afresh from where it then stands.
     pub fn change(self: &Rc<Self>, change: impl FnOnce(&mut State)) {
-        let (mut state, now) = (self.state.get(), self.clock.now.get());
+        let mut state = self.state.get();
+        let now = self.clock.now.get();
         state.stood = (now, self.moment());
         change(&mut state);
-        let (moment, forward) = (state.stood.1, state.forward);
+        let moment = state.stood.1;
+        let forward = state.forward;
         state.anchor = (now, moment.elapsed);
         self.state.set(state);
-        self.walk.replace((state.status == Status::Playing && !self.clip.cues.is_empty()).then(
+        self.walk.replace((state.status == Status::Playing && !self.flat.cues.is_empty()).then(
             || {
                 let mut walk =
-                    Walk::new(self.clip.repeat, self.clip.cues.clone(), moment.elapsed, forward);
+                    Walk::new(self.flat.repeat, self.flat.cues.clone(), moment.elapsed, forward);
                 let is_behind = |cue: &Cue| {
                     if forward { Moment::of(cue) <= moment } else { Moment::of(cue) >= moment }
                 };
@@ -221,7 +225,7 @@ impl Playhead {
 
     /// Queues the triggers at 0, which only `start()` runs without passing them.
     pub fn meet_first_triggers(&self) {
-        let mut walk = Walk::new(self.clip.repeat, self.clip.cues.clone(), Time::ZERO, true);
+        let mut walk = Walk::new(self.flat.repeat, self.flat.cues.clone(), Time::ZERO, true);
         let first = std::iter::from_fn(|| walk.pop_if(|cue| cue.time == Time::ZERO));
         self.arrived.borrow_mut().extend(first);
     }
@@ -229,7 +233,7 @@ impl Playhead {
     /// Where it stops or pauses, if ever.
     pub fn destination(&self) -> Time {
         let state = self.state.get();
-        state.goal.unwrap_or(if state.forward { self.clip.repeat.end } else { Time::ZERO })
+        state.goal.unwrap_or(if state.forward { self.flat.repeat.end } else { Time::ZERO })
     }
 
     pub fn has_reached_destination(&self) -> bool {
@@ -238,7 +242,8 @@ impl Playhead {
 
     /// Keeps its one entry in the clock's agenda up to date.
     pub fn schedule(self: &Rc<Self>) {
-        let (mut state, clock) = (self.state.get(), &self.clock);
+        let mut state = self.state.get();
+        let clock = &self.clock;
         self.shown.set(None);
         if let Some(old) = self.appointment.take() {
             clock.agenda.borrow_mut().remove(&old);
@@ -276,7 +281,7 @@ impl Playhead {
     fn next_stop(&self, forward: bool) -> Option<Moment> {
         let cue = self.walk.borrow().as_ref().and_then(|walk| walk.peek().map(Moment::of));
         let step = self
-            .clip
+            .flat
             .steps
             .get(self.steps_done.get())
             .filter(|_| forward)
@@ -289,7 +294,8 @@ impl Playhead {
     }
 
     fn count_as(self: &Rc<Self>, moving: Option<(u64, bool)>) {
-        let (before, clock) = (self.counted.replace(moving), &self.clock);
+        let before = self.counted.replace(moving);
+        let clock = &self.clock;
         if before == moving {
             return;
         }
@@ -314,7 +320,7 @@ impl Playhead {
             let here = std::iter::from_fn(|| walk.pop_if(|cue| Moment::of(cue) == moment));
             self.arrived
                 .borrow_mut()
-                .extend(here.take(crate::limits::TRIGGERS_AT_ONE_INSTANT as usize + 1));
+                .extend(here.take(crate::base::limits::TRIGGERS_AT_ONE_INSTANT as usize + 1));
         }
         let taken = self.take_up_to(moment.elapsed, context);
         self.schedule();
@@ -335,7 +341,9 @@ impl Playhead {
         }
         if self.state.get().goal.is_some() {
             self.change(|state| {
-                (state.status, state.goal, state.forward) = (Status::Paused, None, true)
+                state.status = Status::Paused;
+                state.goal = None;
+                state.forward = true;
             });
             return Ok(None);
         }

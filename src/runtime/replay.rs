@@ -6,17 +6,17 @@ use rustc_hash::FxHashSet;
 
 use super::input::{Action, Event};
 use super::{Outlook, Session};
-use crate::diagnostic::{Cause, Diagnostic, Failure};
-use crate::files::Files;
+use crate::base::diagnostic::{Cause, Diagnostic, Failure};
+use crate::base::source::Source;
+use crate::base::time::Time;
+use crate::base::{limits, number};
+use crate::display::Picture;
 use crate::interpreter::{Entry, Output, Settings};
-use crate::picture::Picture;
-use crate::source::Source;
-use crate::time::Time;
-use crate::{limits, number};
+use crate::io::files::Files;
 
 /// All that decides what a run shows. Any thread can make the same run from it.
 #[derive(Clone)]
-pub struct Recipe {
+pub struct RunConfig {
     pub settings: Settings,
     pub files: Arc<Files>,
     /// In order of time: a script, or what was typed in a REPL.
@@ -34,13 +34,13 @@ pub struct Run {
     pub has_started_a_timeline: bool,
 }
 
-impl Recipe {
-    pub fn new(settings: Settings, files: Files) -> Recipe {
-        Recipe { settings, files: Arc::new(files), runs: Vec::new(), input: Vec::new() }
+impl RunConfig {
+    pub fn new(settings: Settings, files: Files) -> RunConfig {
+        RunConfig { settings, files: Arc::new(files), runs: Vec::new(), input: Vec::new() }
     }
 
     /// The script may read what is below its own folder.
-    pub fn with_script(mut self, source: Source) -> Recipe {
+    pub fn with_script(mut self, source: Source) -> RunConfig {
         self.files.allow(&source.folder);
         self.runs = vec![Run {
             time: Time::ZERO,
@@ -55,9 +55,9 @@ impl Recipe {
 
 pub struct Replay {
     pub session: Session,
-    pub recipe: Recipe,
+    pub config: RunConfig,
     output: Option<Output>,
-    /// How many of the recipe's runs the session has done.
+    /// How many of the config's runs the session has done.
     runs_done: usize,
     warnings: Vec<Failure>,
     warned: FxHashSet<String>,
@@ -65,16 +65,16 @@ pub struct Replay {
 
 impl Replay {
     /// Runs nothing until the first `seek`.
-    pub fn new(recipe: Recipe, output: Option<Output>) -> Replay {
+    pub fn new(config: RunConfig, output: Option<Output>) -> Replay {
         let session = Session::new(
-            recipe.settings.clone(),
-            recipe.files.clone(),
+            config.settings.clone(),
+            config.files.clone(),
             output.clone(),
-            &recipe.input,
+            &config.input,
         );
         Replay {
             session,
-            recipe,
+            config,
             output,
             runs_done: 0,
             warnings: Vec::new(),
@@ -128,7 +128,7 @@ impl Replay {
 
     /// Plays until no playhead moves and no input is left. `advice` says how to bound a scene that never rests.
     pub fn play_to_rest(&mut self, advice: &str) -> Result<(), Failure> {
-        self.seek(self.recipe.runs.last().map_or(Time::ZERO, |last| last.time).max(self.now()))?;
+        self.seek(self.config.runs.last().map_or(Time::ZERO, |last| last.time).max(self.now()))?;
         let most = self.session.actions_run() + limits::TRIGGERS_WITHOUT_UNTIL;
         let error = match self.attempt(|session| session.settle(most))? {
             Outlook::AtRest => return Ok(()),
@@ -154,7 +154,7 @@ impl Replay {
     /// Back to before the script ran.
     pub fn rewind(&mut self) {
         self.warnings = self.take_warnings();
-        let Recipe { settings, files, input, .. } = &self.recipe;
+        let RunConfig { settings, files, input, .. } = &self.config;
         self.session = Session::new(settings.clone(), files.clone(), self.output.clone(), input);
         self.runs_done = 0;
     }
@@ -168,12 +168,12 @@ impl Replay {
 
     /// When the next REPL entry that the clock has gone back past is due.
     pub fn next_run(&self) -> Option<Time> {
-        self.recipe.runs.get(self.runs_done).map(|run| run.time)
+        self.config.runs.get(self.runs_done).map(|run| run.time)
     }
 
     fn play_to(&mut self, time: Time) -> Result<(), Failure> {
         while let Some(run) =
-            self.recipe.runs.get(self.runs_done).filter(|run| run.time <= time).cloned()
+            self.config.runs.get(self.runs_done).filter(|run| run.time <= time).cloned()
         {
             if self.runs_done > 0 {
                 self.attempt(|session| session.advance_to(run.time))?;
@@ -193,19 +193,20 @@ impl Replay {
 
     /// Runs more source now, and keeps it for replays.
     pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Failure> {
-        let (time, starts) = (self.now(), self.session.starts());
+        let time = self.now();
+        let starts = self.session.starts();
         let outcome = self.attempt(|session| session.run(source.clone(), entry));
         let lacks_a_name = |failure: &Failure| failure.has_cause(Cause::UnknownName);
         if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
             // The clock has gone back past what may have declared it, so that happens now instead.
-            self.recipe.runs[self.runs_done..].iter_mut().for_each(|later| later.time = time);
+            self.config.runs[self.runs_done..].iter_mut().for_each(|later| later.time = time);
             return self.play_to(time).and_then(|()| self.run(source, entry));
         }
         // What was cut short would take for ever, or end elsewhere, if it ran again.
         if !outcome.as_ref().is_err_and(Failure::is_runaway) {
-            let (has_failed, has_started_a_timeline) =
-                (outcome.is_err(), self.session.starts() > starts);
-            self.recipe.runs.insert(
+            let has_failed = outcome.is_err();
+            let has_started_a_timeline = self.session.starts() > starts;
+            self.config.runs.insert(
                 self.runs_done,
                 Run { time, source, entry, has_failed, has_started_a_timeline },
             );
@@ -217,7 +218,8 @@ impl Replay {
 
     /// Input that happens now. A press or a key replaces the input that was to come; a move yields to it.
     pub fn send_input(&mut self, action: Action) -> Result<(), Failure> {
-        let (now, input) = (self.now(), &mut self.recipe.input);
+        let now = self.now();
+        let input = &mut self.config.input;
         let past = input.partition_point(|event| event.time <= now);
         if past < input.len() && matches!(action, Action::Move(_)) {
             return Ok(());

@@ -7,25 +7,25 @@ use std::sync::Arc;
 use super::clock::{Clock, Phase};
 use super::control::playhead_of;
 use super::input::{Action, Event};
+use super::mouse::Mouse;
 use super::playhead::Playhead;
-use super::pointer::Pointer;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::source::{Source, Span};
+use crate::base::time::Time;
+use crate::base::{limits, number};
 use crate::catalog::Attr;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::files::Files;
+use crate::display::Picture;
 use crate::interpreter::{Entry, Interpreter, Output, Query, Settings};
-use crate::picture::Picture;
+use crate::io::files::Files;
 use crate::scene::Origins;
-use crate::source::{Source, Span};
-use crate::time::Time;
 use crate::timeline::Mark;
 use crate::value::{Context, Store, Value};
-use crate::{limits, number};
 
 pub struct Session {
     pub interpreter: Interpreter,
     pub(super) clock: Rc<Clock>,
     input: VecDeque<Event>,
-    pub(super) pointer: Pointer,
+    pub(super) mouse: Mouse,
     /// How many triggers and handlers have run in all, and how many of them at this instant.
     actions: u64,
     actions_now: u64,
@@ -54,7 +54,7 @@ impl Session {
             interpreter,
             clock,
             input: input.iter().cloned().collect(),
-            pointer: Pointer::default(),
+            mouse: Mouse::default(),
             actions: 0,
             actions_now: 0,
         }
@@ -147,7 +147,8 @@ impl Session {
         arguments: &[Value],
         span: Span,
     ) -> Fallible<()> {
-        (self.actions, self.actions_now) = (self.actions + 1, self.actions_now + 1);
+        self.actions = self.actions + 1;
+        self.actions_now = self.actions_now + 1;
         if self.actions_now > limits::TRIGGERS_AT_ONE_INSTANT {
             self.stop_what_is_due();
             let limit = number::grouped(limits::TRIGGERS_AT_ONE_INSTANT);
@@ -209,16 +210,18 @@ impl Session {
 
     /// When the endless timelines that are playing have all begun to repeat, and their common period.
     pub fn period(&self) -> Option<(Time, Time)> {
-        let (mut from, mut period) = (self.now(), Time::FLICK);
+        let mut from = self.now();
+        let mut period = Time::FLICK;
         for playhead in self.clock.moving.borrow().values() {
-            let (clip, rate) = (&playhead.clip, playhead.state.get().rate);
-            let mut own = clip.repeat.full_period();
+            let flat = &playhead.flat;
+            let rate = playhead.state.get().rate;
+            let mut own = flat.repeat.full_period();
             if own.is_never() {
-                own = clip.endless_loops.iter().try_fold(Time::FLICK, |all, one| {
+                own = flat.endless_loops.iter().try_fold(Time::FLICK, |all, one| {
                     least_common_multiple(all, one.full_period())
                 })?;
                 from = from.max(
-                    self.now() + (clip.steady_from - playhead.moment().elapsed).divided_by(rate)?,
+                    self.now() + (flat.steady_from - playhead.moment().elapsed).divided_by(rate)?,
                 );
             }
             period = least_common_multiple(period, own.divided_by(rate)?)?;
@@ -234,7 +237,8 @@ impl Session {
             .values()
             .filter(|playhead| main.as_ref().is_none_or(|main| !Rc::ptr_eq(main, playhead)));
         let in_clock_time = |playhead: &Rc<Playhead>| {
-            let (marks, rate) = (playhead.clip.marks.clone(), playhead.plan.rate);
+            let marks = playhead.flat.marks.clone();
+            let rate = playhead.plan.rate;
             marks
                 .into_iter()
                 .filter_map(move |mark| Some(Mark { time: mark.time.divided_by(rate)?, ..mark }))
@@ -303,7 +307,8 @@ impl Playhead {
 }
 
 fn least_common_multiple(a: Time, b: Time) -> Option<Time> {
-    let (mut divisor, mut rest) = (a.0.max(1), b.finite()?.0.max(1));
+    let mut divisor = a.0.max(1);
+    let mut rest = b.finite()?.0.max(1);
     while rest != 0 {
         (divisor, rest) = (rest, divisor % rest);
     }

@@ -3,10 +3,10 @@
 use kurbo::{BezPath, ParamCurve, Point};
 
 use super::Reader;
+use crate::base::diagnostic::Fallible;
 use crate::catalog::Attr;
-use crate::diagnostic::Fallible;
-use crate::motion::trim::Measured;
-use crate::picture::{Content, Geometry, Item, Shape};
+use crate::display::{Content, Geometry, Item, Shape};
+use crate::geometry::trim::Trimmer;
 use crate::value::{Store, Value};
 
 impl Reader<'_> {
@@ -17,15 +17,18 @@ impl Reader<'_> {
             Value::Boolean(is_shown) => Ok(if is_shown { usual } else { 0.0 }),
             _ => self.size(node, attr),
         };
-        let (mut first, mut last) = (length_of(Attr::StartArrow)?, length_of(Attr::EndArrow)?);
-        let path = Measured::new(&shape.geometry.outline().path);
-        let (from, to) = (stroke.trim.0 * path.length, stroke.trim.1 * path.length);
+        let mut first = length_of(Attr::StartArrow)?;
+        let mut last = length_of(Attr::EndArrow)?;
+        let path = Trimmer::new(&shape.geometry.outline().path);
+        let from = stroke.trim.0 * path.length;
+        let to = stroke.trim.1 * path.length;
         if first + last == 0.0 || path.length == 0.0 {
             return Ok(Content::Shape(shape));
         }
         // Heads shrink to fit a short line, so that an arrow can grow from nothing.
         let fit = ((to - from) / (first + last)).clamp(0.0, 1.0);
-        (first, last) = (first * fit, last * fit);
+        first = first * fit;
+        last = last * fit;
         let mut heads = BezPath::new();
         if let Some((tip, base)) = ends(&path.between(from, from + first)) {
             add_head(&mut heads, tip, base);

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::Reader;
 use super::text::Fonts;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Sources;
 use crate::catalog::Attr;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::files::Files;
-use crate::limits;
-use crate::source::Sources;
+use crate::io::files::Files;
 use crate::value::Store;
 
 pub struct Assets {

@@ -6,13 +6,15 @@ use kurbo::{Size, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::style::check_shadow_around;
-use super::{Reader, plain};
+use super::{Reader, fast_path};
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::{limits, number};
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::display::{
+    BlendMode, Clip, Content, Effect, Geometry, Group, Item, Mask, Picture, Pose, Shape,
+};
 use crate::motion::unit;
-use crate::picture::{Clip, Content, Effect, Geometry, Group, Item, Mask, Picture, Pose, Shape};
 use crate::value::{Store, Value};
-use crate::{limits, number};
 
 const COMPOSITING: u128 =
     Attr::Clip.bit() | Attr::Mask.bit() | Attr::Effect.bit() | Attr::BlendMode.bit();
@@ -23,8 +25,8 @@ impl Reader<'_> {
         let mut side = |attr| match self.number(stage, attr)? {
             side if (1.0..=limits::PICTURE_SIDE.into()).contains(&side) => Ok(side),
             side => {
-                let (side, limit) =
-                    (number::shortest(side), number::grouped(limits::PICTURE_SIDE.into()));
+                let side = number::shortest(side);
+                let limit = number::grouped(limits::PICTURE_SIDE.into());
                 Err(Diagnostic::error(format!(
                     "the Stage's `{attr}` is {side}, and must be from 1 to the limit of {limit} pixels"
                 )))
@@ -43,8 +45,8 @@ impl Reader<'_> {
                 self.number_or(&camera, Attr::X, center.x)?,
                 self.number_or(&camera, Attr::Y, center.y)?,
             );
-            let (rotate, zoom) =
-                (-self.number(&camera, Attr::Rotate)?, self.size(&camera, Attr::Zoom)?);
+            let rotate = -self.number(&camera, Attr::Rotate)?;
+            let zoom = self.size(&camera, Attr::Zoom)?;
             let pose = Pose {
                 position: center - pivot,
                 pivot,
@@ -77,9 +79,9 @@ impl Reader<'_> {
             .ok()
             .filter(|_| self.drawn.is_none() && self.following.is_none());
         for child in &children {
-            if space.is_some_and(|space| plain::add(child, space, &mut items).is_some()) {
+            if space.is_some_and(|space| fast_path::add(child, space, &mut items).is_some()) {
                 self.count_visit(child)?;
-                debug_assert!(self.item(child)?.as_ref() == items.last(), "a plain item differs");
+                debug_assert!(self.item(child)?.as_ref() == items.last(), "the fast path differs");
             } else {
                 items.extend(self.item(child)?);
             }
@@ -127,7 +129,8 @@ impl Reader<'_> {
         opacity: f32,
         content: impl FnOnce(&mut Self) -> Fallible<Content>,
     ) -> Fallible<Item> {
-        let (pose, mut content) = (self.pose(node, class)?, content(self)?);
+        let pose = self.pose(node, class)?;
+        let mut content = content(self)?;
         if node.present() & COMPOSITING != 0 {
             content = self.inside(node, |this| this.composited(content, node))?;
         }
@@ -175,8 +178,9 @@ impl Reader<'_> {
 
     fn composited(&mut self, content: Content, node: &Store) -> Fallible<Content> {
         let mask = self.object(node, Attr::Mask)?.map(|mask| self.item(&mask)).transpose()?;
-        let (items, effect) = (vec![Item::piece(content)], self.effect(node)?);
-        if matches!(effect, Some(Effect::Shadow { .. })) {
+        let items = vec![Item::piece(content)];
+        let effect = self.effect(node)?;
+        if effect.is_some_and(Effect::keeps_original) {
             check_shadow_around(&items).at(node.span())?;
         }
         Ok(Content::Group(Box::new(Group {
@@ -184,7 +188,7 @@ impl Reader<'_> {
             effect,
             clip: self.clip(node)?,
             mask: mask.map(|item| Mask { items: item.into_iter().collect(), by_luminance: false }),
-            blend: self.choice(node, Attr::BlendMode)?.filter(|mode| *mode != Choice::Normal),
+            blend: self.choice(node, Attr::BlendMode)?.and_then(blend_mode),
         })))
     }
 
@@ -205,4 +209,26 @@ impl Reader<'_> {
             _ => None,
         })
     }
+}
+
+fn blend_mode(choice: Choice) -> Option<BlendMode> {
+    Some(match choice {
+        Choice::Multiply => BlendMode::Multiply,
+        Choice::Screen => BlendMode::Screen,
+        Choice::Overlay => BlendMode::Overlay,
+        Choice::Darken => BlendMode::Darken,
+        Choice::Lighten => BlendMode::Lighten,
+        Choice::ColorDodge => BlendMode::ColorDodge,
+        Choice::ColorBurn => BlendMode::ColorBurn,
+        Choice::HardLight => BlendMode::HardLight,
+        Choice::SoftLight => BlendMode::SoftLight,
+        Choice::Difference => BlendMode::Difference,
+        Choice::Exclusion => BlendMode::Exclusion,
+        Choice::Hue => BlendMode::Hue,
+        Choice::Saturation => BlendMode::Saturation,
+        Choice::Color => BlendMode::Color,
+        Choice::Luminosity => BlendMode::Luminosity,
+        Choice::Add => BlendMode::Add,
+        _ => return None,
+    })
 }

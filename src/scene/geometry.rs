@@ -7,27 +7,27 @@ use std::sync::Arc;
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::Reader;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::motion::course::Course;
-use crate::motion::outline::Outline;
-use crate::motion::spline;
-use crate::motion::track::Track;
-use crate::picture::Geometry;
+use crate::display::Geometry;
+use crate::geometry::arc_length::PathMeasure;
+use crate::geometry::course::Course;
+use crate::geometry::outline::Outline;
+use crate::geometry::spline;
 use crate::value::{Store, Value};
 
 /// What is kept with a shape from frame to frame.
 #[derive(Default)]
 pub(super) struct Kept {
-    outline: RefCell<Option<(Recipe, Arc<Outline>)>>,
-    track: RefCell<Option<(Geometry, Affine, Rc<Track>)>>,
+    outline: RefCell<Option<(OutlineKey, Arc<Outline>)>>,
+    track: RefCell<Option<(Geometry, Affine, Rc<PathMeasure>)>>,
     /// What its class keeps besides, such as a laid-out text.
     own: RefCell<Option<Rc<dyn std::any::Any>>>,
 }
 
 /// All that an outline is made from.
 #[derive(Clone, PartialEq)]
-enum Recipe {
+enum OutlineKey {
     Arc { radius: f64, start: f64, sweep: f64, closed: bool },
     Star { corners: usize, radius: f64, inner: f64 },
     Lines(Vec<Point>, bool),
@@ -51,10 +51,10 @@ pub(super) fn kept<T: Default + 'static>(node: &Store) -> Rc<T> {
 
 pub(super) const STAR_INNER_SHARE: f64 = 0.4;
 
-impl Recipe {
+impl OutlineKey {
     fn outline(&self) -> Result<Outline, String> {
         match self {
-            &Recipe::Arc { radius, start, sweep, closed } => {
+            &OutlineKey::Arc { radius, start, sweep, closed } => {
                 let mut arc = Outline::arc(
                     Vec2::splat(radius),
                     start.to_radians(),
@@ -67,24 +67,28 @@ impl Recipe {
                 }
                 Ok(arc)
             }
-            &Recipe::Star { corners, radius, inner } => Ok(Outline::star(corners, radius, inner)),
-            Recipe::Lines(points, closed) => Ok(Outline::polyline(points.iter().copied(), *closed)),
-            Recipe::Data(data) => crate::motion::path_data::parse(data),
+            &OutlineKey::Star { corners, radius, inner } => {
+                Ok(Outline::star(corners, radius, inner))
+            }
+            OutlineKey::Lines(points, closed) => {
+                Ok(Outline::polyline(points.iter().copied(), *closed))
+            }
+            OutlineKey::Data(data) => crate::geometry::path_data::parse(data),
             // A curve that gets its points later is nothing until then.
-            Recipe::Bezier(points)
-            | Recipe::Cubic(points)
-            | Recipe::CatmullRom(points, ..)
-            | Recipe::Nurbs { points, .. }
+            OutlineKey::Bezier(points)
+            | OutlineKey::Cubic(points)
+            | OutlineKey::CatmullRom(points, ..)
+            | OutlineKey::Nurbs { points, .. }
                 if points.is_empty() =>
             {
                 Ok(Outline::default())
             }
-            Recipe::Bezier(points) => spline::bezier(points),
-            Recipe::Cubic(points) => spline::natural_cubic(points),
-            Recipe::CatmullRom(points, alpha, closed) => {
+            OutlineKey::Bezier(points) => spline::bezier(points),
+            OutlineKey::Cubic(points) => spline::natural_cubic(points),
+            OutlineKey::CatmullRom(points, alpha, closed) => {
                 spline::catmull_rom(points, *alpha, *closed)
             }
-            Recipe::Nurbs { points, degree, weights, knots } => {
+            OutlineKey::Nurbs { points, degree, weights, knots } => {
                 spline::nurbs(points, *degree, weights, knots)
             }
         }
@@ -113,35 +117,35 @@ impl Reader<'_> {
     }
 
     fn outline(&mut self, node: &Rc<Store>, class: Class) -> Fallible<Arc<Outline>> {
-        let recipe = match class {
+        let key = match class {
             Class::Text => return Ok(self.text_layout(node)?.whole()),
             Class::Recording => return self.recorded_outline(node),
             Class::Part => return self.part_outline(node),
             Class::Path => match self.value(node, Attr::D)? {
-                Value::String(data) => Recipe::Data(data),
+                Value::String(data) => OutlineKey::Data(data),
                 Value::Object(shape) => {
                     return self.inside(node, |this| this.placed_outline(&shape));
                 }
                 other => return other.outline(self.context),
             },
-            Class::Arc => Recipe::Arc {
+            Class::Arc => OutlineKey::Arc {
                 radius: self.size(node, Attr::Radius)?,
                 start: self.number(node, Attr::StartAngle)?,
                 sweep: self.number(node, Attr::Sweep)?,
                 closed: self.boolean(node, Attr::Closed)?,
             },
             Class::Star => {
-                let (radius, corners) =
-                    (self.size(node, Attr::Radius)?, self.number(node, Attr::Corners)?);
+                let radius = self.size(node, Attr::Radius)?;
+                let corners = self.number(node, Attr::Corners)?;
                 let inner =
                     self.number_or(node, Attr::InnerRadius, radius * STAR_INNER_SHARE)?.max(0.0);
-                Recipe::Star {
+                OutlineKey::Star {
                     corners: corners.round().clamp(2.0, 10_000.0) as usize,
                     radius,
                     inner,
                 }
             }
-            Class::Line => Recipe::Lines(
+            Class::Line => OutlineKey::Lines(
                 [self.point(node, Attr::Start)?, self.point(node, Attr::End)?]
                     .into_iter()
                     .flatten()
@@ -149,16 +153,16 @@ impl Reader<'_> {
                 false,
             ),
             Class::Polygon | Class::Polyline => {
-                Recipe::Lines(self.points(node)?, class == Class::Polygon)
+                OutlineKey::Lines(self.points(node)?, class == Class::Polygon)
             }
-            Class::Bezier => Recipe::Bezier(self.points(node)?),
-            Class::CubicSpline => Recipe::Cubic(self.points(node)?),
-            Class::CatmullRom => Recipe::CatmullRom(
+            Class::Bezier => OutlineKey::Bezier(self.points(node)?),
+            Class::CubicSpline => OutlineKey::Cubic(self.points(node)?),
+            Class::CatmullRom => OutlineKey::CatmullRom(
                 self.points(node)?,
                 self.number(node, Attr::Alpha)?.clamp(0.0, 1.0),
                 self.boolean(node, Attr::Closed)?,
             ),
-            _ => Recipe::Nurbs {
+            _ => OutlineKey::Nurbs {
                 points: self.points(node)?,
                 degree: self.number(node, Attr::Degree)?,
                 weights: self.numbers(node, Attr::Weights)?,
@@ -167,17 +171,17 @@ impl Reader<'_> {
         };
         let kept = node.native_or_default::<Kept>();
         if let Some((_, outline)) =
-            kept.outline.borrow().as_ref().filter(|(known, _)| *known == recipe)
+            kept.outline.borrow().as_ref().filter(|(known, _)| *known == key)
         {
             return Ok(outline.clone());
         }
         let needs = |problem: &str| Diagnostic::error(format!("this {class} needs {problem}"));
-        let outline = Arc::new(recipe.outline().map_err(|problem| needs(&problem))?);
+        let outline = Arc::new(key.outline().map_err(|problem| needs(&problem))?);
         if !outline.path.is_finite() {
             return Err(needs("less extreme numbers"));
         }
         self.memory.take(size_of_val(outline.path.elements()))?;
-        kept.outline.replace(Some((recipe, outline.clone())));
+        kept.outline.replace(Some((key, outline.clone())));
         Ok(outline)
     }
 
@@ -214,9 +218,9 @@ impl Reader<'_> {
         })
     }
 
-    pub fn track(&mut self, shape: &Rc<Store>) -> Fallible<Rc<Track>> {
-        let ((geometry, transform), kept) =
-            (self.placed(shape)?, shape.native_or_default::<Kept>());
+    pub fn track(&mut self, shape: &Rc<Store>) -> Fallible<Rc<PathMeasure>> {
+        let (geometry, transform) = self.placed(shape)?;
+        let kept = shape.native_or_default::<Kept>();
         if let Some((.., track)) =
             kept.track.borrow().as_ref().filter(|known| known.0 == geometry && known.1 == transform)
         {
@@ -226,7 +230,7 @@ impl Reader<'_> {
         if outline.path.elements().is_empty() {
             return Err(no_points(shape));
         }
-        let track = Rc::new(Track::new(&outline.path, outline.parameters));
+        let track = Rc::new(PathMeasure::new(&outline.path, outline.parameters));
         kept.track.replace(Some((geometry, transform, track.clone())));
         Ok(track)
     }

@@ -8,12 +8,12 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use kurbo::{Rect, Size};
 
 use super::Reader;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::memory::Meter;
+use crate::base::{limits, number};
 use crate::catalog::Attr;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::memory::Meter;
-use crate::picture::Bitmap;
+use crate::display::Bitmap;
 use crate::value::Store;
-use crate::{limits, number};
 
 impl Reader<'_> {
     /// The picture, and where it goes in the node's coordinates.
@@ -68,7 +68,8 @@ pub(super) fn decode(bytes: &[u8], name: &str) -> Fallible<Arc<Bitmap>> {
     let orientation = decoder.orientation().map_err(broken)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
     image.apply_orientation(orientation);
-    let (width, height) = (image.width(), image.height());
+    let width = image.width();
+    let height = image.height();
     Ok(Arc::new(Bitmap {
         width,
         height,

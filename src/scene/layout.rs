@@ -7,9 +7,9 @@ use kurbo::{Affine, Rect, Shape, Size, Vec2};
 
 use super::Reader;
 use super::geometry::kept;
+use crate::base::diagnostic::{At, Fallible};
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{At, Fallible};
-use crate::picture::{Geometry, Pose};
+use crate::display::{Geometry, Pose};
 use crate::value::Store;
 
 /// Each child, with how far its parent moves it.
@@ -142,15 +142,17 @@ impl Reader<'_> {
                 .map(|child| (child, Vec2::ZERO))
                 .collect());
         }
-        let (kept, version) = (kept::<KeptSlots>(parent), self.context.version());
+        let kept = kept::<KeptSlots>(parent);
+        let version = self.context.version();
         if let Some((_, slots)) =
             kept.0.borrow().as_ref().filter(|(good_for, _)| *good_for == version)
         {
             return Ok(slots.clone());
         }
-        let (children, is_row) =
-            (self.children(parent, Attr::Content)?, parent.class() == Some(Class::Row));
-        let (gap, align) = (self.number(parent, Attr::Gap)?, self.choice(parent, Attr::Align)?);
+        let children = self.children(parent, Attr::Content)?;
+        let is_row = parent.class() == Some(Class::Row);
+        let gap = self.number(parent, Attr::Gap)?;
+        let align = self.choice(parent, Attr::Align)?;
         let mut boxes = Vec::with_capacity(children.len());
         for child in &children {
             let own = self
@@ -172,7 +174,8 @@ impl Reader<'_> {
             .fold(0.0, f64::max);
         let mut along = 0.0;
         let slot = |(child, own): (Rc<Store>, Rect)| {
-            let (x, y) = (along - own.x0, line - lined_up(&child, own));
+            let x = along - own.x0;
+            let y = line - lined_up(&child, own);
             along += own.width() + gap;
             (child, if is_row { Vec2::new(x, y) } else { Vec2::new(y, x) })
         };

@@ -3,12 +3,11 @@
 mod arrows;
 mod assets;
 mod draw;
-mod following;
+mod fast_path;
 mod geometry;
-pub mod hit;
 mod image;
 mod layout;
-mod plain;
+mod origins;
 mod prepare;
 mod recording;
 mod slider;
@@ -22,12 +21,12 @@ use kurbo::{Point, Vec2};
 use rustc_hash::FxHashMap;
 
 pub use assets::Assets;
-pub use following::{Origin, Origins};
+pub use origins::{Origin, Origins};
 
-use crate::catalog::{Attr, Base, Choice, Class, Form, Initial, Type};
-use crate::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::{limits, memory, number};
+use crate::catalog::{Attr, BaseType, Cardinality, Choice, Class, Initial, Type};
 use crate::value::{Context, Store, Value, mismatch};
-use crate::{limits, memory, number};
 
 /// Reads nodes as they are now.
 pub struct Reader<'a> {
@@ -38,7 +37,7 @@ pub struct Reader<'a> {
     memory: memory::Meter,
     /// Each node that was drawn, by its serial, if someone wants to know.
     drawn: Option<FxHashMap<u64, Rc<Store>>>,
-    following: Option<following::Following>,
+    following: Option<origins::Following>,
 }
 
 /// Beyond this, a length is as good as endless, and its square still fits in a Number.
@@ -136,7 +135,7 @@ impl<'a> Reader<'a> {
         &mut self,
         node: &Store,
         attr: Attr,
-        base: Base,
+        base: BaseType,
         convert: impl Fn(&Value) -> Option<T>,
     ) -> Fallible<Vec<T>> {
         let Some(Value::Sequence(items)) =
@@ -145,8 +144,12 @@ impl<'a> Reader<'a> {
             return Ok(Vec::new());
         };
         let wrong = |item: &Value| {
-            mismatch(&format!("each item of `{attr}`"), Type { base, form: Form::One }, item)
-                .at(node.span())
+            mismatch(
+                &format!("each item of `{attr}`"),
+                Type { base, cardinality: Cardinality::One },
+                item,
+            )
+            .at(node.span())
         };
         items
             .values(self.context)?
@@ -156,7 +159,7 @@ impl<'a> Reader<'a> {
     }
 
     fn numbers(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<f64>> {
-        let numbers = self.items(node, attr, Base::Number, Value::number)?;
+        let numbers = self.items(node, attr, BaseType::Number, Value::number)?;
         match numbers.iter().find(|number| !number.is_finite()) {
             Some(&wild) => Err(not_finite(attr, wild).at(node.span())),
             None => {
@@ -166,7 +169,7 @@ impl<'a> Reader<'a> {
     }
 
     fn points(&mut self, node: &Store) -> Fallible<Vec<Point>> {
-        let points = self.items(node, Attr::Points, Base::Point, Value::point)?;
+        let points = self.items(node, Attr::Points, BaseType::Point, Value::point)?;
         points
             .into_iter()
             .map(|point| finite_point(point, Attr::Points))
@@ -176,7 +179,8 @@ impl<'a> Reader<'a> {
 
     /// The nodes in `content` or `overlay`.
     fn children(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<Rc<Store>>> {
-        let (content, mut children) = (self.value(node, attr)?, Vec::new());
+        let content = self.value(node, attr)?;
+        let mut children = Vec::new();
         if let Value::Sequence(items) = &content {
             children.reserve_exact(items.len());
             let nodes = |item: &Value| {
@@ -189,7 +193,7 @@ impl<'a> Reader<'a> {
             children.clear();
         }
         let listed = content.each_thing(self.context, &mut |_, thing| match thing.object() {
-            Some(child) if thing.is(Base::Node) => {
+            Some(child) if thing.is(BaseType::Node) => {
                 children.push(child.clone());
                 Ok(())
             }

@@ -7,11 +7,11 @@ use kurbo::Rect;
 
 use super::Reader;
 use super::geometry::STAR_INNER_SHARE;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::source::Span;
+use crate::base::time::Time;
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
 use crate::motion::color::Color;
-use crate::source::Span;
-use crate::time::Time;
 use crate::value::{Store, Value, time_overflow};
 
 impl Reader<'_> {

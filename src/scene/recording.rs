@@ -8,14 +8,14 @@ use kurbo::Point;
 
 use super::geometry::kept;
 use super::{Reader, finite_point};
-use crate::catalog::{Attr, Base};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::files;
-use crate::motion::outline::Outline;
-use crate::motion::recording::Recording;
-use crate::number::shortest;
-use crate::table::Table;
-use crate::time::Time;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::number::shortest;
+use crate::base::time::Time;
+use crate::catalog::{Attr, BaseType};
+use crate::geometry::outline::Outline;
+use crate::geometry::recording::Recording;
+use crate::io::files;
+use crate::io::table::Table;
 use crate::value::{Store, Value, check_item_count};
 
 /// Seconds, and where it was then.
@@ -39,14 +39,15 @@ struct State {
 
 impl Reader<'_> {
     pub(super) fn recording(&mut self, node: &Store) -> Fallible<Rc<Recording>> {
-        let (src, min_distance) =
-            (self.string(node, Attr::Src)?, self.size(node, Attr::MinDistance)?);
+        let src = self.string(node, Attr::Src)?;
+        let min_distance = self.size(node, Attr::MinDistance)?;
         let listed = self
             .value(node, Attr::Samples)?
             .store()
             .filter(|_| node.has(Attr::Samples))
             .map(|list| (list.serial, list.len()));
-        let (kept, made_from) = (kept::<Kept>(node), Some(((src.clone(), listed), min_distance)));
+        let kept = kept::<Kept>(node);
+        let made_from = Some(((src.clone(), listed), min_distance));
         if kept.0.borrow().made_from != made_from {
             let samples = match src {
                 Some(_) if listed.is_some_and(|(_, count)| count > 0) => {
@@ -59,7 +60,8 @@ impl Reader<'_> {
                 })?,
                 None => Rc::new(self.listed_samples(node)?),
             };
-            let (mut recording, mut state) = (Recording::new(min_distance), kept.0.borrow_mut());
+            let mut recording = Recording::new(min_distance);
+            let mut state = kept.0.borrow_mut();
             // Another set of samples starts afresh; another `minDistance` does not.
             if state.made_from.as_ref().map(|(origin, _)| origin)
                 != made_from.as_ref().map(|(origin, _)| origin)
@@ -72,15 +74,16 @@ impl Reader<'_> {
                 .chain(&state.added)
                 .for_each(|&(seconds, point)| recording.add(seconds, point));
             state.given = Some(samples);
-            (state.made_from, state.recording, state.outline) =
-                (made_from, Rc::new(recording), None);
+            state.made_from = made_from;
+            state.recording = Rc::new(recording);
+            state.outline = None;
         }
         Ok(kept.0.borrow().recording.clone())
     }
 
     fn listed_samples(&mut self, node: &Store) -> Fallible<Samples> {
-        let records = self.items(node, Attr::Samples, Base::Record, |item| {
-            item.store().filter(|_| item.is(Base::Record)).cloned()
+        let records = self.items(node, Attr::Samples, BaseType::Record, |item| {
+            item.store().filter(|_| item.is(BaseType::Record)).cloned()
         })?;
         let mut samples = Samples(Vec::with_capacity(records.len()));
         for (index, record) in records.iter().enumerate() {
@@ -92,7 +95,8 @@ impl Reader<'_> {
                     if name == "time" { "Time" } else { "finite Number" }
                 ))),
             };
-            let (seconds, point) = (field("time")?, Point::new(field("x")?, field("y")?));
+            let seconds = field("time")?;
+            let point = Point::new(field("x")?, field("y")?);
             samples
                 .add(seconds, point)
                 .map_err(|problem| Diagnostic::error(format!("sample {index}: {problem}")))?;
@@ -101,7 +105,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn recorded_outline(&mut self, node: &Store) -> Fallible<Arc<Outline>> {
-        let (recording, kept) = (self.recording(node)?, kept::<Kept>(node));
+        let recording = self.recording(node)?;
+        let kept = kept::<Kept>(node);
         let mut state = kept.0.borrow_mut();
         Ok(state
             .outline
@@ -111,7 +116,8 @@ impl Reader<'_> {
 
     /// All its samples as new records, unless `samples` itself holds them all.
     pub fn gathered_samples(&mut self, node: &Store) -> Fallible<Option<Value>> {
-        let (_, kept) = (self.recording(node)?, kept::<Kept>(node));
+        let _ = self.recording(node)?;
+        let kept = kept::<Kept>(node);
         let state = kept.0.borrow();
         if state.added.is_empty() && !node.has(Attr::Src) {
             return Ok(None);
@@ -130,8 +136,8 @@ impl Reader<'_> {
 
     /// Adds a sample.
     pub fn record(&mut self, node: &Store, now: Time, point: Point) -> Fallible<()> {
-        let (point, last) =
-            (finite_point(point, Attr::Samples)?, self.recording(node)?.last_seconds());
+        let point = finite_point(point, Attr::Samples)?;
+        let last = self.recording(node)?.last_seconds();
         if let Some(last) = last.filter(|last| *last > now.seconds()) {
             return Err(Diagnostic::error(format!(
                 "cannot add a sample at {now}: this Recording goes on to {}s",
@@ -169,7 +175,8 @@ impl Samples {
 }
 
 fn from_csv(text: &str, name: &str) -> Fallible<Samples> {
-    let (mut table, mut samples) = (Table::new(text, name)?, Samples(Vec::new()));
+    let mut table = Table::new(text, name)?;
+    let mut samples = Samples(Vec::new());
     let [time, x, y] = table.find(["time", "x", "y"])?;
     while let Some(row) = table.next_row()? {
         samples

@@ -3,11 +3,11 @@
 use kurbo::{Point, Rect, Vec2};
 
 use super::Reader;
+use crate::base::diagnostic::Fallible;
 use crate::catalog::Attr;
-use crate::diagnostic::Fallible;
+use crate::display::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::motion::color::Color;
 use crate::motion::unit;
-use crate::picture::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::value::Store;
 
 const KNOB_RADIUS: f64 = 10.0;
@@ -22,7 +22,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn slider(&mut self, slider: &Store) -> Fallible<Content> {
-        let (width, frame) = (self.size(slider, Attr::Width)?, self.slider_box(slider)?);
+        let width = self.size(slider, Attr::Width)?;
+        let frame = self.slider_box(slider)?;
         let knob = width * unit(self.number(slider, Attr::Value)?);
         let paint =
             self.paint(slider, Attr::Fill, frame)?.unwrap_or(Paint::Color(Color::TRANSPARENT));

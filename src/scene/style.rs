@@ -5,12 +5,12 @@ use std::sync::Arc;
 use kurbo::{Affine, Cap, Join, Point, Rect};
 
 use super::Reader;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::limits;
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::limits;
+use crate::display::{Content, Effect, Gradient, GradientForm, Item, Paint, Shape, Spread, Stroke};
 use crate::motion::color::Color;
 use crate::motion::unit;
-use crate::picture::{Content, Effect, Gradient, GradientForm, Item, Paint, Shape, Spread, Stroke};
 use crate::value::gradient::stops_in;
 use crate::value::{Store, Value};
 
@@ -60,10 +60,8 @@ impl Reader<'_> {
             style.dash_pattern =
                 lengths.repeat(if is_dashed { 1 + lengths.len() % 2 } else { 0 }).into();
         }
-        let (start, end) = (
-            self.number_or(node, Attr::TrimStart, stroke.trim.0)?,
-            self.number_or(node, Attr::TrimEnd, stroke.trim.1)?,
-        );
+        let start = self.number_or(node, Attr::TrimStart, stroke.trim.0)?;
+        let end = self.number_or(node, Attr::TrimEnd, stroke.trim.1)?;
         stroke.trim = (unit(start), unit(end));
         Ok(())
     }
@@ -139,7 +137,7 @@ fn nested_shadows(items: &[Item]) -> usize {
     let within = |item: &Item| match &item.content {
         Content::Group(group) => limits::with_stack(|| {
             let in_mask = group.mask.as_ref().map_or(0, |mask| nested_shadows(&mask.items));
-            usize::from(matches!(group.effect, Some(Effect::Shadow { .. })))
+            usize::from(group.effect.is_some_and(Effect::keeps_original))
                 + nested_shadows(&group.items).max(in_mask)
         }),
         _ => 0,

@@ -2,8 +2,8 @@
 //! A name is the span of its text.
 
 pub use super::literal::Literal;
-use crate::number::Format;
-use crate::source::Span;
+use crate::base::number::Format;
+use crate::base::source::Span;
 
 #[derive(Default)]
 pub struct Tree {

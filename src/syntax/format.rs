@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Syntax, Tree, TypeName};
 use super::token::{Kind, Token};
-use super::{layout, parse, tokens};
-use crate::diagnostic::Diagnostic;
-use crate::source::FileId;
+use super::{line_breaks, parse, tokens};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::FileId;
 
 const INDENT: &str = "    ";
 
@@ -71,7 +71,7 @@ struct Roles {
 impl Roles {
     fn new(tree: &Tree, written: &[Token], text: &str) -> Roles {
         let mut roles = Roles::default();
-        let arranged = layout::arrange(written, text, FileId::default(), &mut Vec::new());
+        let arranged = line_breaks::arrange(written, text, FileId::default(), &mut Vec::new());
         for pair in arranged.windows(2) {
             if pair[0].kind.closer().is_some()
                 || matches!(pair[0].kind, Kind::LineEnd | Kind::Semicolon | Kind::Comma)
@@ -94,7 +94,8 @@ impl Roles {
             opened.last().map_or(tree[node].span.start, |paren| paren.start)
         };
         for (node, _) in tree.walk() {
-            let (mut types, mut bodies) = (Vec::<Option<TypeName>>::new(), Vec::new());
+            let mut types = Vec::<Option<TypeName>>::new();
+            let mut bodies = Vec::new();
             let mut names = Vec::new();
             match tree[node].syntax {
                 Syntax::Unary(..) => roles.clings_to_next.extend([tree[node].span.start]),
@@ -216,7 +217,8 @@ impl Printer<'_> {
                 self.out.extend(moved.map(|_| INDENT.repeat(depth)));
                 self.out += moved.unwrap_or(line);
             }
-            (self.last, gap) = (None, &gap[end..]);
+            self.last = None;
+            gap = &gap[end..];
         }
     }
 

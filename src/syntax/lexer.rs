@@ -6,9 +6,9 @@ use logos::Logos;
 
 use super::literal::{self, Literal};
 use super::token::{Kind, Token};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::number::Format;
-use crate::source::{FileId, Span};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::number::Format;
+use crate::base::source::{FileId, Span};
 
 #[derive(Default)]
 pub struct Lexed {
@@ -50,7 +50,8 @@ impl Lexer<'_> {
     fn step(&mut self) -> bool {
         let mut logos = Kind::lexer(&self.text[self.at..]);
         let Some(found) = logos.next() else { return false };
-        let (start, end) = (self.at + logos.span().start, self.at + logos.span().end);
+        let start = self.at + logos.span().start;
+        let end = self.at + logos.span().end;
         if !self.templates.is_empty() && self.text[self.at..start].contains('\n') {
             self.abandon_templates(self.at);
         }
@@ -222,7 +223,8 @@ impl Lexer<'_> {
         self.fail(outermost.opened..outermost.opened + 1, error);
         self.out.tokens.truncate(outermost.first_token + 1);
         if let Some(token) = self.out.tokens.last_mut() {
-            (token.kind, token.end) = (Kind::String, end as u32);
+            token.kind = Kind::String;
+            token.end = end as u32;
         }
     }
 

@@ -1,9 +1,9 @@
 //! The values of number, time and colour literals.
 
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::number::Format;
+use crate::base::time::{FLICKS_PER_SECOND, Time};
 use crate::motion::color::Color;
-use crate::number::Format;
-use crate::time::{FLICKS_PER_SECOND, Time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
@@ -41,8 +41,10 @@ pub fn numeric_length(text: &str) -> usize {
 }
 
 pub fn numeric(text: &str) -> Fallible<Literal> {
-    let (mut time, mut frames) = (Time::ZERO, None);
-    let (mut rest, mut last_unit) = (text, None);
+    let mut time = Time::ZERO;
+    let mut frames = None;
+    let mut rest = text;
+    let mut last_unit = None;
     while !rest.is_empty() {
         let (digits, unit, after) = split_part(rest);
         let amount = digits.replace('_', "").parse::<f64>();
@@ -70,7 +72,8 @@ pub fn numeric(text: &str) -> Fallible<Literal> {
         time = sum.ok_or_else(|| {
             Diagnostic::error(format!("`{text}` overflows: a Time is at most 207 years"))
         })?;
-        (rest, last_unit) = (after, Some(position));
+        rest = after;
+        last_unit = Some(position);
     }
     Ok(Literal::Time { time, frames })
 }
@@ -93,9 +96,8 @@ impl std::str::FromStr for WrittenTime {
     type Err = String;
 
     fn from_str(text: &str) -> Result<WrittenTime, String> {
-        let (text, wrong) = (text.trim(), || {
-            "expected a time that is not negative, such as `1.5s` or `200ms`".to_owned()
-        });
+        let text = text.trim();
+        let wrong = || "expected a time that is not negative, such as `1.5s` or `200ms`".to_owned();
         let starts_well = text
             .strip_prefix('.')
             .unwrap_or(text)

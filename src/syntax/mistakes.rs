@@ -2,9 +2,9 @@
 
 use super::problem::Problem;
 use super::token::{KEYWORDS, Kind, Token};
-use crate::diagnostic::{Diagnostic, listed};
-use crate::source::{FileId, Span};
-use crate::spelling;
+use crate::base::diagnostic::{Diagnostic, listed};
+use crate::base::source::{FileId, Span};
+use crate::base::suggestions;
 
 pub fn explain(problem: &Problem, tokens: &[Token], text: &str, file: FileId) -> Diagnostic {
     let found = tokens.get(problem.at).copied();
@@ -58,7 +58,8 @@ fn expectation(problem: Problem) -> String {
 
 fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) -> Option<String> {
     let last = *before.last()?;
-    let (last_text, found_text) = (last.text(text), found.map_or("", |token| token.text(text)));
+    let last_text = last.text(text);
+    let found_text = found.map_or("", |token| token.text(text));
     let found_kind = found.map(|token| token.kind);
     let earlier = |back: usize| before.len().checked_sub(back).map(|index| before[index]);
     let starts_statement = |back: usize| {
@@ -122,14 +123,14 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
                 "let" | "int" | "float" | "double" | "auto" => "var",
                 "const" | "val" | "final" => "def",
                 "fn" | "func" | "fun" => "function",
-                _ => spelling::closest(last_text, KEYWORDS.iter().copied())?,
+                _ => suggestions::closest(last_text, KEYWORDS.iter().copied())?,
             };
             format!("did you mean `{keyword} {found_text}`?")
         }
         (_, Some(Kind::Name)) if problem.expects(Kind::Tween) => {
             let is_easing = found_text.len() > 2
                 && found_text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-            match spelling::closest(found_text, ["tween", "dur", "else", "where"]) {
+            match suggestions::closest(found_text, ["tween", "dur", "else", "where"]) {
                 Some(keyword) => format!("did you mean `{keyword}`?"),
                 None if is_easing => format!("did you mean `tween {found_text}`?"),
                 None if found_text == "duration" => "did you mean `dur`?".into(),

@@ -1,18 +1,18 @@
-//! Text to syntax tree: `lexer` makes tokens, `layout` balances brackets and decides which line
+//! Text to syntax tree: `lexer` makes tokens, `line_breaks` balances brackets and decides which line
 //! breaks end a statement, and `parser` builds the tree.
 
 pub mod ast;
 mod format;
-mod layout;
 mod lexer;
+mod line_breaks;
 mod literal;
 mod mistakes;
 mod parser;
 mod problem;
 pub mod token;
 
-use crate::diagnostic::Diagnostic;
-use crate::source::FileId;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::FileId;
 
 pub use format::format;
 pub use literal::WrittenTime;
@@ -27,7 +27,7 @@ pub fn parse(text: &str, file: FileId) -> Parsed {
     let lexed = lexer::lex(text, file);
     let mut errors = lexed.errors;
     let mut unbalanced = Vec::new();
-    let tokens = layout::arrange(&lexed.tokens, text, file, &mut unbalanced);
+    let tokens = line_breaks::arrange(&lexed.tokens, text, file, &mut unbalanced);
     let (tree, problems) = parser::parse(&tokens, &lexed.literals, text, file);
 
     // What the parser makes of a line that is already known to be wrong is only an echo.
@@ -67,7 +67,7 @@ pub fn is_unfinished(text: &str) -> bool {
     if !errors.is_empty() || depth != 0 {
         return errors.is_empty() && depth > 0;
     }
-    let tokens = layout::arrange(&lexed.tokens, text, FileId::default(), &mut errors);
+    let tokens = line_breaks::arrange(&lexed.tokens, text, FileId::default(), &mut errors);
     let (_, problems) = parser::parse(&tokens, &lexed.literals, text, FileId::default());
     errors.is_empty() && matches!(&problems[..], [only] if only.at >= tokens.len())
 }

@@ -13,8 +13,8 @@ use super::ast::{
 };
 use super::problem::Problem;
 use super::token::{Kind, Token};
-use crate::number::Format;
-use crate::source::{FileId, Span};
+use crate::base::number::Format;
+use crate::base::source::{FileId, Span};
 
 type Extra = extra::Err<Problem>;
 type Rule<'a, T> = Boxed<'a, 'a, &'a [Kind], T, Extra>;
@@ -64,7 +64,8 @@ impl<'a> Grammar<'a> {
     fn script(self) -> Rule<'a, Vec<NodeId>> {
         // `Recursive::declare` would read better, but its rules own each other and are never freed.
         const BUILT: &str = "the innermost closure has run";
-        let (mut rules, mut owners) = (None, Vec::new());
+        let mut rules = None;
+        let mut owners = Vec::new();
         let expression = recursive(|expression| {
             let block = recursive(|block| {
                 let body = recursive(|body| {
@@ -116,7 +117,8 @@ impl<'a> Grammar<'a> {
         broken: impl Fn(Span) -> T + 'a,
     ) -> Rule<'a, Vec<T>> {
         let skip = custom(move |input: &mut InputRef<'a, '_, &'a [Kind], Extra>| {
-            let (start, mut depth) = (input.cursor(), 0);
+            let start = input.cursor();
+            let mut depth = 0;
             while let Some(kind) = input.peek() {
                 if depth == 0 && (kind.is_closer() || separators.contains(&kind)) {
                     break;
@@ -418,7 +420,8 @@ impl<'a> Grammar<'a> {
     }
 
     fn keyword_led(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
-        let (expression, block) = (|| knot.expression.clone(), || knot.block.clone());
+        let expression = || knot.expression.clone();
+        let block = || knot.block.clone();
         let head = self
             .name()
             .then(just(Kind::In).ignore_then(expression()))

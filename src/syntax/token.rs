@@ -2,7 +2,7 @@
 
 use logos::Logos;
 
-use crate::source::{FileId, Span};
+use crate::base::source::{FileId, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {

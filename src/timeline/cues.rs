@@ -1,4 +1,4 @@
-//! The triggers of a clip, and a walk that meets them in time order without unrolling repeats.
+//! The triggers of a flat timeline, and a walk that meets them in time order without unrolling repeats.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,7 +7,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::{Repeat, Trigger};
-use crate::time::Time;
+use crate::base::time::Time;
 
 /// The triggers of one cycle. The `u32` is the listed order.
 #[derive(Default)]

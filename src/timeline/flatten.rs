@@ -1,4 +1,4 @@
-//! Flattens a plan into a clip. Includes that play once are inlined; repeating ones stay loops.
+//! Flattens a plan into a flat timeline. Includes that play once are inlined; repeating ones stay loops.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -10,13 +10,13 @@ use super::lane::Lane;
 use super::objects::includes_itself;
 use super::track::{Kind, Stretch};
 use super::{Body, Item, Key, Plan, Repeat, Track, Trigger};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::limits;
-use crate::source::Span;
-use crate::time::Time;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::time::Time;
 use crate::value::{Context, Place, PlaceId, Value};
 
-pub struct Clip {
+pub struct FlatTimeline {
     pub repeat: Repeat,
     pub tracks: Vec<Track>,
     /// What must be done as the playhead first reaches each time, in order.
@@ -44,16 +44,16 @@ pub struct Mark {
     pub label: Option<String>,
 }
 
-impl Clip {
-    pub fn new(plan: &Plan, context: &mut dyn Context) -> Fallible<Clip> {
+impl FlatTimeline {
+    pub fn new(plan: &Plan, context: &mut dyn Context) -> Fallible<FlatTimeline> {
         let mut builder = Builder::default();
         builder.open.extend(plan.origin);
         builder
             .body(&plan.body, &Mapping::default(), plan.cut())
             .map_err(|error| error.at(plan.span))?;
         let Builder { drafts, mut cues, marks, mut overlaps, loops, .. } = builder;
-        let (mut tracks, mut steps) =
-            (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
+        let mut tracks = Vec::with_capacity(drafts.len());
+        let mut steps = Vec::with_capacity(drafts.len());
         for Draft { place, mut stretches, outermost } in drafts {
             let lane = Lane::sweep(&mut stretches, outermost, &mut overlaps);
             let Some((track, waits)) = Track::new(place, stretches, lane) else { continue };
@@ -67,8 +67,9 @@ impl Clip {
         check_wholes_and_parts(&tracks, context)?;
         cues.direct.sort_by_key(|cue| (cue.0, cue.1));
         let last_changes = loops.iter().map(|repeat| repeat.end.finite().unwrap_or(repeat.begin));
-        let (period, auto_reverse) = (plan.body.cycle, plan.auto_reverse);
-        Ok(Clip {
+        let period = plan.body.cycle;
+        let auto_reverse = plan.auto_reverse;
+        Ok(FlatTimeline {
             repeat: Repeat {
                 id: Repeat::OUTERMOST,
                 begin: Time::ZERO,
@@ -100,7 +101,8 @@ struct Mapping {
 
 impl Mapping {
     fn at(&self, time: Time) -> Time {
-        let (mut level, mut time) = (self, time + self.shift);
+        let mut level = self;
+        let mut time = time + self.shift;
         while let Some((rate, outer)) = level.scaled.as_deref() {
             time = time.finite().and_then(|time| time.divided_by(*rate)).unwrap_or(Time::NEVER)
                 + outer.shift;
@@ -194,7 +196,8 @@ impl Builder {
     }
 
     fn body(&mut self, body: &Body, mapping: &Mapping, cut: Option<Time>) -> Fallible<()> {
-        let (before, mut tweened) = (self.progress(), Vec::new());
+        let before = self.progress();
+        let mut tweened = Vec::new();
         for (time, item) in &body.entries {
             match item {
                 Item::Key(key) => {
@@ -242,7 +245,9 @@ impl Builder {
         let draft = &mut self.drafts[draft as usize];
         let index = draft.stretches.len() as u32;
         draft.outermost.push(index);
-        let (before, previous, inside) = (None, None, None);
+        let before = None;
+        let previous = None;
+        let inside = None;
         draft.stretches.push(Stretch {
             begin,
             end,
@@ -270,7 +275,8 @@ impl Builder {
         {
             let time = draft.stretches[pair[0] as usize].end;
             let tween = &mut draft.stretches[pair[1] as usize];
-            (tween.begin, tween.previous) = (time, Some((pair[0], time)));
+            tween.begin = time;
+            tween.previous = Some((pair[0], time));
         }
         self.count_work(by_end.len())
     }
@@ -279,7 +285,8 @@ impl Builder {
         if plan.origin.is_some_and(|origin| !self.open.insert(origin)) {
             return Err(includes_itself(plan.span));
         }
-        let (mapping, cycle) = (outer.including(time, plan.rate), plan.body.cycle);
+        let mapping = outer.including(time, plan.rate);
+        let cycle = plan.body.cycle;
         if plan.rate != 1.0 && mapping.rates().count() > limits::NESTING {
             return Err(too_deep("a rate", plan.span));
         }
@@ -300,7 +307,8 @@ impl Builder {
             return Err(too_deep("repeats", plan.span));
         }
         // Rounded down, so that the last cycle is over when what follows begins.
-        let (cycle, rate) = (plan.body.cycle, mapping.rates().product::<f64>());
+        let cycle = plan.body.cycle;
+        let rate = mapping.rates().product::<f64>();
         let period =
             if rate == 1.0 { cycle } else { Time(((cycle.0 as f64 / rate + 1e-4) as i64).max(1)) };
         let begin = mapping.at(Time::ZERO);
@@ -309,7 +317,8 @@ impl Builder {
         let repeat =
             Repeat { id: self.next_listed(), begin, period, end, auto_reverse: plan.auto_reverse };
 
-        let (outer_cues, before) = (std::mem::take(&mut self.cues), self.progress());
+        let outer_cues = std::mem::take(&mut self.cues);
+        let before = self.progress();
         let before = Progress { direct_cues: 0, looped_cues: 0, ..before };
         self.loop_depth += 1;
         let within = Mapping::default().including(Time::ZERO, cycle.ratio(period));
@@ -328,8 +337,8 @@ impl Builder {
         self.touched.truncate(before.touched);
         for index in drafts {
             let draft = &mut self.drafts[index as usize];
-            let (members, outer) =
-                (draft.outermost.split_off(draft.since(before.listed)), draft.stretches.len());
+            let members = draft.outermost.split_off(draft.since(before.listed));
+            let outer = draft.stretches.len();
             members
                 .iter()
                 .for_each(|&member| draft.stretches[member as usize].inside = Some(outer as u32));

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::catalog::{Access, Attr, Base, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::motion::course::Course;
-use crate::source::Span;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::source::Span;
+use crate::catalog::{Access, Attr, BaseType, Class};
+use crate::geometry::course::Course;
 use crate::value::{
     Axis, Context, Opaque, Place, Store, Value, check_item_count, check_nesting, time_overflow,
 };
@@ -95,7 +95,7 @@ impl Key {
             Some(Deferred::Heading(_)) => Value::Number(0.0),
             Some(_) => return Ok(value),
         };
-        let advice = (declared.base == Base::Number)
+        let advice = (declared.base == BaseType::Number)
             .then(|| "`along` moves a Point: `position: along(road)`".into());
         like.fitted(declared, &|| place.described(), context)
             .map_err(|error| error.maybe_help(advice))?;
@@ -180,7 +180,8 @@ fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -
             Value::sequence(sums.collect::<Fallible<_>>()?)
         }
         (Value::Record(starts), Value::Record(steps)) => {
-            let (keys, mut values) = (starts.keys(), starts.values(context)?);
+            let keys = starts.keys();
+            let mut values = starts.values(context)?;
             for (name, step) in steps.keys().names.iter().zip(steps.values(context)?) {
                 let missing = || {
                     Diagnostic::error(format!(

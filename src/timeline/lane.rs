@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::track::Stretch;
-use crate::source::Span;
-use crate::time::Time;
+use crate::base::source::Span;
+use crate::base::time::Time;
 
 /// From each time on, the stretch that shows. One that has ended holds its last value.
 #[derive(Default)]
@@ -21,7 +21,8 @@ impl Lane {
         let mut sweep = Sweep::default();
         for index in members {
             let stretch = &stretches[index as usize];
-            let (begin, end) = (stretch.begin, stretch.end);
+            let begin = stretch.begin;
+            let end = stretch.end;
             sweep.advance(begin);
             if let Some(&(_, covering)) = sweep.covering.last() {
                 overlaps.push((stretch.span(), stretches[covering as usize].span()));

@@ -1,4 +1,4 @@
-//! The timeline IR. A [`Plan`] is an immutable copy of a Timeline; a [`Clip`] is a plan flattened
+//! The timeline IR. A [`Plan`] is an immutable copy of a Timeline; a [`FlatTimeline`] is a plan flattened
 //! into one track for each target and a tree of triggers, and is sampled by time.
 
 mod cues;
@@ -12,7 +12,7 @@ mod repeat;
 mod track;
 
 pub use cues::{Cue, Walk};
-pub use flatten::{Clip, Mark, Step};
+pub use flatten::{FlatTimeline, Mark, Step};
 pub use key::{Deferred, Key, check_unbound};
 pub use piece::{Ends, Piece};
 pub use plan::{Body, Item, Plan, Trigger};

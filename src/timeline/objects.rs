@@ -8,16 +8,16 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::{Body, Item, Key, Plan, Trigger};
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::time::Time;
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::limits;
-use crate::source::Span;
-use crate::time::Time;
 use crate::value::{Context, Store, Value, time_overflow};
 
 /// What is kept with a Timeline.
 #[derive(Default)]
-pub struct Backstage {
+pub struct TimelineState {
     /// With the version that it is good for, if it came from `keyFrames`.
     body: RefCell<Option<(u64, Rc<Body>)>>,
     compiling: Cell<bool>,
@@ -46,7 +46,7 @@ pub fn timeline(body: Rc<Body>, span: Span) -> Rc<Store> {
 }
 
 pub fn set_body(timeline: &Store, body: Rc<Body>) {
-    timeline.native_or_default::<Backstage>().body.replace(Some((0, body)));
+    timeline.native_or_default::<TimelineState>().body.replace(Some((0, body)));
 }
 
 /// A copy of a Timeline as it is now.
@@ -62,24 +62,26 @@ pub fn plan_of(timeline: &Store, context: &mut dyn Context) -> Fallible<Plan> {
 }
 
 fn body_of(timeline: &Store, context: &mut dyn Context) -> Fallible<Rc<Body>> {
-    let backstage = timeline.native_or_default::<Backstage>();
-    let (kept, version) = (backstage.body.borrow().clone(), context.version());
+    let state = timeline.native_or_default::<TimelineState>();
+    let kept = state.body.borrow().clone();
+    let version = context.version();
     match kept {
         Some((good_for, body)) if good_for == version || !timeline.has(Attr::KeyFrames) => {
             return Ok(body);
         }
-        _ if backstage.compiling.replace(true) => return Err(includes_itself(timeline.span())),
+        _ if state.compiling.replace(true) => return Err(includes_itself(timeline.span())),
         _ => {}
     }
     let body = limits::with_stack(|| listed(timeline, context));
-    backstage.compiling.set(false);
+    state.compiling.set(false);
     let body = Rc::new(body.at(timeline.span())?);
-    backstage.body.replace(Some((version, body.clone())));
+    state.body.replace(Some((version, body.clone())));
     Ok(body)
 }
 
 fn listed(timeline: &Store, context: &mut dyn Context) -> Fallible<Body> {
-    let (mut body, mut previous) = (Body::default(), Time::ZERO);
+    let mut body = Body::default();
+    let mut previous = Time::ZERO;
     timeline.get(Attr::KeyFrames, context)?.each_thing(context, &mut |context, thing| {
         if let Some(frame) = thing.instance_of(Class::KeyFrame) {
             previous = add_key_frame(&mut body, frame, previous, context)?;
@@ -110,7 +112,8 @@ pub fn add_key_frame(
     previous: Time,
     context: &mut dyn Context,
 ) -> Fallible<Time> {
-    let (span, written) = (frame.span(), frame.native_or_default::<Written>());
+    let span = frame.span();
+    let written = frame.native_or_default::<Written>();
     let Value::Time(mut time) = frame.get(Attr::Time, context)? else { return Ok(previous) };
     check_time(time).at(span)?;
     if written.after {
@@ -183,7 +186,7 @@ fn attr_of(item: &Item) -> Option<Attr> {
 /// What a script sees in an attribute that a short form left out.
 pub fn spelled_out(object: &Store, attr: Attr) -> Option<Value> {
     if attr == Attr::KeyFrames {
-        let (_, body) = object.native::<Backstage>()?.body.borrow().clone()?;
+        let (_, body) = object.native::<TimelineState>()?.body.borrow().clone()?;
         return Some(Value::sequence(key_frames_of(&body, object.span())));
     }
     let written = object.native::<Written>()?;

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Repeat;
+use crate::base::time::Time;
 use crate::motion::color::Color;
 use crate::motion::easing::Easing;
-use crate::time::Time;
 
 #[derive(Default)]
 pub struct Piece {
@@ -34,8 +34,8 @@ impl Piece {
     pub fn in_cycle(self, repeat: &Repeat, cycle: i64) -> Piece {
         let inner =
             self.times.start.max(Time::ZERO)..self.times.end.min(repeat.period + Time::FLICK);
-        let (first, last) =
-            (repeat.time_of(cycle, inner.start), repeat.time_of(cycle, inner.end - Time::FLICK));
+        let first = repeat.time_of(cycle, inner.start);
+        let last = repeat.time_of(cycle, inner.end - Time::FLICK);
         let start = repeat.time_of(cycle, repeat.mirror(cycle, Time::ZERO));
         let end = (start + repeat.period).min(repeat.end);
         Piece {

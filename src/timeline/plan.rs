@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::Key;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::source::Span;
-use crate::time::Time;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::base::{limits, number};
 use crate::value::{Value, time_overflow};
-use crate::{limits, number};
 
 #[derive(Clone)]
 pub enum Item {
@@ -94,7 +94,8 @@ impl Drop for Body {
 impl Plan {
     /// Plays `body` once.
     pub fn once(body: Rc<Body>, span: Span) -> Plan {
-        let (length, total) = (body.cycle, body.cycle);
+        let length = body.cycle;
+        let total = body.cycle;
         Plan {
             body,
             count: 1.0,

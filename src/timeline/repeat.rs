@@ -1,10 +1,10 @@
 //! The arithmetic of cycles.
 
-use crate::time::Time;
+use crate::base::time::Time;
 
 #[derive(Clone, Copy)]
 pub struct Repeat {
-    /// Tells it from the other repeats of its clip.
+    /// Tells it from the other repeats of its flat timeline.
     pub id: u32,
     pub begin: Time,
     pub period: Time,
@@ -19,7 +19,8 @@ impl Repeat {
     /// at the very end or if `earlier` is asked for.
     #[inline]
     pub fn split(&self, time: Time, earlier: bool) -> (i64, Time) {
-        let (elapsed, period) = ((time.min(self.end) - self.begin).0.max(0), self.period.0.max(1));
+        let elapsed = (time.min(self.end) - self.begin).0.max(0);
+        let period = self.period.0.max(1);
         if elapsed < period {
             return (0, Time(elapsed));
         }

@@ -1,17 +1,17 @@
-//! Everything that one clip does to one target, and its value at any time.
+//! Everything that one flat timeline does to one target, and its value at any time.
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use super::lane::Lane;
 use super::{Deferred, Ends, Key, Piece, Repeat};
-use crate::catalog::{Base, Type};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::limits;
-use crate::motion::course::Course;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::{BaseType, Type};
+use crate::geometry::course::Course;
 use crate::motion::easing::Easing;
-use crate::source::Span;
-use crate::time::Time;
 use crate::value::{Axis, Blend, Context, Place, Value};
 
 pub struct Track {
@@ -265,7 +265,7 @@ impl Track {
                 None => return Piece::default(),
             },
         };
-        let is_rounded = self.declared.is_some_and(|declared| declared.base == Base::Integer);
+        let is_rounded = self.declared.is_some_and(|declared| declared.base == BaseType::Integer);
         let (ends, easing) = match (&way.between, &way.to, &key.curve) {
             _ if stretch.end < arrives || is_rounded => return other,
             (_, &Value::Number(to), _) if time >= arrives => (Ends::Numbers(to, to), None),
@@ -284,7 +284,9 @@ impl Track {
     }
 
     pub fn passage(&self, time: Time) -> Option<Passage> {
-        let (mut lane, mut time, mut is_mirrored) = (&self.lane, time, false);
+        let mut lane = &self.lane;
+        let mut time = time;
+        let mut is_mirrored = false;
         loop {
             let stretch = &self.stretches[lane.at(time)? as usize];
             match &stretch.kind {
@@ -294,7 +296,8 @@ impl Track {
                     } else {
                         None
                     };
-                    let (behind, ahead) = (time - stretch.begin, *arrives - time);
+                    let behind = time - stretch.begin;
+                    let ahead = *arrives - time;
                     return Some(
                         Passage { behind, ahead, easing, is_reversed: false }
                             .reversed_if(is_mirrored),
@@ -303,7 +306,8 @@ impl Track {
                 Kind::Loop { .. } if time > stretch.end => return None,
                 Kind::Loop { repeat, lane: inner, .. } => {
                     is_mirrored ^= repeat.is_mirrored(repeat.split(time, false).0);
-                    (lane, time) = (inner, repeat.local(time, false));
+                    lane = inner;
+                    time = repeat.local(time, false);
                 }
             }
         }
@@ -394,7 +398,7 @@ impl Track {
             }
         };
         match self.declared {
-            Some(Type { base: Base::Integer, .. }) => self.fitted(value, context),
+            Some(Type { base: BaseType::Integer, .. }) => self.fitted(value, context),
             _ => Ok(value),
         }
     }

@@ -7,12 +7,12 @@ use kurbo::Point;
 
 use super::gradient::{flat_like, with_matching_stops};
 use super::{Context, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
-use crate::catalog::{Attr, Base, Choice, Class, Type};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::time::Time;
+use crate::catalog::{Attr, BaseType, Choice, Class, Type};
+use crate::geometry::morph::Morph;
 use crate::motion::color::Color;
 use crate::motion::mix;
-use crate::motion::morph::Morph;
-use crate::time::Time;
 
 pub enum Blend {
     Number(f64, f64),
@@ -40,23 +40,27 @@ impl Blend {
     fn within(
         from: &Value,
         to: &Value,
-        base: Option<Base>,
+        base: Option<BaseType>,
         depth: usize,
         parts_so_far: &mut usize,
         context: &mut dyn Context,
     ) -> Fallible<Blend> {
         let is_outline = |value: &Value| {
-            value.is(if base == Some(Base::Outline) { Base::Outline } else { Base::Shape })
+            value.is(if base == Some(BaseType::Outline) {
+                BaseType::Outline
+            } else {
+                BaseType::Shape
+            })
         };
         let weight = |value: &Value| match value {
             Value::Choice(Choice::Normal) => Some(400.0),
             Value::Choice(Choice::Bold) => Some(700.0),
             other => other.number(),
         };
-        if let (Some(Base::Weight), Some(from), Some(to)) = (base, weight(from), weight(to)) {
+        if let (Some(BaseType::Weight), Some(from), Some(to)) = (base, weight(from), weight(to)) {
             return Ok(Blend::Number(from, to));
         }
-        let is_paint = base == Some(Base::Paint);
+        let is_paint = base == Some(BaseType::Paint);
         let pairs = match (from, to) {
             (&Value::Number(from), &Value::Number(to)) => return Ok(Blend::Number(from, to)),
             (&Value::Color(from), &Value::Color(to)) => return Ok(Blend::Color(from, to)),
@@ -75,7 +79,8 @@ impl Blend {
                 paired(from, &flat_like(gradient, to, context)?, context)?
             }
             _ if is_outline(from) && is_outline(to) => {
-                let (from, to) = (from.outline(context)?, to.outline(context)?);
+                let from = from.outline(context)?;
+                let to = to.outline(context)?;
                 return Ok(Blend::Morph(Morph::new(&from.path, &to.path)));
             }
             _ if depth > 0 && from.store().is_none() && from.is_same(to) => {
@@ -178,7 +183,8 @@ fn paired(
             if a.len() != b.len() {
                 return Err(unlike());
             }
-            let (keys, ends) = (b.keys(), b.values(context)?);
+            let keys = b.keys();
+            let ends = b.values(context)?;
             let pair = |(key, to): (&Rc<str>, Value)| {
                 Ok((Attr::Value, a.field(key, context)?.ok_or_else(unlike)?, to))
             };
@@ -190,7 +196,8 @@ fn paired(
             let attrs =
                 a.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr);
             let pair = |attr| {
-                let (from, to) = (a.get(attr, context)?, b.get(attr, context)?);
+                let from = a.get(attr, context)?;
+                let to = b.get(attr, context)?;
                 let (from, to) = if attr == Attr::Stops {
                     with_matching_stops(&from, &to, context)?
                 } else {
@@ -201,7 +208,8 @@ fn paired(
             attrs.map(pair).collect()
         }
         _ => {
-            let (from_is, to_is) = (from.described(), to.described());
+            let from_is = from.described();
+            let to_is = to.described();
             let jump = "to jump at the key's time, give it no `tween` and no `dur`";
             Err(if from_is == to_is {
                 Diagnostic::error(format!("cannot tween {to_is}"))

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Context, Value, check_nesting};
-use crate::catalog::Base;
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::catalog::BaseType;
 
 impl Value {
     /// Objects and functions by identity, everything else by content.
@@ -43,8 +43,8 @@ impl Value {
             else {
                 return Ok(false);
             };
-            let (ours, theirs) =
-                (a.slot(index).resolved(context)?, b.slot(theirs).resolved(context)?);
+            let ours = a.slot(index).resolved(context)?;
+            let theirs = b.slot(theirs).resolved(context)?;
             if !ours.equals_within(&theirs, depth + 1, met, context)? {
                 return Ok(false);
             }
@@ -99,7 +99,7 @@ impl Value {
         match (self, other) {
             (Value::Time(_), number @ Value::Number(_))
             | (number @ Value::Number(_), Value::Time(_)) => {
-                super::mismatch("", Base::Time.one(), number).help.clone()
+                super::mismatch("", BaseType::Time.one(), number).help.clone()
             }
             _ => None,
         }

@@ -2,7 +2,7 @@
 //!
 //! A cycle can only close when a reference is written into an older store, so those stores are
 //! the suspects. Trial deletion from them finds what nothing outside refers to. What it cannot
-//! see into, such as a playhead, counts as outside, and is freed by [`Suspects::free_all`].
+//! see into, such as a playhead, counts as outside, and is freed by [`CycleCollector::free_all`].
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -47,13 +47,13 @@ pub fn suspect(store: &Rc<Store>) {
 
 /// The suspects of one interpreter.
 #[derive(Default)]
-pub struct Suspects {
+pub struct CycleCollector {
     stores: Vec<Weak<Store>>,
     /// How many there must be before looking again pays for what the last look walked through.
     due: usize,
 }
 
-impl Suspects {
+impl CycleCollector {
     /// Takes over the stores that were written to since the last call, and collects if that is due.
     /// An interpreter calls this before it lets another one on its thread run.
     pub fn tend(&mut self) {
@@ -181,8 +181,9 @@ mod tests {
 
     #[test]
     fn frees_only_the_cycles_that_nothing_refers_to() {
-        let (kept, lost) = (ring(), Rc::downgrade(&ring()));
-        let mut suspects = Suspects::default();
+        let kept = ring();
+        let lost = Rc::downgrade(&ring());
+        let mut suspects = CycleCollector::default();
         suspects.tend();
         assert!(lost.upgrade().is_some());
         suspects.collect();

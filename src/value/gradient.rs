@@ -1,8 +1,8 @@
 //! A gradient's stops, read and brought into a form that tweens.
 
 use super::{Context, Store, Value};
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::{Diagnostic, Fallible};
 use crate::motion::color::{Color, Space};
 use crate::motion::unit;
 
@@ -12,7 +12,8 @@ pub type Stop = (f64, Color);
 /// With offsets that never fall.
 pub fn stops_in(list: &Value, context: &mut dyn Context) -> Fallible<Vec<Stop>> {
     let written = list.store().map(|list| list.values(context)).transpose()?.unwrap_or_default();
-    let (mut stops, mut reached) = (Vec::with_capacity(written.len()), 0.0);
+    let mut stops = Vec::with_capacity(written.len());
+    let mut reached = 0.0;
     for (index, stop) in written.iter().enumerate() {
         let (offset, color) = match stop.store() {
             Some(record) => (record.field("offset", context)?, record.field("color", context)?),
@@ -51,7 +52,8 @@ pub(super) fn with_matching_stops(
             list.slots.borrow().iter().all(|stop| matches!(stop, Value::Color(_)))
         })
     };
-    let (ours, theirs) = (stops_in(from, context)?, stops_in(to, context)?);
+    let ours = stops_in(from, context)?;
+    let theirs = stops_in(to, context)?;
     Ok(match ours.len() == theirs.len() {
         true if is_plain(from) && is_plain(to) => (from.clone(), to.clone()),
         true => (list_of(ours), list_of(theirs)),

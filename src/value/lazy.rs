@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Place, Store, Value};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::source::Span;
 use crate::catalog::Type;
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::geometry::outline::Outline;
 use crate::motion::color::{Color, Space};
-use crate::motion::outline::Outline;
-use crate::source::Span;
 
 /// What the layers below the interpreter need from it.
 pub trait Context {

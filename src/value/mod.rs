@@ -24,13 +24,13 @@ pub use place::{Place, PlaceId};
 pub use store::{Holds, Store, next_serial};
 pub use typing::mismatch;
 
+use crate::base::diagnostic::{Diagnostic, Fallible, with_article};
+use crate::base::time::Time;
+use crate::base::{limits, number};
 use crate::catalog::{Choice, Class, Initial};
-use crate::diagnostic::{Diagnostic, Fallible, with_article};
+use crate::geometry::outline::Outline;
 use crate::motion::color::Color;
 use crate::motion::easing::Easing;
-use crate::motion::outline::Outline;
-use crate::time::Time;
-use crate::{limits, number};
 
 #[derive(Clone, Default)]
 pub enum Value {

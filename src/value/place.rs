@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{Axis, Context, Holds, Store, Value};
+use crate::base::diagnostic::{Diagnostic, Fallible, counted};
 use crate::catalog::{Access, Attr, Attribute, Class, Type};
-use crate::diagnostic::{Diagnostic, Fallible, counted};
 
 /// One slot of a store: what a pointer points at, and what a timeline animates.
 #[derive(Clone)]
@@ -90,7 +90,8 @@ impl Place {
         if self.attr().is_some() || (self.key as usize) < self.store.len() {
             return Ok(());
         }
-        let (index, items) = (self.key, counted(self.store.len(), "item"));
+        let index = self.key;
+        let items = counted(self.store.len(), "item");
         Err(Diagnostic::error(format!(
             "this points at index {index} of a sequence that now has {items}"
         )))

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::{Context, Store, Value, check_nesting, check_text_length};
+use crate::base::diagnostic::Fallible;
+use crate::base::number::shortest;
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::Fallible;
 use crate::motion::easing::Easing;
-use crate::number::shortest;
 
 impl Value {
     /// As `println` prints it.

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::{Context, Keys, Value};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
 use crate::catalog::{Attr, Attribute, Class, Type};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::limits;
 use crate::motion::color::{Color, Space};
-use crate::source::Span;
 
 pub struct Store {
     /// Rises with age, so it tells what was made since some moment. Never reused.
@@ -52,7 +52,8 @@ pub fn next_serial() -> u64 {
 
 impl Store {
     pub fn new(holds: Holds, slots: Slots) -> Rc<Store> {
-        let (serial, suspected) = (next_serial(), Cell::new(false));
+        let serial = next_serial();
+        let suspected = Cell::new(false);
         Rc::new(Store { serial, holds, slots: RefCell::new(slots), suspected })
     }
 

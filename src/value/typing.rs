@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Context, Store, Value};
-use crate::catalog::{Attr, Base, Choice, Class, Form, Type};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::{number, suggestions};
+use crate::catalog::{Attr, BaseType, Cardinality, Choice, Class, Type};
+use crate::geometry::outline::Outline;
+use crate::geometry::path_data;
 use crate::motion::easing::Easing;
-use crate::motion::outline::Outline;
-use crate::motion::path_data;
-use crate::{number, spelling};
 
 impl Value {
     /// This value as a place of type `wanted` stores it. `what` names the place in an error.
@@ -19,8 +19,8 @@ impl Value {
         what: &dyn Fn() -> String,
         context: &mut dyn Context,
     ) -> Fallible<Value> {
-        match (&self, wanted.base, wanted.form) {
-            (Value::Number(_), Base::Number, Form::One) => Ok(self),
+        match (&self, wanted.base, wanted.cardinality) {
+            (Value::Number(_), BaseType::Number, Cardinality::One) => Ok(self),
             _ => self.fitted_slowly(wanted, what, context),
         }
     }
@@ -31,40 +31,40 @@ impl Value {
         what: &dyn Fn() -> String,
         context: &mut dyn Context,
     ) -> Fallible<Value> {
-        let Type { base, form } = wanted;
+        let Type { base, cardinality } = wanted;
         let wrong_item = |item: &Value| {
             let message = format!("{} must be {wanted}, but it holds {}", what(), item.described());
             Diagnostic::error(message).maybe_help(advice(base, item))
         };
-        match (form, &self) {
-            (Form::Optional | Form::OptionalSequence, Value::Null) => Ok(self),
-            (Form::Several, Value::Null) => Ok(Value::sequence(Vec::new())),
-            (Form::Several, Value::Sequence(_)) => {
+        match (cardinality, &self) {
+            (Cardinality::Optional | Cardinality::OptionalSequence, Value::Null) => Ok(self),
+            (Cardinality::Several, Value::Null) => Ok(Value::sequence(Vec::new())),
+            (Cardinality::Several, Value::Sequence(_)) => {
                 self.each_thing(context, &mut |_, thing| match thing.is(base) {
                     true => Ok(()),
                     false => Err(wrong_item(thing)),
                 })?;
                 Ok(self)
             }
-            (Form::Several, _) if self.is(base) => Ok(Value::sequence(vec![self])),
-            (Form::Sequence | Form::OptionalSequence, Value::Sequence(items)) => {
+            (Cardinality::Several, _) if self.is(base) => Ok(Value::sequence(vec![self])),
+            (Cardinality::Sequence | Cardinality::OptionalSequence, Value::Sequence(items)) => {
                 let items = items.values(context)?;
                 if let Some(wrong) = items.iter().find(|item| !item.is(base)) {
                     return Err(wrong_item(wrong));
                 }
                 let has_fraction = |item: &Value| item.number().is_some_and(|n| n.fract() != 0.0);
-                if base == Base::Integer && items.iter().any(has_fraction) {
+                if base == BaseType::Integer && items.iter().any(has_fraction) {
                     return Ok(Value::sequence(items.into_iter().map(Value::rounded).collect()));
                 }
                 Ok(self)
             }
-            (Form::One | Form::Optional, _) if self.is(base) => match (base, &self) {
-                (Base::Integer, _) => Ok(self.rounded()),
-                (Base::Outline, Value::String(data)) => parse_outline(data).map(|_| self),
+            (Cardinality::One | Cardinality::Optional, _) if self.is(base) => match (base, &self) {
+                (BaseType::Integer, _) => Ok(self.rounded()),
+                (BaseType::Outline, Value::String(data)) => parse_outline(data).map(|_| self),
                 _ => Ok(self),
             },
-            (Form::One | Form::Optional, _)
-                if base == Base::Class(Class::Clip) && self.is(Base::Shape) =>
+            (Cardinality::One | Cardinality::Optional, _)
+                if base == BaseType::Class(Class::Clip) && self.is(BaseType::Shape) =>
             {
                 let span = self.object().map(|shape| shape.span()).unwrap_or_default();
                 Ok(Value::Object(Store::object(Class::Clip, span, vec![(Attr::Shape, self)])))
@@ -77,41 +77,45 @@ impl Value {
         self.number().map_or(self, |number| Value::Number(number.round()))
     }
 
-    pub fn is(&self, base: Base) -> bool {
+    pub fn is(&self, base: BaseType) -> bool {
         use Value as V;
         let class = self.class();
         match (base, self) {
-            (Base::Any, _)
+            (BaseType::Any, _)
             | (
-                Base::Number | Base::Integer | Base::Arrow | Base::Weight | Base::Scale,
+                BaseType::Number
+                | BaseType::Integer
+                | BaseType::Arrow
+                | BaseType::Weight
+                | BaseType::Scale,
                 V::Number(_),
             )
-            | (Base::Boolean | Base::Arrow, V::Boolean(_))
-            | (Base::String | Base::Outline, V::String(_))
-            | (Base::Time, V::Time(_))
-            | (Base::Color | Base::Paint | Base::Stop, V::Color(_))
-            | (Base::Point | Base::Scale, V::Point(_))
-            | (Base::Record | Base::Stop, V::Record(_))
-            | (Base::Function, V::Function(_) | V::Easing(_))
-            | (Base::Pointer, V::Pointer(_))
-            | (Base::Shape | Base::Outline, V::Outline(_))
-            | (Base::Weight, V::Choice(Choice::Normal | Choice::Bold))
-            | (Base::Interpolator, V::Easing(_)) => true,
-            (Base::Interpolator, V::Function(function)) => {
+            | (BaseType::Boolean | BaseType::Arrow, V::Boolean(_))
+            | (BaseType::String | BaseType::Outline, V::String(_))
+            | (BaseType::Time, V::Time(_))
+            | (BaseType::Color | BaseType::Paint | BaseType::Stop, V::Color(_))
+            | (BaseType::Point | BaseType::Scale, V::Point(_))
+            | (BaseType::Record | BaseType::Stop, V::Record(_))
+            | (BaseType::Function, V::Function(_) | V::Easing(_))
+            | (BaseType::Pointer, V::Pointer(_))
+            | (BaseType::Shape | BaseType::Outline, V::Outline(_))
+            | (BaseType::Weight, V::Choice(Choice::Normal | Choice::Bold))
+            | (BaseType::Interpolator, V::Easing(_)) => true,
+            (BaseType::Interpolator, V::Function(function)) => {
                 function.arity.0 <= 2 && function.arity.1 >= 1
             }
-            (Base::Choice(among), V::Choice(choice)) => among.contains(choice),
-            (Base::Paint, _) => {
+            (BaseType::Choice(among), V::Choice(choice)) => among.contains(choice),
+            (BaseType::Paint, _) => {
                 matches!(class, Some(Class::LinearGradient | Class::RadialGradient))
             }
-            (Base::Effect, _) => matches!(class, Some(Class::Blur | Class::DropShadow)),
-            (Base::Node, _) => class.is_some_and(Class::is_node),
-            (Base::Shape | Base::Outline, _) => class.is_some_and(Class::is_shape),
+            (BaseType::Effect, _) => matches!(class, Some(Class::Blur | Class::DropShadow)),
+            (BaseType::Node, _) => class.is_some_and(Class::is_node),
+            (BaseType::Shape | BaseType::Outline, _) => class.is_some_and(Class::is_shape),
             // A function that collected its key frames gives a Timeline, which serves for them.
-            (Base::Class(Class::KeyFrame), _) => {
+            (BaseType::Class(Class::KeyFrame), _) => {
                 matches!(class, Some(Class::KeyFrame | Class::Timeline))
             }
-            (Base::Class(wanted), _) => class == Some(wanted),
+            (BaseType::Class(wanted), _) => class == Some(wanted),
             _ => false,
         }
     }
@@ -121,8 +125,8 @@ impl Value {
         match self {
             Value::Outline(outline) => Ok(outline.clone()),
             Value::String(data) => parse_outline(data),
-            Value::Object(shape) if self.is(Base::Shape) => context.outline_of(shape),
-            _ => Err(mismatch("this", Base::Shape.one(), self)),
+            Value::Object(shape) if self.is(BaseType::Shape) => context.outline_of(shape),
+            _ => Err(mismatch("this", BaseType::Shape.one(), self)),
         }
     }
 }
@@ -140,47 +144,51 @@ pub fn mismatch(what: &str, wanted: Type, found: &Value) -> Diagnostic {
     let error = Diagnostic::error(format!("{what} must be {wanted}, not {described}"))
         .label(format!("this is {described}"));
     match (wanted.base, found) {
-        (Base::Choice(among), Value::String(text)) if text.len() < 40 => {
-            spelling::suggest(error, text, among.iter().map(|choice| choice.name()))
+        (BaseType::Choice(among), Value::String(text)) if text.len() < 40 => {
+            suggestions::suggest(error, text, among.iter().map(|choice| choice.name()))
         }
-        (Base::Interpolator, Value::String(text)) if text.len() < 40 => {
+        (BaseType::Interpolator, Value::String(text)) if text.len() < 40 => {
             let easings: Vec<String> = Easing::constants().map(|(name, _)| name).collect();
             let error = error.help("an easing has no quotes, as in `tween EASEBOTH`");
-            spelling::suggest(error, text, easings.iter().map(String::as_str))
+            suggestions::suggest(error, text, easings.iter().map(String::as_str))
         }
         _ => error.maybe_help(advice(wanted.base, found)),
     }
 }
 
-fn advice(wanted: Base, found: &Value) -> Option<String> {
+fn advice(wanted: BaseType, found: &Value) -> Option<String> {
     Some(match (wanted, found) {
-        (Base::Time, Value::Number(amount)) => {
+        (BaseType::Time, Value::Number(amount)) => {
             let amount = number::shortest(*amount);
             format!("give it a unit: `{amount}s` or `{amount}ms`")
         }
-        (Base::Number | Base::Integer, Value::Time(_)) => {
+        (BaseType::Number | BaseType::Integer, Value::Time(_)) => {
             "`.seconds` gives a Time as a Number".into()
         }
-        (Base::Color | Base::Paint | Base::Stop, Value::String(text)) if text.len() < 40 => {
+        (BaseType::Color | BaseType::Paint | BaseType::Stop, Value::String(text))
+            if text.len() < 40 =>
+        {
             format!("a colour has no quotes: `{}`", text.to_lowercase())
         }
-        (Base::String, Value::Number(_) | Value::Time(_) | Value::Boolean(_)) => {
+        (BaseType::String, Value::Number(_) | Value::Time(_) | Value::Boolean(_)) => {
             "put it in a string: `\"{value}\"`".into()
         }
-        (Base::Point, Value::Sequence(_) | Value::Record(_) | Value::Number(_)) => {
+        (BaseType::Point, Value::Sequence(_) | Value::Record(_) | Value::Number(_)) => {
             "a Point is written `(x, y)`".into()
         }
-        (Base::Boolean, Value::Number(_)) => "compare it with something, as in `n != 0`".into(),
-        (Base::Interpolator, Value::Function(_)) => {
+        (BaseType::Boolean, Value::Number(_)) => "compare it with something, as in `n != 0`".into(),
+        (BaseType::Interpolator, Value::Function(_)) => {
             "an interpolator is `function(p) { … }` or `function(values, p) { … }`".into()
         }
-        (Base::Interpolator, Value::Time(_)) => {
+        (BaseType::Interpolator, Value::Time(_)) => {
             "a length comes after `dur`, as in `x => 1 dur 2s`".into()
         }
-        (Base::Function, Value::Null) => {
+        (BaseType::Function, Value::Null) => {
             "give the function itself, as in `function() { … }`, and do not call it".into()
         }
-        (Base::Class(Class::KeyFrame), _) if found.class() == Some(Class::InterpolatedLValue) => {
+        (BaseType::Class(Class::KeyFrame), _)
+            if found.class() == Some(Class::InterpolatedLValue) =>
+        {
             "put key values in a key frame: `at (1s) { … }`".into()
         }
         (_, Value::Function(_)) => "to call a function, put `()` after it".into(),

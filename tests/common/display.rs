@@ -97,7 +97,9 @@ impl Display {
     pub fn screenshot(&self) -> Screenshot {
         let dump = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]) as usize;
-        let (header_size, bytes_per_line, colors) = (field(0), field(12), field(19));
+        let header_size = field(0);
+        let bytes_per_line = field(12);
+        let colors = field(19);
         Screenshot { width: bytes_per_line / 4, bgra: dump[header_size + 12 * colors..].into() }
     }
 

@@ -31,10 +31,8 @@ pub struct Finished {
 
 impl From<Output> for Finished {
     fn from(output: Output) -> Finished {
-        let (stdout, stderr) = (
-            String::from_utf8_lossy(&output.stdout).into(),
-            String::from_utf8_lossy(&output.stderr).into(),
-        );
+        let stdout = String::from_utf8_lossy(&output.stdout).into();
+        let stderr = String::from_utf8_lossy(&output.stderr).into();
         Finished { status: output.status.code(), bytes: output.stdout, stdout, stderr }
     }
 }
@@ -61,7 +59,8 @@ pub fn finish(command: &mut Command, input: &str) -> Finished {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.to_owned();
     std::thread::spawn(move || stdin.write_all(input.as_bytes()));
     child.wait_with_output().unwrap().into()
 }

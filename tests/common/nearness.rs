@@ -10,7 +10,8 @@ pub fn is_near(line: &str, expected: &str, tolerance: f64) -> bool {
             .map(String::from_iter)
             .collect()
     };
-    let (ours, theirs) = (parts(line), parts(expected));
+    let ours = parts(line);
+    let theirs = parts(expected);
     let number = |part: &str| part.trim_end_matches('s').parse::<f64>().ok();
     let same =
         |(a, b): (&String, &String)| match (number(a).zip(number(b)), channels(a).zip(channels(b)))

@@ -77,10 +77,8 @@ impl Curve {
 
     /// Is 0 from the start of each gap, in seconds, to its end. Nothing may be under way as one starts.
     pub fn zero_in(&self, gaps: impl Iterator<Item = (f64, f64)>) -> Curve {
-        let (mut keys, mut own) = (
-            vec![Key { seconds: 0.0, onward: None, ..self.keys[0].clone() }],
-            self.keys.iter().peekable(),
-        );
+        let mut keys = vec![Key { seconds: 0.0, onward: None, ..self.keys[0].clone() }];
+        let mut own = self.keys.iter().peekable();
         for (start, end) in gaps {
             keys.extend(std::iter::from_fn(|| own.next_if(|key| key.seconds < start)).cloned());
             let mut held = Key { seconds: end, onward: None, ..keys[keys.len() - 1].clone() };

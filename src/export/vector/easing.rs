@@ -41,7 +41,8 @@ pub fn refined(start: Handles, points: &[Progress], heights: (f64, f64)) -> Hand
     let error = |handles| -> f64 {
         points.iter().map(|&(time, way)| (progress(handles, time) - way).powi(2)).sum()
     };
-    let (mut best, mut damping) = (start, 1e-4);
+    let mut best = start;
+    let mut damping = 1e-4;
     let mut least = error(best);
     for _ in 0..16 {
         let [x1, y1, x2, y2] = best;
@@ -50,7 +51,8 @@ pub fn refined(start: Handles, points: &[Progress], heights: (f64, f64)) -> Hand
             let rate = |a: f64, b: f64| {
                 a * (1.0 - t).powi(2) + 2.0 * (b - a) * t * (1.0 - t) + (1.0 - b) * t * t
             };
-            let ([first, second], slope) = (weights(t), rate(y1, y2) / rate(x1, x2).max(1e-6));
+            let [first, second] = weights(t);
+            let slope = rate(y1, y2) / rate(x1, x2).max(1e-6);
             ([-slope * first, first, -slope * second, second], way - bezier(y1, y2, t))
         });
         let Some(step) = least_squares(rows, damping) else { break };
@@ -58,7 +60,9 @@ pub fn refined(start: Handles, points: &[Progress], heights: (f64, f64)) -> Hand
         match error(tried) {
             smaller if smaller < least => {
                 let has_settled = smaller > 0.98 * least && damping < 1e-5;
-                (best, least, damping) = (tried, smaller, damping / 10.0);
+                best = tried;
+                least = smaller;
+                damping = damping / 10.0;
                 if has_settled {
                     break;
                 }
@@ -74,7 +78,8 @@ fn least_squares<const N: usize>(
     rows: impl Iterator<Item = ([f64; N], f64)>,
     damping: f64,
 ) -> Option<[f64; N]> {
-    let (mut matrix, mut sums) = ([[0.0; N]; N], [0.0; N]);
+    let mut matrix = [[0.0; N]; N];
+    let mut sums = [0.0; N];
     for (row, wanted) in rows {
         for (index, factor) in row.into_iter().enumerate() {
             matrix[index].iter_mut().zip(row).for_each(|(sum, other)| *sum += factor * other);
@@ -83,7 +88,8 @@ fn least_squares<const N: usize>(
     }
     (0..N).for_each(|index| matrix[index][index] += damping);
     for pivot in 0..N {
-        let (pivot_row, pivot_sum) = (matrix[pivot], sums[pivot]);
+        let pivot_row = matrix[pivot];
+        let pivot_sum = sums[pivot];
         for row in (0..N).filter(|row| *row != pivot) {
             let factor = matrix[row][pivot] / pivot_row[pivot];
             matrix[row].iter_mut().zip(pivot_row).for_each(|(cell, other)| *cell -= factor * other);

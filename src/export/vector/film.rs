@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::moments::Moment;
 use super::series::{Presence, Series};
-use crate::catalog::Choice;
-use crate::limits;
+use crate::base::limits;
+use crate::display::{
+    self, Bitmap, BlendMode, Content, Effect, Geometry, Item, Paint, Pose, Shape,
+};
 use crate::motion::color::Color;
-use crate::picture::{self, Bitmap, Content, Effect, Geometry, Item, Paint, Pose, Shape};
 
 /// Siblings, with later ones on top. An item that changes places with another has a layer for each place.
 #[derive(Default)]
@@ -48,7 +49,7 @@ pub struct Group {
     pub mask: Option<Mask>,
     /// A clip as it was filmed, until it is made into one of the two above.
     pub filmed_clip: Option<Stack>,
-    pub blend: Option<Choice>,
+    pub blend: Option<BlendMode>,
 }
 
 pub struct Mask {
@@ -82,7 +83,8 @@ impl Stack {
         for (index, layer) in self.layers.iter().enumerate() {
             by_id.entry(layer.id).and_modify(|indices| indices.push(index));
         }
-        let (mut next, mut found) = (0, Vec::with_capacity(items.len()));
+        let mut next = 0;
+        let mut found = Vec::with_capacity(items.len());
         for item in items {
             let indices = &by_id[&item.id];
             let above = &indices[indices.partition_point(|index| *index < next)..];
@@ -192,7 +194,8 @@ impl Layer {
                     usize::from(shapes.push(moment, shape)) * (2 * size_of::<Shape>() + own_path);
             }
             (Body::Group(own), Content::Image(bitmap, rect)) => {
-                let (image, pose) = (&mut own.content.layers[0], fitted(&bitmap, rect));
+                let image = &mut own.content.layers[0];
+                let pose = fitted(&bitmap, rect);
                 if image.presence.0.is_empty() {
                     *image = Layer { body: Body::Image(bitmap), ..Layer::posed(moment, pose, 1.0) };
                 }
@@ -244,7 +247,7 @@ impl Group {
         }
     }
 
-    fn suits(&self, group: &picture::Group) -> bool {
+    fn suits(&self, group: &display::Group) -> bool {
         let kind = std::mem::discriminant::<Effect>;
         self.bitmap().is_none()
             && self.blend == group.blend
@@ -255,7 +258,7 @@ impl Group {
                 == group.mask.as_ref().map(|mask| mask.by_luminance)
     }
 
-    fn film(&mut self, moment: Moment, group: picture::Group, footage: &mut Footage) {
+    fn film(&mut self, moment: Moment, group: display::Group, footage: &mut Footage) {
         self.content.film(moment, group.items, footage);
         if let (Some(effects), Some(effect)) = (&mut self.effect, group.effect) {
             footage.bytes += usize::from(effects.push(moment, effect)) * size_of::<Effect>();

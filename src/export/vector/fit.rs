@@ -43,7 +43,8 @@ impl Fitter<'_> {
         tolerance: f64,
         numbers: impl Fn(&T) -> V,
     ) -> Curve {
-        let (mut keys, decimals) = (Vec::new(), decimals_for(tolerance));
+        let mut keys = Vec::new();
+        let decimals = decimals_for(tolerance);
         let key = |sample: &Sample, onward| Key {
             seconds: sample.seconds,
             value: sample.value.iter().map(|part| rounded(*part, decimals)).collect(),
@@ -89,13 +90,15 @@ impl Fitter<'_> {
 
     /// Whether the value rests or jumps on its way to the sample at `index`.
     fn is_break(self, samples: &[Sample], index: usize, tolerance: f64) -> bool {
-        let (before, after) = (&samples[index - 1], &samples[index]);
+        let before = &samples[index - 1];
+        let after = &samples[index];
         if before.value == after.value || self.moments.are_one_instant(before.moment, after.moment)
         {
             return true;
         }
         let speed = |index: usize| {
-            let (before, after) = (samples.get(index.checked_sub(1)?)?, samples.get(index)?);
+            let before = samples.get(index.checked_sub(1)?)?;
+            let after = samples.get(index)?;
             let is_jump = self.moments.are_one_instant(before.moment, after.moment);
             (!is_jump).then(|| distance(before, after) / (after.seconds - before.seconds))
         };
@@ -116,7 +119,9 @@ impl Movement<'_> {
 
     /// The script's own tweens, unless fewer stretches will do.
     fn stretches(&self) -> Vec<Stretch> {
-        let (mut own, mut done, mut from) = (Vec::new(), 0, 0);
+        let mut own = Vec::new();
+        let mut done = 0;
+        let mut from = 0;
         while from < self.last() {
             match self.own_tween(from) {
                 Some(tween) => {
@@ -157,7 +162,8 @@ impl Movement<'_> {
     fn fewest(&self, mut from: usize, end: usize) -> impl Iterator<Item = Stretch> {
         let mut guess = 4;
         std::iter::from_fn(move || {
-            let (mut best, mut too_far) = ((from < end).then_some((from + 1, LINEAR))?, end + 1);
+            let mut best = (from < end).then_some((from + 1, LINEAR))?;
+            let mut too_far = end + 1;
             let mut to = end.min(from + guess);
             while best.0 + 1 < too_far {
                 match self.easing(from, to) {
@@ -234,12 +240,16 @@ impl Line {
             Line { progress: Vec::new(), slack: Vec::new(), length: distance(first, last) };
         for sample in between {
             // The range of progress in which every number is near enough.
-            let (mut low, mut high) = (-1e9f64, 1e9f64);
+            let mut low = -1e9f64;
+            let mut high = 1e9f64;
             for ((from, to), value) in first.value.iter().zip(&last.value).zip(&sample.value) {
-                let (whole, gone) = (to - from, value - from);
+                let whole = to - from;
+                let gone = value - from;
                 if whole != 0.0 {
-                    let (middle, leeway) = (gone / whole, tolerance / whole.abs());
-                    (low, high) = (low.max(middle - leeway), high.min(middle + leeway));
+                    let middle = gone / whole;
+                    let leeway = tolerance / whole.abs();
+                    low = low.max(middle - leeway);
+                    high = high.min(middle + leeway);
                 } else if gone.abs() > tolerance {
                     return None;
                 }

@@ -8,10 +8,10 @@ use kurbo::{Affine, BezPath, PathEl, Point, Vec2};
 use rustc_hash::FxHasher;
 
 use super::series::Series;
+use crate::display::{Content, Geometry, Gradient, Group, Item, Mask, Paint, Pose, Shape, Stroke};
+use crate::geometry::trim::Trimmer;
 use crate::motion::color::Color;
-use crate::motion::trim::Measured;
 use crate::motion::unit;
-use crate::picture::{Content, Geometry, Gradient, Group, Item, Mask, Paint, Pose, Shape, Stroke};
 
 /// Equal for two shapes if they differ only in numbers.
 pub fn form_of(shape: &Shape) -> u64 {
@@ -80,7 +80,7 @@ pub fn with_coordinates(like: &BezPath, numbers: &[f64]) -> BezPath {
 }
 
 pub fn length(geometry: &Geometry) -> f64 {
-    Measured::new(&geometry.outline().path).length
+    Trimmer::new(&geometry.outline().path).length
 }
 
 pub fn longest(geometries: &Series<Geometry>) -> f64 {
@@ -101,7 +101,8 @@ pub fn is_text(shape: &Shape) -> bool {
 
 /// Each letter about its own first point, so that one that comes back, or moves, needs no new outline.
 pub fn letters(shape: &Shape) -> Vec<Item> {
-    let (outline, mut items) = (shape.geometry.outline(), Vec::new());
+    let outline = shape.geometry.outline();
+    let mut items = Vec::new();
     let mut rest = outline.path.elements();
     let first_point = |elements: &[PathEl]| Some(elements.first()?.end_point()?.to_vec2());
     // The same letter elsewhere must give the very same numbers.
@@ -170,10 +171,11 @@ pub fn contour_by_contour(shape: &Shape) -> Vec<Item> {
     let outline = shape.geometry.outline();
     let measured = |contour: &[PathEl]| {
         let path = BezPath::from_vec(contour.into());
-        (Measured::new(&path).length, path)
+        (Trimmer::new(&path).length, path)
     };
     let contours: Vec<(f64, BezPath)> = contours(&outline.path).map(measured).collect();
-    let (whole, mut passed) = (contours.iter().map(|(length, _)| length).sum::<f64>(), 0.0);
+    let whole = contours.iter().map(|(length, _)| length).sum::<f64>();
+    let mut passed = 0.0;
     let mut items = vec![fill_alone(shape)];
     for (length, path) in contours {
         let own = |fraction: f64| {

@@ -21,15 +21,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use base64::Engine;
 use kurbo::{Size, Vec2};
 
-use super::length::Schedule;
-use super::{Format, Observer, Request, still, write_file};
+use super::schedule::Schedule;
+use super::{Format, Observer, Request, still};
+use crate::base::diagnostic::{Diagnostic, Failure, Fallible, Severity};
+use crate::base::limits;
+use crate::base::source::Sources;
 use crate::catalog::Attr;
-use crate::diagnostic::{Diagnostic, Failure, Fallible, Severity};
-use crate::limits;
-use crate::picture::{Bitmap, Content, Geometry, Item, Picture, Pose, Shape};
+use crate::display::{Bitmap, Content, Geometry, Item, Picture, Pose, Shape};
+use crate::io::atomic::write_file;
 use crate::runtime::Replay;
 use crate::scene::Origins;
-use crate::source::Sources;
 use crate::value::Value;
 use film::{Footage, Layer, Stack};
 use fit::Fitter;
@@ -58,7 +59,7 @@ pub fn export(
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let format = request.format;
-    let moments = Moments::new(&replay.recipe, schedule)?;
+    let moments = Moments::new(&replay.config, schedule)?;
     let title = match replay.attempt(|session| session.stage_attribute(Attr::Title))? {
         Value::String(title) => title.to_string(),
         _ => String::new(),
@@ -70,7 +71,7 @@ pub fn export(
     let mut simplifier = Simplifier::new(format, &moments, &origins);
     simplifier.stack(&mut stack, 0);
     let mut losses = simplifier.losses;
-    if replay.recipe.input.is_empty() && request.at.is_none() {
+    if replay.config.input.is_empty() && request.at.is_none() {
         losses.extend(lost_input(&origins, replay.session.interpreter.listens));
     }
     losses.sort_by_key(|loss| loss.span);
@@ -80,7 +81,7 @@ pub fn export(
     }
     losses.into_iter().for_each(|loss| observer.warning(replay.failure(loss)));
     let sources = replay.session.interpreter.sources.borrow().clone();
-    let interrupt = replay.recipe.settings.interrupt.clone();
+    let interrupt = replay.config.settings.interrupt.clone();
     let document = Document {
         title,
         page,
@@ -106,8 +107,9 @@ fn film(
     frames: u64,
     observer: &mut dyn Observer,
 ) -> Result<(Stack, Origins), Failure> {
-    let (mut stack, mut origins, mut footage) =
-        (Stack::default(), Origins::default(), Footage::default());
+    let mut stack = Stack::default();
+    let mut origins = Origins::default();
+    let mut footage = Footage::default();
     for (moment, &time) in (0..).zip(&moments.times) {
         replay.seek(time)?;
         let picture = replay.attempt(|session| session.followed_picture(&mut origins))?;

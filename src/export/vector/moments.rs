@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::{Diagnostic, Failure};
-use crate::export::length::Schedule;
-use crate::runtime::{Beats, Outlook, Recipe, Replay};
-use crate::time::Time;
-use crate::{limits, number};
+use crate::base::diagnostic::{Diagnostic, Failure};
+use crate::base::time::Time;
+use crate::base::{limits, number};
+use crate::export::schedule::Schedule;
+use crate::runtime::{KeyTimes, Outlook, Replay, RunConfig};
 
 /// Players show the times between frames too, on screens this fast.
 const LOOKS_A_SECOND: f64 = 120.0;
@@ -30,7 +30,7 @@ pub struct Moments {
 
 impl Moments {
     /// Plays a quiet copy of the run to find its keys.
-    pub fn new(recipe: &Recipe, schedule: &Schedule) -> Result<Moments, Failure> {
+    pub fn new(config: &RunConfig, schedule: &Schedule) -> Result<Moments, Failure> {
         if schedule.count() > limits::VECTOR_FRAMES {
             let limit = number::grouped(limits::VECTOR_FRAMES);
             let message = format!("this is over the limit of {limit} frames in a vector file");
@@ -43,24 +43,25 @@ impl Moments {
             return Err(Diagnostic::error("there are no frames to export").into());
         };
         let most_instants = moments.len().max(2000);
-        let (mut probe, mut beats) = (Replay::new(recipe.clone(), None), Beats::default());
+        let mut probe = Replay::new(config.clone(), None);
+        let mut key_times = KeyTimes::default();
         probe.seek(Time::ZERO)?;
-        beats.look_at(&probe.session);
+        key_times.look_at(&probe.session);
         probe.seek(first)?;
         for &time in moments.keys() {
             while let Some(due) = probe.session.next_event().filter(|due| *due <= time)
-                && beats.instants.len() <= most_instants
+                && key_times.instants.len() <= most_instants
             {
                 probe.seek(due)?;
-                beats.instants.insert(due);
+                key_times.instants.insert(due);
             }
             probe.seek(time)?;
-            beats.look_at(&probe.session);
+            key_times.look_at(&probe.session);
         }
         // Each instant costs two looks at the whole scene, which a crowd of staggered tweens is not worth.
-        let is_crowded = beats.instants.len() > most_instants;
+        let is_crowded = key_times.instants.len() > most_instants;
         for &instant in
-            beats.instants.iter().filter(|instant| first < **instant && **instant <= last)
+            key_times.instants.iter().filter(|instant| first < **instant && **instant <= last)
         {
             if !is_crowded || moments.contains_key(&instant) {
                 moments.entry(instant - Time(NEAR / 4)).or_insert(false);
@@ -70,12 +71,12 @@ impl Moments {
         let most_triggers = probe.session.actions_run() + 1000;
         let is_endless = !schedule.shows_end
             && probe.session.settle(most_triggers).is_ok_and(|outlook| outlook != Outlook::AtRest);
-        let labels = beats.labels.into_iter().filter(|(time, _)| (first..=last).contains(time));
+        let labels = key_times.labels.into_iter().filter(|(time, _)| (first..=last).contains(time));
         Ok(Moments {
             labels: labels.map(|(time, label)| ((time - first).seconds(), label)).collect(),
             is_major: moments.values().copied().collect(),
             times: moments.into_keys().collect(),
-            pieces: beats.pieces,
+            pieces: key_times.pieces,
             is_endless,
         })
     }
@@ -115,7 +116,8 @@ impl Moments {
 
 /// Evenly spaced times, each with whether it is a frame's.
 fn grid(schedule: &Schedule) -> BTreeMap<Time, bool> {
-    let (first, last_frame) = (schedule.time_of(schedule.frames.start), schedule.frames.end - 1);
+    let first = schedule.time_of(schedule.frames.start);
+    let last_frame = schedule.frames.end - 1;
     let end = (first + schedule.duration).min(schedule.from + schedule.length);
     // A loop ends just before it would begin again.
     let last = schedule.time_of(last_frame).max(end - Time(i64::from(!schedule.shows_end)));

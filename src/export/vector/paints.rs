@@ -7,8 +7,8 @@ use super::curve::Curve;
 use super::fit::Fitter;
 use super::precision::SHADE;
 use super::series::Series;
+use crate::display::{Gradient, Paint};
 use crate::motion::color::{Color, Space};
-use crate::picture::{Gradient, Paint};
 
 /// Between two stops that differ in both colour and opacity, this many steps follow the premultiplied blend.
 const STEPS: u8 = 8;
@@ -61,8 +61,8 @@ pub fn stops(gradients: &Series<Arc<Gradient>>, fitter: Fitter) -> Curve {
     let ever =
         |test: &dyn Fn(&Stops) -> bool| gradients.values().any(|gradient| test(&gradient.stops));
     let is_curved = |stops: &[(f32, Color)], index: usize| {
-        let (Color([from @ .., first]), Color([to @ .., second])) =
-            (stops[index].1, stops[index + 1].1);
+        let Color([from @ .., first]) = stops[index].1;
+        let Color([to @ .., second]) = stops[index + 1].1;
         from != to && first != second && first > 0.0 && second > 0.0
     };
     // The stop that each one lies after, and how far on.
@@ -79,7 +79,8 @@ pub fn stops(gradients: &Series<Arc<Gradient>>, fitter: Fitter) -> Curve {
         gradients.varies(|gradient| gradient.stops.iter().map(|stop| stop.0).collect::<Vec<_>>());
     fitter.fit(gradients, if moves { SHADE / 8.0 } else { SHADE }, |gradient| {
         let numbers = places.iter().flat_map(|&(index, share)| {
-            let ((start, from), (end, to)) = (gradient.stops[index], gradient.stops[index + 1]);
+            let (start, from) = gradient.stops[index];
+            let (end, to) = gradient.stops[index + 1];
             let Color([red, green, blue, _]) =
                 from.mix(to, share.clamp(1e-6, 1.0 - 1e-6), Space::Srgb);
             let between = |from: f32, to: f32| from + (to - from) * share as f32;

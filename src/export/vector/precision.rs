@@ -3,8 +3,8 @@
 use kurbo::{Rect, Vec2};
 
 use super::film::{Body, Layer, Stack};
-use crate::limits;
-use crate::picture::{Effect, Pose};
+use crate::base::limits;
+use crate::display::{Effect, Pose};
 
 /// For opacities and colour channels, which run from 0 to 1.
 pub const SHADE: f64 = 1.0 / 255.0;

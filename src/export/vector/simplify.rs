@@ -8,10 +8,10 @@ use super::film::{Body, Footage, Group, Layer, Mask, Stack};
 use super::forms::{self, contours, form_of, is_dashed, is_text, is_trimmed, segments_of};
 use super::moments::Moments;
 use super::series::{Presence, Series};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::display::{Content, Effect, Geometry, Item, Paint, Pose, Shape, Spread};
 use crate::export::Format;
-use crate::limits;
-use crate::picture::{Content, Effect, Geometry, Item, Paint, Pose, Shape, Spread};
 use crate::scene::{Origin, Origins};
 
 /// A text with more wordings than this is smaller letter by letter.
@@ -80,8 +80,9 @@ impl<'a> Simplifier<'a> {
     /// Simpler things that look the same, if the format cannot key this as one shape.
     fn pieces(&self, shapes: &mut Series<Shape>, presence: &Presence) -> Option<Stack> {
         let any = |shapes: &Series<Shape>, test: fn(&Shape) -> bool| shapes.values().any(test);
-        let (is_svg, trims, dashes) =
-            (self.format == Format::Svg, any(shapes, is_trimmed), any(shapes, is_dashed));
+        let is_svg = self.format == Format::Svg;
+        let trims = any(shapes, is_trimmed);
+        let dashes = any(shapes, is_dashed);
         // Lottie's boxes and ellipses begin elsewhere, and SVG does not stroke a flat box.
         if if is_svg { any(shapes, is_flat_and_stroked) } else { trims || dashes } {
             *shapes = shapes.map(|shape| Shape {
@@ -171,7 +172,7 @@ impl<'a> Simplifier<'a> {
     fn lose(
         &mut self,
         node: u64,
-        place: impl Fn(&Origin) -> crate::source::Span,
+        place: impl Fn(&Origin) -> crate::base::source::Span,
         feature: &str,
         outcome: &str,
     ) {

@@ -7,7 +7,7 @@ use super::film::Layer;
 use super::fit::Fitter;
 use super::precision::{Precision, ink};
 use super::series::Series;
-use crate::picture::Pose;
+use crate::display::Pose;
 
 /// Angles are in degrees.
 #[derive(Clone)]
@@ -69,8 +69,10 @@ struct Unskewed {
 impl Unskewed {
     fn of(pose: &Pose) -> Unskewed {
         let [_, down, across, ..] = Pose { skew: pose.skew, ..Pose::IDENTITY }.affine().as_coeffs();
-        let (shear, twist) = ((down + across) / 2.0, (down - across) / 2.0);
-        let (size, angle) = (twist.hypot(1.0), twist.atan().to_degrees());
+        let shear = (down + across) / 2.0;
+        let twist = (down - across) / 2.0;
+        let size = twist.hypot(1.0);
+        let angle = twist.atan().to_degrees();
         Unskewed {
             before: angle / 2.0 - 45.0,
             stretch: Vec2::new(size + shear, size - shear),
@@ -90,10 +92,8 @@ fn pair(series: &Series<Vec2>, fitter: Fitter, tolerance: f64) -> Pair {
     if together.keys.len() <= 2 || !series.varies(|both| both.x) || !series.varies(|both| both.y) {
         return Pair::Together(together);
     }
-    let (x, y) = (
-        fitter.fit(series, tolerance, |both| [both.x]),
-        fitter.fit(series, tolerance, |both| [both.y]),
-    );
+    let x = fitter.fit(series, tolerance, |both| [both.x]);
+    let y = fitter.fit(series, tolerance, |both| [both.y]);
     if together.keys.len() <= x.keys.len() + y.keys.len() {
         Pair::Together(together)
     } else {

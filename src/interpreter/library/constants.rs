@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::catalog::Choice;
 use crate::motion::color::{self, Color};
-use crate::motion::easing::Easing;
+use crate::motion::easing::{Easing, Family};
 use crate::value::Value;
 
 /// Each with its documentation. The compiler knows the last four itself.
@@ -40,7 +40,7 @@ pub fn names() -> impl Iterator<Item = String> {
 
 pub fn easing_doc(easing: &Easing) -> String {
     let penner =
-        |family, how| format!("Penner's {} easing, {how}.", format!("{family:?}").to_lowercase());
+        |family: &Family, how| format!("Penner's {} easing, {how}.", family.name().to_lowercase());
     match easing {
         Easing::Discrete => "Holds the start value, and jumps at the key's time.".into(),
         Easing::EaseIn => {

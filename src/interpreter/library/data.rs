@@ -5,11 +5,12 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::{Builtin, Call, function};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
 use crate::interpreter::Interpreter;
-use crate::table::{Doubts, Table};
+use crate::io::files;
+use crate::io::table::{Lints, Table};
 use crate::value::{Context, Keys, Store, Value, check_item_count};
-use crate::{files, limits};
 
 pub const BUILTINS: &[Builtin] = &[function(
     "load(file)",
@@ -32,8 +33,8 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     this.spend(file.bytes.len() / 8)?;
     let text = files::decode(&file.bytes, name)?;
     if extension != "json" {
-        let (rows, doubts) = rows(&text, name)?;
-        doubts.into_iter().for_each(|doubt| this.warn(call.placed(0, doubt)));
+        let (rows, lints) = rows(&text, name)?;
+        lints.into_iter().for_each(|lint| this.warn(call.placed(0, lint)));
         return Ok(rows);
     }
     let json = serde_json::from_str(&text)
@@ -46,11 +47,12 @@ fn rows(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
     let mut table = Table::new(text, name)?;
     let keys: Rc<Keys> =
         Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
-    let (mut rows, mut doubts) = (Vec::new(), Doubts::default());
+    let mut rows = Vec::new();
+    let mut lints = Lints::default();
     while let Some(row) = table.next_row()? {
         let numbers = (0..keys.names.len()).map(|column| row.optional_number(column));
         let numbers = numbers.collect::<Fallible<Vec<_>>>()?;
-        doubts.note(&row, &numbers);
+        lints.note(&row, &numbers);
         let cell = |(column, number)| match (number, row.cell(column)) {
             (Some(number), _) => Value::Number(number),
             (None, "") => Value::Null,
@@ -60,7 +62,7 @@ fn rows(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
         rows.push(Value::Record(Store::record(keys.clone(), cells)));
         check_item_count(rows.len())?;
     }
-    Ok((Value::sequence(rows), doubts.warnings()))
+    Ok((Value::sequence(rows), lints.warnings()))
 }
 
 fn from_json(json: Json) -> Fallible<Value> {

@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use color::{Hsl, Oklch};
 
 use super::{Builtin, Call, Unary, function};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::number::shortest;
+use crate::base::time::Time;
 use crate::interpreter::{Interpreter, operators};
 use crate::motion::color::Color;
 use crate::motion::noise;
-use crate::number::shortest;
-use crate::time::Time;
 use crate::value::{Blend, Value};
 
 #[rustfmt::skip]
@@ -91,7 +91,8 @@ fn answer(call: &Call, result: f64) -> Fallible<Value> {
 }
 
 fn round(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    let (number, scale) = (call.number(0)?, 10f64.powf(call.number_or(1, 0.0)?.round()));
+    let number = call.number(0)?;
+    let scale = 10f64.powf(call.number_or(1, 0.0)?.round());
     let rounded = (number * scale).round() / scale;
     Ok(Value::Number(if rounded.is_finite() { rounded } else { number }))
 }
@@ -112,7 +113,9 @@ fn extreme(this: &mut Interpreter, call: &Call, wanted: Ordering) -> Fallible<Va
 }
 
 fn clamp(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    let (value, low, high) = (call.value(0), call.value(1), call.value(2));
+    let value = call.value(0);
+    let low = call.value(1);
+    let high = call.value(2);
     let is_above = |a: &Value, b: &Value| a.order(b).map(|order| order == Some(Ordering::Greater));
     if is_above(low, high)? {
         return Err(call.error(1, "is above `high`"));

@@ -17,11 +17,11 @@ pub use constants::{CONSTANTS, easing_doc};
 pub use text::letters;
 
 use super::Interpreter;
-use super::code::Expr;
-use crate::catalog::{Base, Class, Form, Type};
-use crate::diagnostic::{Diagnostic, Fallible, counted};
-use crate::source::Span;
-use crate::time::Time;
+use crate::base::diagnostic::{Diagnostic, Fallible, counted};
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::{BaseType, Cardinality, Class, Type};
+use crate::compile::code::Expr;
 use crate::value::{Code, Function, Store, Value, mismatch};
 
 pub struct Builtin {
@@ -292,14 +292,14 @@ impl Call<'_> {
         self.placed(index, mismatch(&self.parameter(index), wanted, self.value(index)))
     }
 
-    fn of_type(&self, index: usize, base: Base) -> Fallible<&Value> {
+    fn of_type(&self, index: usize, base: BaseType) -> Fallible<&Value> {
         Some(self.value(index))
             .filter(|value| value.is(base))
             .ok_or_else(|| self.wrong(index, base.one()))
     }
 
     fn number(&self, index: usize) -> Fallible<f64> {
-        self.value(index).number().ok_or_else(|| self.wrong(index, Base::Number.one()))
+        self.value(index).number().ok_or_else(|| self.wrong(index, BaseType::Number.one()))
     }
 
     fn number_or(&self, index: usize, default: f64) -> Fallible<f64> {
@@ -310,33 +310,36 @@ impl Call<'_> {
         if let Value::Time(time) = self.value(index) {
             Ok(*time)
         } else {
-            Err(self.wrong(index, Base::Time.one()))
+            Err(self.wrong(index, BaseType::Time.one()))
         }
     }
 
     fn point(&self, index: usize) -> Fallible<Point> {
-        self.value(index).point().ok_or_else(|| self.wrong(index, Base::Point.one()))
+        self.value(index).point().ok_or_else(|| self.wrong(index, BaseType::Point.one()))
     }
 
     fn text(&self, index: usize) -> Fallible<&str> {
         if let Value::String(text) = self.value(index) {
             Ok(text)
         } else {
-            Err(self.wrong(index, Base::String.one()))
+            Err(self.wrong(index, BaseType::String.one()))
         }
     }
 
     fn sequence(&self, index: usize) -> Fallible<&Rc<Store>> {
         match self.value(index) {
             Value::Sequence(items) => Ok(items),
-            _ => Err(self.wrong(index, Type { base: Base::Any, form: Form::Sequence })),
+            _ => {
+                Err(self
+                    .wrong(index, Type { base: BaseType::Any, cardinality: Cardinality::Sequence }))
+            }
         }
     }
 
     fn shape(&self, index: usize) -> Fallible<&Rc<Store>> {
-        self.of_type(index, Base::Shape)?
+        self.of_type(index, BaseType::Shape)?
             .object()
-            .ok_or_else(|| self.wrong(index, Base::Shape.one()))
+            .ok_or_else(|| self.wrong(index, BaseType::Shape.one()))
     }
 
     /// The object that a method is called on.
@@ -347,7 +350,8 @@ impl Call<'_> {
     /// `from` and `to` as indexes into something of this length. Negative ones count from the end.
     fn slice(&self, length: usize) -> Fallible<std::ops::Range<usize>> {
         let index = |at: f64| (if at < 0.0 { length as f64 + at } else { at } as usize).min(length);
-        let (from, to) = (index(self.number(0)?), index(self.number_or(1, f64::INFINITY)?));
+        let from = index(self.number(0)?);
+        let to = index(self.number_or(1, f64::INFINITY)?);
         Ok(from..to.max(from))
     }
 }

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::Receiver::{self, Shape, Time};
 use super::{Builtin, Call, function};
-use crate::catalog::{Attr, Base, Class};
-use crate::diagnostic::Fallible;
+use crate::base::diagnostic::Fallible;
+use crate::catalog::{Attr, BaseType, Class};
+use crate::geometry::course::Course;
 use crate::interpreter::collect::Direction;
 use crate::interpreter::{Control, Interpreter};
-use crate::motion::course::Course;
 use crate::motion::easing::Easing;
 use crate::syntax::ast::Binary;
 use crate::timeline::{Body, Deferred, Item, objects};
@@ -25,7 +25,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     function("current(target)", "As a key's value: what another target is when the tween starts.", "var a = 0; var b = 9\nparallel { a => current(b) dur 1s; b => current(a) dur 1s }", |_, call| match call.value(0) {
         Value::Pointer(place) => opaque(Deferred::Current(place.clone())),
-        _ => Err(call.wrong(0, Base::Pointer.one())),
+        _ => Err(call.wrong(0, BaseType::Pointer.one())),
     }),
     function("from(start)", "As a key's value: starts there, and ends at what the start value would have been.", "var dot = Circle { radius: 20 }\ndot => { opacity: from(0), y: from(by(30)) } dur 1s", |_, call| match call.value(0).opaque() {
         None | Some(Deferred::Current(_) | Deferred::By(_)) => opaque(Deferred::From(call.value(0).clone())),
@@ -61,27 +61,33 @@ pub const BUILTINS: &[Builtin] = &[
     Time.method("equals(other)", "The same as `==`.", "assert(1m.equals(60s))", |this, call| this.operate(call.receiver(), Binary::Equal, call.value(0))),
 
     Shape.method("pointAt(parameter)", "The point at the shape's own parameter, from 0 to 1. Each piece has an equal share; a Recording goes by time.", "assert(Polyline { points: [(0, 0), (10, 0), (10, 90)] }.pointAt(0.5) == (10, 0))", |this, call| {
-        let (shape, parameter) = (call.object()?, call.number(0)?);
+        let shape = call.object()?;
+        let parameter = call.number(0)?;
         Ok(Value::Point(match this.with_scene(|scene| scene.course(shape))? {
             Course::Steady(track) => track.point_at(parameter),
             recorded => recorded.point(parameter),
         }))
     }),
     Shape.method("pointAlong(fraction)", "The point at a fraction of its length.", "assert(Line { end: (100, 0) }.pointAlong(0.25) == (25, 0))", |this, call| {
-        let (shape, fraction) = (call.object()?, call.number(0)?);
+        let shape = call.object()?;
+        let fraction = call.number(0)?;
         Ok(Value::Point(this.with_scene(|scene| scene.track(shape))?.point_along(fraction)))
     }),
     Shape.method("angleAlong(fraction)", "The direction in degrees at a fraction of its length, above -180 and up to 180.", "assert(Line { end: (0, 50) }.angleAlong(0.5) == 90)", |this, call| {
-        let (shape, fraction) = (call.object()?, call.number(0)?);
+        let shape = call.object()?;
+        let fraction = call.number(0)?;
         Ok(Value::Number(this.with_scene(|scene| scene.track(shape))?.angle_along(fraction)))
     }),
     Receiver::Class(Class::Recording).method("add(point)", "Adds a sample, stamped with `now`.", "var path = Recording {}\npath.add((10, 20))", |this, call| {
         this.check_impure("add to a Recording")?;
-        let (recording, point, now) = (call.object()?, call.point(0)?, this.conductor.now());
+        let recording = call.object()?;
+        let point = call.point(0)?;
+        let now = this.playback.now();
         this.with_scene(|scene| scene.record(recording, now, point)).map(|()| Value::Null)
     }),
     Receiver::Class(Class::Svg).method("find(id)", "The part that has this `id` in the file.", "Svg { src: \"logo.svg\" }.find(\"dot\").fill = gold", |this, call| {
-        let (svg, id) = (call.object()?, call.text(0)?);
+        let svg = call.object()?;
+        let id = call.text(0)?;
         this.with_scene(|scene| scene.find_part(svg, id)).map_err(|error| call.placed(0, error))
     }),
 ];
@@ -121,13 +127,13 @@ fn control(this: &mut Interpreter, call: &Call, control: Control) -> Fallible<Va
 fn repeat(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let mut body = Body::default();
     body.add(
-        crate::time::Time::ZERO,
+        crate::base::time::Time::ZERO,
         Item::Include(Rc::new(objects::plan_of(call.object()?, this)?)),
     )?;
     let repeating = objects::timeline(Rc::new(body), call.span());
     repeating.put(Attr::RepeatCount, Value::Number(call.number(0)?));
     if call.count() > 1 {
-        repeating.put(Attr::AutoReverse, call.of_type(1, Base::Boolean)?.clone());
+        repeating.put(Attr::AutoReverse, call.of_type(1, BaseType::Boolean)?.clone());
     }
     objects::plan_of(&repeating, this)?;
     Ok(Value::Object(repeating))

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::Receiver::Sequence;
 use super::{Builtin, Call, function};
-use crate::catalog::Base;
-use crate::diagnostic::Fallible;
+use crate::base::diagnostic::Fallible;
+use crate::catalog::BaseType;
 use crate::interpreter::Interpreter;
 use crate::syntax::ast::Binary;
 use crate::value::{Value, check_item_count, mismatch};
@@ -13,12 +13,13 @@ use crate::value::{Value, check_item_count, mismatch};
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
     function("keys(record)", "A record's field names, in order.", "assert(keys({ a: 1, b: 2 }) == [\"a\", \"b\"])", |this, call| {
-        let keys = call.of_type(0, Base::Record)?.store().map(|record| record.keys()).unwrap_or_default();
+        let keys = call.of_type(0, BaseType::Record)?.store().map(|record| record.keys()).unwrap_or_default();
         this.spend(keys.names.len())?;
         Ok(Value::sequence(keys.names.iter().cloned().map(Value::String).collect()))
     }),
     Sequence.method("map(function)", "What a function gives for each item. It may take the index too.", "assert([1, 2].map(function(n) { n * 10 }) == [10, 20])", |this, call| {
-        let (function, mut items) = (call.of_type(0, Base::Function)?, items(this, call)?);
+        let function = call.of_type(0, BaseType::Function)?;
+        let mut items = items(this, call)?;
         for (index, item) in items.iter_mut().enumerate() {
             *item = this.call_back(function, &[std::mem::take(item), Value::Number(index as f64)], call.span())?;
         }
@@ -26,7 +27,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     Sequence.method("filter(function)", "The items for which a function gives true.", "assert([1, 2, 3].filter(function(n) { n != 2 }) == [1, 3])", filter),
     Sequence.method("reduce(function, start)", "Folds the items into one value, from the first on.", "assert([2, 3].reduce(function(product, n) { product * n }, 1) == 6)", |this, call| {
-        let function = call.of_type(0, Base::Function)?;
+        let function = call.of_type(0, BaseType::Function)?;
         items(this, call)?.into_iter().try_fold(call.value(1).clone(), |so_far, item| this.call_back(function, &[so_far, item], call.span()))
     }),
     Sequence.method("sort()", "Its Numbers, Times or Strings in rising order.", "assert([3, 1, 2].sort() == [1, 2, 3])", |this, call| {
@@ -54,14 +55,16 @@ pub const BUILTINS: &[Builtin] = &[
         range.map(|index| items.slot(index).resolved(this)).collect::<Fallible<_>>().map(Value::sequence)
     }),
     Sequence.method("concat(other)", "Its items, and then those of another sequence.", "assert([1].concat([2]) == [1, 2])", |this, call| {
-        let (mut items, other) = (items(this, call)?, call.sequence(0)?);
+        let mut items = items(this, call)?;
+        let other = call.sequence(0)?;
         check_item_count(items.len() + other.len())?;
         this.spend(other.len())?;
         items.extend(other.values(this)?);
         Ok(Value::sequence(items))
     }),
     Sequence.method("join(separator?)", "Its items as one String.", "assert([1, 2].join(\" + \") == \"1 + 2\")", |this, call| {
-        let (separator, mut text) = (if call.count() > 0 { call.text(0)? } else { "" }, String::new());
+        let separator = if call.count() > 0 { call.text(0)? } else { "" };
+        let mut text = String::new();
         for (index, item) in items(this, call)?.iter().enumerate() {
             text.push_str(if index == 0 { "" } else { separator });
             item.print_to(&mut text, this)?;
@@ -83,7 +86,8 @@ fn items(this: &mut Interpreter, call: &Call) -> Fallible<Vec<Value>> {
 
 /// Each item, with what the call's function gives for it.
 fn mapped(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(Value, Value)>> {
-    let (function, items) = (call.of_type(0, Base::Function)?, items(this, call)?);
+    let function = call.of_type(0, BaseType::Function)?;
+    let items = items(this, call)?;
     let apply = |(index, item): (usize, Value)| {
         let result =
             this.call_back(function, &[item.clone(), Value::Number(index as f64)], call.span())?;
@@ -98,8 +102,10 @@ fn filter(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         match verdict {
             Value::Boolean(keep) => kept.extend(keep.then_some(item)),
             other => {
-                return Err(call
-                    .placed(0, mismatch("what this function gives", Base::Boolean.one(), &other)));
+                return Err(call.placed(
+                    0,
+                    mismatch("what this function gives", BaseType::Boolean.one(), &other),
+                ));
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use super::Receiver::String as Text;
 use super::{Builtin, Call, function};
-use crate::catalog::Base;
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::catalog::BaseType;
 use crate::interpreter::Interpreter;
 use crate::value::{Value, check_item_count, check_text_length};
 
@@ -30,18 +30,21 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(Value::text(text.chars().skip(range.start).take(range.len()).collect::<String>()))
     }),
     Text.method("replace(old, new)", "With every `old` replaced.", "assert(\"a-b-c\".replace(\"-\", \"+\") == \"a+b+c\")", |this, call| {
-        let (text, old, new) = (own(this, call)?, call.text(0)?, call.text(1)?);
+        let text = own(this, call)?;
+        let old = call.text(0)?;
+        let new = call.text(1)?;
         check_text_length(text.matches(old).count().saturating_mul(new.len()))?;
         Value::checked_text(text.replace(old, new))
     }),
     Text.method("repeat(count)", "Itself, that many times.", "assert(\"ab\".repeat(2) == \"abab\")", |this, call| {
-        let (text, count) = (own(this, call)?, call.number(0)? as usize);
+        let text = own(this, call)?;
+        let count = call.number(0)? as usize;
         check_text_length(text.len().saturating_mul(count))?;
         this.spend(text.len() * count / 64)?;
         Ok(Value::text(text.repeat(count)))
     }),
     Text.method("toNumber()", "The Number that it spells, or null.", "assert(\"2.5\".toNumber() == 2.5)", |this, call| {
-        Ok(crate::table::numeric(own(this, call)?).map_or(Value::Null, Value::Number))
+        Ok(crate::io::table::numeric(own(this, call)?).map_or(Value::Null, Value::Number))
     }),
 ];
 
@@ -57,7 +60,8 @@ pub fn letters(text: &str) -> Fallible<Vec<Value>> {
 }
 
 fn split(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    let (text, separator) = (own(this, call)?, call.text(0)?);
+    let text = own(this, call)?;
+    let separator = call.text(0)?;
     if !separator.is_empty() {
         check_item_count(text.split(separator).count())?;
     }
@@ -82,7 +86,7 @@ fn print(this: &mut Interpreter, call: &Call, end: &str) -> Fallible<Value> {
 }
 
 fn assert(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    match (call.of_type(0, Base::Boolean)?, call.count()) {
+    match (call.of_type(0, BaseType::Boolean)?, call.count()) {
         (Value::Boolean(true), _) => Ok(Value::Null),
         (_, 1) => Err(call.placed(0, Diagnostic::error("assertion failed").label("this is false"))),
         _ => {

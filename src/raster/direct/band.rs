@@ -34,7 +34,8 @@ enum Cover {
 /// Goes over all of `chunks`, from left to right.
 #[inline(always)]
 fn each_cover(runs: &[Run], chunks: &Range<usize>, mut draw: impl FnMut(Cover)) {
-    let (mut next, mut even) = (chunks.start, 0);
+    let mut next = chunks.start;
+    let mut even = 0;
     for run in runs.iter().take_while(|run| usize::from(run.chunk) < chunks.end) {
         let chunk = usize::from(run.chunk);
         if chunk >= next {
@@ -71,13 +72,16 @@ impl<S: Simd> Band<'_, S> {
 
     #[inline(always)]
     pub fn area(&mut self, coverage: Rows, ink: &Ink, stroke: &Stroke) {
-        let ((chunks, rows), color) = (self.part(&stroke.extent), stroke.color);
+        let (chunks, rows) = self.part(&stroke.extent);
+        let color = stroke.color;
         let runs = |y: usize| coverage.row(y - stroke.extent.rows().start);
         match ink {
             Ink::Flat => {
-                let (simd, brush) = (self.simd, Brush::new(self.simd, color));
+                let simd = self.simd;
+                let brush = Brush::new(self.simd, color);
                 for y in rows {
-                    let (runs, row) = (runs(y), self.row(y));
+                    let runs = runs(y);
+                    let row = self.row(y);
                     for (index, run) in runs.iter().enumerate() {
                         let chunk = usize::from(run.chunk);
                         if chunks.contains(&chunk) {
@@ -167,8 +171,8 @@ impl<S: Simd> Band<'_, S> {
 
     #[inline(always)]
     pub fn close(&mut self, stroke: &Stroke) {
-        let ((chunks, _), opacity) =
-            (self.part(&stroke.extent), share(stroke.opacity, FULL as f32));
+        let (chunks, _) = self.part(&stroke.extent);
+        let opacity = share(stroke.opacity, FULL as f32);
         self.close_with(
             &stroke.extent,
             #[inline(always)]
@@ -189,8 +193,8 @@ impl<S: Simd> Band<'_, S> {
 
     #[inline(always)]
     pub fn sprite(&mut self, sprite: &Drawn, stroke: &Stroke) {
-        let ((chunks, rows), opacity) =
-            (self.part(&stroke.extent), share(stroke.opacity, FULL as f32));
+        let (chunks, rows) = self.part(&stroke.extent);
+        let opacity = share(stroke.opacity, FULL as f32);
         let skipped = (chunks.start - stroke.extent.chunks().start) * CHUNK;
         for y in rows {
             let (upper, lower, between) = sprite.rows_around(y - stroke.extent.rows().start);

@@ -90,21 +90,21 @@ pub fn at_most(value: f32, most: f32) -> f32 {
 /// Two channels at a time.
 #[inline(always)]
 pub fn mixed(under: Pixel, over: Pixel, share: u32) -> Pixel {
-    let (under, over) = (u32::from_ne_bytes(under), u32::from_ne_bytes(over));
+    let under = u32::from_ne_bytes(under);
+    let over = u32::from_ne_bytes(over);
     let mix = |under: u32, over: u32| {
         (under << 8).wrapping_add(over.wrapping_sub(under).wrapping_mul(share)).wrapping_add(HALVES)
     };
-    let (even, odd) = (
-        mix(under & EVERY_OTHER, over & EVERY_OTHER),
-        mix(under >> 8 & EVERY_OTHER, over >> 8 & EVERY_OTHER),
-    );
+    let even = mix(under & EVERY_OTHER, over & EVERY_OTHER);
+    let odd = mix(under >> 8 & EVERY_OTHER, over >> 8 & EVERY_OTHER);
     (even >> 8 & EVERY_OTHER | odd & !EVERY_OTHER).to_ne_bytes()
 }
 
 /// A pixel that may be transparent, faded by `share`, on top of another.
 #[inline(always)]
 pub fn laid(under: Pixel, over: Pixel, share: u32) -> Pixel {
-    let (under, over) = (u32::from_le_bytes(under), u32::from_le_bytes(mixed([0; 4], over, share)));
+    let under = u32::from_le_bytes(under);
+    let over = u32::from_le_bytes(mixed([0; 4], over, share));
     // Dividing by exactly 255 keeps an opaque canvas opaque. No channel is above its alpha, so no sum overflows.
     let kept = |channels: u32| {
         let product = channels * (255 - (over >> 24)) + HALVES;

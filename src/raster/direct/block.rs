@@ -8,7 +8,7 @@ use super::band::Band;
 use super::blend::{Brush, FULL, LANES, Pixel, at_most, blend_span, rounded, shares, span};
 use super::sketch::Stroke;
 use super::{CHUNK, overlap};
-use crate::picture::Geometry;
+use crate::display::Geometry;
 
 /// Below this radius, the distance to a corner's circle is no measure of how much it covers.
 const LEAST_RADIUS: f64 = 2.0;
@@ -69,12 +69,15 @@ impl<S: Simd> Band<'_, S> {
     #[inline(always)]
     pub fn block(&mut self, block: &Block, stroke: &Stroke) {
         let &Block { center: [center_x, center_y], straight: [across, down], radius } = block;
-        let ((chunks, rows), scale) = (self.part(&stroke.extent), stroke.opacity * FULL as f32);
-        let (simd, width, top) = (self.simd, self.width, rows.start as i32 as f32 + 0.5 - center_y);
+        let (chunks, rows) = self.part(&stroke.extent);
+        let scale = stroke.opacity * FULL as f32;
+        let simd = self.simd;
+        let width = self.width;
+        let top = rows.start as i32 as f32 + 0.5 - center_y;
         let pixels = &mut self.pixels
             [(rows.start - self.rows.start) * width..(rows.end - self.rows.start) * width];
-        let (brush, lanes) =
-            (Brush::new(simd, stroke.color), f32x8::load_array(simd, LANES) + (0.5 - center_x));
+        let brush = Brush::new(simd, stroke.color);
+        let lanes = f32x8::load_array(simd, LANES) + (0.5 - center_x);
         let mut column = Column { brush, pixels, width, top: f32x8::splat(simd, top) };
         if across == 0.0 && down == 0.0 && radius > 0.0 {
             // Falling with the square of the distance, coverage needs no root and adds up to the disc's very area.
@@ -139,7 +142,8 @@ struct Column<'a, S: Simd> {
 impl<S: Simd> Column<'_, S> {
     #[inline(always)]
     fn paint(&mut self, chunk: usize, shares_at: impl Fn(f32x8<S>) -> u32x8<S>) {
-        let (mut rest, mut y) = (&mut *self.pixels, self.top);
+        let mut rest = &mut *self.pixels;
+        let mut y = self.top;
         while let Some((row, below)) = rest.split_at_mut_checked(self.width) {
             self.brush.paint(row, chunk, shares_at(y));
             (rest, y) = (below, y + 1.0);

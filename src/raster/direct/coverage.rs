@@ -101,16 +101,20 @@ impl Coverage {
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, area: &Area, extent: &Extent, opacity: f32) {
-        let (last_column, rows) = (extent.chunks.len(), extent.rows.len());
+        let last_column = extent.chunks.len();
+        let rows = extent.rows.len();
         // A spare row takes what rounding carries past the last.
-        let (stride, words) = (rows + 1, (last_column + 1).div_ceil(64));
+        let stride = rows + 1;
+        let words = (last_column + 1).div_ceil(64);
         let count = stride * (last_column + 1);
         self.cells.resize(self.cells.len().max(count), Cell::default());
         self.onward.resize(self.cells.len(), 0.0);
         self.touched.resize(self.touched.len().max(words * stride), 0);
-        let (cells, onward, touched) =
-            (&mut self.cells[..count], &mut self.onward[..count], &mut self.touched[..]);
-        let (width, height) = ((last_column * CHUNK) as f32, rows as f32);
+        let cells = &mut self.cells[..count];
+        let onward = &mut self.onward[..count];
+        let touched = &mut self.touched[..];
+        let width = (last_column * CHUNK) as f32;
+        let height = rows as f32;
         let mut grid =
             Grid { simd, cells, onward, touched, words, last_column, stride, width, height };
         let origin =
@@ -137,8 +141,8 @@ impl Coverage {
                     left &= left - 1;
                     let Cell(own) = std::mem::take(&mut grid.cells[chunk * stride + row]);
                     let onward = std::mem::take(&mut grid.onward[chunk * stride + row]);
-                    let (mut windings, mut after) =
-                        (f32x8::load_array(simd, own) + winding, winding + onward);
+                    let mut windings = f32x8::load_array(simd, own) + winding;
+                    let mut after = winding + onward;
                     winding = after;
                     if area.even_odd {
                         windings -= (windings * 0.5 + 0.5).floor() * 2.0;
@@ -166,22 +170,27 @@ impl<S: Simd> Grid<'_, S> {
     #[inline(always)]
     fn edge(&mut self, from: [f32; 2], to: [f32; 2]) {
         let (top, bottom, sign) = if from[1] < to[1] { (from, to, 1.0) } else { (to, from, -1.0) };
-        let (first, last) = (at_least(top[1], 0.0), at_most(bottom[1], self.height));
+        let first = at_least(top[1], 0.0);
+        let last = at_most(bottom[1], self.height);
         if first.partial_cmp(&last) != Some(std::cmp::Ordering::Less) {
             return;
         }
-        let (slope, width) = ((bottom[0] - top[0]) / (bottom[1] - top[1]), self.width);
+        let slope = (bottom[0] - top[0]) / (bottom[1] - top[1]);
+        let width = self.width;
         let x_at = |y: f32| top[0] + (y - top[1]) * slope;
         if at_most(top[0], bottom[0]) >= 0.0 && at_least(top[0], bottom[0]) <= width {
             return self.inner_edge(x_at(first), first, last, slope, sign);
         }
         // What lies beside the grid is pressed flat against its side, where it winds the same.
         let crossing = |x: f32| (top[1] + (x - top[0]) / slope).max(first).min(last);
-        let (left, right) = (crossing(0.0), crossing(width));
+        let left = crossing(0.0);
+        let right = crossing(width);
         let heights = [first, left.min(right), left.max(right), last];
         for piece in 0..3 {
-            let (from, to) = (heights[piece], heights[piece + 1]);
-            let (start, end) = (x_at(from).max(0.0).min(width), x_at(to).max(0.0).min(width));
+            let from = heights[piece];
+            let to = heights[piece + 1];
+            let start = x_at(from).max(0.0).min(width);
+            let end = x_at(to).max(0.0).min(width);
             if from < to {
                 self.inner_edge(start, from, to, (end - start) / (to - from), sign);
             }
@@ -193,21 +202,27 @@ impl<S: Simd> Grid<'_, S> {
         let lean = at_least(slope.abs(), LEAST_SLOPE);
         let weight = sign / lean;
         let (mut row, row_top) = whole_part(first_y);
-        let (mut y, mut row_bottom) = (first_y, row_top + 1.0);
+        let mut y = first_y;
+        let mut row_bottom = row_top + 1.0;
         // The edge's left end in a row is a weighted sum of where it enters and leaves that.
-        let (of_top, of_bottom) = (0.5 * (slope + lean), 0.5 * (slope - lean));
+        let of_top = 0.5 * (slope + lean);
+        let of_bottom = 0.5 * (slope - lean);
         loop {
             let next_y = at_most(row_bottom, last_y);
             let left = first_x + (y - first_y) * of_top + (next_y - first_y) * of_bottom;
-            let (left, height) = (at_most(at_least(left, 0.0), self.width), next_y - y);
-            let ((mut chunk, chunks), length) = (whole_part(left / CHUNK as f32), height * lean);
+            let left = at_most(at_least(left, 0.0), self.width);
+            let height = next_y - y;
+            let (mut chunk, chunks) = whole_part(left / CHUNK as f32);
+            let length = height * lean;
             // From the edge's left end to the right side of the chunk's first pixel.
-            let (mut distance, mut passed) = (chunks * CHUNK as f32 + 1.0 - left, 0.0);
+            let mut distance = chunks * CHUNK as f32 + 1.0 - left;
+            let mut passed = 0.0;
             loop {
                 let distances = f32x8::load_array(self.simd, LANES) + distance;
                 let own = (swept(distances) - swept(distances - length)) * weight - passed;
                 let index = chunk * self.stride + row;
-                let (Cell(cell), onward) = (&mut self.cells[index], &mut self.onward[index]);
+                let Cell(cell) = &mut self.cells[index];
+                let onward = &mut self.onward[index];
                 (f32x8::load_array(self.simd, *cell) + own).store_array(cell);
                 self.touched[row * self.words + chunk / 64] |= 1 << (chunk % 64);
                 let reach = distance + (CHUNK - 1) as f32;
@@ -216,12 +231,16 @@ impl<S: Simd> Grid<'_, S> {
                     break;
                 }
                 *onward += reach * weight - passed;
-                (chunk, distance, passed) = (chunk + 1, reach + 1.0, reach * weight);
+                chunk = chunk + 1;
+                distance = reach + 1.0;
+                passed = reach * weight;
             }
             if row_bottom >= last_y {
                 break;
             }
-            (row, y, row_bottom) = (row + 1, row_bottom, row_bottom + 1.0);
+            row = row + 1;
+            y = row_bottom;
+            row_bottom = row_bottom + 1.0;
         }
     }
 }

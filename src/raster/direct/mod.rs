@@ -19,8 +19,8 @@ use kurbo::Affine;
 pub use sketch::Sketch;
 
 use super::Canvas;
-use crate::files::locked;
-use crate::picture::Picture;
+use crate::base::locked;
+use crate::display::Picture;
 use band::Band;
 use coverage::Coverage;
 use sketch::{Mark, Sketcher, Stroke};
@@ -116,10 +116,8 @@ impl Direct {
         before: Option<&Sketch>,
         (width, height): (usize, usize),
     ) {
-        let (before, whole) = (
-            before.filter(|before| before.background == sketch.background),
-            0..width.div_ceil(CHUNK),
-        );
+        let before = before.filter(|before| before.background == sketch.background);
+        let whole = 0..width.div_ceil(CHUNK);
         self.bands.resize_with(height.div_ceil(BAND_HEIGHT), Work::default);
         for band in &mut self.bands {
             band.damage = if before.is_some() { 0..0 } else { whole.clone() };
@@ -127,10 +125,12 @@ impl Direct {
         }
         let Some(before) = before else { return };
         // Lining the two up from both ends finds a stroke that was added or taken away.
-        let (old, new) = (&before.strokes, &sketch.strokes);
+        let old = &before.strokes;
+        let new = &sketch.strokes;
         let same_at_end =
             old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-        let (old, new) = (&old[..old.len() - same_at_end], &new[..new.len() - same_at_end]);
+        let old = &old[..old.len() - same_at_end];
+        let new = &new[..new.len() - same_at_end];
         let changed =
             (0..old.len().max(new.len())).filter(|&index| old.get(index) != new.get(index));
         for (count, index) in changed.enumerate() {
@@ -164,7 +164,8 @@ impl Direct {
         self.to_prepare.clear();
         let mut work = self.bands.iter().map(|band| band.damage.len() * BAND_HEIGHT / 4).sum();
         for (index, stroke) in (0..).zip(&sketch.strokes) {
-            let (place, mut is_seen) = (self.to_prepare.len() as u32, false);
+            let place = self.to_prepare.len() as u32;
+            let mut is_seen = false;
             for band in &mut self.bands[stroke.extent.bands()] {
                 if !overlap(&band.damage, &stroke.extent.chunks()).is_empty() {
                     band.strokes.push((index, place));
@@ -183,7 +184,8 @@ impl Direct {
 
     fn prepare(&mut self, sketch: &Sketch, threads: usize) {
         self.coverages.resize_with(threads.min(self.to_prepare.len()).max(1), Coverage::default);
-        let (due, turns) = (&self.to_prepare, self.coverages.len());
+        let due = &self.to_prepare;
+        let turns = self.coverages.len();
         side_by_side(self.coverages.iter_mut().enumerate(), |(turn, coverage)| {
             let strokes =
                 due.iter().skip(turn).step_by(turns).map(|&index| &sketch.strokes[index as usize]);
@@ -200,7 +202,8 @@ impl Direct {
             while let Some((index, (pixels, work))) = { locked(&bands).next() } {
                 let top = index * BAND_HEIGHT;
                 let rows = top..top + pixels.len() / width;
-                let (chunks, kept) = (work.damage.clone(), &mut kept);
+                let chunks = work.damage.clone();
+                let kept = &mut kept;
                 dispatch!(Level::new(), simd => self.draw_band(Band { simd, rows, pixels, width, chunks, kept }, work, sketch));
             }
         });
@@ -211,8 +214,9 @@ impl Direct {
     fn draw_band<S: Simd>(&self, mut band: Band<S>, work: &Work, sketch: &Sketch) {
         band.fill(sketch.background);
         for &(stroke, place) in &work.strokes {
-            let (stroke, place, turns) =
-                (&sketch.strokes[stroke as usize], place as usize, self.coverages.len());
+            let stroke = &sketch.strokes[stroke as usize];
+            let place = place as usize;
+            let turns = self.coverages.len();
             match &stroke.mark {
                 Mark::Block(block) => band.block(block, stroke),
                 Mark::Area(area) => {
@@ -245,7 +249,8 @@ fn prepare<'a, S: Simd>(
 
 /// Does the first job on this thread, and each other on one of its own.
 fn side_by_side<T: Send>(mut jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-    let (own, work) = (jobs.next(), &work);
+    let own = jobs.next();
+    let work = &work;
     std::thread::scope(|scope| {
         jobs.for_each(|job| drop(scope.spawn(move || work(job))));
         own.into_iter().for_each(work);

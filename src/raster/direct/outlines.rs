@@ -6,8 +6,8 @@ use std::sync::Arc;
 use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::motion::stroking;
-use crate::picture::{Geometry, Stroke};
+use crate::display::{Geometry, Stroke};
+use crate::geometry::stroking;
 use crate::raster::polygon::{self, TOLERANCE};
 
 /// In pixels. A larger shape is cut down to what is near the view, and so cannot be kept.
@@ -102,7 +102,8 @@ impl Outlines {
         if (bounds.size().max_side() + stroke.map_or(0.0, Stroke::reach)) * scale.exp2()
             > LARGEST_KEPT
         {
-            let ((path, share), mut lines) = (area(), BezPath::new());
+            let (path, share) = area();
+            let mut lines = BezPath::new();
             polygon::flatten(&path, transform, view, &mut lines);
             return (
                 Arc::new(Polygon::new(share, |add| lines.iter().for_each(add))),

@@ -6,7 +6,7 @@ use kurbo::Affine;
 
 use super::CHUNK;
 use super::blend::{Pixel, at_least, at_most, whole};
-use crate::picture::{Gradient, GradientForm, Spread};
+use crate::display::{Gradient, GradientForm, Spread};
 
 const SHADES: usize = 1024;
 
@@ -70,11 +70,12 @@ impl Ramp {
                 is_opaque,
             });
             for index in 1..self.gradient.stops.len() {
-                let ((start, from), (end, to)) = (premultiplied(index - 1), premultiplied(index));
-                let (first, after) =
-                    ((start.ceil() as usize).min(SHADES), (end.ceil() as usize).min(SHADES));
-                let (mut share, step) =
-                    ((first as f32 - start) / (end - start), 1.0 / (end - start));
+                let (start, from) = premultiplied(index - 1);
+                let (end, to) = premultiplied(index);
+                let first = (start.ceil() as usize).min(SHADES);
+                let after = (end.ceil() as usize).min(SHADES);
+                let mut share = (first as f32 - start) / (end - start);
+                let step = 1.0 / (end - start);
                 for shade in &mut shades.colors[first..after.max(first)] {
                     *shade = std::array::from_fn(|part| {
                         whole(from[part] + (to[part] - from[part]) * at_most(share, 1.0)) as u8
@@ -92,7 +93,9 @@ impl Ramp {
     /// Of the chunk that starts at a pixel.
     #[inline(always)]
     pub fn colors(&self, shades: &Shades, x: usize, y: usize) -> [Pixel; CHUNK] {
-        let ([a, b, c, d, e, f], x, y) = (self.to_unit, x as i32 as f32, y as i32 as f32);
+        let [a, b, c, d, e, f] = self.to_unit;
+        let x = x as i32 as f32;
+        let y = y as i32 as f32;
         let along: [f32; CHUNK] = std::array::from_fn(|lane| a * (x + lane as f32) + (c * y + e));
         let offsets = match self.gradient.form {
             GradientForm::Linear { .. } => along,

@@ -9,9 +9,9 @@ use super::outlines::{Outlines, Polygon};
 use super::ramp::Ramp;
 use super::sprite::{Sprite, Subject};
 use super::{CHUNK, Extent};
-use crate::limits;
+use crate::base::limits;
+use crate::display::{self, Clip, Content, Group, Item, Paint, Picture, Shape};
 use crate::motion::color::Color;
-use crate::picture::{self, Clip, Content, Group, Item, Paint, Picture, Shape};
 use crate::raster::backdrop;
 use crate::raster::layers::Softening;
 use crate::raster::paints::scaled;
@@ -96,7 +96,9 @@ impl Sketcher {
         memory: Vec<Stroke>,
     ) -> Option<Sketch> {
         self.canvas = Rect::new(0.0, 0.0, size.0 as f64, size.1 as f64);
-        (self.view, self.strokes, self.load) = (self.canvas, memory, (0, 0.0));
+        self.view = self.canvas;
+        self.strokes = memory;
+        self.load = (0, 0.0);
         self.old_sprites = std::mem::take(&mut self.sprites);
         let background = match &picture.background {
             None => [0; 4],
@@ -184,7 +186,8 @@ impl Sketcher {
         if clip.is_none() && opacity == 1.0 {
             return draw(self);
         }
-        let (outer_view, first) = (self.view, self.strokes.len());
+        let outer_view = self.view;
+        let first = self.strokes.len();
         let mut mark = Mark::Close;
         if let Some(clip) = clip {
             let transform = transform * clip.pose.affine();
@@ -242,11 +245,7 @@ impl Sketcher {
                 || Subject::Soft(group.items.clone(), softening.seen_from(bounds.origin()));
             self.sprite(bounds, 1.0, || Sprite::new(subject(), moved, bounds))?;
         }
-        if matches!(effect, picture::Effect::Shadow { .. }) {
-            self.items(&group.items, transform)
-        } else {
-            Some(())
-        }
+        if effect.keeps_original() { self.items(&group.items, transform) } else { Some(()) }
     }
 
     fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) -> Option<()> {
@@ -266,12 +265,12 @@ impl Sketcher {
     fn area(
         &mut self,
         shape: &Shape,
-        stroke: Option<&picture::Stroke>,
+        stroke: Option<&display::Stroke>,
         transform: Affine,
         paint: &Paint,
         opacity: f32,
     ) {
-        let reach = stroke.map_or(0.0, picture::Stroke::reach);
+        let reach = stroke.map_or(0.0, display::Stroke::reach);
         if !transform
             .transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach))
             .overlaps(self.view)
@@ -284,20 +283,24 @@ impl Sketcher {
         };
         let (polygon, transform) =
             self.outlines.polygon(&shape.geometry, stroke, transform, self.canvas);
-        let (bounds, opacity) = (polygon.bounds(transform), opacity * polygon.share);
+        let bounds = polygon.bounds(transform);
+        let opacity = opacity * polygon.share;
         let area = Area { polygon, transform, even_odd: shape.even_odd && stroke.is_none(), ink };
         self.add(bounds, color, opacity, Mark::Area(Box::new(area)));
     }
 
     #[inline(always)]
     fn add(&mut self, bounds: Rect, color: Color, opacity: f32, mark: Mark) {
-        let (opacity, [red, green, blue, _]) = (opacity * color.alpha(), color.bytes());
+        let opacity = opacity * color.alpha();
+        let [red, green, blue, _] = color.bytes();
         let (higher, lower) = (
             |a: f64, b: f64| if a > b { a } else { b },
             |a: f64, b: f64| if a < b { a } else { b },
         );
-        let (left, top) = (higher(bounds.x0, self.view.x0), higher(bounds.y0, self.view.y0));
-        let (right, bottom) = (lower(bounds.x1, self.view.x1), lower(bounds.y1, self.view.y1));
+        let left = higher(bounds.x0, self.view.x0);
+        let top = higher(bounds.y0, self.view.y0);
+        let right = lower(bounds.x1, self.view.x1);
+        let bottom = lower(bounds.y1, self.view.y1);
         if left < right && top < bottom && opacity > 0.0 {
             let chunks = left as u32 / CHUNK as u32..ceiling(right).div_ceil(CHUNK as u32);
             let extent = Extent { chunks, rows: top as u32..ceiling(bottom) };
@@ -307,7 +310,8 @@ impl Sketcher {
 
     fn sprite(&mut self, bounds: Rect, opacity: f32, make: impl FnOnce() -> Sprite) -> Option<()> {
         if bounds.area() > 0.0 {
-            let (new, place) = (make(), self.sprites.len());
+            let new = make();
+            let place = self.sprites.len();
             let mut near = self.old_sprites.iter().skip(place.saturating_sub(16)).take(33);
             let sprite =
                 near.find(|old| old.looks_like(&new)).cloned().unwrap_or_else(|| Arc::new(new));

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use kurbo::{Affine, Rect};
 
 use super::blend::{FULL, Pixel, mixed};
-use crate::picture::{Content, Item};
+use crate::display::{Content, Item};
 use crate::raster::Canvas;
 use crate::raster::layers::Softening;
 use crate::raster::painter::Painter;
@@ -60,8 +60,8 @@ impl Sprite {
         let (width, height) = self.size;
         self.drawn.get_or_init(|| match &self.subject {
             Subject::Sharp(content) => {
-                let (mut canvas, mut painter) =
-                    (Canvas::new(width, height), Painter::new(width, height));
+                let mut canvas = Canvas::new(width, height);
+                let mut painter = Painter::new(width, height);
                 painter.content(content, self.transform, 1.0);
                 painter.finish(&mut canvas);
                 // Rounding in an image may leave a colour above its alpha.
@@ -72,8 +72,10 @@ impl Sprite {
                 Drawn { canvas, step: 1.0, top: 0.0 }
             }
             Subject::Soft(items, softening) => {
-                let (small, region) = (softening.draw(items, self.transform), softening.region);
-                let (step, origin) = (region.step as f32, region.rect.origin());
+                let small = softening.draw(items, self.transform);
+                let region = softening.region;
+                let step = region.step as f32;
+                let origin = region.rect.origin();
                 let canvas = widened(&small, width, step, -origin.x as f32 / step);
                 Drawn { canvas, step, top: -origin.y as f32 / step }
             }
@@ -95,14 +97,15 @@ fn neighbours(pixel: usize, step: f32, start: f32, count: usize) -> (usize, usiz
 
 fn widened(small: &Canvas, width: usize, step: f32, left: f32) -> Canvas {
     let columns: Vec<_> = (0..width).map(|x| neighbours(x, step, left, small.width)).collect();
-    let (mut wide, shares) =
-        (Canvas::new(width, small.height), Vec::from_iter(columns.iter().map(|column| column.2)));
+    let mut wide = Canvas::new(width, small.height);
+    let shares = Vec::from_iter(columns.iter().map(|column| column.2));
     let mut seconds = vec![[0; 4]; width];
     for (row, source) in
         wide.pixels.chunks_exact_mut(width).zip(small.pixels.chunks_exact(small.width))
     {
         for ((first, second), column) in row.iter_mut().zip(&mut seconds).zip(&columns) {
-            (*first, *second) = (source[column.0], source[column.1]);
+            *first = source[column.0];
+            *second = source[column.1];
         }
         fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
             for ((first, second), share) in row.iter_mut().zip(&seconds).zip(&shares) {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use kurbo::{Affine, BezPath, Cap, Join, Point, Rect};
 use usvg::tiny_skia_path::PathSegment;
 
-use crate::catalog::Choice;
+use crate::display::{self, BlendMode, Gradient, GradientForm, Paint, Spread, Stroke};
 use crate::motion::color::Color;
-use crate::picture::{self, Gradient, GradientForm, Paint, Spread, Stroke};
 
 pub fn affine(it: usvg::Transform) -> Affine {
     Affine::new([it.sx, it.ky, it.kx, it.sy, it.tx, it.ty].map(f64::from))
@@ -71,7 +70,7 @@ pub fn paint(paint: &usvg::Paint, opacity: f32, transform: Affine) -> Option<Pai
 }
 
 pub fn pen(stroke: &usvg::Stroke, paint: Paint, transform: Affine) -> Stroke {
-    let scaled = |length: f32| f64::from(length) * picture::magnification(transform);
+    let scaled = |length: f32| f64::from(length) * display::magnification(transform);
     let cap = match stroke.linecap() {
         usvg::LineCap::Butt => Cap::Butt,
         usvg::LineCap::Round => Cap::Round,
@@ -92,8 +91,24 @@ pub fn pen(stroke: &usvg::Stroke, paint: Paint, transform: Affine) -> Stroke {
     }
 }
 
-pub fn blend(mode: usvg::BlendMode) -> Option<Choice> {
-    let name = format!("{mode:?}");
-    let is_same = |choice: &Choice| choice.name().replace('_', "").eq_ignore_ascii_case(&name);
-    Choice::ALL.iter().copied().find(is_same).filter(|choice| *choice != Choice::Normal)
+pub fn blend(mode: usvg::BlendMode) -> Option<BlendMode> {
+    Some(match mode {
+        usvg::BlendMode::Normal => return None,
+        usvg::BlendMode::PlusLighter => BlendMode::Add,
+        usvg::BlendMode::Multiply => BlendMode::Multiply,
+        usvg::BlendMode::Screen => BlendMode::Screen,
+        usvg::BlendMode::Overlay => BlendMode::Overlay,
+        usvg::BlendMode::Darken => BlendMode::Darken,
+        usvg::BlendMode::Lighten => BlendMode::Lighten,
+        usvg::BlendMode::ColorDodge => BlendMode::ColorDodge,
+        usvg::BlendMode::ColorBurn => BlendMode::ColorBurn,
+        usvg::BlendMode::HardLight => BlendMode::HardLight,
+        usvg::BlendMode::SoftLight => BlendMode::SoftLight,
+        usvg::BlendMode::Difference => BlendMode::Difference,
+        usvg::BlendMode::Exclusion => BlendMode::Exclusion,
+        usvg::BlendMode::Hue => BlendMode::Hue,
+        usvg::BlendMode::Saturation => BlendMode::Saturation,
+        usvg::BlendMode::Color => BlendMode::Color,
+        usvg::BlendMode::Luminosity => BlendMode::Luminosity,
+    })
 }

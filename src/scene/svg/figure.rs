@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 use usvg::filtra_types::Primitive;
 
 use super::convert::{affine, blend, outline, paint, pen, rect};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::motion::color::Color;
-use crate::picture::{
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::{limits, number};
+use crate::display::{
     self, Bitmap, Clip, Content, Effect, Geometry, Group, Item, Mask, Pose, Shape,
 };
+use crate::motion::color::Color;
 use crate::scene::style::check_shadow_around;
-use crate::{limits, number};
 
 pub struct Drawing {
     pub size: Size,
@@ -71,7 +71,8 @@ impl Drawing {
     }
 
     fn group(&mut self, group: &usvg::Group, id: &str, outer: Affine) -> Fallible<usize> {
-        let (transform, mut children) = (outer * affine(group.transform()), Vec::new());
+        let transform = outer * affine(group.transform());
+        let mut children = Vec::new();
         for node in group.children() {
             children.extend(limits::with_stack(|| self.node(node, transform))?);
         }
@@ -80,7 +81,7 @@ impl Drawing {
             effect: self.effect(group, transform),
             ..Group::default()
         };
-        if matches!(look.effect, Some(Effect::Shadow { .. })) {
+        if look.effect.is_some_and(Effect::keeps_original) {
             check_shadow_around(&Vec::from_iter(children.iter().map(|&child| self.whole(child))))?;
         }
         let mut masks = Vec::new();
@@ -132,7 +133,8 @@ impl Drawing {
 
     /// Figures that no script can reach, such as those of a mask.
     fn fixed(&mut self, root: &usvg::Group, transform: Affine) -> Fallible<Vec<Item>> {
-        let (first, root) = (self.figures.len(), self.group(root, "", transform)?);
+        let first = self.figures.len();
+        let root = self.group(root, "", transform)?;
         let item = self.whole(root);
         self.figures.truncate(first);
         Ok(vec![item])
@@ -205,7 +207,8 @@ impl Drawing {
         path: &usvg::Path,
         transform: Affine,
     ) -> Fallible<Vec<Item>> {
-        let (tile, to_user) = (rect(pattern.rect()), affine(pattern.transform()));
+        let tile = rect(pattern.rect());
+        let to_user = affine(pattern.transform());
         let covered = to_user
             .inverse()
             .transform_rect_bbox(kurbo::Shape::bounding_box(&outline(path.data())))
@@ -213,10 +216,8 @@ impl Drawing {
         let count = |from: f64, to: f64, step: f64| {
             (from / step + 1e-4).floor() as i32..(to / step - 1e-4).ceil() as i32
         };
-        let (columns, rows) = (
-            count(covered.x0, covered.x1, tile.width()),
-            count(covered.y0, covered.y1, tile.height()),
-        );
+        let columns = count(covered.x0, covered.x1, tile.width());
+        let rows = count(covered.y0, covered.y1, tile.height());
         if columns.len().saturating_mul(rows.len()) > 10_000 {
             self.left_out.push("a pattern of more than 10,000 tiles".into());
             return Ok(Vec::new());
@@ -271,8 +272,10 @@ impl Drawing {
 
     /// A blur or a drop shadow, as one primitive or as the chain that Inkscape or Figma writes.
     fn effect(&mut self, group: &usvg::Group, transform: Affine) -> Option<Effect> {
-        let (mut blur, mut offset, mut color, mut is_known) =
-            (0.0, None, None, group.filters().len() == 1);
+        let mut blur = 0.0;
+        let mut offset = None;
+        let mut color = None;
+        let mut is_known = group.filters().len() == 1;
         let tint = |color: &usvg::filtra_types::Color, opacity: f32| {
             Some(Color::new([color.r, color.g, color.b, color.a * opacity]))
         };
@@ -281,11 +284,9 @@ impl Drawing {
                 Primitive::GaussianBlur(it) => blur = (it.std_dev_x + it.std_dev_y) / 2.0,
                 Primitive::Offset(it) => is_known &= offset.replace((it.dx, it.dy)).is_none(),
                 Primitive::DropShadow(it) => {
-                    (blur, offset, color) = (
-                        (it.std_dev_x + it.std_dev_y) / 2.0,
-                        Some((it.dx, it.dy)),
-                        tint(&it.color, it.opacity),
-                    )
+                    blur = (it.std_dev_x + it.std_dev_y) / 2.0;
+                    offset = Some((it.dx, it.dy));
+                    color = tint(&it.color, it.opacity);
                 }
                 Primitive::Flood(it) => color = tint(&it.color, it.opacity),
                 Primitive::ColorMatrix(usvg::filtra_types::ColorMatrix::Matrix(m))
@@ -303,7 +304,7 @@ impl Drawing {
                 _ => is_known = false,
             }
         }
-        let blur = f64::from(blur) * picture::magnification(transform);
+        let blur = f64::from(blur) * display::magnification(transform);
         match (offset, color.filter(|color| color.alpha() > 0.0)) {
             _ if !is_known => {
                 self.left_out.push("a filter that is neither a blur nor a drop shadow".into());
@@ -313,7 +314,7 @@ impl Drawing {
             (offset, color) => {
                 let (x, y) = offset.unwrap_or_default();
                 Some(Effect::Shadow {
-                    offset: picture::moved_by(transform, Vec2::new(x.into(), y.into())),
+                    offset: display::moved_by(transform, Vec2::new(x.into(), y.into())),
                     blur,
                     color: color.unwrap_or(Color::BLACK),
                 })

@@ -13,13 +13,13 @@ use rustc_hash::FxHashMap;
 
 use super::Reader;
 use super::geometry::kept;
+use crate::base::diagnostic::{Diagnostic, Fallible, listed};
+use crate::base::suggestions;
 use crate::catalog::{Attr, Class};
-use crate::diagnostic::{Diagnostic, Fallible, listed};
-use crate::motion::outline::Outline;
-use crate::picture::{
+use crate::display::{
     Clip, Content, Geometry, Gradient, GradientForm, Group, Item, Paint, Pose, Shape,
 };
-use crate::spelling;
+use crate::geometry::outline::Outline;
 use crate::value::gradient::list_of;
 use crate::value::{Store, Value};
 use figure::Drawing;
@@ -80,7 +80,8 @@ impl Piece {
     }
 
     fn shapes(&self) -> Vec<(&Pose, &Shape)> {
-        let (mut pending, mut shapes) = (vec![self.figure], Vec::new());
+        let mut pending = vec![self.figure];
+        let mut shapes = Vec::new();
         while let Some(figure) = pending.pop().map(|index| &self.drawing.figures[index]) {
             pending.extend(figure.children.iter().rev());
             if let Content::Shape(shape) = &figure.item.content {
@@ -93,7 +94,8 @@ impl Piece {
 
 impl Reader<'_> {
     fn shown(&mut self, svg: &Store) -> Fallible<Rc<Shown>> {
-        let (name, files) = (self.src(svg)?, &self.assets.files);
+        let name = self.src(svg)?;
+        let files = &self.assets.files;
         let drawing = self.assets.load(svg, &name, |bytes, folder| {
             let (tree, not_found) = parse::parse(&bytes, &name, folder, files)?;
             Drawing::new(&tree, not_found)
@@ -120,8 +122,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn svg(&mut self, svg: &Store) -> Fallible<Content> {
-        let (shown, frame) = (self.shown(svg)?, self.svg_box(svg)?);
-        let (page, root) = (shown.drawing.size.to_rect(), shown.root());
+        let shown = self.shown(svg)?;
+        let frame = self.svg_box(svg)?;
+        let page = shown.drawing.size.to_rect();
+        let root = shown.root();
         // Parts may fly in from outside the page, unless the file itself has things out there.
         let overflows = shown.drawing.figures[root]
             .bounds
@@ -185,9 +189,9 @@ impl Reader<'_> {
             }
             Content::Group(group) => {
                 for &child in &figure.children {
-                    group
-                        .items
-                        .extend(crate::limits::with_stack(|| self.figure(shown, child, styles))?);
+                    group.items.extend(crate::base::limits::with_stack(|| {
+                        self.figure(shown, child, styles)
+                    })?);
                 }
             }
             Content::Image(..) => {}
@@ -208,7 +212,7 @@ impl Reader<'_> {
             return Ok(shown.part(figure, svg));
         }
         let known: Vec<&str> = ids().filter(|known| !known.is_empty()).collect();
-        let help = match spelling::closest(id, known.iter().copied()) {
+        let help = match suggestions::closest(id, known.iter().copied()) {
             Some(meant) => format!("did you mean \"{meant}\"?"),
             None if known.is_empty() => {
                 "the file has no ids; `parts` lists its shapes in order".into()
@@ -225,7 +229,8 @@ impl Reader<'_> {
             Some(Class::Part) => Piece::of(node).map(|piece| (piece.shown(), piece.figure))?,
             _ => self.shown(node).map(|shown| (shown.clone(), shown.root()))?,
         };
-        let (mut pending, mut parts) = (vec![top], Vec::new());
+        let mut pending = vec![top];
+        let mut parts = Vec::new();
         while let Some(index) = pending.pop() {
             match &shown.drawing.figures[index] {
                 figure if figure.is_part => parts.push(shown.part(index, node)),
@@ -244,7 +249,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn part_outline(&mut self, part: &Store) -> Fallible<Arc<Outline>> {
-        let (piece, mut path) = (Piece::of(part)?, BezPath::new());
+        let piece = Piece::of(part)?;
+        let mut path = BezPath::new();
         for (pose, shape) in piece.shapes() {
             path.extend(pose.affine() * &shape.geometry.outline().path);
         }

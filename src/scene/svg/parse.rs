@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use usvg::{FontData, FontFamily, FontKey, ImageHrefResolver, ImageKind};
 
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::files::{self, Files, locked};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::{limits, locked};
+use crate::io::files::{self, Files};
 use crate::scene::text::fonts::{self, Style};
 
 /// Also gives what could not be found.

@@ -11,7 +11,7 @@ use skrifa::outline::{DrawSettings, OutlinePen};
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 use usvg::{FontData, FontKey, fontdb};
 
-use crate::files::locked;
+use crate::base::locked;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Style {
@@ -136,8 +136,8 @@ pub struct Face {
 
 impl Face {
     pub fn new(data: FontData, weight: u16) -> Option<Face> {
-        let (font, variations) =
-            (FontRef::from_index(data.as_bytes(), data.index).ok()?, [("wght", f32::from(weight))]);
+        let font = FontRef::from_index(data.as_bytes(), data.index).ok()?;
+        let variations = [("wght", f32::from(weight))];
         font.outline_glyphs().format()?;
         let location = font.axes().location(variations);
         let metrics = font.metrics(Size::unscaled(), &location);

@@ -11,7 +11,7 @@ use unicode_bidi::BidiInfo;
 use super::fonts::Style;
 use super::shaping::{Shaped, Shaper};
 use crate::catalog::Choice;
-use crate::motion::outline::Outline;
+use crate::geometry::outline::Outline;
 
 /// All that a layout is made from.
 #[derive(Clone, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Setting {
     pub tabular: bool,
 }
 
-pub struct Layout {
+pub struct TextLayout {
     pub setting: Setting,
     /// In the order of the text.
     pub clusters: Vec<Cluster>,
@@ -51,15 +51,19 @@ impl Cluster {
     }
 }
 
-impl Layout {
-    pub fn new(setting: Setting, shaper: &mut Shaper) -> Layout {
-        let (size, face) = (setting.size, shaper.face.clone());
-        let (mut clusters, mut across, mut lines, mut offset) = (Vec::new(), (0.0, 0.0), 0, 0);
+impl TextLayout {
+    pub fn new(setting: Setting, shaper: &mut Shaper) -> TextLayout {
+        let size = setting.size;
+        let face = shaper.face.clone();
+        let mut clusters = Vec::new();
+        let mut across = (0.0, 0.0);
+        let mut lines = 0;
+        let mut offset = 0;
         for paragraph in setting.text.split('\n') {
             let shaped = shaper.shape(paragraph.trim_end_matches('\r'));
             for line in break_lines(paragraph, &shaped, &setting) {
-                let (line, baseline) =
-                    (&shaped[line], f64::from(lines) * setting.line_height * size);
+                let line = &shaped[line];
+                let baseline = f64::from(lines) * setting.line_height * size;
                 let (lefts, width) = place_line(paragraph, line, &setting);
                 let left = -width
                     * match setting.align {
@@ -101,7 +105,7 @@ impl Layout {
             cluster.cell = cluster.cell + shift;
             cluster.path.apply_affine(Affine::translate(shift));
         }
-        Layout { setting, clusters, bounds: bounds + shift, whole: OnceCell::new() }
+        TextLayout { setting, clusters, bounds: bounds + shift, whole: OnceCell::new() }
     }
 
     pub fn whole(&self) -> Arc<Outline> {
@@ -128,7 +132,10 @@ fn is_space(paragraph: &str, cluster: &Shaped) -> bool {
 fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<Range<usize>> {
     let chances: Vec<usize> = unicode_linebreak::linebreaks(paragraph).map(|(at, _)| at).collect();
     let step = |cluster: &Shaped| cluster.advance * setting.size + setting.letter_spacing;
-    let (mut lines, mut start, mut last_chance, mut width) = (Vec::new(), 0, 0, 0.0);
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut last_chance = 0;
+    let mut width = 0.0;
     for (index, cluster) in clusters.iter().enumerate() {
         if chances.binary_search(&cluster.range.start).is_ok() {
             last_chance = index;
@@ -139,7 +146,8 @@ fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<R
         {
             let end = if last_chance > start { last_chance } else { index };
             lines.push(start..end);
-            (start, width) = (end, clusters[end..index].iter().map(step).sum());
+            start = end;
+            width = clusters[end..index].iter().map(step).sum();
         }
         width += step(cluster);
     }
@@ -154,7 +162,9 @@ fn place_line(paragraph: &str, line: &[Shaped], setting: &Setting) -> (Vec<f64>,
     let hanging =
         line.iter().rev().take_while(|cluster| is_broken && is_space(paragraph, cluster)).count();
     let levels: Vec<_> = line[..line.len() - hanging].iter().map(|cluster| cluster.level).collect();
-    let (mut lefts, mut pen, mut width) = (vec![0.0; levels.len()], 0.0, 0.0);
+    let mut lefts = vec![0.0; levels.len()];
+    let mut pen = 0.0;
+    let mut width = 0.0;
     for index in BidiInfo::reorder_visual(&levels) {
         lefts[index] = pen;
         width = pen + line[index].advance * setting.size;

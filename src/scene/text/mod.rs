@@ -15,20 +15,20 @@ pub(super) use fonts::Fonts;
 
 use super::Reader;
 use super::geometry::kept;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::{limits, number, suggestions};
 use crate::catalog::{Attr, Choice, Class};
-use crate::diagnostic::{At, Diagnostic, Fallible};
-use crate::motion::outline::Outline;
+use crate::display::{Content, Geometry, Item, Shape};
+use crate::geometry::outline::Outline;
 use crate::motion::unit;
-use crate::picture::{Content, Geometry, Item, Shape};
 use crate::value::{Store, Value};
-use crate::{limits, number, spelling};
 use fonts::{Face, Style};
-use lines::{Layout, Setting};
+use lines::{Setting, TextLayout};
 use shaping::Shaper;
 
 #[derive(Default)]
 struct KeptText {
-    layout: RefCell<Option<Rc<Layout>>>,
+    layout: RefCell<Option<Rc<TextLayout>>>,
     /// The node of each cluster, once a script has asked for them.
     glyphs: RefCell<Vec<Rc<Store>>>,
     /// What `glyphs` last gave, while its length is still right.
@@ -65,7 +65,8 @@ impl Lettering {
         let Some(face) = self.0.face(fonts::built_in(style), style.weight) else {
             return Default::default();
         };
-        let (text, valign) = (text.into(), Choice::Baseline);
+        let text = text.into();
+        let valign = Choice::Baseline;
         let setting = Setting {
             text,
             font: None,
@@ -78,7 +79,7 @@ impl Lettering {
             letter_spacing: 0.0,
             tabular: false,
         };
-        let layout = Layout::new(
+        let layout = TextLayout::new(
             setting,
             &mut Shaper { fonts: &self.0, face: &face, style, tabular: false, missing: Vec::new() },
         );
@@ -97,11 +98,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn face_of(&mut self, node: &Store) -> Fallible<Rc<Face>> {
-        let (name, style, fonts) = (
-            self.string(node, Attr::Font)?.unwrap_or_default(),
-            self.font_style(node)?,
-            &self.assets.fonts,
-        );
+        let name = self.string(node, Attr::Font)?.unwrap_or_default();
+        let style = self.font_style(node)?;
+        let fonts = &self.assets.fonts;
         let extension = name
             .rsplit_once('.')
             .map(|(_, extension)| extension.to_lowercase())
@@ -115,7 +114,7 @@ impl Reader<'_> {
             let installed = (!name.is_empty())
                 .then(|| fonts::family(&name, style).and_then(|key| fonts.face(key, style.weight)));
             if let Some(None) = installed {
-                let similar = spelling::closest(&name, fonts::installed_families())
+                let similar = suggestions::closest(&name, fonts::installed_families())
                     .map(|meant| format!("did you mean \"{meant}\"?"));
                 let warning = Diagnostic::warning(format!(
                     "the font \"{name}\" is not installed, so DejaVu Sans is used"
@@ -130,7 +129,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn text_layout(&mut self, node: &Store) -> Fallible<Rc<Layout>> {
+    pub(super) fn text_layout(&mut self, node: &Store) -> Fallible<Rc<TextLayout>> {
         let setting = Setting {
             text: self.string(node, Attr::Text)?.unwrap_or_default(),
             font: self.string(node, Attr::Font)?,
@@ -167,7 +166,7 @@ impl Reader<'_> {
             tabular: setting.tabular,
             missing: Vec::new(),
         };
-        let layout = Rc::new(Layout::new(setting, &mut shaper));
+        let layout = Rc::new(TextLayout::new(setting, &mut shaper));
         for letter in shaper.missing.into_iter().take(5) {
             let warning = Diagnostic::warning(format!(
                 "no font has the character {letter} (U+{:04X}), so it is drawn as a box",
@@ -220,8 +219,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn glyphs(&mut self, text: &Rc<Store>) -> Fallible<Value> {
-        let (count, kept) = (self.text_layout(text)?.clusters.len(), kept::<KeptText>(text));
-        let (mut glyphs, mut list) = (kept.glyphs.borrow_mut(), kept.list.borrow_mut());
+        let count = self.text_layout(text)?.clusters.len();
+        let kept = kept::<KeptText>(text);
+        let mut glyphs = kept.glyphs.borrow_mut();
+        let mut list = kept.list.borrow_mut();
         let mut stand_in = None;
         for cluster in glyphs.len()..count {
             let glyph = Store::object(Class::Glyph, text.span(), Vec::new());
@@ -246,7 +247,7 @@ impl Reader<'_> {
     fn with_cluster<T>(
         &mut self,
         glyph: &Store,
-        work: impl FnOnce(&Layout, &lines::Cluster) -> T,
+        work: impl FnOnce(&TextLayout, &lines::Cluster) -> T,
     ) -> Fallible<Option<T>> {
         let (Some(text), Some(kept)) = (owner_of(glyph), glyph.native::<KeptGlyph>()) else {
             return Ok(None);

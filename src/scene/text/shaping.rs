@@ -48,10 +48,12 @@ impl Shaper<'_> {
 
     /// Stretches of one direction, script and font.
     fn runs(&mut self, paragraph: &str) -> Vec<Run> {
-        let (levels, mut runs) =
-            (ParagraphBidiInfo::new(paragraph, None).levels, Vec::<Run>::new());
+        let levels = ParagraphBidiInfo::new(paragraph, None).levels;
+        let mut runs = Vec::<Run>::new();
         for (at, letter) in paragraph.char_indices() {
-            let (level, script, end) = (levels[at], letter.script(), at + letter.len_utf8());
+            let level = levels[at];
+            let script = letter.script();
+            let end = at + letter.len_utf8();
             let face = self.face_for(letter, runs.last().map(|run| &run.face));
             let is_neutral =
                 |script| matches!(script, Script::Common | Script::Inherited | Script::Unknown);

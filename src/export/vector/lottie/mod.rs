@@ -14,9 +14,9 @@ use super::film::{Body, Group, Layer, Stack};
 use super::precision::{Precision, SHADE, region};
 use super::steps::{Step, steps};
 use super::{Document, data_url};
-use crate::diagnostic::Fallible;
-use crate::limits;
-use crate::picture::Bitmap;
+use crate::base::diagnostic::Fallible;
+use crate::base::limits;
+use crate::display::Bitmap;
 use properties::{Frames, number};
 use transforms::Transform;
 
@@ -46,7 +46,8 @@ pub fn write(document: &Document, stack: &Stack) -> Fallible<String> {
     let labels = &document.moments.labels;
     let markers = labels.iter().map(|(seconds, label)| {
         let next = labels.iter().map(|(next, _)| *next).find(|next| next > seconds);
-        let (start, end) = (frames.at(*seconds), frames.at(next.unwrap_or(f64::INFINITY)));
+        let start = frames.at(*seconds);
+        let end = frames.at(next.unwrap_or(f64::INFINITY));
         json!({ "cm": label, "tm": number(start, 3), "dr": number(end - start, 3) })
     });
     let file = json!({
@@ -73,10 +74,10 @@ impl Writer<'_> {
     }
 
     fn layer(&mut self, layer: &Layer, parent: Parent, outer: Precision) -> Fallible<()> {
-        let (fitter, (around, inside)) =
-            (self.document.fitter(layer)?, outer.around_and_inside(layer));
-        let (mut steps, name) =
-            (steps(layer, fitter, (around, inside), false), self.document.name(layer));
+        let fitter = self.document.fitter(layer)?;
+        let (around, inside) = outer.around_and_inside(layer);
+        let mut steps = steps(layer, fitter, (around, inside), false);
+        let name = self.document.name(layer);
         let mut matte = None;
         let own = match &layer.body {
             Body::Group(group) if group.is_plain() && layer.opacity.is_always(&1.0) => {
@@ -105,7 +106,8 @@ impl Writer<'_> {
         let mut chain = Transform::chain(steps);
         let transform = chain.pop().unwrap_or_default();
         let parent = self.nulls(chain, parent, None);
-        let (moments, shown) = (self.document.moments, layer.shown().hull());
+        let moments = self.document.moments;
+        let shown = layer.shown().hull();
         let lifetime = (moments.seconds(shown.start), moments.seconds(shown.end));
         let gaps = layer
             .presence
@@ -134,7 +136,8 @@ impl Writer<'_> {
     ) -> Fallible<Value> {
         let mut own = self.precomposition(&group.content, region, precision)?;
         if let Some(clip) = &group.clip {
-            let (fitter, offset) = (self.document.fitter(layer)?, -region.origin().to_vec2());
+            let fitter = self.document.fitter(layer)?;
+            let offset = -region.origin().to_vec2();
             let masks = shapes::paths(clip, offset, fitter, precision, self.frames).into_iter().map(|path| {
                 json!({ "mode": "a", "inv": false, "o": properties::fixed(100), "x": properties::fixed(0), "pt": path })
             });

@@ -28,7 +28,8 @@ impl Frames {
         if curve.is_constant() {
             return fixed(write(curve.first()));
         }
-        let (mut keys, mut next) = (Vec::with_capacity(curve.keys.len()), f64::INFINITY);
+        let mut keys = Vec::with_capacity(curve.keys.len());
+        let mut next = f64::INFINITY;
         for (index, key) in curve.keys.iter().enumerate().rev() {
             let follows_a_hold = index > 0 && curve.keys[index - 1].onward.is_none();
             let frame = if follows_a_hold { self.by(key.seconds) } else { self.at(key.seconds) };

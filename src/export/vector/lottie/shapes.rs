@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::properties::{Frames, channel, fixed, number, numbers};
 use super::transforms::Transform;
+use crate::display::{Geometry, Gradient, GradientForm, Shape, Stroke};
 use crate::export::vector::curve::Curve;
 use crate::export::vector::fit::Fitter;
 use crate::export::vector::forms::{
@@ -15,7 +16,6 @@ use crate::export::vector::forms::{
 use crate::export::vector::paints::{self, Paints};
 use crate::export::vector::precision::Precision;
 use crate::export::vector::series::Series;
-use crate::picture::{Geometry, Gradient, GradientForm, Shape, Stroke};
 
 struct Elements<'a> {
     fitter: Fitter<'a>,
@@ -75,8 +75,8 @@ pub fn paths(
     precision: Precision,
     frames: Frames,
 ) -> Vec<Value> {
-    let (like, all) =
-        (geometries.first().outline(), fitter.fit(geometries, precision.length(), coordinates));
+    let like = geometries.first().outline();
+    let all = fitter.fit(geometries, precision.length(), coordinates);
     let mut taken = 0;
     let contours = contours(&like.path).filter_map(|contour| {
         let like = kurbo::BezPath::from_vec(contour.into());
@@ -104,7 +104,9 @@ pub fn paths(
 /// If it `lands`, its last point is its first.
 fn bezier(elements: &[PathEl], is_closed: bool, lands: bool, decimals: i32) -> Value {
     let start = elements.first().and_then(PathEl::end_point).unwrap_or_default();
-    let (mut vertices, mut ins, mut outs) = (vec![start.to_vec2()], vec![Vec2::ZERO], Vec::new());
+    let mut vertices = vec![start.to_vec2()];
+    let mut ins = vec![Vec2::ZERO];
+    let mut outs = Vec::new();
     for segment in kurbo::segments(elements.iter().copied()) {
         let cubic = segment.to_cubic();
         let is_curved = f64::from(!matches!(segment, PathSeg::Line(_)));

@@ -11,16 +11,14 @@ use rustc_hash::FxHashMap;
 use super::curve::Curve;
 use super::film::{Body, Group, Layer, Stack};
 use super::fit::Fitter;
-use super::paints;
 use super::precision::{Precision, SHADE, region};
 use super::series::{Presence, Series};
 use super::steps::{Step, steps};
-use super::{Document, data_url};
-use crate::catalog::Choice;
-use crate::diagnostic::Fallible;
-use crate::limits;
+use super::{Document, data_url, paints};
+use crate::base::diagnostic::Fallible;
+use crate::base::limits;
+use crate::display::{Bitmap, BlendMode, Effect};
 use crate::motion::color::Color;
-use crate::picture::{Bitmap, Effect};
 use element::{Clock, Element, escaped, spaced};
 
 struct Writer<'a> {
@@ -33,7 +31,8 @@ struct Writer<'a> {
 }
 
 pub fn write(document: &Document, stack: &Stack) -> Fallible<String> {
-    let (moments, page) = (document.moments, document.page);
+    let moments = document.moments;
+    let page = document.page;
     let last = moments.seconds(moments.count() - 1);
     let seconds =
         if moments.is_endless { document.schedule.duration.seconds().max(last) } else { last };
@@ -93,8 +92,8 @@ impl Writer<'_> {
     }
 
     fn layer(&mut self, layer: &Layer, parent: &Presence, outer: Precision) -> Fallible<String> {
-        let (fitter, (around, inside)) =
-            (self.document.fitter(layer)?, outer.around_and_inside(layer));
+        let fitter = self.document.fitter(layer)?;
+        let (around, inside) = outer.around_and_inside(layer);
         let mut element = match &layer.body {
             Body::Shape(shapes) => self.shape(shapes, fitter, inside),
             Body::Image(bitmap) => {
@@ -154,7 +153,8 @@ impl Writer<'_> {
     }
 
     fn group(&mut self, group: &Group, layer: &Layer, precision: Precision) -> Fallible<Element> {
-        let (mut element, fitter) = (Element::new("g"), self.document.fitter(layer)?);
+        let mut element = Element::new("g");
+        let fitter = self.document.fitter(layer)?;
         element.add(self.stack(&group.content, &layer.presence, precision)?);
         if let Some(effects) = &group.effect {
             let mut filter = covering(
@@ -182,12 +182,7 @@ impl Writer<'_> {
             element.set("mask", self.url(mask));
         }
         if let Some(blend) = group.blend {
-            let name = if blend == Choice::Add {
-                "plus-lighter".into()
-            } else {
-                blend.name().to_lowercase().replace('_', "-")
-            };
-            element.set("style", format!("mix-blend-mode:{name}"));
+            element.set("style", format!("mix-blend-mode:{}", css_name(blend)));
         }
         Ok(element)
     }
@@ -197,15 +192,16 @@ impl Writer<'_> {
             Effect::Blur(blur) => ([blur, 0.0, 0.0], Color::BLACK),
             Effect::Shadow { offset, blur, color } => ([blur, offset.x, offset.y], color),
         };
-        let is_blur = matches!(effects.first(), Effect::Blur(_));
-        let mut element = Element::new(if is_blur { "feGaussianBlur" } else { "feDropShadow" });
-        for (index, name) in
-            ["stdDeviation", "dx", "dy"].into_iter().enumerate().take(if is_blur { 1 } else { 3 })
-        {
+        let (primitive, lengths, has_color) = match effects.first() {
+            Effect::Blur(_) => ("feGaussianBlur", &["stdDeviation"][..], false),
+            Effect::Shadow { .. } => ("feDropShadow", &["stdDeviation", "dx", "dy"][..], true),
+        };
+        let mut element = Element::new(primitive);
+        for (index, name) in lengths.iter().enumerate() {
             let curve = fitter.fit(effects, precision.length(), |effect| [parts(effect).0[index]]);
             element.key(name, &curve, self.clock, spaced);
         }
-        if !is_blur {
+        if has_color {
             let colors = effects.map(|effect| parts(effect).1);
             element.key("flood-color", &paints::hues(&colors, fitter), self.clock, shapes::hex);
             element.key_numbers(
@@ -235,4 +231,25 @@ fn covering(element: Element, region: Rect) -> Element {
         .with("y", region.y0)
         .with("width", region.width())
         .with("height", region.height())
+}
+
+fn css_name(mode: BlendMode) -> &'static str {
+    match mode {
+        BlendMode::Multiply => "multiply",
+        BlendMode::Screen => "screen",
+        BlendMode::Overlay => "overlay",
+        BlendMode::Darken => "darken",
+        BlendMode::Lighten => "lighten",
+        BlendMode::ColorDodge => "color-dodge",
+        BlendMode::ColorBurn => "color-burn",
+        BlendMode::HardLight => "hard-light",
+        BlendMode::SoftLight => "soft-light",
+        BlendMode::Difference => "difference",
+        BlendMode::Exclusion => "exclusion",
+        BlendMode::Hue => "hue",
+        BlendMode::Saturation => "saturation",
+        BlendMode::Color => "color",
+        BlendMode::Luminosity => "luminosity",
+        BlendMode::Add => "plus-lighter",
+    }
 }

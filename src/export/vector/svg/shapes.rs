@@ -6,6 +6,7 @@ use kurbo::{BezPath, Cap, Join, PathEl};
 
 use super::Writer;
 use super::element::{Element, spaced};
+use crate::display::{Geometry, Gradient, GradientForm, Shape, Spread, Stroke};
 use crate::export::vector::curve::rounded;
 use crate::export::vector::fit::Fitter;
 use crate::export::vector::forms::{coordinates, is_trimmed, longest};
@@ -13,7 +14,6 @@ use crate::export::vector::paints::{self, Paints};
 use crate::export::vector::precision::{Precision, SHADE};
 use crate::export::vector::series::Series;
 use crate::motion::color::Color;
-use crate::picture::{Geometry, Gradient, GradientForm, Shape, Spread, Stroke};
 
 /// A still outline with more characters than this is written once, however often it is used.
 const WORTH_SHARING: usize = 120;
@@ -27,8 +27,8 @@ impl Writer<'_> {
         fitter: Fitter,
         precision: Precision,
     ) -> Element {
-        let (geometries, trims) =
-            (shapes.map(|shape| shape.geometry.clone()), shapes.values().any(is_trimmed));
+        let geometries = shapes.map(|shape| shape.geometry.clone());
+        let trims = shapes.values().any(is_trimmed);
         let mut element = self.outline(&geometries, fitter, precision);
         if !trims && element.children.is_empty() && element.to_string().len() > WORTH_SHARING {
             element = Element::new("use").with("href", format!("#{}", self.define(element)));
@@ -61,8 +61,8 @@ impl Writer<'_> {
         type Length = (&'static str, fn(&Geometry) -> f64);
         let (name, lengths): (_, &[Length]) = match geometries.first() {
             Geometry::Path(like) => {
-                let (mut path, curve) =
-                    (Element::new("path"), fitter.fit(geometries, precision.length(), coordinates));
+                let mut path = Element::new("path");
+                let curve = fitter.fit(geometries, precision.length(), coordinates);
                 path.key("d", &curve, self.clock, |numbers| {
                     path_data(&like.path, numbers, curve.decimals)
                 });
@@ -95,7 +95,7 @@ impl Writer<'_> {
             element.key_numbers(
                 attribute,
                 &curve,
-                if name == "ellipse" { -1.0 } else { 0.0 },
+                if matches!(geometries.first(), Geometry::Ellipse(_)) { -1.0 } else { 0.0 },
                 self.clock,
             );
         }
@@ -256,8 +256,10 @@ pub fn hex(hue: &[f64]) -> String {
 
 /// Relative, which is shorter. The numbers are rounded already, so no error adds up.
 fn path_data(like: &BezPath, numbers: &[f64], decimals: i32) -> String {
-    let (mut data, mut points) = (String::new(), numbers.as_chunks::<2>().0);
-    let (mut pen, mut start) = ([0.0; 2], [0.0; 2]);
+    let mut data = String::new();
+    let mut points = numbers.as_chunks::<2>().0;
+    let mut pen = [0.0; 2];
+    let mut start = [0.0; 2];
     for element in like {
         let (command, count) = match element {
             PathEl::MoveTo(_) => ('m', 1),
@@ -271,7 +273,8 @@ fn path_data(like: &BezPath, numbers: &[f64], decimals: i32) -> String {
             .iter()
             .flat_map(|point| [0, 1].map(|axis| rounded(point[axis] - pen[axis], decimals)));
         data += &format!("{command}{}", spaced(&ways.collect::<Vec<_>>()).replace(" -", "-"));
-        (points, pen) = (rest, own.last().copied().unwrap_or(start));
+        points = rest;
+        pen = own.last().copied().unwrap_or(start);
         if command == 'm' {
             start = pen;
         }

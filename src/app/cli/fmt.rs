@@ -1,0 +1,45 @@
+//! `anim fmt`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::print;
+use crate::app::terminal;
+use crate::base::diagnostic::Failure;
+use crate::base::source::Sources;
+use crate::io::{atomic, files};
+use crate::syntax;
+
+/// Gives whether every file could be read, and with `only_checks` whether each was formatted already.
+pub fn fmt(paths: &[PathBuf], only_checks: bool) -> Result<bool, Failure> {
+    let mut is_well = true;
+    for path in paths.iter().flat_map(|path| {
+        if path.is_dir() { files::scripts_below(path) } else { vec![path.clone()] }
+    }) {
+        match formatted(&path) {
+            Ok((_, new)) if path == Path::new("-") && !only_checks => print(&new)?,
+            Ok((old, new)) if old == new => {}
+            Ok(_) if only_checks => {
+                is_well = false;
+                print(&format!("{} is not formatted\n", path.display()))?;
+            }
+            Ok((_, new)) => atomic::write_file(&path, new.as_bytes())?,
+            Err(failure) => {
+                is_well = false;
+                terminal::show(&failure);
+            }
+        }
+    }
+    Ok(is_well)
+}
+
+/// Its text before and after. A file with Windows line ends keeps them.
+fn formatted(path: &Path) -> Result<(String, String), Failure> {
+    let (old, source) = super::read_script_as_written(path)?;
+    let mut sources = Sources::default();
+    let source = Arc::new(source);
+    let new = syntax::format(&source.text, sources.add(source.clone()))
+        .map_err(|errors| Failure::new(errors, sources))?;
+    let new = if old.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
+    Ok((old, new))
+}

@@ -1,0 +1,275 @@
+//! The `anim` command.
+
+mod arguments;
+mod check;
+mod fmt;
+mod new;
+mod sample;
+
+use std::cell::RefCell;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::terminal;
+use crate::app::player::{self, Console, Player, recorder};
+use crate::app::progress::Progress;
+use crate::app::{lsp, repl};
+use crate::base::diagnostic::{Failure, Fallible, Severity};
+use crate::base::source::Source;
+use crate::base::time::Time;
+use crate::export::{self, Format, Request};
+use crate::ide::manual;
+use crate::interpreter::{Output, Settings};
+use crate::io::files::{self, Files};
+use crate::io::{atomic, unwritable};
+use crate::runtime::{Replay, RunConfig, input};
+use crate::syntax::WrittenTime;
+use arguments::{Command, CommandLine, Render, Run, ScriptOptions};
+
+const INTERRUPTED: u8 = 130;
+/// After Ctrl-C, how long the command has to tidy up and end by itself.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let command =
+        CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect()))
+            .command;
+    let is_prompt = matches!(command, Command::Repl { .. }) && io::stdin().is_terminal();
+    let interrupt = catch_interrupts(is_prompt);
+    let outcome = execute(command, &interrupt);
+    let flushed = io::stdout().flush().map_err(|error| Failure::from(unwritable(&error)));
+    match outcome.and_then(|is_success| flushed.map(|()| is_success)) {
+        Ok(is_success) => ExitCode::from(u8::from(!is_success)),
+        Err(failure) => match failure.severity() {
+            Severity::ClosedPipe => ExitCode::SUCCESS,
+            Severity::Interrupted => ExitCode::from(INTERRUPTED),
+            _ => {
+                terminal::show(&failure);
+                ExitCode::FAILURE
+            }
+        },
+    }
+}
+
+/// The flag that Ctrl-C sets. At a prompt it only stops an evaluation; elsewhere it ends the command.
+fn catch_interrupts(is_prompt: bool) -> Arc<AtomicBool> {
+    let interrupt = Arc::new(AtomicBool::new(false));
+    let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
+    if !is_prompt {
+        let _ = signal_hook::flag::register(SIGTERM, interrupt.clone());
+        let flag = interrupt.clone();
+        // A command that waits for input never looks at the flag.
+        std::thread::spawn(move || {
+            while !flag.load(Ordering::Relaxed) {
+                std::thread::sleep(GRACE / 8);
+            }
+            std::thread::sleep(GRACE);
+            std::process::exit(INTERRUPTED.into());
+        });
+    }
+    interrupt
+}
+
+/// Gives whether it succeeded, having shown why if not.
+fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failure> {
+    match command {
+        Command::Run(options) => run(&options, interrupt)?,
+        Command::Repl { file, script } => return repl::run(script.config(interrupt)?, file),
+        Command::Render(options) => render(&options, interrupt)?,
+        Command::Sample(options) => sample::sample(&options, interrupt)?,
+        Command::Check { files, format, script } => {
+            return check::check(&files, format, &script, interrupt);
+        }
+        Command::Record { output, over, script } => {
+            let mut over = over
+                .map(|file| script.replay(&file, interrupt, Some(Console::Standard.output())))
+                .transpose()?;
+            let drag = recorder::record(over.as_mut(), interrupt)?;
+            atomic::write_file(&output, drag.to_csv().as_bytes())?;
+            terminal::notice(&format!("wrote {} samples to {}", drag.0.len(), output.display()));
+        }
+        Command::Fmt { files, check } => return fmt::fmt(&files, check),
+        Command::New { name } => new::new(&name)?,
+        Command::Lsp { .. } => return Ok(lsp::serve()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "anim", &mut script);
+            print(&String::from_utf8_lossy(&script))?
+        }
+        Command::Doc { markdown: true, .. } => print(&manual::reference())?,
+        Command::Doc { name, .. } => {
+            print(&name.map_or_else(|| Ok(manual::index()), |name| manual::page(&name))?)?
+        }
+    }
+    Ok(true)
+}
+
+fn print(text: &str) -> Fallible<()> {
+    io::stdout().write_all(text.as_bytes()).map_err(|error| unwritable(&error))
+}
+
+fn standard_error() -> Output {
+    Rc::new(RefCell::new(io::stderr()))
+}
+
+fn wrong_usage(command: &str, message: &str) -> ! {
+    let mut line = CommandLine::command();
+    line.build();
+    let command = line.find_subcommand(command).cloned();
+    command.unwrap_or(line).error(clap::error::ErrorKind::ValueValidation, message).exit()
+}
+
+fn read_script(file: &Path) -> Fallible<Source> {
+    read_script_as_written(file).map(|(_, source)| source)
+}
+
+/// Also gives its text with the line ends that it has.
+fn read_script_as_written(file: &Path) -> Fallible<(String, Source)> {
+    let (text, name) = match file == Path::new("-") {
+        true => (files::read_text_from(io::stdin(), "<stdin>")?, Path::new("<stdin>")),
+        false => (files::read_text(file)?, file),
+    };
+    let source = files::script_at(name, &text);
+    Ok((text, source))
+}
+
+impl ScriptOptions {
+    fn config(&self, interrupt: &Arc<AtomicBool>) -> Fallible<RunConfig> {
+        let settings = Settings {
+            seed: self.seed,
+            max_steps: self.max_steps,
+            overrides: self.set.clone(),
+            is_interactive: false,
+            interrupt: interrupt.clone(),
+        };
+        let mut config =
+            RunConfig::new(settings, Files::below(self.root.iter().cloned().chain([".".into()])));
+        if let Some(path) = &self.input {
+            let events = files::read_script(path)?;
+            config.input = input::from_csv(&events.text, &events.name)?;
+        }
+        Ok(config)
+    }
+
+    /// The script after its set-up, with the warnings of that shown.
+    fn replay(
+        &self,
+        file: &Path,
+        interrupt: &Arc<AtomicBool>,
+        output: Option<Output>,
+    ) -> Result<Replay, Failure> {
+        let mut replay =
+            Replay::new(self.config(interrupt)?.with_script(read_script(file)?), output);
+        let outcome = replay.seek(Time::ZERO);
+        with_warnings(&mut replay, outcome).map(|()| replay)
+    }
+}
+
+fn with_warnings<T>(replay: &mut Replay, outcome: T) -> T {
+    replay.take_warnings().iter().for_each(terminal::show);
+    outcome
+}
+
+fn run(options: &Run, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
+    let until = options.until;
+    if options.headless {
+        return run_headless(
+            &mut options.script.replay(
+                &options.file,
+                interrupt,
+                Some(Console::Standard.output()),
+            )?,
+            until,
+        );
+    }
+    let config = options.script.config(&Arc::default())?;
+    config.files.watch(&options.file);
+    let config = config.with_script(read_script(&options.file)?);
+    let script = Some(options.file.clone()).filter(|file| file.is_file());
+    let settings = player::Options {
+        script,
+        until: None,
+        presents: options.present,
+        record_input: options.record_input.clone(),
+    };
+    let mut player = Player::new(config, settings, Console::Standard);
+    if !player.load(interrupt)? {
+        return player.call(move |replay| run_headless(replay, until), interrupt)?;
+    }
+    player.options.until = player.call(
+        move |replay| until.map(|until| until.at(replay.session.interpreter.fps())),
+        interrupt,
+    )?;
+    player.play_script(interrupt)
+}
+
+fn run_headless(replay: &mut Replay, until: Option<WrittenTime>) -> Result<(), Failure> {
+    let outcome = match until {
+        Some(until) => replay.seek(until.at(replay.session.interpreter.fps())),
+        None => replay.play_to_rest("say when to stop with `--until 10s`"),
+    };
+    with_warnings(replay, outcome)
+}
+
+fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
+    let is_piped = options.output == Path::new("-");
+    let format = match options.format {
+        None if is_piped => {
+            wrong_usage("render", "`-o -` needs `--format`, such as `--format rgba`")
+        }
+        format => format
+            .map_or_else(|| Format::of(&options.output), Ok)
+            .unwrap_or_else(|problem| wrong_usage("render", &problem)),
+    };
+    let mut request = Request::new(options.output.clone(), format);
+    if options.sheet.is_some() && !request.is_still() {
+        wrong_usage("render", "`--sheet` draws one PNG, so write `-o sheet.png`");
+    }
+    if format.is_vector() && options.motion_blur.is_some() {
+        wrong_usage("render", "`--motion-blur` needs a format with pixels, such as `.mp4`");
+    }
+    if options.sheet.is_none()
+        && request.is_still()
+        && (options.frames.is_some() || options.from.is_some())
+    {
+        wrong_usage(
+            "render",
+            "a `.png` is one still: choose its time with `--at`, or number the frames with `-o frames/%04d.png`",
+        );
+    }
+    let output = if is_piped { standard_error() } else { Console::Standard.output() };
+    let mut replay = options.script.replay(&options.file, interrupt, Some(output))?;
+    let timed =
+        |time: Option<WrittenTime>| time.map(|time| time.at(replay.session.interpreter.fps()));
+    request.at = timed(options.at);
+    request.from = timed(options.from);
+    request.to = timed(options.to);
+    if request.from.zip(request.to).is_some_and(|(from, to)| from > to) {
+        wrong_usage("render", "`--from` is after `--to`");
+    }
+    request = Request {
+        frames: options.frames.clone(),
+        fps: options.fps,
+        scale: options.scale.unwrap_or(1.0),
+        width: options.width,
+        hold: timed(options.hold).unwrap_or_default(),
+        jobs: options.jobs.map_or(request.jobs, usize::from),
+        quality: options.quality,
+        motion_blur: options.motion_blur.unwrap_or(1),
+        sheet: options.sheet,
+        is_strict: options.strict,
+        ..request
+    };
+    let mut progress = Progress::default();
+    let outcome = export::export(&mut replay, &request, &mut progress);
+    progress.finish(&request, outcome)
+}

@@ -1,0 +1,34 @@
+//! `anim new`.
+
+use std::path::{Path, PathBuf};
+
+use super::print;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::io::atomic;
+
+const TEMPLATE: &str = include_str!("template.anim");
+
+pub fn new(name: &Path) -> Fallible<()> {
+    if name.file_name().is_none() || name.as_os_str().to_string_lossy().ends_with(['/', '\\']) {
+        return Err(Diagnostic::error("a script needs a name").help("try `anim new hello`"));
+    }
+    let path: PathBuf = match name.extension() {
+        Some(extension) if extension == "anim" => name.into(),
+        _ => name.with_added_extension("anim"),
+    };
+    let shown = path.display().to_string();
+    if path.symlink_metadata().is_ok() {
+        return Err(Diagnostic::error(format!("`{shown}` is there already"))
+            .help("choose another name, or remove that file"));
+    }
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let title = stem
+        .replace(char::is_control, " ")
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('{', r"\{");
+    atomic::write_file(&path, TEMPLATE.replace("NAME", &title).as_bytes())?;
+    let is_plain = shown.chars().all(|letter| letter.is_alphanumeric() || "._-/".contains(letter));
+    let word = if is_plain { shown.clone() } else { format!("'{}'", shown.replace('\'', r"'\''")) };
+    print(&format!("Wrote {shown}. Play it with:\n  anim {word}\n"))
+}

@@ -1,0 +1,126 @@
+//! `anim sample`.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use serde_json::Value as Json;
+
+use super::arguments::Sample;
+use super::{print, standard_error, with_warnings};
+use crate::base::diagnostic::{Failure, Fallible};
+use crate::base::number::shortest;
+use crate::base::time::Time;
+use crate::interpreter::Query;
+use crate::io::table;
+use crate::runtime::Replay;
+use crate::value::{Context, Value, check_nesting};
+
+pub fn sample(options: &Sample, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
+    let mut replay = options.script.replay(&options.file, interrupt, Some(standard_error()))?;
+    let outcome = write_rows(&mut replay, options);
+    with_warnings(&mut replay, outcome)
+}
+
+fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
+    let compiled = |(index, text): (usize, &String)| {
+        replay.attempt(|session| {
+            session.interpreter.compile_query(&format!("expression {}", index + 1), text)
+        })
+    };
+    let queries =
+        options.expressions.iter().enumerate().map(compiled).collect::<Result<Vec<_>, _>>()?;
+    let fps = replay.session.interpreter.fps();
+    let header: Vec<String> = options.expressions.iter().map(|text| table::quoted(text)).collect();
+    let mut lead =
+        if options.json { "[\n  ".into() } else { format!("time,{}\n", header.join(",")) };
+    let mut write = |row: &str| {
+        print(&(std::mem::replace(&mut lead, if options.json { ",\n  " } else { "" }.into()) + row))
+    };
+
+    if let (Some(every), Some(until)) = (options.every, options.until) {
+        let times = std::iter::successors(Some(Time::ZERO), |time| time.checked_add(every.at(fps)));
+        for time in times.take_while(|time| *time <= until.at(fps)) {
+            replay.session.interpreter.check_interrupt()?;
+            write(&row(replay, time, &queries, options)?)?;
+        }
+    }
+    // The script plays forward once, whatever order the times were given in.
+    let mut rows: Vec<(Time, usize, String)> = options
+        .at
+        .iter()
+        .enumerate()
+        .map(|(index, time)| (time.at(fps), index, String::new()))
+        .collect();
+    rows.sort();
+    for (time, _, text) in &mut rows {
+        *text = row(replay, *time, &queries, options)?;
+    }
+    rows.sort_by_key(|(_, index, _)| *index);
+    rows.iter().try_for_each(|(.., text)| write(text))?;
+    Ok(print(if options.json { "\n]\n" } else { "" })?)
+}
+
+fn row(
+    replay: &mut Replay,
+    time: Time,
+    queries: &[Query],
+    options: &Sample,
+) -> Result<String, Failure> {
+    replay.seek(time)?;
+    replay.attempt(|session| {
+        let mut cells = vec![if options.json {
+            format!("\"time\": {}", shortest(time.seconds()))
+        } else {
+            shortest(time.seconds())
+        }];
+        for (query, text) in queries.iter().zip(&options.expressions) {
+            let value = session.answer(query)?;
+            let context = &mut session.interpreter;
+            let printed = value.printed(context)?;
+            cells.push(match value {
+                _ if options.json => {
+                    format!("{}: {}", Json::from(text.as_str()), json(&value, 0, context)?)
+                }
+                // A spreadsheet would run this as a formula.
+                Value::String(_)
+                    if printed.starts_with(['=', '+', '-', '@', '\t', '\r'])
+                        && table::numeric(&printed).is_none() =>
+                {
+                    table::quoted(&format!("'{printed}"))
+                }
+                _ => table::quoted(&printed),
+            });
+        }
+        Fallible::Ok(if options.json {
+            format!("{{{}}}", cells.join(", "))
+        } else {
+            cells.join(",") + "\n"
+        })
+    })
+}
+
+/// What JSON has no type for is a string, as `println` prints it.
+fn json(value: &Value, depth: usize, context: &mut dyn Context) -> Fallible<Json> {
+    check_nesting(depth)?;
+    let parts = value
+        .store()
+        .filter(|_| value.object().is_none())
+        .map(|store| store.values(context))
+        .transpose()?
+        .unwrap_or_default();
+    let parts =
+        parts.iter().map(|part| json(part, depth + 1, context)).collect::<Fallible<Vec<_>>>()?;
+    Ok(match value {
+        Value::Null => Json::Null,
+        Value::Boolean(boolean) => Json::from(*boolean),
+        Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            Json::from(*number as i64)
+        }
+        Value::Number(number) if number.is_finite() => Json::from(*number),
+        Value::Sequence(_) => Json::Array(parts),
+        Value::Record(record) => Json::Object(
+            record.keys().names.iter().map(|name| name.to_string()).zip(parts).collect(),
+        ),
+        other => Json::from(other.printed(context)?),
+    })
+}

@@ -1,0 +1,91 @@
+//! What the word under the cursor means.
+
+use serde_json::{Value, json};
+
+use super::documents::View;
+use crate::base::source::Span;
+use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
+use crate::ide::manual;
+use crate::interpreter::library;
+use crate::syntax::ast::Syntax;
+use crate::syntax::token::Kind;
+
+pub fn hover(view: &View, offset: usize) -> Option<Value> {
+    let (_, span) = view
+        .token_at(offset)
+        .filter(|(token, _)| token.kind.is_word() || token.kind == Kind::Arrow)?;
+    let analysis = view.analysis();
+    let (head, text) = match analysis.declaration_of(span) {
+        Some(name) => about(&analysis, name)?,
+        None => built_in(&analysis, span)?,
+    };
+    let contents = json!({ "kind": "markdown", "value": format!("```anim\n{head}\n```\n\n{text}").trim_end() });
+    Some(json!({ "contents": contents, "range": view.lines.range(span.range()) }))
+}
+
+/// A line of code that stands for a declaration, and the comment above it.
+pub fn about(analysis: &Analysis, name: Span) -> Option<(String, String)> {
+    let declaration = analysis.declarations.get(&name)?;
+    let written = analysis.text(name);
+    let statement = analysis.span(declaration.node);
+    let typed = || {
+        analysis
+            .type_of_declared(name)
+            .name()
+            .map_or(written.into(), |inferred| format!("{written}: {inferred}"))
+    };
+    let head = match (declaration.kind, analysis.syntax(declaration.node)) {
+        (DeclarationKind::Function, Syntax::Function(function)) => {
+            let body = analysis.span(declaration.node.with(function.body));
+            analysis.text(Span { end: body.start, ..statement }).trim_end().to_owned()
+        }
+        (DeclarationKind::Variable(variable), _) => {
+            let value = variable
+                .value
+                .map(|value| analysis.text(analysis.span(declaration.node.with(value))));
+            let value = value
+                .filter(|value| value.len() <= 40 && !value.contains('\n'))
+                .map(|value| format!(" = {value}"));
+            format!(
+                "{} {}{}",
+                if variable.constant { "def" } else { "var" },
+                typed(),
+                value.unwrap_or_default()
+            )
+        }
+        (DeclarationKind::Namespace, _) => analysis.text(statement).to_owned(),
+        _ => return Some((typed(), String::new())),
+    };
+    let before = analysis.text(Span { start: 0, end: statement.start, ..statement });
+    let above = before.rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
+    let mut comment: Vec<&str> = above.map(|line| line.trim_start_matches('/').trim()).collect();
+    comment.reverse();
+    Some((head, comment.join("\n")))
+}
+
+fn built_in(analysis: &Analysis, span: Span) -> Option<(String, String)> {
+    let word = analysis.text(span);
+    let owner = analysis.node_at(span).and_then(|node| match *analysis.syntax(node) {
+        Syntax::Member(owner, name) if name == span => Some(analysis.type_of(node.with(owner))),
+        _ => analysis
+            .fields(node)
+            .iter()
+            .any(|field| field.name_span == span)
+            .then(|| analysis.owner_of_fields(node)),
+    });
+    let name = match owner {
+        None | Some(Inferred::Unknown) => word.to_owned(),
+        Some(owner) => match owner
+            .classes()
+            .into_iter()
+            .find(|class| manual::summary(&format!("{class}.{word}")).is_some())
+        {
+            Some(class) => format!("{class}.{word}"),
+            None => format!(
+                "{}.{word}",
+                library::method(&owner.sample()?, word)?.builtin().receiver.name()
+            ),
+        },
+    };
+    manual::summary(&name)
+}

@@ -1,0 +1,8 @@
+//! The `anim` command: all that needs a terminal, a window, a wall clock or signals.
+
+pub mod cli;
+mod lsp;
+mod player;
+mod progress;
+mod repl;
+mod terminal;

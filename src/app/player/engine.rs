@@ -1,0 +1,243 @@
+//! Runs a script on a thread of its own, so that no script can freeze the window.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+
+use rustc_hash::FxHashSet;
+
+use super::{Console, Message};
+use crate::base::diagnostic::Failure;
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::Attr;
+use crate::display::Picture;
+use crate::runtime::input::{Action, Event};
+use crate::runtime::{Replay, RunConfig, SceneLength, takes_presses};
+use crate::timeline::Mark;
+use crate::value::Value;
+
+pub type Job = Box<dyn FnOnce(&mut Replay) + Send>;
+
+pub enum Request {
+    Show(Time),
+    Input(Time, Action),
+    /// It runs once the clock is at this time, and may move the clock.
+    Job(Time, Job),
+    /// It runs wherever the clock is.
+    Call(Job),
+    /// Back to 0, with only this input.
+    Restart(Vec<Event>),
+}
+
+/// The state of a run after some requests.
+#[derive(Default)]
+pub struct Frame {
+    pub engine: u64,
+    pub requests_answered: usize,
+    pub time: Time,
+    /// Whether a job or an error has decided the time.
+    pub sets_time: bool,
+    pub picture: Option<Picture>,
+    /// Where the Stage was made, if there is one.
+    pub stage: Option<Span>,
+    pub title: String,
+    pub fps: f64,
+    pub duration: Option<Time>,
+    /// Whether nothing will change without more input.
+    pub is_still: bool,
+    pub wants_input: bool,
+    pub wants_keys: bool,
+    /// The nodes that take presses, by `id`; 0 is the Stage.
+    pub pressable: FxHashSet<u64>,
+    /// The key frames, when they may have changed.
+    pub marks: Option<Vec<Mark>>,
+    /// What went wrong on the way to `time`, and what went wrong in drawing it.
+    pub error: Option<Failure>,
+    pub drawing_error: Option<Failure>,
+}
+
+pub struct Engine {
+    pub id: u64,
+    /// Each with the `clock_changes` that it was made after.
+    requests: Sender<(u64, Request)>,
+    /// How many of the frames that were accepted have set the time.
+    pub clock_changes: u64,
+    interrupt: Arc<AtomicBool>,
+    /// Requests that have not been answered yet.
+    pub outstanding: usize,
+}
+
+/// Finding a scene's length must not take long, so a busy scene counts as endless.
+const TRIGGERS_TO_FIND_LENGTH: u64 = 100_000;
+
+impl Engine {
+    /// The first frame is at `time`. Only what the script prints at 0 is shown on the way there.
+    pub fn start(
+        id: u64,
+        config: RunConfig,
+        time: Time,
+        console: Console,
+        messages: Sender<Message>,
+    ) -> Engine {
+        let (requests, queue) = channel();
+        let interrupt = config.settings.interrupt.clone();
+        thread::spawn(move || {
+            let mut worker = Worker {
+                replay: Replay::new(config, Some(console.output())),
+                frame: Frame::default(),
+                console,
+                clock_changes: 0,
+            };
+            let outcome = worker.replay.seek(Time::ZERO);
+            worker.frame.marks = Some(worker.replay.session.marks());
+            worker.frame.error =
+                outcome.and_then(|()| worker.replay.quietly(|replay| replay.seek(time))).err();
+            worker.frame.requests_answered = 1;
+            while messages.send(Message::Frame(Box::new(worker.describe(id)))).is_ok() {
+                let Ok(first) = queue.recv() else { break };
+                [first]
+                    .into_iter()
+                    .chain(queue.try_iter())
+                    .for_each(|(seen, request)| worker.serve(seen, request));
+            }
+        });
+        Engine { id, requests, interrupt, outstanding: 1, clock_changes: 0 }
+    }
+
+    pub fn request(&mut self, request: Request) {
+        self.outstanding += usize::from(self.requests.send((self.clock_changes, request)).is_ok());
+    }
+
+    /// Gives where the answer of `job` will come.
+    pub fn call<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce(&mut Replay) -> T + Send + 'static,
+    ) -> Receiver<T> {
+        let (answer, answered) = channel();
+        self.request(Request::Call(Box::new(move |replay| drop(answer.send(job(replay))))));
+        answered
+    }
+
+    pub fn interrupt(&self) {
+        self.interrupt.store(true, Ordering::Relaxed);
+    }
+
+    /// Sends the scene's length, once a copy of the run has found it.
+    pub fn measure(&self, config: RunConfig, messages: Sender<Message>) {
+        let id = self.id;
+        thread::spawn(move || {
+            let scene_length: Option<SceneLength> =
+                SceneLength::of(&config, TRIGGERS_TO_FIND_LENGTH).ok();
+            drop(messages.send(Message::SceneLength(id, scene_length)));
+        });
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.interrupt();
+    }
+}
+
+struct Worker {
+    replay: Replay,
+    frame: Frame,
+    console: Console,
+    clock_changes: u64,
+}
+
+impl Worker {
+    /// A REPL's clock stops exactly where all comes to rest, so that its times stay round.
+    fn show(&mut self, time: Time) -> Result<(), Failure> {
+        let replay = &mut self.replay;
+        let may_rest = replay.config.settings.is_interactive
+            && !replay.session.interpreter.listens
+            && !replay.session.interpreter.has_read_now;
+        while let Some(due) = replay
+            .session
+            .next_event()
+            .filter(|due| may_rest && *due <= time && time >= replay.now())
+        {
+            replay.seek(due)?;
+            if !replay.session.is_moving() && replay.next_run().is_none() {
+                self.frame.sets_time = true;
+                return Ok(());
+            }
+        }
+        replay.seek(time)
+    }
+
+    fn serve(&mut self, clock_changes_seen: u64, request: Request) {
+        self.frame.requests_answered += 1;
+        // Its time may be of a clock that an error or a job has since stopped or moved.
+        let stale = self.frame.sets_time || clock_changes_seen < self.clock_changes;
+        let seek = |replay: &mut Replay, time| if stale { Ok(()) } else { replay.seek(time) };
+        let outcome = match request {
+            Request::Show(_) if stale => Ok(()),
+            Request::Show(time) => self.show(time),
+            Request::Input(time, action) => {
+                seek(&mut self.replay, time).and_then(|()| self.replay.send_input(action))
+            }
+            Request::Call(job) => return job(&mut self.replay),
+            Request::Job(time, job) => {
+                let outcome = seek(&mut self.replay, time);
+                job(&mut self.replay);
+                self.frame.sets_time = true;
+                self.frame.marks = Some(self.replay.session.marks());
+                outcome
+            }
+            Request::Restart(input) => {
+                self.replay.config.input = input;
+                self.replay.rewind();
+                self.replay.seek(Time::ZERO)
+            }
+        };
+        if let Err(error) = outcome {
+            self.frame.sets_time = true;
+            self.frame.error = Some(error);
+        }
+    }
+
+    fn describe(&mut self, engine: u64) -> Frame {
+        let mut frame = std::mem::take(&mut self.frame);
+        let session = &mut self.replay.session;
+        self.clock_changes += u64::from(frame.sets_time);
+        session.interpreter.has_read_now = false;
+        frame.engine = engine;
+        frame.time = session.now();
+        frame.fps = session.interpreter.fps();
+        frame.wants_input = session.interpreter.listens;
+        if let Ok(stage) = session.stage() {
+            frame.stage = Some(stage.span());
+            frame.wants_keys =
+                session.stage_attribute(Attr::OnKey).is_ok_and(|handler| !handler.is_null());
+            if let Ok(Value::String(title)) = session.stage_attribute(Attr::Title) {
+                frame.title =
+                    title.chars().filter(|letter| !letter.is_control()).take(200).collect();
+            }
+            if let Ok(Value::Time(duration)) = session.stage_attribute(Attr::Duration) {
+                frame.duration = Some(duration);
+            }
+            let drawn = session.interpreter.with_scene(|scene| match frame.wants_input {
+                true => scene.picture_with_nodes(&stage),
+                false => scene.picture(&stage).map(|picture| (picture, Default::default())),
+            });
+            match session.done(drawn) {
+                Ok((picture, nodes)) => {
+                    let pressable =
+                        nodes.iter().chain([(&0, &stage)]).filter(|(_, node)| takes_presses(node));
+                    frame.picture = Some(picture);
+                    frame.pressable = pressable.map(|(id, _)| *id).collect();
+                }
+                Err(error) => frame.drawing_error = Some(self.replay.failure(error)),
+            }
+        }
+        let session = &self.replay.session;
+        let is_waiting = session.next_event().or(self.replay.next_run()).is_some();
+        frame.is_still = !(session.is_moving() || is_waiting || session.interpreter.has_read_now);
+        self.replay.take_warnings().iter().for_each(|warning| self.console.report(warning));
+        frame
+    }
+}

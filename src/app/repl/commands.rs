@@ -1,0 +1,170 @@
+//! The commands that start with a colon.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Host, Shell, plot, transcript};
+use crate::app::player::Message;
+use crate::app::progress::Progress;
+use crate::app::terminal;
+use crate::base::diagnostic::{Diagnostic, Failure};
+use crate::base::suggestions;
+use crate::base::time::Time;
+use crate::export::{self, Format, Request};
+use crate::ide::manual;
+use crate::interpreter::Entry;
+use crate::io::{atomic, files, unwritable};
+use crate::runtime::Replay;
+use crate::syntax::WrittenTime;
+use crate::value::time_overflow;
+
+/// Each with its argument, and what it does.
+pub const COMMANDS: [(&str, &str, &str); 12] = [
+    ("help", "[NAME]", "these commands, or what a built-in name means"),
+    ("load", "FILE", "run a script here"),
+    ("save", "FILE", "write what was entered as a script"),
+    ("vars", "", "list the variables"),
+    ("reset", "", "forget everything"),
+    ("seek", "T", "pause at a time, also an earlier one"),
+    ("step", "T", "advance the clock by that much, running triggers, and pause"),
+    ("play", "", "let the clock run"),
+    ("pause", "", "hold the clock"),
+    ("plot", "EXPR", "draw an easing, or a value over time"),
+    ("render", "OUT", "export the scene; a .png shows this moment"),
+    ("quit", "", "leave, as Ctrl-D does"),
+];
+
+fn say(text: &str) -> Result<(), Failure> {
+    write!(std::io::stdout(), "{text}").map_err(|error| unwritable(&error).into())
+}
+
+impl Shell {
+    pub(super) fn command(&mut self, line: &str) -> Result<(), Failure> {
+        let (name, argument) = line
+            .split_once(char::is_whitespace)
+            .map_or((line, ""), |(name, rest)| (name, rest.trim()));
+        let Some((_, wanted, _)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
+            let meant =
+                suggestions::closest(name, COMMANDS.map(|(name, ..)| name))
+                    .or(["q", "exit"].contains(&name).then_some("quit"));
+            let help = meant.map_or("`:help` lists the commands".into(), |meant| {
+                format!("did you mean `:{meant}`?")
+            });
+            return Err(Diagnostic::error(format!("there is no command `:{name}`"))
+                .help(help)
+                .into());
+        };
+        if argument.is_empty() != wanted.is_empty() && !wanted.starts_with('[') {
+            return Err(Diagnostic::error(format!(
+                "write it as `{}`",
+                format!(":{name} {wanted}").trim_end()
+            ))
+            .into());
+        }
+        let path = PathBuf::from(argument.trim_matches(['"', '\'']));
+        match name {
+            "help" if argument.is_empty() => say(&overview()),
+            "help" => say(&manual::page(argument)?),
+            "load" => self.load(path),
+            "save" => {
+                let script = transcript::script(
+                    &self.with_replay(|replay| Ok(replay.config.runs.clone()))?,
+                    &path,
+                );
+                atomic::write_file(&path, script.as_bytes())?;
+                terminal::notice(&format!("saved {}", path.display()));
+                Ok(())
+            }
+            "vars" => say(&self.with_replay(|replay| Ok(variables(replay)))?),
+            "reset" => self.with_replay(|replay| {
+                replay.config.runs = Vec::new();
+                replay.config.input = Vec::new();
+                replay.config.files = Arc::new(replay.config.files.afresh());
+                replay.rewind();
+                Ok(())
+            }),
+            "seek" | "step" => {
+                self.move_clock(argument.parse().map_err(Diagnostic::error)?, name == "step")
+            }
+            "play" if matches!(self.host, Host::Here(_)) => {
+                self.with_replay(|replay| replay.play_to_rest("advance the clock with `:step 1s`"))
+            }
+            "play" | "pause" => {
+                self.set_playing(name == "play");
+                Ok(())
+            }
+            "plot" => {
+                let expression = argument.to_owned();
+                say(&self.with_replay(move |replay| plot::plot(replay, &expression))?)
+            }
+            "render" => self.render(path),
+            _ => {
+                self.is_done = true;
+                Ok(())
+            }
+        }
+    }
+
+    fn set_playing(&mut self, is_playing: bool) {
+        if let Host::Live(player) = &self.host {
+            drop(player.send(Message::SetPlaying(is_playing)));
+        }
+    }
+
+    pub(super) fn load(&mut self, path: PathBuf) -> Result<(), Failure> {
+        let source = Arc::new(files::read_script(&path)?);
+        self.with_replay(|replay| {
+            replay.config.files.allow(&source.folder);
+            replay.run(source, Entry::Script)
+        })
+    }
+
+    fn move_clock(&mut self, time: WrittenTime, is_relative: bool) -> Result<(), Failure> {
+        self.set_playing(false);
+        self.with_replay(move |replay| {
+            let start = if is_relative { replay.now() } else { Time::ZERO };
+            let time = time
+                .at(replay.session.interpreter.fps())
+                .checked_add(start)
+                .ok_or_else(time_overflow)?;
+            replay.seek(time)
+        })
+    }
+
+    fn render(&mut self, path: PathBuf) -> Result<(), Failure> {
+        let format = Format::of(&path).map_err(Diagnostic::error)?;
+        let (config, now) = self.with_replay(|replay| Ok((replay.config.clone(), replay.now())))?;
+        let mut request = Request::new(path, format);
+        request.at = request.is_still().then_some(now);
+        let mut progress = Progress::default();
+        let outcome = export::export(&mut Replay::new(config, None), &request, &mut progress);
+        progress.finish(&request, outcome)
+    }
+}
+
+fn overview() -> String {
+    let lines = COMMANDS.map(|(name, argument, action)| {
+        format!("  {:<14} {action}\n", format!(":{name} {argument}"))
+    });
+    let advice = "Enter any statement. What it gives starts at once: `ball.x => 300 dur 1s`.\nTab completes, and Ctrl-C stops an evaluation.\n";
+    format!("{advice}\n{}", lines.concat())
+}
+
+fn variables(replay: &mut Replay) -> String {
+    const WIDEST: usize = 72;
+    let interpreter = &mut replay.session.interpreter;
+    let mut lines = String::new();
+    for (name, store) in interpreter.variables() {
+        let shown = store
+            .slot(0)
+            .printed(interpreter)
+            .unwrap_or_else(|error| format!("({})", error.message));
+        let cut = if shown.chars().count() > WIDEST { "…" } else { "" };
+        lines += &format!(
+            "{name} = {}{cut}\n",
+            shown.chars().take(WIDEST).collect::<String>().replace('\n', "\\n")
+        );
+    }
+    lines
+}

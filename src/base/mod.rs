@@ -1,0 +1,16 @@
+//! What every layer may use: time, source places, diagnostics, limits, number formats and suggestions.
+
+pub mod diagnostic;
+pub mod limits;
+pub mod memory;
+pub mod number;
+pub mod source;
+pub mod suggestions;
+pub mod time;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Nothing here is left half done by a panic, so a poisoned lock is as good as any.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

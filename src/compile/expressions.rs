@@ -1,0 +1,319 @@
+//! Expressions: literals, names, operators, calls and object literals.
+
+use std::rc::Rc;
+
+use super::statements::Role;
+use super::{Binding, Compiler, Meaning, Names};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::Span;
+use crate::base::suggestions;
+use crate::catalog::{Access, Attr, Class, Type};
+use crate::compile::code::{Expr, Kind, Member, Range};
+use crate::compile::formula;
+use crate::interpreter::assignment::read_only;
+use crate::interpreter::library;
+use crate::interpreter::unknown::unknown_attribute;
+use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Unary};
+use crate::value::{Code, Keys, Value};
+
+impl Compiler<'_> {
+    pub(super) fn expression(&mut self, node: NodeId) -> Expr {
+        self.statement(node, Role::VALUE)
+    }
+
+    pub(super) fn pair(&mut self, first: NodeId, second: NodeId) -> Box<[Expr; 2]> {
+        Box::new([self.expression(first), self.expression(second)])
+    }
+
+    fn boxed(&mut self, node: NodeId) -> Box<Expr> {
+        Box::new(self.expression(node))
+    }
+
+    /// An expression in a position where `bind` is allowed.
+    pub(super) fn bindable(&mut self, node: NodeId) -> Expr {
+        let Syntax::Bind(inner) = self.text.tree[node].syntax else { return self.expression(node) };
+        let span = self.span(node);
+        self.begin_function();
+        self.function_scope().can_return = false;
+        let body = self.expression(inner);
+        Expr {
+            kind: Kind::Bind(self.finish_function(None, span, Vec::new(), None, body), None),
+            span,
+        }
+    }
+
+    pub(super) fn value(&mut self, syntax: &Syntax, span: Span) -> Kind {
+        let kind = match *syntax {
+            Syntax::Boolean(boolean) => Kind::Constant(Value::Boolean(boolean)),
+            Syntax::Literal(ref literal) => match *literal {
+                Literal::Number(number) => Kind::Constant(Value::Number(number)),
+                Literal::Time { time, frames: None } => Kind::Constant(Value::Time(time)),
+                Literal::Time { time, frames: Some(frames) } => Kind::Frames(time, frames),
+                Literal::Color(color) => Kind::Constant(Value::Color(color)),
+                Literal::Text(ref text, _) => Kind::Constant(Value::text(text.as_str())),
+            },
+            Syntax::Template(ref first, ref parts) => {
+                let parts = parts
+                    .iter()
+                    .map(|part| (self.expression(part.value), part.format, part.text.clone()));
+                Kind::Template(first.clone(), parts.collect())
+            }
+            Syntax::Name(name, long_form) => {
+                self.declared_type(long_form.map(|name| crate::syntax::ast::TypeName {
+                    name,
+                    sequence: false,
+                    optional: false,
+                }));
+                self.name(name, false)
+            }
+            Syntax::Point(x, y) => Kind::Point(self.pair(x, y)),
+            Syntax::Sequence(ref items) => {
+                Kind::Sequence(items.iter().map(|&item| self.bindable(item)).collect())
+            }
+            Syntax::Range { from, to, inclusive, step } => {
+                let from = self.expression(from);
+                let to = self.expression(to);
+                let step = step.map(|step| self.expression(step));
+                Kind::Range(Box::new(Range { from, to, inclusive, step }))
+            }
+            Syntax::Record(ref fields) => {
+                let keys = self.distinct_names(fields);
+                Kind::Record(
+                    Rc::new(keys),
+                    fields
+                        .iter()
+                        .map(|field| (field.name_span, self.bindable(field.value)))
+                        .collect(),
+                )
+            }
+            Syntax::Object(class, ref fields) => self.object(class, fields),
+            Syntax::Function(ref function) => Kind::Function(self.function(function, span)),
+            Syntax::Member(owner, name) => match self.qualified(owner, name) {
+                Some(kind) => kind,
+                None => Kind::Member(self.boxed(owner), self.member(name)),
+            },
+            Syntax::Index(sequence, index) => Kind::Index(self.pair(sequence, index)),
+            Syntax::Call(callee, ref arguments) => self.call(callee, arguments, span),
+            Syntax::Unary(Unary::Negate, operand) => Kind::Negate(self.boxed(operand)),
+            Syntax::Unary(Unary::Not, operand) => Kind::Not(self.boxed(operand)),
+            Syntax::Unary(Unary::Sizeof, operand) => Kind::Sizeof(self.boxed(operand)),
+            Syntax::Unary(Unary::Dereference, operand) => Kind::Dereference(self.boxed(operand)),
+            Syntax::Unary(Unary::AddressOf, operand) => {
+                Kind::AddressOf(Box::new(self.place(operand, "point at")))
+            }
+            Syntax::Binary(mut first, operator, last) => {
+                let mut rest = vec![(operator, last)];
+                while let Syntax::Binary(left, operator, right) = self.text.tree[first].syntax {
+                    rest.push((operator, right));
+                    first = left;
+                }
+                let first = self.boxed(first);
+                let rest = rest
+                    .into_iter()
+                    .rev()
+                    .map(|(operator, operand)| (operator, self.expression(operand)));
+                formula::chain(first, rest.collect(), span)
+            }
+            Syntax::Indexof(name) => self.indexof(name),
+            Syntax::Bind(_) => self.fail(
+                Diagnostic::error(
+                    "`bind` must be the whole value of a variable, attribute, field or element",
+                )
+                .at(span)
+                .help("put it first: `var y = bind x * 2`"),
+            ),
+            _ => self.animation(syntax, span),
+        };
+        match kind {
+            Kind::Variable(_) | Kind::Member(..) | Kind::Index(_)
+                if self.function_scope().in_key_value =>
+            {
+                Kind::Watched(Box::new(Expr { kind, span }))
+            }
+            _ => kind,
+        }
+    }
+
+    fn name(&mut self, span: Span, is_called: bool) -> Kind {
+        let text = self.text.clone();
+        let name = text.at(span);
+        match (self.meaning_of(name, span), name) {
+            (Some(Meaning::Variable(variable)), _) => Kind::Variable(variable),
+            (Some(Meaning::Namespace(_)), _) => {
+                let error = Diagnostic::error(format!("`{name}` is an imported file, not a value"))
+                    .at(span);
+                self.fail(error.help(format!("name something in it: `{name}.something`")))
+            }
+            (None, "now") => Kind::Now,
+            (None, "cursor") => Kind::Cursor,
+            (None, "main") => Kind::Constant(Value::Object(self.interpreter.main.clone())),
+            (None, "mouse") => {
+                self.interpreter.listens = true;
+                Kind::Constant(Value::Record(self.interpreter.mouse.clone()))
+            }
+            (None, _) => library::global(name, is_called)
+                .map_or_else(|| self.unknown_name(span), Kind::Constant),
+        }
+    }
+
+    /// `lib.name`, or another language's `Color.RED`. `None` if `owner` is a value.
+    fn qualified(&mut self, owner: NodeId, member: Span) -> Option<Kind> {
+        let text = self.text.clone();
+        let Syntax::Name(owner, _) = text.tree[owner].syntax else { return None };
+        let prefix = text.at(owner);
+        let name = text.at(member);
+        match self.meaning_of(prefix, owner) {
+            Some(Meaning::Namespace(names)) => Some(self.imported(&names, prefix, member)),
+            None if library::global(prefix, false).is_none() && !self.has_enough_errors() => {
+                let is_class_like = prefix.starts_with(char::is_uppercase) || prefix == "console";
+                let known = library::global_names();
+                let known = known.iter().map(String::as_str).collect::<Vec<_>>();
+                let whole = format!("{prefix}.{name}");
+                let error =
+                    Diagnostic::error(format!("unknown name `{whole}`")).at(owner.to(member));
+                let foreign = [Some(&*whole), is_class_like.then_some(name)].into_iter().flatten();
+                let mut explained =
+                    foreign.filter_map(|name| suggestions::foreign(error.clone(), name, &known));
+                Some(self.fail(explained.next()?))
+            }
+            _ => None,
+        }
+    }
+
+    fn imported(&mut self, names: &Names, namespace: &str, member: Span) -> Kind {
+        let name = self.text.at(member);
+        if let Some(Binding { meaning: Meaning::Variable(variable), span, .. }) = names.get(name) {
+            self.note_use(member, *span);
+            return Kind::Variable(self.reach(variable.clone(), 0));
+        }
+        let error = Diagnostic::error(format!("`{namespace}` has no `{name}`")).at(member);
+        self.fail(suggestions::suggest(error, name, names.keys().map(|name| &**name)))
+    }
+
+    fn member(&self, span: Span) -> Box<Member> {
+        let name = self.text.at(span);
+        Box::new(Member { name: name.into(), attr: Attr::named(name), span })
+    }
+
+    fn indexof(&mut self, span: Span) -> Kind {
+        let name = self.text.at(span).to_owned();
+        match self.meaning_of(&format!("indexof {name}"), span) {
+            Some(Meaning::Variable(variable)) => Kind::Variable(variable),
+            _ => {
+                let error = Diagnostic::error(format!(
+                    "`{name}` is not the variable of a `for` around this"
+                ))
+                .at(span);
+                self.fail(error.help("`xs.indexOf(value)` finds a value in a sequence"))
+            }
+        }
+    }
+
+    fn call(&mut self, callee: NodeId, arguments: &[NodeId], span: Span) -> Kind {
+        let compile_all =
+            |this: &mut Self| arguments.iter().map(|&argument| this.expression(argument)).collect();
+        let callee_span = self.span(callee);
+        let kind = match self.text.tree[callee].syntax {
+            Syntax::Name(name, _) => self.name(name, true),
+            Syntax::Member(owner, name) => match self.qualified(owner, name) {
+                Some(kind) => kind,
+                None => {
+                    return Kind::Method(self.boxed(owner), self.member(name), compile_all(self));
+                }
+            },
+            _ => self.expression(callee).kind,
+        };
+        let mut takes_place = false;
+        if let Kind::Constant(Value::Function(function)) = &kind
+            && let Code::Library(index) = function.code
+        {
+            let builtin = library::builtin(index);
+            self.errors
+                .extend(builtin.check_count(arguments.len()).err().map(|error| error.at(span)));
+            takes_place = builtin.name() == "current";
+        }
+        let arguments = match arguments {
+            &[target] if takes_place => {
+                let place = self.place(target, "take the current value of");
+                vec![Expr { span: place.span, kind: Kind::AddressOf(Box::new(place)) }]
+            }
+            _ => compile_all(self),
+        };
+        formula::call(Box::new(Expr { kind, span: callee_span }), arguments, span)
+    }
+
+    fn distinct_names(&mut self, fields: &[Field]) -> Keys {
+        let mut keys = Keys::default();
+        for field in fields {
+            match keys.find(&field.name) {
+                None => keys.extend([field.name.as_str().into()]),
+                Some(first) => {
+                    let error = Diagnostic::error(format!("`{}` is given twice", field.name))
+                        .at(field.name_span);
+                    self.errors.push(error.related(fields[first].name_span, "first given here"));
+                }
+            }
+        }
+        keys
+    }
+
+    fn object(&mut self, name: Span, fields: &[Field]) -> Kind {
+        let text = self.text.clone();
+        let Some(class) = Class::named(text.at(name)).filter(|class| !class.is_piece()) else {
+            fields.iter().for_each(|field| drop(self.bindable(field.value)));
+            let error = Diagnostic::error(format!("unknown class `{}`", text.at(name))).at(name);
+            let known =
+                Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
+            return self.fail(suggestions::suggest(error, text.at(name), known));
+        };
+        self.distinct_names(fields);
+        Kind::Object(
+            class,
+            fields.iter().filter_map(|field| self.attribute(class, field)).collect(),
+        )
+    }
+
+    fn attribute(&mut self, class: Class, field: &Field) -> Option<(Attr, Expr)> {
+        let mut value = self.bindable(field.value);
+        let Some(attribute) = Attr::named(&field.name).and_then(|attr| class.attribute(attr))
+        else {
+            self.errors.push(unknown_attribute(class, &field.name, false).at(field.name_span));
+            return None;
+        };
+        if attribute.access == Access::ReadOnly {
+            self.errors.push(read_only(attribute.attr).at(field.name_span));
+        }
+        self.check_constant(&value, attribute.of, &format!("`{}`", field.name));
+        if let (Kind::Bind(_, link), &Syntax::Bind(target)) =
+            (&mut value.kind, &self.text.tree[field.value].syntax)
+            && (class, attribute.attr) == (Class::Timeline, Attr::Position)
+        {
+            *link = self.plain_target(target);
+        }
+        Some((attribute.attr, value))
+    }
+
+    /// What `position: bind target` goes both ways with.
+    pub(super) fn plain_target(&mut self, node: NodeId) -> Option<Box<Expr>> {
+        let is_plain = matches!(
+            self.text.tree[node].syntax,
+            Syntax::Name(..)
+                | Syntax::Member(..)
+                | Syntax::Index(..)
+                | Syntax::Unary(Unary::Dereference, _)
+        );
+        let known = self.errors.len();
+        let place = is_plain.then(|| self.place(node, "bind"))?;
+        (self.errors.drain(known..).count() == 0).then(|| Box::new(place))
+    }
+
+    /// Finds a literal of the wrong type, also in code that never runs.
+    pub(super) fn check_constant(&mut self, value: &Expr, wanted: Type, what: &str) {
+        if let Kind::Constant(constant) = &value.kind
+            && !constant.is_null()
+            && let Err(error) = constant.clone().fitted(wanted, &|| what.into(), self.interpreter)
+        {
+            self.errors.push(error.at(value.span));
+        }
+    }
+}

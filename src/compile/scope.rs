@@ -1,0 +1,286 @@
+//! What each name means at each point of a script.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Compiler, Unit, standard_module_with};
+use crate::base::diagnostic::{Cause, Diagnostic};
+use crate::base::source::Span;
+use crate::base::suggestions;
+use crate::catalog::{BaseType, Cardinality, Class, Type};
+use crate::compile::code::{Declaration, Expr, FunctionCode, Kind, Variable};
+use crate::compile::formula::Formula;
+use crate::interpreter::library;
+use crate::syntax::ast::TypeName;
+use crate::value::{Store, Value};
+
+pub type Names = FxHashMap<Rc<str>, Binding>;
+
+#[derive(Clone)]
+pub struct Binding {
+    pub meaning: Meaning,
+    pub span: Span,
+    pub is_constant: bool,
+    pub is_imported: bool,
+    pub(super) declared: Option<Type>,
+    /// False above its declaration, where only functions may name it.
+    is_ready: bool,
+}
+
+#[derive(Clone)]
+pub enum Meaning {
+    Variable(Variable),
+    Namespace(Rc<Names>),
+}
+
+#[derive(Default)]
+pub(super) struct FunctionScope {
+    pub blocks: Vec<Names>,
+    pub slots: u32,
+    /// Each with the depth of the function that declared it, and its slot there.
+    captures: Vec<((usize, u32), Variable)>,
+    globals: FxHashMap<u64, Rc<Store>>,
+    pub in_loop: bool,
+    pub can_return: bool,
+    pub in_key_value: bool,
+}
+
+impl Binding {
+    pub(super) fn constant(meaning: Meaning, span: Span) -> Binding {
+        Binding {
+            meaning,
+            span,
+            is_constant: true,
+            is_imported: false,
+            declared: None,
+            is_ready: true,
+        }
+    }
+
+    pub fn store(&self) -> Option<&Rc<Store>> {
+        if let Meaning::Variable(Variable::Global(store)) = &self.meaning {
+            Some(store)
+        } else {
+            None
+        }
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn function_scope(&mut self) -> &mut FunctionScope {
+        let innermost = self.functions.len() - 1;
+        &mut self.functions[innermost]
+    }
+
+    pub(super) fn is_top_level(&self) -> bool {
+        matches!(&self.functions[..], [only] if only.blocks.is_empty())
+    }
+
+    fn innermost_names(&mut self) -> &mut Names {
+        let block = self.functions.last_mut().and_then(|function| function.blocks.last_mut());
+        block.unwrap_or(&mut self.names)
+    }
+
+    pub(super) fn new_slot(&mut self) -> u32 {
+        let function = self.function_scope();
+        function.slots += 1;
+        function.slots - 1
+    }
+
+    /// Adds a name to the innermost block. It stays unready until `make_ready`.
+    pub(super) fn declare(&mut self, span: Span, is_constant: bool, declared: Option<Type>) {
+        let name: Rc<str> = self.text.at(span).into();
+        let earlier =
+            self.innermost_names().get(&name).filter(|earlier| !earlier.is_imported).cloned();
+        let mut is_ready = false;
+        let variable = match earlier {
+            Some(earlier) if earlier.span.file == span.file => {
+                self.interpreter
+                    .program
+                    .index
+                    .iter_mut()
+                    .for_each(|index| index.declared_twice += 1);
+                let error = Diagnostic::error(format!("`{name}` is declared twice"))
+                    .at(span)
+                    .label("declared again here");
+                let help = format!("to change it, write `{name} = …` with no `var`");
+                self.errors.push(error.related(earlier.span, "first declared here").help(help));
+                return;
+            }
+            // Functions from earlier REPL entries go on to see the new value.
+            Some(Binding { meaning: Meaning::Variable(variable), .. })
+                if self.unit != Unit::Module =>
+            {
+                is_ready = true;
+                variable
+            }
+            _ if self.is_top_level() => Variable::Global(Store::variable(Value::Unset)),
+            _ => Variable::Local(self.new_slot()),
+        };
+        let meaning = Meaning::Variable(variable);
+        self.innermost_names().insert(
+            name,
+            Binding { meaning, span, is_constant, is_imported: false, declared, is_ready },
+        );
+    }
+
+    pub(super) fn name_slot(&mut self, name: String, slot: u32, span: Span) {
+        let binding = Binding::constant(Meaning::Variable(Variable::Local(slot)), span);
+        self.innermost_names().insert(name.into(), binding);
+    }
+
+    /// Gives the variable and the type of a name that `declare` has added.
+    pub(super) fn make_ready(&mut self, span: Span) -> (Variable, Option<Type>) {
+        let text = self.text.clone();
+        match self.innermost_names().get_mut(text.at(span)) {
+            Some(Binding { meaning: Meaning::Variable(variable), declared, is_ready, .. }) => {
+                *is_ready = true;
+                (variable.clone(), *declared)
+            }
+            _ => (Variable::Local(self.new_slot()), None),
+        }
+    }
+
+    pub(super) fn is_declared_at(&mut self, span: Span) -> bool {
+        let text = self.text.clone();
+        self.innermost_names().get(text.at(span)).is_some_and(|binding| binding.span == span)
+    }
+
+    /// What a script's own name means here.
+    pub(super) fn look_up(&mut self, name: &str) -> Option<Binding> {
+        let innermost = self.functions.len() - 1;
+        let blocks = self.functions.iter().enumerate().rev();
+        let blocks = blocks.flat_map(|(depth, function)| {
+            function.blocks.iter().rev().map(move |names| (depth, names))
+        });
+        let mut found = blocks
+            .chain([(0, &self.names)])
+            .filter_map(|(depth, names)| Some((depth, names.get(name)?)));
+        let (depth, mut binding) = found
+            .find(|(depth, binding)| binding.is_ready || *depth < innermost)
+            .map(|(depth, binding)| (depth, binding.clone()))?;
+        drop(found);
+        if let Meaning::Variable(variable) = &mut binding.meaning {
+            *variable = self.reach(variable.clone(), depth);
+        }
+        Some(binding)
+    }
+
+    /// How the innermost function names a variable that the function at `depth` declared.
+    pub(super) fn reach(&mut self, mut variable: Variable, depth: usize) -> Variable {
+        if let Variable::Global(store) = &variable {
+            self.functions[1..]
+                .iter_mut()
+                .for_each(|function| drop(function.globals.insert(store.serial, store.clone())));
+        }
+        let Variable::Local(slot) = variable else { return variable };
+        for function in &mut self.functions[depth + 1..] {
+            let known = function.captures.iter().position(|(origin, _)| *origin == (depth, slot));
+            let index = known.unwrap_or_else(|| {
+                function.captures.push(((depth, slot), variable.clone()));
+                function.captures.len() - 1
+            });
+            variable = Variable::Captured(index as u32);
+        }
+        variable
+    }
+
+    fn visible(&self) -> impl Iterator<Item = (&Rc<str>, &Binding)> {
+        self.functions.iter().flat_map(|function| &function.blocks).chain([&self.names]).flatten()
+    }
+
+    pub(super) fn unknown_name(&mut self, span: Span) -> Kind {
+        let name = self.text.at(span);
+        let error = Diagnostic::error(format!("unknown name `{name}`"))
+            .caused_by(Cause::UnknownName)
+            .at(span)
+            .label("not declared");
+        let error = if self.has_enough_errors() {
+            error
+        } else if let Some((_, later)) = self.visible().find(|(known, _)| &***known == name) {
+            Diagnostic::error(format!("`{name}` is used before its declaration"))
+                .at(span)
+                .related(later.span, "declared here")
+        } else if Class::named(name).is_some() {
+            error.help(format!("make one with braces: `{name} {{ … }}`"))
+        } else if let Some(module) = standard_module_with(name) {
+            error.help(format!("put `import \"{module}\"` at the top"))
+        } else if library::methods().any(|method| method.name() == name) {
+            error.help(format!("`{name}` is a method: write `value.{name}(…)`"))
+        } else {
+            let built_in = library::global_names();
+            let known =
+                self.visible().map(|(name, _)| &**name).chain(built_in.iter().map(String::as_str));
+            suggestions::suggest(error, name, known)
+        };
+        self.fail(error)
+    }
+
+    pub(super) fn declared_type(&mut self, written: Option<TypeName>) -> Option<Type> {
+        let TypeName { name, sequence, optional } = written?;
+        let cardinality = Cardinality::written(sequence, optional);
+        let text = self.text.at(name);
+        if let Some(base) = BaseType::named(text) {
+            return Some(Type { base, cardinality });
+        }
+        let known = BaseType::DECLARABLE
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(Class::ALL.iter().map(|class| class.name()));
+        self.errors.push(suggestions::suggest(
+            Diagnostic::error(format!("unknown type `{text}`")).at(name),
+            text,
+            known,
+        ));
+        None
+    }
+
+    /// Compiles `inside` in a block of its own, and gives the slots that it declared.
+    pub(super) fn in_block<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> (Box<[u32]>, T) {
+        self.function_scope().blocks.push(Names::default());
+        let result = inside(self);
+        let names = self.function_scope().blocks.pop().unwrap_or_default();
+        let slots = names.values().filter_map(|binding| match binding.meaning {
+            Meaning::Variable(Variable::Local(slot)) => Some(slot),
+            _ => None,
+        });
+        (slots.collect(), result)
+    }
+
+    pub(super) fn begin_function(&mut self) {
+        self.functions.push(FunctionScope {
+            blocks: vec![Names::default()],
+            can_return: true,
+            ..FunctionScope::default()
+        });
+    }
+
+    pub(super) fn finish_function(
+        &mut self,
+        name: Option<Rc<str>>,
+        span: Span,
+        parameters: Vec<Declaration>,
+        result: Option<Type>,
+        body: Expr,
+    ) -> u32 {
+        let scope = self.functions.pop().unwrap_or_default();
+        let captures = scope.captures.into_iter().map(|(_, variable)| variable).collect();
+        let slots = scope.slots as usize;
+        let globals = scope.globals.into_values().collect();
+        let functions = &mut self.interpreter.program.functions;
+        let code = FunctionCode {
+            name,
+            span,
+            parameters,
+            result,
+            slots,
+            captures,
+            globals,
+            body,
+            formula: None,
+        };
+        functions.push(Rc::new(FunctionCode { formula: Formula::of_function(&code), ..code }));
+        functions.len() as u32 - 1
+    }
+}

@@ -1,0 +1,73 @@
+//! Finds what is drawn at a point.
+
+use kurbo::{Affine, Point, Shape as _};
+
+use crate::display::{Content, Item, Shape};
+use crate::geometry::stroking;
+
+/// The topmost node that is hit and then each of its parents, by `id`, each with the way from its
+/// own coordinates to the stage's.
+pub fn nodes_at(items: &[Item], point: Point) -> Vec<(u64, Affine)> {
+    let mut chain = Vec::new();
+    any_hit(items, Affine::IDENTITY, point, &mut chain);
+    chain
+}
+
+fn any_hit(
+    items: &[Item],
+    transform: Affine,
+    point: Point,
+    chain: &mut Vec<(u64, Affine)>,
+) -> bool {
+    items.iter().rev().any(|item| {
+        let transform = transform * item.pose.affine();
+        let is_hit = transform.determinant() != 0.0 && hits(&item.content, transform, point, chain);
+        if is_hit && item.id != 0 {
+            chain.push((item.id, transform));
+        }
+        is_hit
+    })
+}
+
+fn hits(
+    content: &Content,
+    transform: Affine,
+    point: Point,
+    chain: &mut Vec<(u64, Affine)>,
+) -> bool {
+    let local = transform.inverse() * point;
+    match content {
+        Content::Image(_, rect) => rect.contains(local),
+        Content::Shape(shape) => covers(shape, local),
+        Content::Group(group) => {
+            let in_clip = group.clip.as_ref().is_none_or(|clip| {
+                clip.geometry.contains(clip.pose.affine().inverse() * local, clip.even_odd)
+            });
+            let in_mask = || {
+                group
+                    .mask
+                    .as_ref()
+                    .is_none_or(|mask| any_hit(&mask.items, transform, point, &mut Vec::new()))
+            };
+            in_clip && in_mask() && any_hit(&group.items, transform, point, chain)
+        }
+    }
+}
+
+fn covers(shape: &Shape, point: Point) -> bool {
+    let bounds = shape.geometry.bounds();
+    if shape.is_solid_to_clicks {
+        return bounds.contains(point);
+    }
+    let on_stroke = |stroke: &crate::display::Stroke| {
+        // The gaps between dashes count, or a dashed outline would be hard to hit.
+        let solid = stroke.style.clone().with_dashes(0.0, [0.0; 0]);
+        bounds.inflate(stroke.reach(), stroke.reach()).contains(point)
+            && stroking::expand(&shape.geometry.outline(), &solid, stroke.trim, 0.05)
+                .0
+                .winding(point)
+                != 0
+    };
+    (shape.fill.is_some() && shape.geometry.contains(point, shape.even_odd))
+        || shape.stroke.as_deref().is_some_and(on_stroke)
+}

@@ -1,0 +1,16 @@
+//! Outlines and what is worked out from them: splines, arc length, strokes and morphs.
+
+pub mod arc_length;
+pub mod course;
+pub mod morph;
+pub mod outline;
+pub mod path_data;
+pub mod recording;
+pub mod spline;
+pub mod stroking;
+pub mod trim;
+
+/// `angle`, plus the whole turns that bring it nearest to `near`. In degrees.
+fn unwrapped(angle: f64, near: f64) -> f64 {
+    angle + 360.0 * ((near - angle) / 360.0).round()
+}

@@ -1,0 +1,47 @@
+//! The area that a stroke covers.
+
+use kurbo::{BezPath, Stroke, StrokeOpts};
+
+use super::outline::Outline;
+use super::trim::Trimmer;
+
+/// More dashes than this on one outline are too fine, or too far away, to be told apart.
+const MOST_DASHES: f64 = 100_000.0;
+
+/// The outline of the ink, to within `tolerance`, and the share of it that is inked: below 1 where
+/// dashes are too fine to draw one by one. `trim` is in fractions of the length.
+pub fn expand(
+    outline: &Outline,
+    style: &Stroke,
+    trim: (f64, f64),
+    tolerance: f64,
+) -> (BezPath, f32) {
+    if trim.0 >= trim.1 || style.width <= 0.0 {
+        return (BezPath::new(), 1.0);
+    }
+    let tolerance = tolerance.max((outline.bounds.size().max_side() + style.width) * 1e-8);
+    let expanded = |path: &BezPath, style: &Stroke| {
+        kurbo::stroke(path, style, &StrokeOpts::default(), tolerance)
+    };
+    if trim == (0.0, 1.0) && style.dash_pattern.is_empty() {
+        return (expanded(&outline.path, style), 1.0);
+    }
+    let measured = Trimmer::new(&outline.path);
+    let mut style = style.clone();
+    let mut share = 1.0;
+    let period: f64 = style.dash_pattern.iter().sum();
+    if period > 0.0
+        && (period < 4.0 * tolerance
+            || measured.length / period * style.dash_pattern.len() as f64 > MOST_DASHES)
+    {
+        share = (style.dash_pattern.iter().step_by(2).sum::<f64>() / period) as f32;
+        style.dash_pattern.clear();
+    } else if period > 0.0 {
+        // Dashes stay where they are as the start is trimmed, and one of no length still has caps.
+        style.dash_offset = (style.dash_offset + trim.0 * measured.length).rem_euclid(period);
+        style.dash_pattern.iter_mut().step_by(2).for_each(|dash| *dash = dash.max(period * 1e-6));
+    }
+    let part = (trim != (0.0, 1.0))
+        .then(|| measured.between(trim.0 * measured.length, trim.1 * measured.length));
+    (expanded(part.as_ref().unwrap_or(&outline.path), &style), share)
+}

@@ -1,0 +1,283 @@
+//! What can be told of a script by reading it: where names are declared, what type of thing an
+//! expression gives, and which mistakes wait in code that has not run.
+
+mod mistakes;
+mod types;
+mod unused;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use types::Inferred;
+
+use crate::base::source::{FileId, Span};
+use crate::interpreter::{ParsedFile, STANDARD_LIBRARY, SymbolIndex};
+use crate::runtime::{RunConfig, Session};
+use crate::syntax::ast::{self, NodeId, Syntax, Unary};
+
+pub struct Analysis {
+    pub index: SymbolIndex,
+    /// By the span of the name.
+    pub declarations: BTreeMap<Span, Declaration>,
+    /// Whether to take the likeliest type where none is certain. Good for hints, and not for errors.
+    pub guesses: bool,
+    /// In each file, every node comes before those inside it.
+    nodes: Vec<Node>,
+    parents: FxHashMap<Node, Node>,
+    changes: Changes,
+    types: RefCell<FxHashMap<Node, Inferred>>,
+    session: RefCell<Session>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Node {
+    text: u32,
+    id: NodeId,
+}
+
+pub struct Declaration {
+    pub kind: DeclarationKind,
+    /// The statement, function or loop that declares it.
+    pub node: Node,
+    pub uses: Vec<Node>,
+}
+
+#[derive(Clone, Copy)]
+pub enum DeclarationKind {
+    Variable(ast::Variable),
+    /// With its place among the parameters.
+    Parameter(ast::Variable, usize),
+    Function,
+    /// Of a `for`, with what that goes over.
+    Item(NodeId),
+    Label,
+    Namespace,
+}
+
+/// What the script may change, anywhere, other than by a variable's own name.
+#[derive(Default)]
+struct Changes {
+    members: FxHashSet<String>,
+    elements: bool,
+}
+
+impl Analysis {
+    /// Of the config's script, whose file is the first.
+    pub fn new(config: &RunConfig) -> Analysis {
+        let mut session = Session::new(config.settings.clone(), config.files.clone(), None, &[]);
+        let script = config.runs.first().map(|run| run.source.clone());
+        let index = script.map(|source| session.interpreter.index(source)).unwrap_or_default();
+        let mut nodes = Vec::new();
+        let mut parents = FxHashMap::default();
+        for (text, parsed) in (0..).zip(&index.texts) {
+            for (id, parent) in parsed.tree.walk() {
+                nodes.push(Node { text, id });
+                parents.extend(parent.map(|parent| (Node { text, id }, Node { text, id: parent })));
+            }
+        }
+        let (declarations, changes, types) = Default::default();
+        let session = RefCell::new(session);
+        let mut analysis = Analysis {
+            index,
+            declarations,
+            guesses: false,
+            nodes,
+            parents,
+            changes,
+            types,
+            session,
+        };
+        analysis.declarations = analysis.find_declarations();
+        analysis.changes = analysis.find_changes();
+        // `--set` may give a variable a value of any type.
+        for (name, _) in &config.settings.overrides {
+            let span = analysis.index.top_level.iter().find(|span| analysis.text(**span) == name);
+            if let Some(Declaration { kind: DeclarationKind::Variable(variable), .. }) =
+                span.and_then(|span| analysis.declarations.get_mut(span))
+            {
+                variable.value = None;
+            }
+        }
+        analysis
+    }
+
+    fn find_declarations(&self) -> BTreeMap<Span, Declaration> {
+        let mut found = BTreeMap::new();
+        for &node in &self.nodes {
+            let mut declare =
+                |name, kind| drop(found.insert(name, Declaration { kind, node, uses: Vec::new() }));
+            match *self.syntax(node) {
+                Syntax::Variable(ref variable) => {
+                    declare(variable.name, DeclarationKind::Variable(**variable))
+                }
+                Syntax::Function(ref function) => {
+                    function
+                        .name
+                        .into_iter()
+                        .for_each(|name| declare(name, DeclarationKind::Function));
+                    for (place, parameter) in function.parameters.iter().enumerate() {
+                        declare(parameter.name, DeclarationKind::Parameter(*parameter, place));
+                    }
+                }
+                Syntax::For { name, over, .. } => declare(name, DeclarationKind::Item(over)),
+                Syntax::KeyFrame { label: Some(label), .. } => {
+                    declare(label, DeclarationKind::Label)
+                }
+                Syntax::Import { alias: Some(alias), .. } => {
+                    declare(alias, DeclarationKind::Namespace)
+                }
+                _ => {}
+            }
+        }
+        for &node in &self.nodes {
+            if let Some(declaration) = self.declared_at(node).and_then(|name| found.get_mut(&name))
+            {
+                declaration.uses.push(node);
+            }
+        }
+        found
+    }
+
+    fn find_changes(&self) -> Changes {
+        let mut changes = Changes::default();
+        for &node in &self.nodes {
+            match *self.syntax(node) {
+                Syntax::Member(_, name) if self.is_written(node) => {
+                    changes.members.insert(self.text(name).into());
+                }
+                Syntax::Index(..) if self.is_written(node) => changes.elements = true,
+                Syntax::Insert { into, .. } => {
+                    changes.elements |= !matches!(self.syntax(node.with(into)), Syntax::Name(..));
+                }
+                Syntax::Record(ref fields)
+                    if self
+                        .around(node)
+                        .any(|outer| matches!(self.syntax(outer), Syntax::Key(..))) =>
+                {
+                    changes.members.extend(fields.iter().map(|field| field.name.clone()));
+                }
+                _ => {}
+            }
+        }
+        changes
+    }
+
+    /// Whether it is a place that may be given another value here.
+    fn is_written(&self, node: Node) -> bool {
+        match self.parent(node).map(|parent| self.syntax(parent)) {
+            Some(&Syntax::Assign(target, ..)) => target == node.id,
+            Some(&Syntax::Key(target, goal)) => {
+                target == node.id
+                    && !matches!(self.syntax(self.untweened(node.with(goal))), Syntax::Record(_))
+            }
+            Some(Syntax::Unary(Unary::AddressOf, _)) => true,
+            _ => false,
+        }
+    }
+
+    pub fn untweened(&self, mut node: Node) -> Node {
+        while let Syntax::Tween(value, _) = *self.syntax(node) {
+            node = node.with(value);
+        }
+        node
+    }
+
+    pub fn has_syntax_errors(&self) -> bool {
+        self.index.has_syntax_errors
+    }
+
+    pub fn file(&self, file: FileId) -> Option<&ParsedFile> {
+        self.index.texts.iter().map(|text| &**text).find(|text| text.file == file)
+    }
+
+    pub fn is_standard(&self, file: FileId) -> bool {
+        self.file(file)
+            .is_some_and(|text| STANDARD_LIBRARY.iter().any(|(name, _)| *name == text.source.name))
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span.file).map_or("", |text| text.at(span))
+    }
+
+    pub fn syntax(&self, node: Node) -> &Syntax {
+        &self.index.texts[node.text as usize].tree[node.id].syntax
+    }
+
+    pub fn span(&self, node: Node) -> Span {
+        self.index.texts[node.text as usize].tree[node.id].span
+    }
+
+    pub fn parent(&self, node: Node) -> Option<Node> {
+        self.parents.get(&node).copied()
+    }
+
+    /// The nearest nodes that it is inside, from the inside out.
+    pub fn around(&self, node: Node) -> impl Iterator<Item = Node> {
+        std::iter::successors(self.parent(node), |node| self.parent(*node))
+            .take(crate::base::limits::NESTING)
+    }
+
+    /// Those of the script itself.
+    pub fn own_nodes(&self) -> impl Iterator<Item = Node> {
+        self.nodes.iter().copied().take_while(|node| node.text == 0)
+    }
+
+    /// The innermost node of the script that has all of `span` in it.
+    pub fn node_at(&self, span: Span) -> Option<Node> {
+        self.own_nodes()
+            .filter(|node| {
+                self.span(*node).touches(span.start) && self.span(*node).touches(span.end)
+            })
+            .last()
+    }
+
+    /// The declarations that code at an offset in the script can name, the nearest first.
+    pub fn visible_at(&self, offset: u32) -> Vec<Span> {
+        let own = self.declarations.iter().filter(|(name, _)| name.file == FileId::default());
+        let inner = own.filter_map(|(name, declaration)| {
+            let is_own_scope = matches!(
+                declaration.kind,
+                DeclarationKind::Parameter(..) | DeclarationKind::Item(_)
+            );
+            let scope = self.span(if is_own_scope {
+                declaration.node
+            } else {
+                self.parent(declaration.node)?
+            });
+            scope.touches(offset).then_some((std::cmp::Reverse(scope.start), *name))
+        });
+        let mut inner: Vec<_> = inner.collect();
+        inner.sort();
+        inner
+            .into_iter()
+            .map(|(_, name)| name)
+            .chain(self.index.top_level.iter().copied())
+            .collect()
+    }
+
+    /// The declaration of `name` or of `lib.name`.
+    pub fn declared_at(&self, node: Node) -> Option<Span> {
+        let (Syntax::Name(name, _) | Syntax::Member(_, name)) = self.syntax(node) else {
+            return None;
+        };
+        self.index.uses.get(name).copied()
+    }
+
+    /// The declaration whose name, or a use of whose name, is written at `span`.
+    pub fn declaration_of(&self, span: Span) -> Option<Span> {
+        self.index
+            .uses
+            .get(&span)
+            .copied()
+            .or(self.declarations.contains_key(&span).then_some(span))
+    }
+}
+
+impl Node {
+    /// Another node of the same file.
+    pub fn with(self, id: NodeId) -> Node {
+        Node { id, ..self }
+    }
+}

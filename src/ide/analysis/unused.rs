@@ -1,0 +1,154 @@
+//! Warnings of timelines that nothing plays, and of nodes that nothing shows.
+
+use rustc_hash::FxHashSet;
+
+use super::{Analysis, Inferred, Node};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::catalog::{Access, Attr, Class};
+use crate::syntax::ast::{Binary, Syntax, Unary};
+
+/// Follows one timeline or node to everywhere that it gets.
+struct Trail<'a> {
+    analysis: &'a Analysis,
+    is_timeline: bool,
+    followed: FxHashSet<Span>,
+}
+
+impl Analysis {
+    pub fn unused(&self) -> Vec<Diagnostic> {
+        let made = |node: Node| match self.syntax(node) {
+            Syntax::Object(..) => self.type_of(node).class(),
+            _ => None,
+        };
+        let has_stage = self.nodes.iter().any(|node| made(*node) == Some(Class::Stage));
+        let never_shown = |what: &str, span| {
+            Diagnostic::warning(format!("{what} is never shown"))
+                .at(span)
+                .label("it is in no `content`")
+        };
+        let mut warnings = Vec::new();
+        for node in self.own_nodes() {
+            if has_stage
+                && self.parent(node).is_none()
+                && let Some(class) = made(node).filter(|class| class.is_node())
+            {
+                warnings.push(
+                    never_shown(&format!("this {class}"), self.span(node))
+                        .help("put it in the Stage's `content`"),
+                );
+            }
+            let Syntax::Variable(variable) = self.syntax(node) else { continue };
+            let Some(value) =
+                variable.value.map(|value| node.with(value)).filter(|value| self.is_new(*value, 0))
+            else {
+                continue;
+            };
+            let inferred = self.type_of(value);
+            let name = self.text(variable.name);
+            let class = inferred
+                .classes()
+                .first()
+                .copied()
+                .or_else(|| inferred.item().classes().first().copied());
+            let is_timeline = class == Some(Class::Timeline);
+            let is_due = is_timeline || (has_stage && class.is_some_and(Class::is_node));
+            if !is_due
+                || (Trail { analysis: self, is_timeline, followed: FxHashSet::default() })
+                    .is_used(variable.name)
+            {
+                continue;
+            }
+            warnings.push(match is_timeline {
+                true => Diagnostic::warning(format!("`{name}` is never played"))
+                    .at(variable.name)
+                    .label("a Timeline in a variable waits to be started")
+                    .help(format!("write `{name}` as a statement to play it at the cursor, or call `start()` on it")),
+                false => never_shown(&format!("`{name}`"), variable.name)
+                    .help(format!("add `{name}` to the `content` of the Stage, or of a Group on it")),
+            });
+        }
+        warnings
+    }
+
+    fn is_in_bind(&self, node: Node) -> bool {
+        let mut around = std::iter::successors(Some(node), |node| self.parent(*node));
+        around.any(|node| matches!(self.syntax(node), Syntax::Bind(_)))
+    }
+
+    /// Whether what it gives is made here, and so cannot be in use elsewhere.
+    fn is_new(&self, node: Node, depth: usize) -> bool {
+        let is_new = |id| depth < 16 && self.is_new(node.with(id), depth + 1);
+        match *self.syntax(node) {
+            Syntax::Object(_, ref fields) => {
+                self.type_of(node).class() != Some(Class::Timeline)
+                    || fields.iter().all(|field| field.name != "position")
+            }
+            Syntax::Dur(..) | Syntax::Arrange(..) => true,
+            Syntax::For { body, .. } => is_new(body),
+            Syntax::Block(ref statements) => statements.last().is_some_and(|last| is_new(*last)),
+            Syntax::Sequence(ref items) => items.first().is_some_and(|first| is_new(*first)),
+            Syntax::Call(callee, _) => {
+                match (self.type_of(node.with(callee)), self.syntax(node.with(callee))) {
+                    (Inferred::Function(function), _) => {
+                        matches!(self.syntax(function), Syntax::Function(written)
+                    if depth < 16 && self.is_new(function.with(written.body), depth + 1))
+                    }
+                    (_, Syntax::Member(_, name)) => self.text(*name) == "repeat",
+                    _ => false,
+                }
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Trail<'_> {
+    fn is_used(&mut self, name: Span) -> bool {
+        let Some(declaration) = self.analysis.declarations.get(&name) else { return true };
+        self.followed.insert(name)
+            && declaration.uses.iter().any(|used| limits::with_stack(|| self.leads_on(*used)))
+    }
+
+    /// Whether what `node` gives may be played, shown or measured there. Where that is unclear, it may.
+    fn leads_on(&mut self, node: Node) -> bool {
+        let analysis = self.analysis;
+        let Some(parent) = analysis.parent(node) else { return self.is_timeline };
+        match *analysis.syntax(parent) {
+            Syntax::Member(_, name) => match analysis.text(name) {
+                "glyphs" | "parts" => self.leads_on(parent),
+                "stop" | "pause" | "resume" => false,
+                "position" | "keyFrames" if self.is_timeline => true,
+                // An unseen node may be there for others to follow.
+                _ if !self.is_timeline && analysis.is_in_bind(parent) => true,
+                name => Attr::named(name).is_none_or(|attr| {
+                    let is_worked_out = |class: &Class| {
+                        class.attribute(attr).is_some_and(|it| it.access == Access::ReadOnly)
+                    };
+                    analysis.is_called(parent)
+                        || (attr != Attr::Text && Class::ALL.iter().any(is_worked_out))
+                }),
+            },
+            Syntax::Key(target, _) => target != node.id || self.is_timeline,
+            Syntax::Index(owner, _) => owner != node.id || self.leads_on(parent),
+            Syntax::For { name, over, .. } if over == node.id => self.is_used(name),
+            Syntax::Unary(Unary::Sizeof, _)
+            | Syntax::Binary(_, Binary::Equal | Binary::NotEqual, _) => false,
+            Syntax::Call(callee, ref arguments) => {
+                let Inferred::Function(function) = analysis.type_of(node.with(callee)) else {
+                    return true;
+                };
+                let (Syntax::Function(written), place) =
+                    (analysis.syntax(function), arguments.iter().position(|it| *it == node.id))
+                else {
+                    return true;
+                };
+                place
+                    .and_then(|place| written.parameters.get(place))
+                    .is_none_or(|parameter| self.is_used(parameter.name))
+            }
+            _ => true,
+        }
+    }
+}

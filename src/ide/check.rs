@@ -1,0 +1,95 @@
+//! Finds a script's errors and warnings by reading it, and by playing it unseen for a bounded while.
+
+use crate::base::diagnostic::{Diagnostic, Failure, Severity};
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::ide::analysis::Analysis;
+use crate::runtime::{Replay, RunConfig, SceneLength, Session};
+use crate::syntax::MOST_ERRORS;
+
+const MOST_TRIGGERS: u64 = 20_000;
+/// How many moments are drawn, spread over the scene.
+const LOOKS: u32 = 24;
+const LENGTH_IF_ENDLESS: Time = Time(Time::SECOND.0 * 10);
+
+/// Warnings first, and then errors.
+pub fn findings(config: RunConfig) -> Failure {
+    let mut replay = Replay::new(config, None);
+    replay.session.warn_of_overlaps();
+    let errors = play(&mut replay).err().map(|failure| failure.diagnostics).unwrap_or_default();
+    let warnings = replay.take_warnings().into_iter().flat_map(|warning| warning.diagnostics);
+    with_what_reading_finds(
+        replay.failure(warnings.chain(errors).collect::<Vec<_>>()),
+        &replay.config,
+    )
+}
+
+/// Only what can be told without running the script.
+pub fn findings_by_reading(config: &RunConfig) -> Failure {
+    let mut replay = Replay::new(config.clone(), None);
+    let scripts = config.runs.iter().map(|run| run.source.clone());
+    let errors: Vec<Diagnostic> =
+        scripts.flat_map(|source| replay.session.interpreter.compile_errors(source)).collect();
+    with_what_reading_finds(replay.failure(errors), config)
+}
+
+fn with_what_reading_finds(mut found: Failure, config: &RunConfig) -> Failure {
+    let analysis = Analysis::new(config);
+    // With a statement missing, anything may seem wrong.
+    if analysis.has_syntax_errors() {
+        return found;
+    }
+    let known: Vec<Span> = found.diagnostics.iter().filter_map(|known| known.span).collect();
+    // A run that stops at an error may have numbered its files otherwise.
+    let name = |span: Span| analysis.file(span.file).map(|text| &text.source.name);
+    let is_placed = |span: Span| {
+        found.sources.has(span) && name(span) == Some(&found.sources.get(span.file).name)
+    };
+    let is_new = |new: &Diagnostic| {
+        new.span.is_some_and(|new| is_placed(new) && !known.iter().any(|known| known.overlaps(new)))
+    };
+    found.diagnostics.extend(analysis.mistakes().into_iter().filter(is_new).take(MOST_ERRORS));
+    // Code that is wrong may have been meant to use them.
+    if found.diagnostics.iter().all(|one| one.severity == Severity::Warning) {
+        found.diagnostics.extend(analysis.unused().into_iter().take(MOST_ERRORS));
+    }
+    found
+}
+
+fn play(replay: &mut Replay) -> Result<(), Failure> {
+    replay.seek(Time::ZERO)?;
+    let stated = match SceneLength::of(&replay.config, MOST_TRIGGERS) {
+        Ok(extent) => extent.end().unwrap_or(LENGTH_IF_ENDLESS),
+        // This run will meet the same error, after any warnings and errors that come before it.
+        Err(failure) => {
+            failure.diagnostics.first().and_then(|error| error.time).unwrap_or_default()
+        }
+    };
+    let length = replay.session.marks().last().map_or(stated, |last| last.time.max(stated));
+    for look in 0..=LOOKS {
+        let time = length
+            .times(f64::from(look) / f64::from(LOOKS))
+            .filter(|_| look < LOOKS)
+            .unwrap_or(length);
+        while let Some(due) = replay.session.next_event().filter(|due| *due <= time) {
+            if replay.session.actions_run() > 2 * MOST_TRIGGERS {
+                return Ok(());
+            }
+            replay.seek(due)?;
+        }
+        replay.seek(time)?;
+        replay.attempt(look_at_everything)?;
+    }
+    Ok(())
+}
+
+/// Binds and interpolators only run when something reads them.
+fn look_at_everything(session: &mut Session) -> Result<(), Diagnostic> {
+    if session.stage().is_ok() {
+        session.picture()?;
+    }
+    let mut variables = session.interpreter.variables().into_iter();
+    let outcome = variables
+        .try_for_each(|(_, store)| store.slot(0).resolved(&mut session.interpreter).map(drop));
+    session.done(outcome)
+}

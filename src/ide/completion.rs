@@ -1,0 +1,150 @@
+//! What kind of word belongs at the end of some half-written text.
+
+use crate::catalog::{Access, Attr, Attribute, BaseType, Choice, Class};
+use crate::interpreter::library;
+use crate::motion::easing::Easing;
+use crate::syntax;
+use crate::syntax::token::{KEYWORDS, Kind, Token};
+
+#[derive(Debug, PartialEq)]
+pub enum Wanted {
+    /// In a string or a comment, or where a new name is made up.
+    Nothing,
+    /// After a dot. The path is such as `ball.clip` or `bars[]`.
+    MemberOf(String),
+    /// In `path => { … }`.
+    FieldOf(String),
+    AttributeOf(Class),
+    Easing,
+    Choice(&'static [Choice]),
+    Anything,
+}
+
+/// Where the word at the end of `text` starts, and what it could be.
+pub fn wanted(text: &str) -> (usize, Wanted) {
+    let start =
+        text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
+    // A stand-in for the word shows whether it would be read as code.
+    // What follows it ends a string, in case the word is between braces in one.
+    let probe = format!("{}w}}\"", &text[..start]);
+    let mut tokens = syntax::tokens(&probe);
+    tokens.retain(|token| token.start as usize <= start);
+    let Some(word) =
+        tokens.pop().filter(|word| word.kind == Kind::Name && word.start as usize == start)
+    else {
+        return (start, Wanted::Nothing);
+    };
+    let brace = open_bracket(&tokens)
+        .filter(|&at| tokens[at].kind == Kind::OpenBrace)
+        .map(|at| &tokens[..at]);
+    let class = brace.and_then(|before| Class::named(before.last()?.text(&probe)));
+    let wanted = match &tokens[..] {
+        _ if text[start..].starts_with(|first: char| first.is_ascii_digit()) => Wanted::Nothing,
+        [.., last] if matches!(last.kind, Kind::Var | Kind::Def | Kind::Function | Kind::As) => {
+            Wanted::Nothing
+        }
+        [before @ .., last] if last.kind == Kind::Dot => Wanted::MemberOf(path(before, &probe)),
+        [.., last] if last.kind == Kind::Tween => Wanted::Easing,
+        [.., name, last] if last.kind == Kind::Colon => {
+            match class
+                .zip(Attr::named(name.text(&probe)))
+                .and_then(|(class, attr)| class.attribute(attr))
+                .map(|attribute| attribute.of.base)
+            {
+                Some(BaseType::Choice(among)) => Wanted::Choice(among),
+                _ => Wanted::Anything,
+            }
+        }
+        [.., last]
+            if word.starts_line
+                || matches!(last.kind, Kind::OpenBrace | Kind::Comma | Kind::Semicolon) =>
+        {
+            match (class, brace) {
+                (Some(class), _) => Wanted::AttributeOf(class),
+                (_, Some([before @ .., arrow])) if arrow.kind == Kind::Arrow => {
+                    Wanted::FieldOf(path(before, &probe))
+                }
+                _ => Wanted::Anything,
+            }
+        }
+        _ => Wanted::Anything,
+    };
+    (start, wanted)
+}
+
+/// The innermost bracket that is still open.
+fn open_bracket(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().rposition(|token| {
+        depth += token.kind.nesting();
+        depth > 0
+    })
+}
+
+/// The chain of names, dots and indexes that `tokens` end in.
+fn path(mut tokens: &[Token], text: &str) -> String {
+    let mut parts = Vec::new();
+    while let [before @ .., last] = tokens {
+        match (last.kind, before) {
+            (Kind::CloseBracket, _) => {
+                parts.push("[]");
+                tokens = &before[..open_bracket(before).unwrap_or_default()];
+            }
+            (_, [before @ .., dot]) if dot.kind == Kind::Dot => {
+                parts.extend([last.text(text), "."]);
+                tokens = before;
+            }
+            _ => {
+                parts.push(last.text(text));
+                break;
+            }
+        }
+    }
+    parts.into_iter().rev().collect()
+}
+
+pub fn settable(class: Class) -> impl Iterator<Item = &'static Attribute> {
+    class.attributes().filter(|attribute| attribute.access != Access::ReadOnly)
+}
+
+pub fn easings() -> impl Iterator<Item = String> {
+    let makers = library::builtins()
+        .map(|builtin| builtin.name())
+        .filter(|name| name.starts_with(char::is_uppercase));
+    Easing::constants().map(|(name, _)| name).chain(makers.map(String::from))
+}
+
+pub fn built_in_names() -> impl Iterator<Item = String> {
+    let classes = Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
+    KEYWORDS
+        .iter()
+        .copied()
+        .chain(classes)
+        .map(String::from)
+        .chain(library::global_names().iter().cloned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn knows_what_belongs_where() {
+        let cases = [
+            ("ball.clip.sh", Wanted::MemberOf("ball.clip".into())),
+            ("x = bars[i + 1].", Wanted::MemberOf("bars[]".into())),
+            ("Circle { x: f(1, 2), ra", Wanted::AttributeOf(Class::Circle)),
+            ("Group { content: [Rect {\n  ", Wanted::AttributeOf(Class::Rect)),
+            ("Circle { x: max(1, ", Wanted::Anything),
+            ("ball => { x: 1, ", Wanted::FieldOf("ball".into())),
+            ("x => 1 tween EA", Wanted::Easing),
+            ("Line { lineCap: ", Wanted::Choice(&[Choice::Butt, Choice::Round, Choice::Square])),
+            ("println(\"ra", Wanted::Nothing),
+            ("x // ra", Wanted::Nothing),
+            ("var ra", Wanted::Nothing),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(wanted(text).1, expected, "{text}");
+        }
+    }
+}

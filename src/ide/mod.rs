@@ -1,0 +1,7 @@
+//! What tools say of a script: analysis, `check`, completion, the manual, and diagnostics as text.
+
+pub mod analysis;
+pub mod check;
+pub mod completion;
+pub mod manual;
+pub mod report;
