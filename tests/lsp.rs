@@ -7,20 +7,63 @@ use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
 use common::display::Running;
 use common::{Folder, anim, finish, lacks, project};
-use lsp_server::{Message, Notification, Request};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
 use serde_json::{Value, json};
 
 struct Editor {
     folder: Folder,
-    server: Running,
+    /// Dropped before the server, which ends at once when its input does.
     pipes: (ChildStdin, BufReader<ChildStdout>),
+    server: Running,
     version: i32,
     /// The diagnostics that came while an answer was awaited.
     published: Vec<Value>,
+    /// What the server has asked of the editor.
+    asked: Vec<Request>,
+    /// The server's capabilities.
+    offered: Value,
+}
+
+/// Those of an editor that understands all that the server can say.
+fn full_capabilities() -> Value {
+    let kinds = json!({ "valueSet": (1..=25).collect::<Vec<_>>() });
+    let formats = ["markdown", "plaintext"];
+    let token_types = [
+        "comment",
+        "keyword",
+        "operator",
+        "string",
+        "number",
+        "type",
+        "function",
+        "property",
+        "enumMember",
+    ];
+    json!({
+        "workspace": {
+            "applyEdit": true,
+            "didChangeWatchedFiles": { "dynamicRegistration": true, "relativePatternSupport": true },
+        },
+        "textDocument": {
+            "hover": { "contentFormat": formats },
+            "completion": { "completionItem": { "documentationFormat": formats }, "completionItemKind": kinds },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "codeAction": {
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } },
+                "isPreferredSupport": true,
+            },
+            "rename": { "prepareSupport": true },
+            "publishDiagnostics": { "relatedInformation": true, "versionSupport": true },
+            "semanticTokens": {
+                "requests": { "full": true }, "formats": ["relative"],
+                "tokenTypes": token_types, "tokenModifiers": [],
+            },
+        },
+    })
 }
 
 impl Editor {
-    fn offering(encodings: &[&str]) -> Editor {
+    fn uninitialized() -> Editor {
         let folder = Folder::with("");
         let mut server = anim(folder.path())
             .arg("lsp")
@@ -29,15 +72,35 @@ impl Editor {
             .spawn()
             .unwrap();
         let pipes = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
-        let mut editor =
-            Editor { folder, server: Running(server), pipes, version: 0, published: Vec::new() };
-        let start = json!({ "rootUri": editor.uri(""), "capabilities": { "general": { "positionEncodings": encodings } } });
-        editor.request("initialize", start).unwrap();
+        Editor {
+            folder,
+            server: Running(server),
+            pipes,
+            version: 0,
+            published: Vec::new(),
+            asked: Vec::new(),
+            offered: Value::Null,
+        }
+    }
+
+    fn initialize(&mut self, root: String, capabilities: Value) {
+        let start = json!({ "processId": null, "rootUri": root, "capabilities": capabilities });
+        self.offered = self.request("initialize", start).unwrap()["capabilities"].take();
+    }
+
+    fn with(capabilities: Value) -> Editor {
+        let mut editor = Editor::uninitialized();
+        editor.initialize(editor.uri(""), capabilities);
+        editor.notify("initialized", json!({}));
         editor
     }
 
     fn new() -> Editor {
-        Editor::offering(&[])
+        Editor::with(full_capabilities())
+    }
+
+    fn bare() -> Editor {
+        Editor::with(json!({}))
     }
 
     fn uri(&self, name: &str) -> String {
@@ -52,18 +115,34 @@ impl Editor {
         Message::from(Notification::new(method.into(), params)).write(&mut self.pipes.0).unwrap();
     }
 
-    fn receive(&mut self) -> Option<Result<Value, String>> {
+    fn receive(&mut self) -> Option<Result<Value, ResponseError>> {
         match Message::read(&mut self.pipes.1).unwrap().expect("the server has ended") {
-            Message::Response(response) => {
-                return Some(response.response_result.map_err(|error| error.message));
-            }
+            Message::Response(response) => return Some(response.response_result),
             Message::Notification(notification) => self.published.push(notification.params),
-            Message::Request(_) => {}
+            Message::Request(request) => {
+                Message::from(Response::new_ok(request.id.clone(), ()))
+                    .write(&mut self.pipes.0)
+                    .unwrap();
+                self.asked.push(request);
+            }
         }
         None
     }
 
+    /// Takes in all that the server has sent so far.
+    fn catch_up(&mut self) {
+        assert_eq!(self.error_code("nothing", Value::Null), ErrorCode::MethodNotFound as i32);
+    }
+
+    fn error_code(&mut self, method: &str, params: Value) -> i32 {
+        self.exchange(method, params).unwrap_err().code
+    }
+
     fn request(&mut self, method: &str, params: Value) -> Result<Value, String> {
+        self.exchange(method, params).map_err(|error| error.message)
+    }
+
+    fn exchange(&mut self, method: &str, params: Value) -> Result<Value, ResponseError> {
         Message::from(Request::new(1.into(), method.into(), params))
             .write(&mut self.pipes.0)
             .unwrap();
@@ -72,17 +151,37 @@ impl Editor {
 
     /// Gives the position of the `|` in `text`, which is left out.
     fn open(&mut self, name: &str, text: &str) -> Value {
+        self.open_uri(&self.uri(name), text)
+    }
+
+    fn open_uri(&mut self, uri: &str, text: &str) -> Value {
         self.version += 1;
-        let document = json!({ "uri": self.uri(name), "version": self.version, "text": text.replace('|', "") });
+        let document = json!({ "uri": uri, "languageId": "anim", "version": self.version, "text": text.replace('|', "") });
         self.notify("textDocument/didOpen", json!({ "textDocument": document }));
         let before = text.split('|').next().unwrap();
         json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count() })
     }
 
-    fn ask_with(&mut self, method: &str, text: &str, mut params: Value) -> Result<Value, String> {
-        params["position"] = self.open("scene.anim", text);
+    fn ask_with(&mut self, method: &str, text: &str, params: Value) -> Result<Value, String> {
+        self.ask_at(&self.uri("scene.anim"), method, text, params)
+    }
+
+    /// Adds to `params` whatever any request needs.
+    fn ask_at(
+        &mut self,
+        uri: &str,
+        method: &str,
+        text: &str,
+        mut params: Value,
+    ) -> Result<Value, String> {
+        params["position"] = self.open_uri(uri, text);
         params["range"] = json!({ "start": params["position"], "end": params["position"] });
-        params["textDocument"] = json!({ "uri": self.uri("scene.anim") });
+        params["textDocument"] = json!({ "uri": uri });
+        params["options"] = json!({ "tabSize": 4, "insertSpaces": true });
+        if method != "completion" {
+            params["context"]["includeDeclaration"] = true.into();
+            params["context"]["diagnostics"] = json!([]);
+        }
         self.request(&format!("textDocument/{method}"), params)
     }
 
@@ -103,6 +202,24 @@ impl Editor {
             }
             self.receive();
         }
+    }
+
+    /// The next that are published, for whichever document.
+    fn publication(&mut self) -> Value {
+        while self.published.is_empty() {
+            self.receive();
+        }
+        self.published.remove(0)
+    }
+
+    fn tell_of_change(&mut self, name: &str) {
+        let changes = json!([{ "uri": self.uri(name), "type": 2 }]);
+        self.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    }
+
+    fn completion(&mut self, text: &str, label: &str) -> Value {
+        let items = self.ask("completion", text);
+        items.as_array().unwrap().iter().find(|item| item["label"] == label).unwrap().clone()
     }
 
     fn labels(&mut self, text: &str) -> Vec<String> {
@@ -156,7 +273,8 @@ fn columns_count_as_agreed() {
     for (offered, expected) in
         [(&[][..], "0:15-19"), (&["utf-8"], "0:18-22"), (&["other", "utf-32"], "0:14-18")]
     {
-        let mut editor = Editor::offering(offered);
+        let mut editor = Editor::with(json!({ "general": { "positionEncodings": offered } }));
+        assert_eq!(editor.offered["positionEncoding"], *offered.last().unwrap_or(&"utf-16"));
         editor.open("scene.anim", "println(\"é😀\", nope)");
         assert!(editor.diagnostics("scene.anim", |_| true)[0].starts_with(expected), "{offered:?}");
     }
@@ -226,10 +344,6 @@ fn every_question_is_answered_while_a_script_is_half_typed() {
     }
     editor.pipes.0.write_all(b"Content-Length: 3\r\n\r\n{{{").unwrap();
     assert!(editor.request("textDocument/nothing", json!({})).is_err());
-    assert_eq!(
-        editor.request("textDocument/hover", json!({ "position": "nowhere" })),
-        Ok(Value::Null)
-    );
 }
 
 #[test]
@@ -408,16 +522,275 @@ fn suggestions_are_quick_fixes() {
     }
 }
 
+const OUTLINED: &str = "function f() { var inner = 1 }\nStage {}";
+const MISSPELT: &str = "|Circle { raduis: 1 }";
+
+/// What is published for a script whose import fails.
+fn failed_import(editor: &mut Editor) -> Value {
+    editor.folder.write("lib.anim", "def x = 1 / 0");
+    editor.open("scene.anim", "import \"lib.anim\"");
+    editor.publication()
+}
+
+#[test]
+fn a_full_client_gets_all_that_it_understands() {
+    let mut editor = Editor::new();
+    assert_eq!(editor.offered["renameProvider"], json!({ "prepareProvider": true }));
+    assert_eq!(editor.offered["codeActionProvider"], json!({ "codeActionKinds": ["quickfix"] }));
+    let published = failed_import(&mut editor);
+    assert_eq!(published["version"], 1);
+    let related = &published["diagnostics"][0]["relatedInformation"];
+    assert_eq!(related[0]["location"]["uri"], editor.uri("lib.anim"));
+    assert_eq!(editor.ask("hover", "s|in(1)")["contents"]["kind"], "markdown");
+    let constant = editor.completion("Line { lineCap: | }", "ROUND");
+    assert_eq!(constant["kind"], 21);
+    assert_eq!(editor.completion("|", "sin")["documentation"]["kind"], "markdown");
+    let symbols = editor.ask("documentSymbol", OUTLINED);
+    assert_eq!(symbols[0]["children"][0]["name"], "inner");
+    assert_eq!(symbols[1]["kind"], 19);
+    assert_eq!(editor.ask("codeAction", MISSPELT)[0]["isPreferred"], true);
+    let only_refactors = json!({ "context": { "only": ["refactor"] } });
+    assert_eq!(editor.ask_with("codeAction", MISSPELT, only_refactors), Ok(json!([])));
+}
+
+#[test]
+fn a_bare_client_gets_only_what_every_client_understands() {
+    let mut editor = Editor::bare();
+    assert_eq!(editor.offered["renameProvider"], true);
+    assert_eq!(editor.offered["codeActionProvider"], false);
+    assert_eq!(editor.offered.get("semanticTokensProvider"), None);
+    let published = failed_import(&mut editor);
+    assert_eq!(published.get("version"), None);
+    assert_eq!(published["diagnostics"][0].get("relatedInformation"), None);
+    assert_eq!(
+        editor.ask("hover", "// One.\ndef |x = 1")["contents"],
+        json!({ "kind": "plaintext", "value": "def x: Number = 1\n\nOne." })
+    );
+    assert_eq!(editor.completion("Line { lineCap: | }", "ROUND")["kind"], 12);
+    assert!(editor.completion("|", "sin")["documentation"].is_string());
+    let symbols = editor.ask("documentSymbol", OUTLINED);
+    assert_eq!(
+        list(&symbols, |it| format!("{} {} {}", it["name"], it["kind"], it["containerName"])),
+        [r#""f" 12 null"#, r#""inner" 13 "f""#, r#""Stage" 13 null"#]
+    );
+    assert_eq!(symbols[0]["location"]["uri"], editor.uri("scene.anim"));
+    assert_eq!(editor.ask("codeAction", MISSPELT), json!([]));
+    assert!(editor.asked.is_empty());
+}
+
+#[test]
+fn each_capability_counts_by_itself() {
+    let mut capabilities = full_capabilities();
+    let document = &mut capabilities["textDocument"];
+    document["hover"]["contentFormat"] = json!(["other", "plaintext", "markdown"]);
+    document["completion"]["completionItemKind"]["valueSet"] = json!([3, 99]);
+    document["codeAction"]["isPreferredSupport"] = false.into();
+    document["semanticTokens"]["tokenTypes"] = json!(["number", "other"]);
+    // These cannot be read. The first is how Lua writes an empty table.
+    document["completion"]["completionList"] = json!([]);
+    document["completion"]["completionItem"]["tagSupport"] = true.into();
+    let mut editor = Editor::with(capabilities);
+    assert_eq!(editor.ask("hover", "s|in(1)")["contents"]["kind"], "plaintext");
+    assert_eq!(editor.completion("|", "Circle").get("kind"), None);
+    let function = editor.completion("|", "sin");
+    assert_eq!(function["kind"], 3);
+    assert_eq!(function["documentation"]["kind"], "markdown");
+    assert_eq!(editor.ask("codeAction", MISSPELT)[0].get("isPreferred"), None);
+    assert_eq!(editor.offered["semanticTokensProvider"]["legend"]["tokenTypes"], json!(["number"]));
+    assert_eq!(editor.ask("semanticTokens/full", "var x = 1")["data"], json!([0, 8, 1, 0, 0]));
+    assert_eq!(Editor::with(json!([])).offered["hoverProvider"], true);
+}
+
+#[test]
+fn without_code_action_literals_a_fix_is_a_command() {
+    let mut editor = Editor::with(json!({ "workspace": { "applyEdit": true } }));
+    let command = editor.ask("codeAction", MISSPELT)[0].take();
+    assert_eq!(editor.offered["executeCommandProvider"]["commands"][0], command["command"]);
+    editor.request("workspace/executeCommand", command).unwrap();
+    assert_eq!(editor.asked[0].method, "workspace/applyEdit");
+    let edits = &editor.asked[0].params["edit"]["changes"][editor.uri("scene.anim")];
+    assert_eq!(edits[0]["newText"], "radius");
+}
+
+#[test]
+fn a_document_keeps_the_uri_that_the_editor_gave_it() {
+    for start in ["file:", "file://", "file://localhost"] {
+        let mut editor = Editor::new();
+        editor.folder.write("sub/lib.anim", "def size = 1");
+        let uri = format!("{start}{}/s%75b/é {{1}}.anim", editor.folder.path().display());
+        let text = "import \"lib.anim\"\nprintln(si|ze)";
+        let renamed = editor.ask_at(&uri, "rename", text, json!({ "newName": "big" })).unwrap();
+        assert_eq!(place(&renamed["changes"][&uri][0]["range"]), "1:8-12");
+        assert_eq!(place(&renamed["changes"][editor.uri("sub/lib.anim")][0]["range"]), "0:4-8");
+        assert_eq!(editor.publication(), json!({ "uri": uri, "version": 1, "diagnostics": [] }));
+    }
+}
+
+#[test]
+fn a_new_buffer_imports_from_the_working_folder() {
+    let mut editor = Editor::new();
+    editor.folder.write("lib.anim", "def size = 1");
+    let uri = "untitled:Untitled-1";
+    let text = "import \"lib.anim\"\ndef own = size\nprintln(o|wn)";
+    assert_eq!(editor.ask_at(uri, "definition", text, json!({})).unwrap()["uri"], uri);
+    assert_eq!(editor.publication(), json!({ "uri": uri, "version": 1, "diagnostics": [] }));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_uri_of_another_host_or_scheme_is_no_local_path() {
+    for uri in ["file://host/share/x.anim", "file://localhost2/share/x.anim", "git:FOLDER/x.anim"] {
+        let mut editor = Editor::new();
+        for folder in [".", "share", "host/share", "2/share", "file:/host/share"] {
+            editor.folder.write(&format!("{folder}/lib.anim"), "def size = 1");
+        }
+        let uri = uri.replace("FOLDER", editor.folder.path().to_str().unwrap());
+        editor.open_uri(&uri, "import \"lib.anim\"");
+        let published = editor.publication();
+        assert_eq!(published["uri"], uri);
+        let message = published["diagnostics"][0]["message"].as_str().unwrap();
+        assert!(message.starts_with("cannot read `lib.anim`"), "{uri}: {message}");
+        let found = editor.ask_at(&uri, "definition", "def own = 1\no|wn", json!({})).unwrap();
+        assert_eq!(found["uri"], uri);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_workspace_behind_a_link_keeps_its_spelling() {
+    let mut editor = Editor::uninitialized();
+    editor.folder.write("real/lib.anim", "def size = 1");
+    std::os::unix::fs::symlink("real", editor.folder.path().join("link")).unwrap();
+    editor.initialize(editor.uri("link"), json!({}));
+    let text = "import \"lib.anim\"\nsi|ze";
+    let found = editor.ask_at(&editor.uri("link/x.anim"), "definition", text, json!({})).unwrap();
+    assert_eq!(found["uri"], editor.uri("link/lib.anim"));
+}
+
+#[test]
+fn watchers_are_registered_for_the_workspace_and_for_scripts_outside_it() {
+    let mut editor = Editor::uninitialized();
+    editor.initialize(editor.uri("workspace"), full_capabilities());
+    editor.catch_up();
+    assert!(editor.asked.is_empty());
+    editor.notify("initialized", json!({}));
+    editor.folder.write("workspace/x.anim", "");
+    editor.folder.write("outside/x.anim", "");
+    editor.open("workspace/x.anim", "");
+    editor.open("outside/x.anim", "");
+    let document = json!({ "uri": editor.uri("outside/x.anim") });
+    editor.notify("textDocument/didClose", json!({ "textDocument": document }));
+    editor.catch_up();
+    let [workspace, outside, closed] = &editor.asked[..] else { panic!("{:?}", editor.asked) };
+    assert_eq!(workspace.method, "client/registerCapability");
+    let workspace = &workspace.params["registrations"][0];
+    assert_eq!(workspace["method"], "workspace/didChangeWatchedFiles");
+    assert_eq!(workspace["registerOptions"]["watchers"], json!([{ "globPattern": "**/*" }]));
+    let outside = &outside.params["registrations"][0];
+    assert_eq!(
+        outside["registerOptions"]["watchers"][0]["globPattern"],
+        json!({ "baseUri": editor.uri("outside"), "pattern": "*" })
+    );
+    assert_eq!(closed.params["unregisterations"][0]["id"], outside["id"]);
+}
+
+#[test]
+fn a_change_on_disk_checks_the_scripts_that_read_the_file() {
+    let picture = br#"<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>"#;
+    let mut photo = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::new(1, 1).write_to(&mut photo, image::ImageFormat::Png).unwrap();
+    let cases: [(&str, &str, &[u8]); 5] = [
+        ("import \"parts/lib.anim\"", "parts/lib.anim", b"println(1)"),
+        ("println(load(\"rows.csv\"))", "rows.csv", b"a\n1\n"),
+        ("Stage { content: Image { src: \"photo\" } }", "photo", photo.get_ref()),
+        ("Stage { content: Svg { src: \"a.svg\" } }", "a.svg", picture),
+        (
+            "Stage { content: Text { text: \"a\", font: \"a.ttf\" } }",
+            "a.ttf",
+            dejavu::sans::regular(),
+        ),
+    ];
+    for (script, file, contents) in cases {
+        let mut editor = Editor::new();
+        editor.open("scene.anim", script);
+        editor.diagnostics("scene.anim", |said| said.concat().contains("cannot read"));
+        editor.folder.write(file, contents);
+        editor.tell_of_change(file);
+        editor.diagnostics("scene.anim", <[String]>::is_empty);
+        std::fs::remove_file(editor.folder.path().join(file)).unwrap();
+        editor.tell_of_change(file);
+        editor.diagnostics("scene.anim", |said| said.concat().contains("cannot read"));
+    }
+}
+
+#[test]
+fn a_change_on_disk_runs_no_other_script() {
+    let mut editor = Editor::new();
+    editor.folder.write("n.json", "1");
+    editor.open("reader.anim", "println(1 / load(\"n.json\"))");
+    editor.open("other.anim", "println(nope)");
+    editor.diagnostics("other.anim", |_| true);
+    editor.diagnostics("reader.anim", |_| true);
+    let publications_after = |editor: &mut Editor, file: &str| {
+        editor.folder.write(file, "0.0");
+        editor.tell_of_change(file);
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        editor.catch_up();
+        editor.published.clone()
+    };
+    assert_eq!(publications_after(&mut editor, "notes.json"), [] as [Value; 0]);
+    let published = publications_after(&mut editor, "n.json");
+    assert!(published.iter().all(|it| it["uri"] == editor.uri("reader.anim")));
+    editor.diagnostics("reader.anim", |said| !said.is_empty());
+}
+
+#[test]
+fn malformed_params_are_refused_or_ignored() {
+    const INVALID: i32 = ErrorCode::InvalidParams as i32;
+    let mut editor = Editor::uninitialized();
+    assert_eq!(editor.error_code("initialize", json!({ "capabilities": 1 })), INVALID);
+    editor.initialize(editor.uri(""), full_capabilities());
+    assert_eq!(editor.error_code("initialize", json!({})), ErrorCode::InvalidRequest as i32);
+    let position = editor.open("scene.anim", "def |kept = 1");
+    let document = json!({ "uri": editor.uri("scene.anim"), "version": 2 });
+    let requests = "completion hover definition references prepareRename rename documentSymbol \
+        documentColor colorPresentation formatting codeAction semanticTokens/full";
+    for params in [Value::Null, json!([1]), json!({ "textDocument": { "uri": 1 } })] {
+        for method in requests.split(' ') {
+            let code = editor.error_code(&format!("textDocument/{method}"), params.clone());
+            assert_eq!(code, INVALID, "{method}");
+        }
+        assert_eq!(editor.error_code("workspace/executeCommand", params.clone()), INVALID);
+        for method in ["didOpen", "didChange", "didSave", "didClose"] {
+            editor.notify(&format!("textDocument/{method}"), params.clone());
+        }
+        editor.notify("workspace/didChangeWatchedFiles", params);
+    }
+    let changes = json!([{ "range": { "start": "nowhere" }, "text": "lost" }]);
+    editor.notify(
+        "textDocument/didChange",
+        json!({ "textDocument": document, "contentChanges": changes }),
+    );
+    let hover = editor
+        .request("textDocument/hover", json!({ "textDocument": document, "position": position }));
+    assert!(hover.unwrap().to_string().contains("def kept"));
+    let unopened = json!({ "textDocument": { "uri": "no uri" }, "position": position });
+    assert_eq!(editor.request("textDocument/hover", unopened), Ok(Value::Null));
+    assert_eq!(editor.request("shutdown", json!({})), Ok(Value::Null));
+}
+
 /// In calls that Neovim has had since 0.7.
 #[test]
-fn neovim_shows_an_error_and_formats() {
+fn neovim_shows_an_error_fixes_it_and_formats() {
     if lacks(&["nvim"]) {
         return;
     }
-    let folder = Folder::with("var  ball=Circle { raduis: 1 }\n");
+    let folder = Folder::with("Stage  { content:Circle { raduis: 1 } }\n");
     let steps = [
         "lua vim.lsp.buf_attach_client(0, (vim.lsp.start or vim.lsp.start_client)({ cmd = { 'anim', 'lsp' } }))",
         "lua vim.wait(60000, function() return #vim.diagnostic.get(0) > 0 end); io.write(vim.diagnostic.get(0)[1].message)",
+        "lua vim.ui.select = function(items, _, choose) choose(items[1]) end; vim.fn.search('raduis'); vim.lsp.buf.code_action()",
+        "lua vim.wait(60000, function() return #vim.diagnostic.get(0) == 0 end)",
         "lua (vim.lsp.buf.format or function() vim.lsp.buf.formatting_sync(nil, 60000) end)({ timeout_ms = 60000 })",
         "write | quit",
     ];
@@ -430,5 +803,5 @@ fn neovim_shows_an_error_and_formats() {
         .args(["--headless", "--clean", "scene.anim"])
         .args(steps.iter().flat_map(|step| ["-c", step]));
     assert!(finish(&mut neovim, "").succeeded().stdout.starts_with("a Circle has no `raduis`"));
-    assert_eq!(folder.text("scene.anim"), "var ball = Circle { raduis: 1 }\n");
+    assert_eq!(folder.text("scene.anim"), "Stage { content: Circle { radius: 1 } }\n");
 }

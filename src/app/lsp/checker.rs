@@ -1,22 +1,22 @@
-//! Diagnostics, from a thread of their own so that no script can hold up an answer, and their quick fixes.
+//! Diagnostics, from a thread of their own so that no script can hold up an answer.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use lsp_server::Notification;
-use serde_json::{Value, json};
+use gen_lsp_types::{PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri};
 
+use super::diagnostics::described;
 use super::documents::{Documents, View};
-use super::send;
-use crate::base::diagnostic::{Cause, Diagnostic, Failure, Severity};
+use super::outgoing::notify;
+use crate::base::diagnostic::Failure;
 use crate::base::locked;
-use crate::base::source::{FileId, Source, Span};
-use crate::ide::analysis::Analysis;
+use crate::base::source::Source;
 use crate::ide::check;
-use crate::interpreter::{Settings, standard_module_with};
+use crate::interpreter::Settings;
+use crate::io::files::Files;
 
 /// A tenth of what a run allows, so that an endless loop is named while its author still looks at it.
 const STEPS: u64 = crate::base::limits::EVALUATION_STEPS / 10;
@@ -25,19 +25,27 @@ const PATIENCE: Duration = Duration::from_millis(400);
 const LONGEST_RUN: Duration = Duration::from_secs(20);
 
 /// For each URI, the text that was last checked and what was found in it.
-type Findings = Arc<Mutex<BTreeMap<String, (Arc<Source>, Failure)>>>;
+type Findings = Arc<Mutex<HashMap<Uri, (Arc<Source>, Failure)>>>;
+
+enum Change {
+    /// The documents as they now are, and which has changed.
+    Document(Documents, Uri),
+    Disk,
+}
 
 pub struct Checker {
-    changes: Sender<(Documents, String)>,
+    changes: Sender<Change>,
     findings: Findings,
 }
 
 struct Worker {
-    changes: Receiver<(Documents, String)>,
+    changes: Receiver<Change>,
     findings: Findings,
     documents: Documents,
     /// The URIs still to be checked. The last is next.
-    due: Vec<String>,
+    due: Vec<Uri>,
+    /// For each URI, the files that its latest run has asked for.
+    reads: HashMap<Uri, Arc<Files>>,
 }
 
 impl Default for Checker {
@@ -49,6 +57,7 @@ impl Default for Checker {
             findings: findings.clone(),
             documents: Documents::default(),
             due: Vec::new(),
+            reads: HashMap::new(),
         };
         std::thread::spawn(move || worker.work());
         Checker { changes: sender, findings }
@@ -57,54 +66,26 @@ impl Default for Checker {
 
 impl Checker {
     /// Checks the document that has changed, and then the others, which may import it.
-    pub fn check(&self, documents: Documents, changed: &str) {
-        let _ = self.changes.send((documents, changed.into()));
+    pub fn check(&self, documents: Documents, changed: Uri) {
+        let _ = self.changes.send(Change::Document(documents, changed));
     }
 
-    pub fn fixes(&self, view: &View, range: &Value) -> Value {
+    /// Checks only the documents that read a file which is no longer as it was.
+    pub fn check_after_disk_change(&self) {
+        let _ = self.changes.send(Change::Disk);
+    }
+
+    /// What the check of this very text found, or until that is done, what reading finds.
+    pub fn findings(&self, view: &View) -> Failure {
         let known = locked(&self.findings)
-            .get(view.uri)
+            .get(&view.uri)
             .filter(|(source, _)| Arc::ptr_eq(source, &view.source))
             .cloned();
         let by_reading = || {
             check::findings_by_reading(&view.documents.config(&view.source, Settings::default()))
         };
-        let found = known.map_or_else(by_reading, |(_, found)| found);
-        let line_of = |offset: u32| view.lines.line_and_column(offset as usize).0 as u64;
-        let [first, last] = ["start", "end"].map(|end| range[end]["line"].as_u64().unwrap_or(0));
-        let fix = |diagnostic: &Diagnostic| {
-            let span = diagnostic.span.filter(|span| span.file == FileId::default())?;
-            (line_of(span.start) <= last && first <= line_of(span.end)).then_some(())?;
-            let (title, edits) = edits(diagnostic, span, &view.source.text)?;
-            let edits = edits
-                .into_iter()
-                .map(|(range, new)| json!({ "range": view.lines.range(range), "newText": new }));
-            Some(json!({
-                "title": title, "kind": "quickfix", "isPreferred": true,
-                "diagnostics": [described(diagnostic, &found, view)],
-                "edit": { "changes": { view.uri: edits.collect::<Vec<_>>() } },
-            }))
-        };
-        found.diagnostics.iter().filter_map(fix).collect()
+        known.map_or_else(by_reading, |(_, found)| found)
     }
-}
-
-type Edit = (std::ops::Range<usize>, String);
-
-fn edits(diagnostic: &Diagnostic, span: Span, text: &str) -> Option<(String, Vec<Edit>)> {
-    if let Some(replacement) = &diagnostic.replacement {
-        return Some((
-            format!("Change to `{}`", replacement.trim()),
-            vec![(span.range(), replacement.clone())],
-        ));
-    }
-    let module = standard_module_with(text.get(span.range())?)
-        .filter(|_| diagnostic.cause == Some(Cause::UnknownName))?;
-    let first = crate::syntax::tokens(text).first()?.start as usize;
-    let line = text[..first].rfind('\n').map_or(0, |end| end + 1);
-    // A line that begins inside a comment is no place for it.
-    let at = if text[line..first].contains("*/") { first } else { line };
-    Some((format!("Import \"{module}\""), vec![(at..at, format!("import \"{module}\"\n"))]))
 }
 
 impl Worker {
@@ -117,40 +98,67 @@ impl Worker {
         }
     }
 
-    fn next(&mut self) -> Option<String> {
-        while let Ok(change) = self.changes.try_recv() {
-            self.note(change);
-        }
+    fn next(&mut self) -> Option<Uri> {
+        self.catch_up();
         self.due.pop()
     }
 
-    fn note(&mut self, (documents, changed): (Documents, String)) {
-        if !documents.open.contains_key(&changed) && self.documents.open.contains_key(&changed) {
-            locked(&self.findings).remove(&changed);
-            send(Notification::new(
-                "textDocument/publishDiagnostics".into(),
-                json!({ "uri": changed, "diagnostics": [] }),
-            ));
+    /// Whether the check of `uri` that is under way is not yet outdated.
+    fn is_still_wanted(&mut self, uri: &Uri) -> bool {
+        self.catch_up();
+        self.documents.open.contains_key(uri.as_ref()) && !self.due.contains(uri)
+    }
+
+    fn catch_up(&mut self) {
+        while let Ok(change) = self.changes.try_recv() {
+            self.note(change);
         }
-        self.due = documents.open.keys().cloned().collect();
+    }
+
+    fn note(&mut self, change: Change) {
+        match change {
+            Change::Document(documents, changed) => self.note_document(documents, changed),
+            Change::Disk => {
+                for (uri, files) in &self.reads {
+                    if !self.due.contains(uri) && files.have_changed() {
+                        self.due.push(uri.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    fn note_document(&mut self, documents: Documents, changed: Uri) {
+        self.due = documents.open.keys().cloned().map(Uri).collect();
         self.due.sort_by_key(|uri| *uri == changed);
+        let was_open = self.documents.open.contains_key(changed.as_ref());
+        if was_open && !documents.open.contains_key(changed.as_ref()) {
+            locked(&self.findings).remove(&changed);
+            self.reads.remove(&changed);
+            notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams {
+                uri: changed,
+                version: None,
+                diagnostics: Vec::new(),
+            });
+        }
         self.documents = documents;
     }
 
-    /// Gives up if a document changes meanwhile.
-    fn check(&mut self, uri: &str) {
-        let Some(view) = self.documents.view(&uri.into()) else { return };
+    /// Gives up if a document changes meanwhile, or a file that this run has read.
+    fn check(&mut self, uri: &Uri) {
+        let documents = self.documents.clone();
+        let Some(view) = documents.view(uri) else { return };
         let config = view
             .documents
             .config(&view.source, Settings { max_steps: STEPS, ..Settings::default() });
+        self.reads.insert(uri.clone(), config.files.clone());
         let interrupt = config.settings.interrupt.clone();
         let began = Instant::now();
         let (done, outcome) = mpsc::channel();
         let played = config.clone();
         std::thread::spawn(move || done.send(check::findings(played)));
         let mut has_shown = false;
-        let mut change = None;
-        while change.is_none() && began.elapsed() < LONGEST_RUN {
+        while self.is_still_wanted(uri) && began.elapsed() < LONGEST_RUN {
             match outcome.recv_timeout(Duration::from_millis(20)) {
                 Ok(found) => return self.publish(&view, found),
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -159,69 +167,19 @@ impl Worker {
             if began.elapsed() > PATIENCE && !std::mem::replace(&mut has_shown, true) {
                 self.publish(&view, check::findings_by_reading(&config));
             }
-            change = self.changes.try_recv().ok();
         }
         interrupt.store(true, Ordering::Relaxed);
-        change.into_iter().for_each(|change| self.note(change));
     }
 
     fn publish(&self, view: &View, found: Failure) {
-        let diagnostics: Vec<Value> =
+        let diagnostics =
             found.diagnostics.iter().map(|one| described(one, &found, view)).collect();
-        let version = &self.documents.open[view.uri].1;
-        locked(&self.findings).insert(view.uri.into(), (view.source.clone(), found));
-        let params = json!({ "uri": view.uri, "version": version, "diagnostics": diagnostics });
-        send(Notification::new("textDocument/publishDiagnostics".into(), params));
-    }
-}
-
-/// What happens in another file is shown at the call, or else at the `import`, that led there.
-fn described(diagnostic: &Diagnostic, found: &Failure, view: &View) -> Value {
-    let is_own = |span: &Span| span.file == FileId::default();
-    let elsewhere = diagnostic.span.filter(|span| !is_own(span) && found.sources.has(*span));
-    let mut near = diagnostic.span.into_iter().chain(diagnostic.calls.iter().map(|call| call.span));
-    let span = near
-        .find(is_own)
-        .or_else(|| import_of(elsewhere?.file, &view.analysis()))
-        .unwrap_or_default();
-    let mut message = diagnostic.message.clone();
-    message.extend(elsewhere.map(|span| format!(" (in {})", found.sources.location(span))));
-    message.extend(diagnostic.time.map(|time| format!(" (at {time})")));
-    let is_slow = diagnostic.cause == Some(Cause::OutOfSteps);
-    let help = if is_slow {
-        Some("look for a loop that never ends; `anim check` allows ten times as many")
-    } else {
-        diagnostic.help.as_deref()
-    };
-    message.extend(help.map(|help| format!("\n{help}")));
-    let related = diagnostic
-        .related
-        .iter()
-        .cloned()
-        .chain(elsewhere.map(|span| (span, diagnostic.message.clone())));
-    let related = related.filter(|(span, _)| found.sources.has(*span)).filter_map(|(span, message)| {
-        Some(json!({ "location": view.documents.location(found.sources.get(span.file), span)?, "message": message }))
-    });
-    json!({
-        "range": view.lines.range(span.range()),
-        "severity": if is_slow || diagnostic.severity == Severity::Warning { 2 } else { 1 },
-        "source": "anim",
-        "message": message,
-        "relatedInformation": related.collect::<Vec<_>>(),
-    })
-}
-
-fn import_of(mut file: FileId, analysis: &Analysis) -> Option<Span> {
-    loop {
-        // A file is numbered after the one that first imports it.
-        let (path, _) = analysis
-            .index
-            .imports
-            .iter()
-            .find(|(path, imported)| **imported == file && path.file < file)?;
-        if path.file == FileId::default() {
-            return Some(*path);
-        }
-        file = path.file;
+        let version = view.client().diagnostic_versions.then_some(view.version);
+        locked(&self.findings).insert(view.uri.clone(), (view.source.clone(), found));
+        notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams {
+            uri: view.uri.clone(),
+            version,
+            diagnostics,
+        });
     }
 }

@@ -1,27 +1,25 @@
 //! Swatches beside colours, and how a picked colour is written.
 
-use serde_json::{Value, json};
+use gen_lsp_types::{self as lsp, ColorInformation, ColorPresentation};
 
 use super::documents::View;
 use crate::base::number::shortest;
 use crate::motion::color::{self, Color};
 use crate::value;
 
-pub fn swatches(view: &View) -> Value {
+pub fn swatches(view: &View) -> Vec<ColorInformation> {
     let analysis = view.analysis();
     let swatches = analysis.own_nodes().filter_map(|node| {
         let value::Value::Color(color) = analysis.constant(node)? else { return None };
-        let [red, green, blue, alpha] = color.bytes().map(|byte| f64::from(byte) / 255.0);
-        let color = json!({ "red": red, "green": green, "blue": blue, "alpha": alpha });
-        Some(json!({ "range": view.lines.range(analysis.span(node).range()), "color": color }))
+        let [red, green, blue, alpha] = color.bytes().map(|byte| f32::from(byte) / 255.0);
+        let color = lsp::Color { red, green, blue, alpha };
+        Some(ColorInformation { range: view.lines.range(analysis.span(node).range()), color })
     });
     swatches.collect()
 }
 
-pub fn spellings(picked: &Value) -> Value {
-    let color = Color::new(
-        ["red", "green", "blue", "alpha"].map(|key| picked[key].as_f64().unwrap_or(1.0) as f32),
-    );
+pub fn spellings(picked: lsp::Color) -> Vec<ColorPresentation> {
+    let color = Color::new([picked.red, picked.green, picked.blue, picked.alpha]);
     let [red, green, blue, alpha] = color.bytes();
     let alpha =
         (alpha < 255).then(|| format!(", {}", shortest((f64::from(alpha) / 2.55).round() / 100.0)));
@@ -32,6 +30,6 @@ pub fn spellings(picked: &Value) -> Value {
     spellings
         .into_iter()
         .chain(name.map(String::from))
-        .map(|label| json!({ "label": label }))
+        .map(|label| ColorPresentation { label, ..Default::default() })
         .collect()
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use gen_lsp_types::{CompletionItem, CompletionItemKind, Documentation, MarkupContent, MarkupKind};
 
+use super::client::Client;
 use super::documents::View;
 use super::hover;
 use crate::base::source::{FileId, Source, Span};
@@ -16,22 +17,7 @@ use crate::motion::color::Color;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::KEYWORDS;
 
-/// The protocol's `CompletionItemKind`.
-#[derive(Clone, Copy)]
-enum Icon {
-    Method = 2,
-    Function = 3,
-    Field = 5,
-    Variable = 6,
-    Class = 7,
-    Module = 9,
-    Property = 10,
-    Keyword = 14,
-    Color = 16,
-    Constant = 21,
-}
-
-pub fn complete(view: &View, offset: usize) -> Value {
+pub fn complete(view: &View, offset: usize) -> Vec<CompletionItem> {
     let text = &view.source.text;
     let (start, wanted) = completion::wanted(&text[..offset]);
     let rest =
@@ -54,10 +40,10 @@ pub fn complete(view: &View, offset: usize) -> Value {
             .into_iter()
             .flat_map(completion::settable)
             .filter(|it| !given.contains(&it.attr.name()));
-        let mut items: Vec<Value> =
+        let mut items: Vec<CompletionItem> =
             attributes.map(attribute).chain(fields(&analysis, &owner)).collect();
         for item in items.iter_mut().filter(|_| !has_colon) {
-            item["insertText"] = format!("{}: ", item["label"].as_str().unwrap_or_default()).into();
+            item.insert_text = Some(format!("{}: ", item.label));
         }
         items
     };
@@ -65,7 +51,7 @@ pub fn complete(view: &View, offset: usize) -> Value {
         None | Some(Inferred::Unknown) => by_path(&analysis, path, word.start),
         Some(inferred) => inferred,
     };
-    let items: Vec<Value> = match wanted {
+    let items: Vec<CompletionItem> = match wanted {
         Wanted::Nothing => Vec::new(),
         Wanted::MemberOf(path) => {
             let owner = node.and_then(|node| match *analysis.syntax(node) {
@@ -87,12 +73,22 @@ pub fn complete(view: &View, offset: usize) -> Value {
         }
     };
     let mut seen = BTreeSet::new();
-    let distinct = items.into_iter().filter(|item| seen.insert(item["label"].to_string()));
-    let ranked = distinct.enumerate().map(|(rank, mut item)| {
-        item["sortText"] = format!("{rank:05}").into();
-        item
+    let distinct = items.into_iter().filter(|item| seen.insert(item.label.clone()));
+    let ranked = distinct
+        .enumerate()
+        .map(|(rank, item)| CompletionItem { sort_text: Some(format!("{rank:05}")), ..item });
+    ranked.map(|item| suited_to(view.client(), item)).collect()
+}
+
+fn suited_to(client: &Client, mut item: CompletionItem) -> CompletionItem {
+    item.kind = item.kind.and_then(|kind| client.completion_kind(kind));
+    item.documentation = item.documentation.map(|documentation| match documentation {
+        Documentation::String(value) if client.markdown_in_completions => {
+            MarkupContent { kind: MarkupKind::Markdown, value }.into()
+        }
+        plain => plain,
     });
-    ranked.collect()
+    item
 }
 
 /// Follows a path such as `bars[].clip`, for a statement that is too unfinished to be read.
@@ -108,7 +104,7 @@ fn by_path(analysis: &Analysis, path: &str, offset: u32) -> Inferred {
     })
 }
 
-fn members(analysis: &Analysis, owner: &Inferred) -> Vec<Value> {
+fn members(analysis: &Analysis, owner: &Inferred) -> Vec<CompletionItem> {
     if let Inferred::Namespace(name) = owner {
         return analysis
             .index
@@ -130,12 +126,13 @@ fn members(analysis: &Analysis, owner: &Inferred) -> Vec<Value> {
         Some(sample) => method.is_for(sample),
         None => !classes.is_empty() && classes.iter().all(|class| method.is_for_class(*class)),
     });
-    let methods =
-        methods.map(|method| item(method.name(), Icon::Method, method.signature, method.doc));
+    let methods = methods.map(|method| {
+        item(method.name(), CompletionItemKind::Method, method.signature, method.doc)
+    });
     attributes.map(attribute).chain(fields(analysis, owner)).chain(methods).collect()
 }
 
-fn fields(analysis: &Analysis, owner: &Inferred) -> Vec<Value> {
+fn fields(analysis: &Analysis, owner: &Inferred) -> Vec<CompletionItem> {
     let names: Vec<String> = match owner {
         Inferred::Record(record) => {
             analysis.fields(*record).iter().map(|field| field.name.clone()).collect()
@@ -151,38 +148,49 @@ fn fields(analysis: &Analysis, owner: &Inferred) -> Vec<Value> {
         }
         _ => Vec::new(),
     };
-    names.iter().map(|name| item(name, Icon::Field, "", "")).collect()
+    names.iter().map(|name| item(name, CompletionItemKind::Field, "", "")).collect()
 }
 
-fn item(label: &str, icon: Icon, detail: &str, doc: &str) -> Value {
-    json!({ "label": label, "kind": icon as u8, "detail": detail, "documentation": { "kind": "markdown", "value": doc } })
+fn item(label: &str, kind: CompletionItemKind, detail: &str, doc: &str) -> CompletionItem {
+    CompletionItem {
+        label: label.into(),
+        kind: Some(kind),
+        detail: (!detail.is_empty()).then(|| detail.into()),
+        documentation: (!doc.is_empty()).then(|| Documentation::String(doc.into())),
+        ..Default::default()
+    }
 }
 
-fn attribute(attribute: &Attribute) -> Value {
-    item(attribute.attr.name(), Icon::Property, &attribute.of.to_string(), attribute.doc)
+fn attribute(attribute: &Attribute) -> CompletionItem {
+    item(
+        attribute.attr.name(),
+        CompletionItemKind::Property,
+        &attribute.of.to_string(),
+        attribute.doc,
+    )
 }
 
-fn declared(analysis: &Analysis, name: Span) -> Value {
-    let icon = match analysis.declarations.get(&name).map(|declaration| declaration.kind) {
-        Some(DeclarationKind::Function) => Icon::Function,
-        Some(DeclarationKind::Namespace) => Icon::Module,
-        _ => Icon::Variable,
+fn declared(analysis: &Analysis, name: Span) -> CompletionItem {
+    let kind = match analysis.declarations.get(&name).map(|declaration| declaration.kind) {
+        Some(DeclarationKind::Function) => CompletionItemKind::Function,
+        Some(DeclarationKind::Namespace) => CompletionItemKind::Module,
+        _ => CompletionItemKind::Variable,
     };
     let (head, comment) = hover::about(analysis, name).unwrap_or_default();
-    item(analysis.text(name), icon, &head, &comment)
+    item(analysis.text(name), kind, &head, &comment)
 }
 
-fn built_in(name: &str) -> Value {
+fn built_in(name: &str) -> CompletionItem {
     let (head, doc) = manual::summary(name).unwrap_or_default();
-    let icon = match name {
-        _ if KEYWORDS.contains(&name) => Icon::Keyword,
-        _ if Class::named(name).is_some() => Icon::Class,
-        _ if head.contains('(') => Icon::Function,
+    let kind = match name {
+        _ if KEYWORDS.contains(&name) => CompletionItemKind::Keyword,
+        _ if Class::named(name).is_some() => CompletionItemKind::Class,
+        _ if head.contains('(') => CompletionItemKind::Function,
         // Editors draw a swatch for a colour whose detail is its code.
         _ if let Some(color) = Color::named(name) => {
-            return item(name, Icon::Color, &color.to_string(), "");
+            return item(name, CompletionItemKind::Color, &color.to_string(), "");
         }
-        _ => Icon::Constant,
+        _ => CompletionItemKind::Constant,
     };
-    item(name, icon, &head, &doc)
+    item(name, kind, &head, &doc)
 }

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    InitializeParams, Location, TextDocumentContentChangeEvent as Change, Uri, WorkspaceFolders,
+};
 use tempfile::TempDir;
 
-use super::positions::{Encoding, Lines};
+use super::client::Client;
+use super::positions::Lines;
+use super::uris;
 use crate::base::source::{FileId, Source, Span};
 use crate::ide::analysis::Analysis;
 use crate::interpreter::{STANDARD_LIBRARY, Settings};
@@ -19,11 +22,11 @@ use crate::syntax::token::Token;
 
 #[derive(Clone, Default)]
 pub struct Documents {
-    /// By URI, each with its version.
-    pub open: BTreeMap<String, (Arc<Source>, Value)>,
+    /// By URI as the editor spells it, each with its version.
+    pub open: BTreeMap<String, (Arc<Source>, i32)>,
     /// Those of the workspace.
     pub folders: Vec<PathBuf>,
-    pub encoding: Encoding,
+    pub client: Arc<Client>,
     /// Has a copy of the standard library, once someone has asked to see it.
     library: Arc<OnceLock<Option<TempDir>>>,
 }
@@ -31,55 +34,62 @@ pub struct Documents {
 /// One document, ready for questions.
 pub struct View<'a> {
     pub documents: &'a Documents,
-    pub uri: &'a str,
+    pub uri: Uri,
+    pub version: i32,
     pub source: Arc<Source>,
     pub lines: Lines,
 }
 
 impl Documents {
-    pub fn new(initialize: &Value, encoding: Encoding) -> Documents {
-        let folders = initialize["workspaceFolders"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|folder| &folder["uri"]);
-        let folders =
-            folders.chain([&initialize["rootUri"]]).filter_map(|uri| path_of(uri.as_str()?));
-        Documents { folders: folders.collect(), encoding, ..Documents::default() }
-    }
-
-    pub fn change(&mut self, document: &Value, changes: &[Value]) {
-        let Some(uri) = document["uri"].as_str() else { return };
-        let path = path_of(uri).unwrap_or_else(|| uri.into());
-        let mut source =
-            self.open.get(uri).map_or_else(|| source_at(&path, ""), |(source, _)| source.clone());
-        for change in changes {
-            let lines = Lines::new(source.clone(), self.encoding);
-            let mut text = source.text.clone();
-            let [start, end] = ["start", "end"].map(|key| lines.offset(&change["range"][key]));
-            let range =
-                if change["range"].is_object() { start..end.max(start) } else { 0..text.len() };
-            text.replace_range(range, change["text"].as_str().unwrap_or_default());
-            // The editor counts a byte order mark as a column, so it gives way to a blank of its size.
-            let text = text
-                .strip_prefix('\u{feff}')
-                .map_or(text.clone(), |rest| format!("\u{200b}{rest}"));
-            source = source_at(&path, &text);
+    pub fn new(params: InitializeParams) -> Documents {
+        let listed = match params.workspace_folders_initialize_params.workspace_folders {
+            Some(WorkspaceFolders::WorkspaceFolderList(folders)) => folders,
+            Some(WorkspaceFolders::Null) | None => Vec::new(),
+        };
+        #[expect(deprecated, reason = "an editor without workspace folders sends only this")]
+        let roots = listed.into_iter().map(|folder| folder.uri).chain(params.root_uri);
+        Documents {
+            folders: roots.filter_map(|uri| uris::path_of(&uri)).collect(),
+            client: Arc::new(Client::new(params.capabilities)),
+            ..Documents::default()
         }
-        self.open.insert(uri.into(), (source, document["version"].clone()));
     }
 
-    pub fn close(&mut self, uri: &str) {
-        self.open.remove(uri);
+    pub fn set(&mut self, uri: &Uri, version: i32, text: &str) {
+        // The editor counts a byte order mark as a column, so it gives way to a blank of its size.
+        let text = text
+            .strip_prefix('\u{feff}')
+            .map_or_else(|| text.into(), |rest| format!("\u{200b}{rest}"));
+        self.open.insert(uri.to_string(), (source_at(&uris::script_path(uri), &text), version));
     }
 
-    pub fn view(&self, uri: &Value) -> Option<View<'_>> {
-        let (uri, (source, _)) = self.open.get_key_value(uri.as_str()?)?;
+    pub fn change(&mut self, uri: &Uri, version: i32, change: Change) {
+        let Some(view) = self.view(uri) else { return };
+        let text = match change {
+            Change::TextDocumentContentChangeWholeDocument(whole) => whole.text,
+            Change::TextDocumentContentChangePartial(part) => {
+                let start = view.lines.offset(part.range.start);
+                let end = view.lines.offset(part.range.end).max(start);
+                let mut text = view.source.text.clone();
+                text.replace_range(start..end, &part.text);
+                text
+            }
+        };
+        self.set(uri, version, &text);
+    }
+
+    pub fn close(&mut self, uri: &Uri) {
+        self.open.remove(uri.as_ref());
+    }
+
+    pub fn view(&self, uri: &Uri) -> Option<View<'_>> {
+        let (source, version) = self.open.get(uri.as_ref())?;
         Some(View {
             documents: self,
-            uri,
+            uri: uri.clone(),
+            version: *version,
             source: source.clone(),
-            lines: Lines::new(source.clone(), self.encoding),
+            lines: Lines::new(source.clone(), self.client.encoding),
         })
     }
 
@@ -101,20 +111,12 @@ impl Documents {
         analysis
     }
 
-    /// As the editor spells it, if it has the file open.
-    pub fn uri_of(&self, source: &Source) -> Option<String> {
-        let path = match STANDARD_LIBRARY.iter().any(|(name, _)| *name == source.name) {
-            true => self.library_copy(source)?,
-            false => real_path(source),
+    /// An editor may not see that a real path is in a workspace that it reached by a link, or a mapped drive.
+    fn through_workspace(&self, real_path: PathBuf) -> PathBuf {
+        let through = |folder: &PathBuf| {
+            Some(folder.join(real_path.strip_prefix(folder.canonicalize().ok()?).ok()?))
         };
-        let open = self.open.iter().find(|(_, (open, _))| real_path(open) == path);
-        Some(open.map_or_else(|| uri_of(&path), |(uri, _)| uri.clone()))
-    }
-
-    pub fn location(&self, source: &Arc<Source>, span: Span) -> Option<Value> {
-        Some(
-            json!({ "uri": self.uri_of(source)?, "range": Lines::new(source.clone(), self.encoding).range(span.range()) }),
-        )
+        self.folders.iter().find_map(through).unwrap_or(real_path)
     }
 
     fn library_copy(&self, module: &Source) -> Option<PathBuf> {
@@ -126,8 +128,29 @@ impl Documents {
 }
 
 impl View<'_> {
-    pub fn offset(&self, params: &Value) -> usize {
-        self.lines.offset(&params["position"])
+    pub fn client(&self) -> &Client {
+        &self.documents.client
+    }
+
+    /// As the editor spells it, if it has the file open.
+    pub fn uri_of(&self, source: &Source) -> Option<Uri> {
+        let path = match STANDARD_LIBRARY.iter().any(|(name, _)| *name == source.name) {
+            true => self.documents.library_copy(source)?,
+            false => real_path(source),
+        };
+        // One file may be open under two URIs.
+        if path == real_path(&self.source) {
+            return Some(self.uri.clone());
+        }
+        match self.documents.open.iter().find(|(_, (open, _))| real_path(open) == path) {
+            Some((uri, _)) => Some(Uri(uri.clone())),
+            None => uris::uri_of(&self.documents.through_workspace(path)),
+        }
+    }
+
+    pub fn location(&self, source: &Arc<Source>, span: Span) -> Option<Location> {
+        let range = Lines::new(source.clone(), self.client().encoding).range(span.range());
+        Some(Location { uri: self.uri_of(source)?, range })
     }
 
     pub fn analysis(&self) -> Analysis {
@@ -151,23 +174,4 @@ pub fn source_at(path: &Path, text: &str) -> Arc<Source> {
 
 pub fn real_path(source: &Source) -> PathBuf {
     Path::new(&source.name).canonicalize().unwrap_or_else(|_| (&source.name).into())
-}
-
-fn path_of(uri: &str) -> Option<PathBuf> {
-    let path = percent_decode_str(uri.strip_prefix("file://")?.trim_start_matches("localhost"))
-        .decode_utf8()
-        .ok()?;
-    Some(if cfg!(windows) { path.trim_start_matches('/').into() } else { PathBuf::from(&*path) })
-}
-
-fn uri_of(path: &Path) -> String {
-    const RESERVED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-    let path = path.to_string_lossy();
-    let path = if cfg!(windows) {
-        path.trim_start_matches(r"\\?\").replace('\\', "/")
-    } else {
-        path.into()
-    };
-    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), RESERVED))
 }

@@ -2,36 +2,43 @@
 
 use std::ops::Range;
 
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    Position, SemanticToken, SemanticTokenTypes as Type, SemanticTokens, SemanticTokensLegend,
+};
 
+use super::client::Client;
 use super::documents::View;
 use crate::catalog::BaseType;
 use crate::syntax;
 use crate::syntax::token::Kind;
 
-const TYPES: [&str; 9] = [
-    "comment",
-    "keyword",
-    "operator",
-    "string",
-    "number",
-    "type",
-    "function",
-    "property",
-    "enumMember",
+const TYPES: [Type; 9] = [
+    Type::Comment,
+    Type::Keyword,
+    Type::Operator,
+    Type::String,
+    Type::Number,
+    Type::Type,
+    Type::Function,
+    Type::Property,
+    Type::EnumMember,
 ];
 
-pub fn legend() -> Value {
-    json!({ "tokenTypes": TYPES, "tokenModifiers": [] })
+/// Only the types that the editor knows.
+pub fn legend(client: &Client) -> SemanticTokensLegend {
+    let known =
+        TYPES.map(String::from).into_iter().filter(|name| client.token_types.contains(name));
+    SemanticTokensLegend { token_types: known.collect(), token_modifiers: Vec::new() }
 }
 
-pub fn tokens(view: &View) -> Value {
+pub fn tokens(view: &View) -> SemanticTokens {
     let text = &view.source.text;
-    let mut marked = Vec::<(Range<usize>, &str)>::new();
+    let mut marked = Vec::<(Range<usize>, Type)>::new();
     let mut done = 0;
     let tokens = syntax::tokens(text);
     for (index, token) in tokens.iter().enumerate() {
-        marked.push((done..(token.start as usize).max(done), "comment"));
+        marked.push((done..(token.start as usize).max(done), Type::Comment));
+        done = token.end as usize;
         let near = |other: Option<usize>| Some(tokens.get(other?)?.kind);
         let word = token.text(text);
         let before = near(index.checked_sub(1));
@@ -41,47 +48,47 @@ pub fn tokens(view: &View) -> Value {
                 && before == Some(Kind::Dot)
                 && after == Some(Kind::OpenParen) =>
             {
-                "function"
+                Type::Function
             }
             kind if kind.is_word() && (before == Some(Kind::Dot) || after == Some(Kind::Colon)) => {
-                "property"
+                Type::Property
             }
-            Kind::Name if BaseType::named(word).is_some() => "type",
-            Kind::Name if after == Some(Kind::OpenParen) => "function",
-            Kind::Name if word.len() > 1 && !word.contains(char::is_lowercase) => "enumMember",
+            Kind::Name if BaseType::named(word).is_some() => Type::Type,
+            Kind::Name if after == Some(Kind::OpenParen) => Type::Function,
+            Kind::Name if word.len() > 1 && !word.contains(char::is_lowercase) => Type::EnumMember,
             Kind::String | Kind::TemplateStart | Kind::TemplateMiddle | Kind::TemplateEnd => {
-                "string"
+                Type::String
             }
-            Kind::Number | Kind::Color => "number",
-            Kind::Arrow => "operator",
-            kind if kind.is_keyword() => "keyword",
-            _ => "",
+            Kind::Number | Kind::Color => Type::Number,
+            Kind::Arrow => Type::Operator,
+            kind if kind.is_keyword() => Type::Keyword,
+            _ => continue,
         };
-        done = token.end as usize;
         marked.push((token.start as usize..done, kind));
     }
-    marked.push((done..text.len(), "comment"));
+    marked.push((done..text.len(), Type::Comment));
+    let legend = legend(view.client()).token_types;
     let mut data = Vec::new();
-    let mut last = (0, 0);
+    let mut last = Position::default();
     for (range, kind) in marked {
-        let Some(kind) = TYPES.iter().position(|known| *known == kind) else { continue };
+        let Some(kind) = legend.iter().position(|known| known == kind.as_str()) else { continue };
         // What lies between tokens is a comment wherever it is not blank, and no token may span lines.
         let mut start = range.start;
         for line in text.get(range).unwrap_or_default().split_inclusive('\n') {
-            let (row, column) =
-                view.lines.line_and_column(start + line.len() - line.trim_start().len());
+            let at = view.lines.position(start + line.len() - line.trim_start().len());
             if !line.trim().is_empty() {
-                data.extend([
-                    row - last.0,
-                    if row == last.0 { column - last.1 } else { column },
-                    view.lines.width(line.trim()),
-                    kind,
-                    0,
-                ]);
-                last = (row, column);
+                data.push(SemanticToken {
+                    delta_line: at.line - last.line,
+                    delta_start: at.character
+                        - if at.line == last.line { last.character } else { 0 },
+                    length: view.lines.width(line.trim()) as u32,
+                    token_type: kind as u32,
+                    token_modifiers_bitset: 0,
+                });
+                last = at;
             }
             start += line.len();
         }
     }
-    json!({ "data": data })
+    SemanticTokens { data, result_id: None }
 }

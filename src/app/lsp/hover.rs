@@ -1,6 +1,6 @@
 //! What the word under the cursor means.
 
-use serde_json::{Value, json};
+use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
 
 use super::documents::View;
 use crate::base::source::Span;
@@ -10,7 +10,7 @@ use crate::interpreter::library;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::Kind;
 
-pub fn hover(view: &View, offset: usize) -> Option<Value> {
+pub fn hover(view: &View, offset: usize) -> Option<Hover> {
     let (_, span) = view
         .token_at(offset)
         .filter(|(token, _)| token.kind.is_word() || token.kind == Kind::Arrow)?;
@@ -19,8 +19,13 @@ pub fn hover(view: &View, offset: usize) -> Option<Value> {
         Some(name) => about(&analysis, name)?,
         None => built_in(&analysis, span)?,
     };
-    let contents = json!({ "kind": "markdown", "value": format!("```anim\n{head}\n```\n\n{text}").trim_end() });
-    Some(json!({ "contents": contents, "range": view.lines.range(span.range()) }))
+    let is_markdown = view.client().markdown_in_hover;
+    let head = if is_markdown { format!("```anim\n{head}\n```") } else { head };
+    let contents = MarkupContent {
+        kind: if is_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText },
+        value: format!("{head}\n\n{text}").trim_end().into(),
+    };
+    Some(Hover { contents: contents.into(), range: Some(view.lines.range(span.range())) })
 }
 
 /// A line of code that stands for a declaration, and the comment above it.

@@ -1,35 +1,50 @@
 //! `anim lsp`: the Language Server Protocol over standard input and output.
 
+mod capabilities;
 mod checker;
+mod client;
 mod colors;
 mod completions;
+mod diagnostics;
 mod documents;
+mod fixes;
+mod formatting;
 mod highlight;
 mod hover;
 mod navigation;
+mod outgoing;
 mod outline;
+mod params;
 mod positions;
 mod rename;
+mod requests;
+mod uris;
+mod watcher;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use gen_lsp_types::{
+    DidChangeWatchedFilesParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
+    DidSaveTextDocumentParams, InitializeRequest, InitializeResult, LspNotificationMethod,
+    LspRequestMethod, ServerInfo, ShutdownRequest,
+};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use serde_json::{Value, from_value};
 
-use crate::base::source::FileId;
-use crate::syntax;
+use crate::app::terminal::notice;
 use checker::Checker;
-use documents::{Documents, View};
-use positions::Encoding;
+use documents::Documents;
+use requests::{Answer, Refusal, reply};
+use watcher::Watcher;
 
-/// The error is what the user is told.
-type Answer = Result<Value, String>;
+const FAULT: &str = "this is a fault in `anim lsp`; please report it";
 
 #[derive(Default)]
 struct Server {
     documents: Documents,
     checker: Checker,
+    watcher: Option<Watcher>,
     stage: Stage,
 }
 
@@ -47,133 +62,111 @@ pub fn serve() -> bool {
     let mut input = io::stdin().lock();
     loop {
         match Message::read(&mut input) {
-            Ok(Some(Message::Notification(notification))) if notification.method == "exit" => break,
-            Ok(Some(Message::Notification(notification))) => server.notified(&notification),
-            Ok(Some(Message::Request(request))) => send(server.respond(request)),
+            Ok(Some(Message::Notification(notification))) if is_exit(&notification) => break,
+            Ok(Some(Message::Notification(notification))) => server.notified(notification),
+            Ok(Some(Message::Request(request))) => outgoing::send(server.respond(request)),
             Ok(Some(Message::Response(_))) => {}
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                crate::app::terminal::notice(&error.to_string())
-            }
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => notice(&error.to_string()),
             Ok(None) | Err(_) => break,
         }
     }
     server.stage == Stage::ShutDown
 }
 
-/// If the editor has gone, the next read ends the server.
-fn send(message: impl Into<Message>) {
-    let _ = message.into().write(&mut io::stdout().lock());
+fn is_exit(notification: &Notification) -> bool {
+    LspNotificationMethod::from(&*notification.method) == LspNotificationMethod::Exit
 }
 
 impl Server {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        let refuse = |code: ErrorCode, message: &str| {
-            Response::new_err(id.clone(), code as i32, message.into())
-        };
-        let answer = match (self.stage, method.as_str()) {
-            (Stage::New, "initialize") => Ok(self.initialize(&params)),
-            (Stage::New, _) => {
-                return refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first");
-            }
-            (Stage::ShutDown, _) => {
-                return refuse(ErrorCode::InvalidRequest, "the server has been shut down");
-            }
-            (_, "shutdown") => {
-                self.stage = Stage::ShutDown;
-                Ok(Value::Null)
-            }
-            _ => match handler(&method) {
-                None => return refuse(ErrorCode::MethodNotFound, &method),
-                Some(handle) => catch_unwind(AssertUnwindSafe(|| {
-                    self.documents
-                        .view(&params["textDocument"]["uri"])
-                        .map_or(Ok(Value::Null), |view| handle(self, &view, &params))
-                }))
-                .unwrap_or_else(|_| Err("this is a fault in `anim lsp`; please report it".into())),
-            },
-        };
-        answer.map_or_else(
-            |message| refuse(ErrorCode::RequestFailed, &message),
-            |result| Response::new_ok(id.clone(), result),
-        )
+        let answer = catch_unwind(AssertUnwindSafe(|| self.answer(method.as_str().into(), params)));
+        match answer.unwrap_or_else(|_| Err(Refusal::new(ErrorCode::InternalError, FAULT))) {
+            Ok(result) => Response::new_ok(id, result),
+            Err(refusal) => Response::new_err(id, refusal.code as i32, refusal.message),
+        }
     }
 
-    fn initialize(&mut self, params: &Value) -> Value {
+    fn answer(&mut self, method: LspRequestMethod, params: Value) -> Answer<Value> {
+        match (self.stage, method) {
+            (Stage::New, LspRequestMethod::Initialize) => self.initialize(params),
+            (Stage::New, _) => {
+                Err(Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first"))
+            }
+            (Stage::ShutDown, _) => {
+                Err(Refusal::new(ErrorCode::InvalidRequest, "the server has been shut down"))
+            }
+            (Stage::Running, LspRequestMethod::Initialize) => {
+                Err(Refusal::new(ErrorCode::InvalidRequest, "`initialize` comes only once"))
+            }
+            (Stage::Running, LspRequestMethod::Shutdown) => {
+                self.stage = Stage::ShutDown;
+                reply::<ShutdownRequest>(())
+            }
+            (Stage::Running, _) => requests::answer(&self.documents, &self.checker, method, params),
+        }
+    }
+
+    fn initialize(&mut self, params: Value) -> Answer<Value> {
+        self.documents = Documents::new(params::initialize(params)?);
         self.stage = Stage::Running;
-        let encoding = Encoding::agreed(&params["capabilities"]["general"]["positionEncodings"]);
-        self.documents = Documents::new(params, encoding);
-        json!({
-            "serverInfo": { "name": "anim", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "positionEncoding": encoding.name(),
-                "textDocumentSync": { "openClose": true, "change": 1, "save": true },
-                "completionProvider": { "triggerCharacters": ["."] },
-                "hoverProvider": true,
-                "definitionProvider": true,
-                "referencesProvider": true,
-                "renameProvider": { "prepareProvider": true },
-                "documentSymbolProvider": true,
-                "colorProvider": true,
-                "documentFormattingProvider": true,
-                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-                "semanticTokensProvider": { "legend": highlight::legend(), "full": true },
-            },
+        let version = Some(env!("CARGO_PKG_VERSION").into());
+        reply::<InitializeRequest>(InitializeResult {
+            capabilities: capabilities::offered_to(&self.documents.client),
+            server_info: Some(ServerInfo { name: "anim".into(), version }),
         })
     }
 
-    fn notified(&mut self, Notification { method, params }: &Notification) {
-        let document = &params["textDocument"];
-        let uri = document["uri"].as_str().unwrap_or_default();
-        match method.as_str() {
-            _ if self.stage != Stage::Running => return,
-            "textDocument/didOpen" => {
-                self.documents.change(document, std::slice::from_ref(document))
-            }
-            "textDocument/didChange" => self
-                .documents
-                .change(document, params["contentChanges"].as_array().map_or(&[], Vec::as_slice)),
-            "textDocument/didClose" => self.documents.close(uri),
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {}
-            _ => return,
+    fn notified(&mut self, Notification { method, params }: Notification) {
+        if self.stage != Stage::Running {
+            return;
         }
-        self.checker.check(self.documents.clone(), uri);
+        match catch_unwind(AssertUnwindSafe(|| self.heed(method.as_str().into(), params))) {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => notice(&format!("ignored a malformed `{method}`: {error}")),
+            Err(_) => notice(FAULT),
+        }
     }
-}
 
-fn handler(method: &str) -> Option<fn(&Server, &View, &Value) -> Answer> {
-    Some(match method.strip_prefix("textDocument/")? {
-        "completion" => |_, view, params| Ok(completions::complete(view, view.offset(params))),
-        "hover" => |_, view, params| Ok(hover::hover(view, view.offset(params)).into()),
-        "definition" => {
-            |_, view, params| Ok(navigation::definition(view, view.offset(params)).into())
+    fn heed(&mut self, method: LspNotificationMethod, params: Value) -> serde_json::Result<()> {
+        let changed = match method {
+            LspNotificationMethod::Initialized => {
+                if self.documents.client.watches_files {
+                    self.watcher.get_or_insert_with(Watcher::of_workspace).follow(&self.documents);
+                }
+                return Ok(());
+            }
+            LspNotificationMethod::WorkspaceDidChangeWatchedFiles => {
+                from_value::<DidChangeWatchedFilesParams>(params)?;
+                self.checker.check_after_disk_change();
+                return Ok(());
+            }
+            LspNotificationMethod::TextDocumentDidOpen => {
+                let document = from_value::<DidOpenTextDocumentParams>(params)?.text_document;
+                self.documents.set(&document.uri, document.version, &document.text);
+                document.uri
+            }
+            LspNotificationMethod::TextDocumentDidChange => {
+                let params = params::did_change(params)?;
+                let uri = params.text_document.text_document_identifier.uri;
+                for change in params.content_changes {
+                    self.documents.change(&uri, params.text_document.version, change);
+                }
+                uri
+            }
+            LspNotificationMethod::TextDocumentDidSave => {
+                from_value::<DidSaveTextDocumentParams>(params)?.text_document.uri
+            }
+            LspNotificationMethod::TextDocumentDidClose => {
+                let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                self.documents.close(&uri);
+                uri
+            }
+            _ => return Ok(()),
+        };
+        if let Some(watcher) = &mut self.watcher {
+            watcher.follow(&self.documents);
         }
-        "references" => |_, view, params| {
-            let with_declaration = params["context"]["includeDeclaration"] != false;
-            Ok(navigation::references(view, view.offset(params), with_declaration))
-        },
-        "prepareRename" => |_, view, params| rename::prepare(view, view.offset(params)),
-        "rename" => |_, view, params| {
-            rename::rename(
-                view,
-                view.offset(params),
-                params["newName"].as_str().unwrap_or_default(),
-            )
-        },
-        "documentSymbol" => |_, view, _| Ok(outline::symbols(view)),
-        "documentColor" => |_, view, _| Ok(colors::swatches(view)),
-        "colorPresentation" => |_, _, params| Ok(colors::spellings(&params["color"])),
-        "formatting" => |_, view, _| Ok(formatted(view).into()),
-        "codeAction" => |server, view, params| Ok(server.checker.fixes(view, &params["range"])),
-        "semanticTokens/full" => |_, view, _| Ok(highlight::tokens(view)),
-        _ => return None,
-    })
-}
-
-/// `None` if it has syntax errors, which are on show already.
-fn formatted(view: &View) -> Option<Value> {
-    let text = &view.source.text;
-    let new = syntax::format(text, FileId::default()).ok()?;
-    let edit =
-        (new != *text).then(|| json!({ "range": view.lines.range(0..text.len()), "newText": new }));
-    Some(edit.into_iter().collect())
+        self.checker.check(self.documents.clone(), changed);
+        Ok(())
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::Value;
+use gen_lsp_types::Location;
 
 use super::documents::{Documents, View, real_path};
 use crate::base::source::{Source, Span};
@@ -12,7 +12,7 @@ use crate::ide::analysis::{Analysis, Inferred};
 use crate::io::files;
 use crate::syntax::ast::Syntax;
 
-pub fn definition(view: &View, offset: usize) -> Option<Value> {
+pub fn definition(view: &View, offset: usize) -> Option<Location> {
     let (_, span) = view.token_at(offset)?;
     let analysis = view.analysis();
     let imported = || analysis.index.imports.get(&span).map(|file| Span::new(*file, 0..0));
@@ -29,18 +29,18 @@ pub fn definition(view: &View, offset: usize) -> Option<Value> {
         )
     };
     let target = analysis.declaration_of(span).or_else(imported).or_else(field)?;
-    view.documents.location(&analysis.file(target.file)?.source, target)
+    view.location(&analysis.file(target.file)?.source, target)
 }
 
-pub fn references(view: &View, offset: usize, with_declaration: bool) -> Value {
-    let Some(found) = Mentions::at(view, offset) else { return Value::Null };
+pub fn references(view: &View, offset: usize, with_declaration: bool) -> Option<Vec<Location>> {
+    let found = Mentions::at(view, offset)?;
     let locations = found.by_file.iter().flat_map(|(path, (source, spans))| {
         let declaration = (*path == found.declaration.0).then_some(found.declaration.1);
         let spans =
             spans.iter().filter(move |span| with_declaration || Some(span.start) != declaration);
-        spans.filter_map(|span| view.documents.location(source, *span))
+        spans.filter_map(|span| view.location(source, *span))
     });
-    locations.collect()
+    Some(locations.collect())
 }
 
 /// Everywhere that one declared name is written.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use gen_lsp_types::{self as lsp, Position, PositionEncodingKind};
 
 use crate::base::source::Source;
 
@@ -18,20 +18,20 @@ pub enum Encoding {
 
 impl Encoding {
     /// The first that the editor offers. Every editor knows UTF-16.
-    pub fn agreed(offered: &Value) -> Encoding {
-        let named = |name: &Value| {
+    pub fn agreed(offered: &[PositionEncodingKind]) -> Encoding {
+        let named = |kind: &PositionEncodingKind| {
             [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32]
                 .into_iter()
-                .find(|it| name == it.name())
+                .find(|it| *kind == it.kind())
         };
-        offered.as_array().into_iter().flatten().find_map(named).unwrap_or_default()
+        offered.iter().find_map(named).unwrap_or_default()
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn kind(self) -> PositionEncodingKind {
         match self {
-            Encoding::Utf8 => "utf-8",
-            Encoding::Utf16 => "utf-16",
-            Encoding::Utf32 => "utf-32",
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+            Encoding::Utf32 => PositionEncodingKind::UTF32,
         }
     }
 
@@ -67,25 +67,23 @@ impl Lines {
         }
     }
 
-    pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
+    pub fn position(&self, offset: usize) -> Position {
         let offset = self.source.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
-        (line, self.width(&self.source.text[self.starts[line]..offset]))
+        let column = self.width(&self.source.text[self.starts[line]..offset]);
+        Position { line: line as u32, character: column as u32 }
     }
 
-    pub fn range(&self, bytes: Range<usize>) -> Value {
-        let [start, end] = [bytes.start, bytes.end].map(|offset| {
-            let (line, column) = self.line_and_column(offset);
-            json!({ "line": line, "character": column })
-        });
-        json!({ "start": start, "end": end })
+    pub fn range(&self, bytes: Range<usize>) -> lsp::Range {
+        lsp::Range { start: self.position(bytes.start), end: self.position(bytes.end) }
     }
 
     /// Past the end of a line is its end, and inside a character is its start.
-    pub fn offset(&self, position: &Value) -> usize {
-        let [line, mut column] =
-            ["line", "character"].map(|key| position[key].as_u64().unwrap_or(0) as usize);
-        let Some(&start) = self.starts.get(line) else { return self.source.text.len() };
+    pub fn offset(&self, position: Position) -> usize {
+        let mut column = position.character as usize;
+        let Some(&start) = self.starts.get(position.line as usize) else {
+            return self.source.text.len();
+        };
         let letters = self.source.text[start..].chars().take_while(|letter| *letter != '\n');
         let passed = letters.map_while(|letter| {
             column = column.checked_sub(self.encoding.width(letter))?;

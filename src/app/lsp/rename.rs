@@ -1,11 +1,11 @@
 //! Renames a declared name everywhere, unless that would change what any name means.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use gen_lsp_types::{Range, TextEdit, WorkspaceEdit};
 
-use super::Answer;
 use super::documents::{Documents, View, real_path, source_at};
 use super::navigation::Mentions;
 use super::positions::Lines;
@@ -14,9 +14,9 @@ use crate::ide::analysis::Analysis;
 use crate::syntax;
 use crate::syntax::token::Kind;
 
-pub fn prepare(view: &View, offset: usize) -> Answer {
+pub fn prepare(view: &View, offset: usize) -> Result<Option<Range>, String> {
     mentions(view, offset)?;
-    Ok(view.token_at(offset).map(|(_, span)| view.lines.range(span.range())).into())
+    Ok(view.token_at(offset).map(|(_, span)| view.lines.range(span.range())))
 }
 
 fn mentions(view: &View, offset: usize) -> Result<Mentions, String> {
@@ -25,22 +25,24 @@ fn mentions(view: &View, offset: usize) -> Result<Mentions, String> {
         .ok_or("only a name that a script declares can be renamed".into())
 }
 
-pub fn rename(view: &View, offset: usize, new: &str) -> Answer {
+pub fn rename(view: &View, offset: usize, new: &str) -> Result<WorkspaceEdit, String> {
     let found = mentions(view, offset)?;
     if !matches!(syntax::tokens(new)[..], [only] if only.kind == Kind::Name && only.text(new) == new)
     {
         return Err(format!("`{new}` cannot be a name"));
     }
-    let mut changes = Map::new();
+    let mut changes = HashMap::new();
     let mut renamed = Vec::new();
     for (source, spans) in found.by_file.values() {
-        let lines = Lines::new(source.clone(), view.documents.encoding);
+        let lines = Lines::new(source.clone(), view.client().encoding);
         let mut text = source.text.clone();
         spans.iter().rev().for_each(|span| text.replace_range(span.range(), new));
         renamed.push(source_at(Path::new(&source.name), &text));
-        let edits =
-            spans.iter().map(|span| json!({ "range": lines.range(span.range()), "newText": new }));
-        changes.insert(view.documents.uri_of(source).unwrap_or_default(), edits.collect());
+        let edits = spans
+            .iter()
+            .map(|span| TextEdit { range: lines.range(span.range()), new_text: new.into() });
+        let uri = view.uri_of(source).ok_or_else(|| format!("cannot find `{}`", source.name))?;
+        changes.insert(uri, edits.collect());
     }
     let after = with_texts(view.documents, &renamed);
     for ((old, _), source) in found.by_file.values().zip(&renamed) {
@@ -52,7 +54,7 @@ pub fn rename(view: &View, offset: usize, new: &str) -> Answer {
             return Err(format!("`{new}` already means something else in `{}`", old.name));
         }
     }
-    Ok(json!({ "changes": changes }))
+    Ok(WorkspaceEdit { changes: Some(changes), ..Default::default() })
 }
 
 fn with_texts(documents: &Documents, sources: &[Arc<Source>]) -> Documents {
@@ -60,9 +62,7 @@ fn with_texts(documents: &Documents, sources: &[Arc<Source>]) -> Documents {
     documents
         .open
         .retain(|_, (open, _)| sources.iter().all(|source| real_path(source) != real_path(open)));
-    documents
-        .open
-        .extend(sources.iter().map(|source| (source.name.clone(), (source.clone(), Value::Null))));
+    documents.open.extend(sources.iter().map(|source| (source.name.clone(), (source.clone(), 0))));
     documents
 }
 
