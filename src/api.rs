@@ -15,7 +15,8 @@ use crate::base::time::Time;
 use crate::export::{self, Format, Observer, Request};
 use crate::ide::report;
 use crate::interpreter::{Query, Settings};
-use crate::io::files::{self, Files};
+use crate::io::files::Files;
+use crate::io::scripts;
 use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::{Replay, RunConfig, SceneLength, Session};
 use crate::value::{self, Context};
@@ -108,7 +109,7 @@ impl Options {
 
     /// Runs the script in a file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Animation, Error> {
-        let source = files::read_script(path.as_ref()).map_err(|error| Error(error.into()))?;
+        let source = scripts::read_script(path.as_ref()).map_err(|error| Error(error.into()))?;
         Animation::new(self.config().with_script(source))
     }
 
@@ -182,15 +183,15 @@ impl Animation {
     /// Each expression is compiled once, and may change nothing.
     pub fn value(&mut self, expression: &str) -> Result<Value, Error> {
         if !self.queries.contains_key(expression) {
-            let query = self
-                .replay
-                .attempt(|session| session.interpreter.compile_query("<expression>", expression));
+            let query =
+                self.replay.attempt(|session| session.compile_query("<expression>", expression));
             self.queries.insert(expression.into(), query.map_err(Error)?);
         }
         let query = &self.queries[expression];
         self.replay
             .attempt(|session| {
-                Value::of(&session.answer(query)?, 0, &mut 0, &mut session.interpreter)
+                let value = session.answer(query)?;
+                session.inspect(|context| Value::of(&value, 0, &mut 0, context))
             })
             .map_err(Error)
     }

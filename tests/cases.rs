@@ -3,7 +3,7 @@
 //! | line | means |
 //! | --- | --- |
 //! | `//$ anim ARGS` | starts a check; `{}` is the script, and `{out}` a scratch path with no extension |
-//! | `//< TEXT` | a line of input |
+//! | `//< TEXT` | a line of input; `{out}` works here too |
 //! | `//> TEXT` | the next line of output |
 //! | `//~ 1e-6`, `//~ exact` | how far its numbers may differ (1e-9 if not given; colour channels by 1) |
 //! | `//! TEXT` | the status is 1, and standard error has this text |
@@ -47,13 +47,13 @@ fn run(script: &Path, check: &str) {
     };
     let scratch = common::Folder::with("");
     let command = check.lines().next().unwrap_or_default();
-    let filled = |word: String| {
-        word.replace("{out}", scratch.path().join("out").to_str().unwrap())
-            .replace("{}", script.file_name().unwrap().to_str().unwrap())
-    };
-    let input: String = marked("//<").iter().map(|line| format!("{line}\n")).collect();
+    let filled = |word: String| word.replace("{out}", scratch.path().join("out").to_str().unwrap());
+    let argument =
+        |word: String| filled(word).replace("{}", script.file_name().unwrap().to_str().unwrap());
+    let input: String = marked("//<").iter().map(|line| filled(format!("{line}\n"))).collect();
     let run = common::finish(
-        common::anim(script.parent().unwrap()).args(common::words(command).into_iter().map(filled)),
+        common::anim(script.parent().unwrap())
+            .args(common::words(command).into_iter().map(argument)),
         &input,
     );
     let context = format!("anim{command}\n{}{}", run.stdout, run.stderr);

@@ -54,7 +54,13 @@ fn formatting_changes_no_result() {
             let folder = Folder::with("");
             folder.copy_in(path.parent().unwrap());
             let text = std::fs::read_to_string(&path).unwrap();
-            let lines = text.lines().zip(margins.iter().cycle());
+            // Nothing may stand before a `#!`.
+            let margins = text
+                .starts_with("#!")
+                .then_some("")
+                .into_iter()
+                .chain(margins.iter().map(String::as_str).cycle());
+            let lines = text.lines().zip(margins);
             folder.write(
                 "scene.anim",
                 lines
@@ -70,7 +76,14 @@ fn formatting_changes_no_result() {
                 .map(|run| (run.status, run.bytes))
             };
             let before = results();
-            folder.anim("fmt scene.anim");
+            let scrambled = folder.text("scene.anim");
+            let formatting = folder.anim("fmt scene.anim");
+            if path.ends_with("error-syntax.anim") {
+                formatting.failed_with("error");
+                return assert_eq!(folder.text("scene.anim"), scrambled);
+            }
+            formatting.succeeded();
+            assert_eq!(folder.text("scene.anim"), formatted(&text), "{path:?}");
             assert!(results() == before, "{path:?}");
         },
     );

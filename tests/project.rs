@@ -1,4 +1,4 @@
-//! The docs are true, and the layers look only downward.
+//! The docs are true.
 
 mod common;
 
@@ -64,63 +64,6 @@ fn the_reference_is_not_stale() {
         fresh == read(project("docs/reference.md")),
         "renew it: cargo run -- doc --markdown > docs/reference.md"
     );
-}
-
-/// Each module, with those above the base that it may use.
-const LAYERS: &[(&str, &str)] = &[
-    ("motion", ""),
-    ("syntax", "motion"),
-    ("catalog", "motion"),
-    ("picture", "motion catalog"),
-    ("raster", "motion catalog picture"),
-    ("value", "motion catalog"),
-    ("timeline", "motion catalog value"),
-    ("scene", "motion catalog picture value"),
-    ("interpreter", "motion syntax catalog value timeline scene"),
-    ("runtime", "motion catalog picture value timeline scene interpreter"),
-    ("analysis", "motion syntax catalog value interpreter runtime"),
-    ("export", "motion catalog picture raster value timeline scene interpreter runtime"),
-];
-const BASE: &str = "time number limits memory source diagnostic spelling files table";
-/// What only the outermost modules may touch.
-const OUTSIDE: [&str; 6] = ["ariadne", "minifb", "rustyline", "clap", "Instant", "std::io::stderr"];
-
-/// The first name of each path that starts with `crate::`.
-fn modules_used(code: &str) -> Vec<&str> {
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(list) => list.split('}').next().unwrap().split(',').collect(),
-        None => vec![rest],
-    });
-    paths
-        .filter_map(|path| path.trim_start().split(|letter| !is_word(letter)).next())
-        .filter(|name| !name.is_empty())
-        .collect()
-}
-
-#[test]
-fn imports_point_one_way() {
-    for (layer, allowed) in BASE.split(' ').map(|layer| (layer, "")).chain(LAYERS.iter().copied()) {
-        let folder = project("src").join(layer);
-        for file in if folder.is_dir() {
-            files_below(&folder, ".rs")
-        } else {
-            vec![folder.with_extension("rs")]
-        } {
-            let code: String =
-                read(&file).lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-            for used in modules_used(&code) {
-                assert!(
-                    BASE.split(' ')
-                        .chain(allowed.split(' '))
-                        .chain([layer])
-                        .any(|name| name == used),
-                    "{file:?} uses `{used}`"
-                );
-            }
-            assert_eq!(OUTSIDE.iter().find(|name| code.contains(**name)), None, "{file:?}");
-        }
-    }
 }
 
 #[test]

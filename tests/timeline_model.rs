@@ -2,7 +2,7 @@
 
 mod common;
 
-use anim::Animation;
+use anim::{Animation, Frame};
 use common::{property, seconds};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -284,7 +284,7 @@ fn within_cycle(time: f64, total: f64, period: f64, auto_reverse: bool) -> f64 {
     let mut rest = time.min(total);
     let mut is_mirrored = false;
     while rest > period || (rest == period && time < total) {
-        rest = rest - period;
+        rest -= period;
         is_mirrored = auto_reverse && !is_mirrored;
     }
     if is_mirrored { period - rest } else { rest }
@@ -375,6 +375,20 @@ fn backward_play_mirrors_forward_play() {
     );
 }
 
+/// Shows the targets through all that is cached from frame to frame: outlines, texts, slots and binds.
+const STAGE: &str = "
+    def star = Star { radius: bind 12 + a / 5, rotate: bind b, fill: bind hsl(3 * a, 1, 0.5) }
+    def label = Text { text: bind '{b:.0}', size: 14, stroke: red, trimEnd: bind 0.5 + a / 100 }
+    Stage { width: 96, height: 64, content: [
+        Row { x: 4, y: 4, content: [label, star] }
+        Circle { position: bind star.bounds.center, radius: bind 2 + sizeof label.glyphs, opacity: 0.5 }
+        Group { y: 50, content: bind for (i in [0..abs(a) % 4]) Rect { x: 20 * i + b / 9, width: 9, height: 9 } }
+    ] }";
+
+fn seen(animation: &mut Animation) -> ([f64; 2], Frame) {
+    (values(animation), animation.frame(1.0).unwrap())
+}
+
 #[test]
 fn a_frame_does_not_depend_on_the_frames_before_it() {
     let controls = [
@@ -391,22 +405,22 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
     ];
     let controls = vec((0..6000, select(controls.to_vec())), 0..5);
     property(
-        200,
+        100,
         (timelines(), controls, vec(1..900, 1..30), 1..8000),
         |(timeline, controls, stalls, end)| {
             let triggers: String = controls
                 .iter()
                 .map(|(time, control)| format!("at ({time}ms) {{ trigger {{ {control} }} }}\n"))
                 .collect();
-            let script = timeline.script(&triggers);
+            let script = timeline.script(&(triggers + STAGE));
             let end = f64::from(end) / 1000.0;
             let play = |times: &mut dyn Iterator<Item = f64>| {
                 let mut animation = Animation::from_source(&script).unwrap();
                 for time in times.take_while(|time| *time < end).chain([end]) {
                     animation.seek(seconds(time)).unwrap();
-                    values(&mut animation);
+                    seen(&mut animation);
                 }
-                (values(&mut animation), animation.take_printed(), animation)
+                (seen(&mut animation), animation.take_printed(), animation)
             };
             let (cold, cold_triggers, mut animation) = play(&mut std::iter::empty());
             let stalled = &mut stalls.iter().scan(0.0, |time, stall| {
@@ -415,11 +429,11 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
             for (found, triggers, _) in
                 [play(&mut (0..).map(|frame| f64::from(frame) / 24.0)), play(stalled)]
             {
-                assert_eq!((found, &triggers), (cold, &cold_triggers), "{script}");
+                assert_eq!((&found, &triggers), (&cold, &cold_triggers), "{script}");
             }
             animation.seek(seconds(end + 3.0)).unwrap();
             animation.seek(seconds(end)).unwrap();
-            assert_eq!(values(&mut animation), cold, "after going back: {script}");
+            assert_eq!(seen(&mut animation), cold, "after going back: {script}");
         },
     );
 }

@@ -2,6 +2,7 @@
 
 pub mod cli;
 mod lsp;
+mod memory_limit;
 mod player;
 mod progress;
 mod repl;

@@ -97,12 +97,6 @@ impl Diagnostic {
         self
     }
 
-    /// Puts a name in place of the words that stood for it.
-    pub fn naming(mut self, vague: &str, name: &str) -> Diagnostic {
-        self.0.message = self.0.message.replace(vague, &format!("`{name}`"));
-        self
-    }
-
     pub fn label(mut self, label: impl Into<String>) -> Diagnostic {
         self.0.label = Some(label.into());
         self

@@ -1,135 +1,101 @@
-//! The one table of built-in classes, attributes and choices. The checker, the interpreter, the
-//! scene, completion and the reference all read it.
+//! How classes, attributes, types and built-in functions are described. Each description stands
+//! beside the code that it describes; a [`Catalog`] lists them all, for the compiler and the tools.
 
-mod animation;
-mod names;
-mod nodes;
+pub mod attribute;
+mod choice;
+mod class;
+pub mod signature;
 mod types;
+mod unknown;
 
-use std::sync::LazyLock;
+use std::any::Any;
 
-pub use names::{Attr, Choice, Class};
-pub use types::{BaseType, Cardinality, Type};
+use rustc_hash::FxHashMap;
 
-use crate::motion::color::Color;
+pub use attribute::{Access, Attr, Attribute, Initial, PlayStatus, Role};
+pub use choice::Choice;
+pub use class::{Class, ClassInfo, ClassKind};
+pub use signature::{Receiver, Signature};
+pub use types::{BaseType, Cardinality, Component, Fields, Type, ValueType};
 
-pub struct ClassInfo {
-    pub doc: &'static str,
-    pub example: &'static str,
-    /// The class's own attributes first, then those that it shares.
-    pub groups: &'static [&'static [Attribute]],
+/// Code that a later layer attaches to a description, and that only it can name the type of.
+pub type Hook = &'static (dyn Any + Sync);
+
+/// All that is built in.
+pub struct Catalog {
+    pub classes: Vec<Class>,
+    /// A built-in function or method is known by its place here.
+    pub signatures: Vec<&'static Signature>,
+    /// The standard library: each module's name and source.
+    pub modules: &'static [(&'static str, &'static str)],
+    by_name: FxHashMap<&'static str, Vec<u32>>,
 }
 
-pub struct Attribute {
-    pub attr: Attr,
-    pub of: Type,
-    pub initial: Initial,
-    pub access: Access,
-    pub doc: &'static str,
-}
-
-#[derive(Clone, Copy)]
-pub enum Initial {
-    Null,
-    Boolean(bool),
-    Number(f64),
-    Text(&'static str),
-    Color(Color),
-    Origin,
-    NoTime,
-    Choice(Choice),
-    Empty,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Access {
-    Stored,
-    /// May be assigned, but not bound or animated.
-    Plain,
-    ReadOnly,
-    /// Stands for two stored attributes.
-    Both(Attr, Attr),
-}
-
-const fn stored(attr: Attr, of: Type, initial: Initial, doc: &'static str) -> Attribute {
-    Attribute { attr, of, initial, access: Access::Stored, doc }
-}
-
-const fn number(attr: Attr, initial: f64, doc: &'static str) -> Attribute {
-    stored(attr, BaseType::Number.one(), Initial::Number(initial), doc)
-}
-
-const fn boolean(attr: Attr, initial: bool, doc: &'static str) -> Attribute {
-    stored(attr, BaseType::Boolean.one(), Initial::Boolean(initial), doc)
-}
-
-const fn optional(attr: Attr, base: BaseType, doc: &'static str) -> Attribute {
-    stored(attr, base.optional(), Initial::Null, doc)
-}
-
-const fn sequence(attr: Attr, base: BaseType, doc: &'static str) -> Attribute {
-    stored(attr, Type { base, cardinality: Cardinality::Sequence }, Initial::Empty, doc)
-}
-
-const fn several(attr: Attr, base: BaseType, doc: &'static str) -> Attribute {
-    stored(attr, Type { base, cardinality: Cardinality::Several }, Initial::Empty, doc)
-}
-
-/// The first choice is the default.
-const fn choice(attr: Attr, among: &'static [Choice], doc: &'static str) -> Attribute {
-    stored(attr, BaseType::Choice(among).one(), Initial::Choice(among[0]), doc)
-}
-
-const fn read_only(attr: Attr, of: Type, doc: &'static str) -> Attribute {
-    stored(attr, of, Initial::Null, doc).with(Access::ReadOnly)
-}
-
-impl Attribute {
-    const fn with(self, access: Access) -> Attribute {
-        Attribute { access, ..self }
-    }
-}
-
-type ByAttr = [Option<&'static Attribute>; Attr::ALL.len()];
-
-static INDEX: LazyLock<Vec<ByAttr>> = LazyLock::new(|| {
-    let index = |class: &Class| {
-        let mut by_attr: ByAttr = [None; _];
-        for attribute in class.info().groups.iter().copied().flatten() {
-            by_attr[attribute.attr as usize].get_or_insert(attribute);
+impl Catalog {
+    pub fn new(
+        classes: Vec<Class>,
+        signatures: Vec<&'static Signature>,
+        modules: &'static [(&'static str, &'static str)],
+    ) -> Catalog {
+        let mut by_name: FxHashMap<_, Vec<u32>> = FxHashMap::default();
+        for (index, signature) in (0..).zip(&signatures) {
+            by_name.entry(signature.name).or_default().push(index);
         }
-        by_attr
-    };
-    Class::ALL.iter().map(index).collect()
-});
-
-impl Class {
-    pub fn info(self) -> &'static ClassInfo {
-        animation::info(self).unwrap_or_else(|| nodes::info(self))
+        Catalog { classes, signatures, modules, by_name }
     }
 
-    #[inline]
-    pub fn attribute(self, attr: Attr) -> Option<&'static Attribute> {
-        INDEX[self as usize][attr as usize]
+    pub fn class(&self, name: &str) -> Option<Class> {
+        self.classes.iter().copied().find(|class| class.name == name)
     }
 
-    pub fn attributes(self) -> impl Iterator<Item = &'static Attribute> {
-        let all = self.info().groups.iter().copied().flatten();
-        // A class's own attribute hides a shared one of the same name.
-        all.filter(move |one| self.attribute(one.attr).is_some_and(|used| std::ptr::eq(used, *one)))
+    pub fn is_stage(&self, class_name: &str) -> bool {
+        self.class(class_name).is_some_and(|class| class.kind == ClassKind::Stage)
     }
 
-    pub fn is_node(self) -> bool {
-        self.attribute(Attr::Opacity).is_some()
+    /// What each class that has an attribute of this name means by it.
+    pub fn attributes_named(&self, name: &str) -> impl Iterator<Item = Attr> {
+        self.classes.iter().filter_map(move |class| class.attribute(name))
     }
 
-    /// Whether it has an outline, and so is a track.
-    pub fn is_shape(self) -> bool {
-        self.attribute(Attr::Length).is_some()
+    pub fn is_play_position(&self, name: &str) -> bool {
+        self.attributes_named(name).any(|attr| matches!(attr.role, Role::PlayPosition))
     }
 
-    /// Whether only the scene makes these, as pieces of another node.
-    pub fn is_piece(self) -> bool {
-        matches!(self, Class::Glyph | Class::Part)
+    /// The classes that a script can write a literal of.
+    pub fn constructible(&self) -> impl Iterator<Item = Class> {
+        self.classes.iter().copied().filter(|class| !class.is_piece)
+    }
+
+    /// The type that a script declares by this name.
+    pub fn base_type(&self, name: &str) -> Option<BaseType> {
+        BaseType::named(name).or_else(|| self.class(name).map(Class::declared_type))
+    }
+
+    pub fn function(&self, name: &str) -> Option<u32> {
+        self.find(name, |signature| signature.receiver == Receiver::None)
+    }
+
+    pub fn method(&self, owner: ValueType, name: &str) -> Option<u32> {
+        self.find(name, |signature| signature.receiver.admits(owner))
+    }
+
+    pub fn signature(&self, index: u32) -> &'static Signature {
+        self.signatures[index as usize]
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &'static Signature> {
+        self.signatures.iter().copied().filter(|signature| signature.receiver == Receiver::None)
+    }
+
+    pub fn methods(&self) -> impl Iterator<Item = &'static Signature> {
+        self.signatures.iter().copied().filter(|signature| signature.receiver != Receiver::None)
+    }
+
+    pub fn methods_of(&self, owner: ValueType) -> impl Iterator<Item = &'static Signature> {
+        self.methods().filter(move |method| method.receiver.admits(owner))
+    }
+
+    fn find(&self, name: &str, fits: impl Fn(&Signature) -> bool) -> Option<u32> {
+        self.by_name.get(name)?.iter().copied().find(|&index| fits(self.signature(index)))
     }
 }

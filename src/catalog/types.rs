@@ -1,8 +1,10 @@
-//! The types of attributes and of declared variables.
+//! The types that places and parameters are declared with, the types that values have, and which
+//! of those fit which.
 
 use std::fmt;
 
-use super::{Choice, Class};
+use super::signature::Arity;
+use super::{Choice, Class, ClassKind};
 use crate::base::diagnostic::{listed, with_article};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,8 +52,53 @@ pub enum BaseType {
     Weight,
     /// A Number or a Point.
     Scale,
+    /// A Number or a Time.
+    Amount,
+    /// A KeyFrame, or a Timeline, as a function that collects its key frames gives.
+    KeyFrame,
+    /// A record that the product makes, and so knows the fields of.
+    RecordOf(Fields),
     Class(Class),
     Choice(&'static [Choice]),
+}
+
+pub type Fields = &'static [(&'static str, BaseType)];
+
+/// The type of one value, as far as a check of its type looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ValueType {
+    Null,
+    Boolean,
+    Number,
+    Time,
+    Color,
+    Point,
+    Choice(Choice),
+    String,
+    Sequence,
+    Record,
+    Object(Class),
+    Pointer,
+    Function(Arity),
+    Easing,
+    /// A shape on its way through a morph.
+    Outline,
+    /// What only a timeline knows what to do with, as a script would write it.
+    Opaque(&'static str),
+    /// The content of a slot that has not been resolved.
+    Unresolved,
+}
+
+/// A member of a Point or of a Time.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Component {
+    X,
+    Y,
+    Length,
+    Hours,
+    Minutes,
+    Seconds,
+    Millis,
 }
 
 impl Cardinality {
@@ -88,8 +135,7 @@ impl BaseType {
     ];
 
     pub fn named(name: &str) -> Option<BaseType> {
-        let plain = BaseType::DECLARABLE.iter().find(|(known, _)| *known == name);
-        plain.map(|(_, base)| *base).or_else(|| Class::named(name).map(BaseType::Class))
+        BaseType::DECLARABLE.iter().find(|(known, _)| *known == name).map(|(_, base)| *base)
     }
 
     pub const fn one(self) -> Type {
@@ -100,18 +146,147 @@ impl BaseType {
         Type { base: self, cardinality: Cardinality::Optional }
     }
 
-    fn name(self) -> &'static str {
+    pub const fn sequence(self) -> Type {
+        Type { base: self, cardinality: Cardinality::Sequence }
+    }
+
+    #[inline]
+    pub fn admits(self, found: ValueType) -> bool {
+        use ValueType as V;
+        let kind = found.class().map(|class| class.kind);
         match self {
-            BaseType::Class(class) => class.name(),
+            BaseType::Any => true,
+            BaseType::Number | BaseType::Integer => matches!(found, V::Number),
+            BaseType::Boolean => matches!(found, V::Boolean),
+            BaseType::String => matches!(found, V::String),
+            BaseType::Time => matches!(found, V::Time),
+            BaseType::Color => matches!(found, V::Color),
+            BaseType::Point => matches!(found, V::Point),
+            BaseType::Record | BaseType::RecordOf(_) => matches!(found, V::Record),
+            BaseType::Function => matches!(found, V::Function(_) | V::Easing),
+            BaseType::Pointer => matches!(found, V::Pointer),
+            BaseType::Interpolator => matches!(found, V::Easing | V::Function((..=2, 1..))),
+            BaseType::Paint => matches!(found, V::Color) || kind == Some(ClassKind::Gradient),
+            BaseType::Node => found.class().is_some_and(Class::is_node),
+            BaseType::Shape => matches!(found, V::Outline) || kind == Some(ClassKind::Shape),
+            BaseType::Effect => kind == Some(ClassKind::Effect),
+            BaseType::Outline => {
+                matches!(found, V::String | V::Outline) || kind == Some(ClassKind::Shape)
+            }
+            BaseType::Stop => matches!(found, V::Color | V::Record),
+            BaseType::Arrow => matches!(found, V::Boolean | V::Number),
+            BaseType::Weight => {
+                matches!(found, V::Number | V::Choice(Choice::Normal | Choice::Bold))
+            }
+            BaseType::Scale => matches!(found, V::Number | V::Point),
+            BaseType::Amount => matches!(found, V::Number | V::Time),
+            BaseType::KeyFrame => matches!(kind, Some(ClassKind::KeyFrame | ClassKind::Timeline)),
+            BaseType::Class(class) => found.class() == Some(class),
+            BaseType::Choice(among) => {
+                matches!(found, V::Choice(choice) if among.contains(&choice))
+            }
+        }
+    }
+
+    /// The class whose object it makes around a value of the type `found`, if it does.
+    pub fn wrapper_for(self, found: ValueType) -> Option<Class> {
+        let BaseType::Class(class) = self else { return None };
+        (class.kind == ClassKind::Clip && BaseType::Shape.admits(found)).then_some(class)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            BaseType::Class(class) => class.name,
             BaseType::Outline => "String or Shape",
             BaseType::Stop => "Color or `{ offset, color }`",
             BaseType::Arrow => "Boolean or Number",
             BaseType::Weight => "Number, `NORMAL` or `BOLD`",
             BaseType::Scale => "Number or Point",
+            BaseType::Amount => "Number or Time",
+            BaseType::KeyFrame => "KeyFrame",
+            BaseType::RecordOf(_) => "Record",
             _ => BaseType::DECLARABLE
                 .iter()
                 .find(|(_, base)| *base == self)
                 .map_or("", |(name, _)| name),
+        }
+    }
+}
+
+impl Type {
+    pub fn admits_null(self) -> bool {
+        !matches!(self.cardinality, Cardinality::One | Cardinality::Sequence)
+            || self == BaseType::Any.one()
+    }
+
+    /// As a script would declare it. `None` where that would say nothing.
+    pub fn annotation(self) -> Option<String> {
+        let marks = match self.cardinality {
+            Cardinality::One => "",
+            Cardinality::Optional => "?",
+            Cardinality::Sequence | Cardinality::Several => "*",
+            Cardinality::OptionalSequence => "*?",
+        };
+        (self != BaseType::Any.one()).then(|| format!("{}{marks}", self.base.name()))
+    }
+}
+
+impl ValueType {
+    #[inline]
+    pub fn class(self) -> Option<Class> {
+        if let ValueType::Object(class) = self { Some(class) } else { None }
+    }
+
+    pub fn components(self) -> &'static [Component] {
+        use Component::*;
+        match self {
+            ValueType::Point => &[X, Y, Length],
+            ValueType::Time => &[Hours, Minutes, Seconds, Millis],
+            _ => &[],
+        }
+    }
+
+    /// Such as "a Number", for messages.
+    pub fn described(self) -> String {
+        with_article(match self {
+            ValueType::Null => return "null".into(),
+            ValueType::Choice(choice) => return format!("`{choice}`"),
+            ValueType::Opaque(name) => return format!("`{name}`"),
+            ValueType::Boolean => "Boolean",
+            ValueType::Number => "Number",
+            ValueType::Time => "Time",
+            ValueType::Color => "Color",
+            ValueType::Point => "Point",
+            ValueType::String => "String",
+            ValueType::Sequence => "sequence",
+            ValueType::Record => "record",
+            ValueType::Object(class) if class.kind == ClassKind::KeyValue => "key value",
+            ValueType::Object(class) => class.name,
+            ValueType::Pointer => "pointer",
+            ValueType::Function(_) => "function",
+            ValueType::Easing => "Interpolator",
+            ValueType::Outline => "shape",
+            ValueType::Unresolved => "bound value",
+        })
+    }
+}
+
+impl Component {
+    pub fn named(name: &str) -> Option<Component> {
+        let mut all =
+            [ValueType::Point, ValueType::Time].into_iter().flat_map(ValueType::components);
+        all.find(|component| component.name() == name).copied()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Component::X => "x",
+            Component::Y => "y",
+            Component::Length => "length",
+            Component::Hours => "hours",
+            Component::Minutes => "minutes",
+            Component::Seconds => "seconds",
+            Component::Millis => "millis",
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Key values, key frames, triggers and the blocks that arrange them.
 
 use super::Compiler;
-use super::statements::Role;
+use super::statements::Purpose;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
-use crate::catalog::{BaseType, Class};
+use crate::catalog::BaseType;
 use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind};
 use crate::syntax::ast::{self, Literal, NodeId, Syntax};
 use crate::value::Value;
@@ -25,7 +25,7 @@ impl Compiler<'_> {
             Syntax::KeyFrame { .. } => self.key_frame(syntax, false),
             Syntax::Trigger(body) => {
                 self.begin_function();
-                let body = self.statement(body, Role::COLLECTED);
+                let body = self.statement(body, Purpose::COLLECTED);
                 Kind::Trigger(self.finish_function(None, span, Vec::new(), None, body))
             }
             Syntax::Arrange(arrangement, body) => {
@@ -65,7 +65,7 @@ impl Compiler<'_> {
         let text = self.text.clone();
         let binding = self.binding_named_by(target);
         if let Syntax::Name(name, _) = text.tree[target].syntax
-            && let (None, Some(class)) = (&binding, Class::named(text.at(name)))
+            && let (None, Some(class)) = (&binding, self.program.catalog.class(text.at(name)))
         {
             return Kind::OfClass(class, Box::new(self.expression(value)));
         }
@@ -115,7 +115,7 @@ impl Compiler<'_> {
         scope.in_loop = false;
         scope.can_return = false;
         scope.in_key_value = false;
-        let body = self.statement(body, Role::COLLECTED);
+        let body = self.statement(body, Purpose::COLLECTED);
         let scope = self.function_scope();
         (scope.in_loop, scope.can_return, scope.in_key_value) = outer;
         body

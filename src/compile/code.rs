@@ -1,15 +1,19 @@
-//! Code with every name resolved: what `compile` makes and `evaluate` walks.
+//! Code with every name resolved: what the compiler makes and the interpreter walks.
 
+use crate::catalog::Component;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::formula::{Formula, Simple};
+use super::globals::RunValue;
 use crate::base::limits;
 use crate::base::number::Format;
 use crate::base::source::Span;
 use crate::base::time::Time;
+use crate::catalog::signature::Arity;
 use crate::catalog::{Attr, Class, Type};
 use crate::syntax::ast::Binary;
-use crate::value::{Keys, Store, Value};
+use crate::value::{Axis, Keys, Store, Value};
 
 pub struct Expr {
     pub kind: Kind,
@@ -20,8 +24,7 @@ pub enum Kind {
     Constant(Value),
     /// A Time with a part in frames.
     Frames(Time, f64),
-    Now,
-    Cursor,
+    Run(RunValue),
     Variable(Variable),
     Template(String, Vec<(Expr, Option<Format>, String)>),
     Point(Box<[Expr; 2]>),
@@ -31,10 +34,10 @@ pub enum Kind {
     Record(Rc<Keys>, Vec<(Span, Expr)>),
     Object(Class, Vec<(Attr, Expr)>),
     Function(u32),
-    Member(Box<Expr>, Box<Member>),
+    Member(Box<Expr>, Rc<Member>),
     Index(Box<[Expr; 2]>),
     Call(Box<Expr>, Vec<Expr>),
-    Method(Box<Expr>, Box<Member>, Vec<Expr>),
+    Method(Box<Expr>, Rc<Member>, Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Sizeof(Box<Expr>),
@@ -91,8 +94,36 @@ pub enum Variable {
 
 pub struct Member {
     pub name: Rc<str>,
-    pub attr: Option<Attr>,
+    pub component: Option<Component>,
+    /// Set if it is the `width` or `height` of a member `bounds`.
+    pub size_axis: Option<Axis>,
     pub span: Span,
+    /// The class that it was last looked up in, and what it is there.
+    last_found: Cell<Option<(Class, Attr)>>,
+}
+
+impl Member {
+    pub fn new(name: &str, size_axis: Option<Axis>, span: Span) -> Rc<Member> {
+        let component = Component::named(name);
+        Rc::new(Member {
+            name: name.into(),
+            component,
+            size_axis,
+            span,
+            last_found: Cell::new(None),
+        })
+    }
+
+    #[inline]
+    pub fn attribute_of(&self, object: &Store) -> Option<Attr> {
+        let class = object.class()?;
+        match self.last_found.get() {
+            Some((known, attr)) if known == class => Some(attr),
+            _ => {
+                class.attribute(&self.name).inspect(|attr| self.last_found.set(Some((class, attr))))
+            }
+        }
+    }
 }
 
 pub struct Range {
@@ -169,7 +200,7 @@ pub struct FunctionCode {
 }
 
 impl FunctionCode {
-    pub fn arity(&self) -> (usize, usize) {
+    pub fn arity(&self) -> Arity {
         let needed = self.parameters.iter().rposition(|parameter| parameter.value.is_none());
         (needed.map_or(0, |last| last + 1), self.parameters.len())
     }

@@ -2,23 +2,22 @@
 
 use std::rc::Rc;
 
-use super::statements::Role;
+use super::globals::{self, RunValue};
+use super::statements::Purpose;
 use super::{Binding, Compiler, Meaning, Names};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::base::suggestions;
-use crate::catalog::{Access, Attr, Class, Type};
+use crate::catalog::signature::Passing;
+use crate::catalog::{Access, Attr, Class, Role, Type};
 use crate::compile::code::{Expr, Kind, Member, Range};
 use crate::compile::formula;
-use crate::interpreter::assignment::read_only;
-use crate::interpreter::library;
-use crate::interpreter::unknown::unknown_attribute;
 use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Unary};
-use crate::value::{Code, Keys, Value};
+use crate::value::{Axis, Code, Keys, Value};
 
 impl Compiler<'_> {
     pub(super) fn expression(&mut self, node: NodeId) -> Expr {
-        self.statement(node, Role::VALUE)
+        self.statement(node, Purpose::VALUE)
     }
 
     pub(super) fn pair(&mut self, first: NodeId, second: NodeId) -> Box<[Expr; 2]> {
@@ -68,7 +67,10 @@ impl Compiler<'_> {
             }
             Syntax::Point(x, y) => Kind::Point(self.pair(x, y)),
             Syntax::Sequence(ref items) => {
-                Kind::Sequence(items.iter().map(|&item| self.bindable(item)).collect())
+                let items: Vec<Expr> = items.iter().map(|&item| self.bindable(item)).collect();
+                self.program.usage.binds_items |=
+                    items.iter().any(|it| matches!(it.kind, Kind::Bind(..)));
+                Kind::Sequence(items)
             }
             Syntax::Range { from, to, inclusive, step } => {
                 let from = self.expression(from);
@@ -90,7 +92,7 @@ impl Compiler<'_> {
             Syntax::Function(ref function) => Kind::Function(self.function(function, span)),
             Syntax::Member(owner, name) => match self.qualified(owner, name) {
                 Some(kind) => kind,
-                None => Kind::Member(self.boxed(owner), self.member(name)),
+                None => Kind::Member(self.boxed(owner), self.member(owner, name)),
             },
             Syntax::Index(sequence, index) => Kind::Index(self.pair(sequence, index)),
             Syntax::Call(callee, ref arguments) => self.call(callee, arguments, span),
@@ -111,8 +113,9 @@ impl Compiler<'_> {
                 let rest = rest
                     .into_iter()
                     .rev()
-                    .map(|(operator, operand)| (operator, self.expression(operand)));
-                formula::chain(first, rest.collect(), span)
+                    .map(|(operator, operand)| (operator, self.expression(operand)))
+                    .collect();
+                formula::chain(first, rest, span, self.program.catalog)
             }
             Syntax::Indexof(name) => self.indexof(name),
             Syntax::Bind(_) => self.fail(
@@ -137,21 +140,18 @@ impl Compiler<'_> {
     fn name(&mut self, span: Span, is_called: bool) -> Kind {
         let text = self.text.clone();
         let name = text.at(span);
-        match (self.meaning_of(name, span), name) {
-            (Some(Meaning::Variable(variable)), _) => Kind::Variable(variable),
-            (Some(Meaning::Namespace(_)), _) => {
+        match self.meaning_of(name, span) {
+            Some(Meaning::Variable(variable)) => Kind::Variable(variable),
+            Some(Meaning::Namespace(_)) => {
                 let error = Diagnostic::error(format!("`{name}` is an imported file, not a value"))
                     .at(span);
                 self.fail(error.help(format!("name something in it: `{name}.something`")))
             }
-            (None, "now") => Kind::Now,
-            (None, "cursor") => Kind::Cursor,
-            (None, "main") => Kind::Constant(Value::Object(self.interpreter.main.clone())),
-            (None, "mouse") => {
-                self.interpreter.listens = true;
-                Kind::Constant(Value::Record(self.interpreter.mouse.clone()))
+            None if let Some(value) = globals::run_value(name) => {
+                self.program.usage.reads_mouse |= value == RunValue::Mouse;
+                Kind::Run(value)
             }
-            (None, _) => library::global(name, is_called)
+            None => globals::value(self.program.catalog, name, is_called)
                 .map_or_else(|| self.unknown_name(span), Kind::Constant),
         }
     }
@@ -164,9 +164,12 @@ impl Compiler<'_> {
         let name = text.at(member);
         match self.meaning_of(prefix, owner) {
             Some(Meaning::Namespace(names)) => Some(self.imported(&names, prefix, member)),
-            None if library::global(prefix, false).is_none() && !self.has_enough_errors() => {
+            None if globals::value(self.program.catalog, prefix, false).is_none()
+                && globals::run_value(prefix).is_none()
+                && !self.has_enough_errors() =>
+            {
                 let is_class_like = prefix.starts_with(char::is_uppercase) || prefix == "console";
-                let known = library::global_names();
+                let known = globals::names(self.program.catalog);
                 let known = known.iter().map(String::as_str).collect::<Vec<_>>();
                 let whole = format!("{prefix}.{name}");
                 let error =
@@ -190,9 +193,18 @@ impl Compiler<'_> {
         self.fail(suggestions::suggest(error, name, names.keys().map(|name| &**name)))
     }
 
-    fn member(&self, span: Span) -> Box<Member> {
+    fn member(&self, owner: NodeId, span: Span) -> Rc<Member> {
         let name = self.text.at(span);
-        Box::new(Member { name: name.into(), attr: Attr::named(name), span })
+        let outer = match self.text.tree[owner].syntax {
+            Syntax::Member(_, outer) => self.text.at(outer),
+            _ => "",
+        };
+        let size_axis = match (outer, name) {
+            ("bounds", "width") => Some(Axis::X),
+            ("bounds", "height") => Some(Axis::Y),
+            _ => None,
+        };
+        Member::new(name, size_axis, span)
     }
 
     fn indexof(&mut self, span: Span) -> Kind {
@@ -218,7 +230,11 @@ impl Compiler<'_> {
             Syntax::Member(owner, name) => match self.qualified(owner, name) {
                 Some(kind) => kind,
                 None => {
-                    return Kind::Method(self.boxed(owner), self.member(name), compile_all(self));
+                    return Kind::Method(
+                        self.boxed(owner),
+                        self.member(owner, name),
+                        compile_all(self),
+                    );
                 }
             },
             _ => self.expression(callee).kind,
@@ -227,10 +243,11 @@ impl Compiler<'_> {
         if let Kind::Constant(Value::Function(function)) = &kind
             && let Code::Library(index) = function.code
         {
-            let builtin = library::builtin(index);
+            let signature = self.program.catalog.signature(index);
             self.errors
-                .extend(builtin.check_count(arguments.len()).err().map(|error| error.at(span)));
-            takes_place = builtin.name() == "current";
+                .extend(signature.check_count(arguments.len()).err().map(|error| error.at(span)));
+            takes_place =
+                signature.parameter(0).is_some_and(|first| first.passing == Passing::Target);
         }
         let arguments = match arguments {
             &[target] if takes_place => {
@@ -239,7 +256,12 @@ impl Compiler<'_> {
             }
             _ => compile_all(self),
         };
-        formula::call(Box::new(Expr { kind, span: callee_span }), arguments, span)
+        formula::call(
+            Box::new(Expr { kind, span: callee_span }),
+            arguments,
+            span,
+            self.program.catalog,
+        )
     }
 
     fn distinct_names(&mut self, fields: &[Field]) -> Keys {
@@ -259,14 +281,18 @@ impl Compiler<'_> {
 
     fn object(&mut self, name: Span, fields: &[Field]) -> Kind {
         let text = self.text.clone();
-        let Some(class) = Class::named(text.at(name)).filter(|class| !class.is_piece()) else {
+        let Some(class) = self.program.catalog.class(text.at(name)).filter(|class| !class.is_piece)
+        else {
             fields.iter().for_each(|field| drop(self.bindable(field.value)));
             let error = Diagnostic::error(format!("unknown class `{}`", text.at(name))).at(name);
-            let known =
-                Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
+            let known = self.program.catalog.constructible().map(|class| class.name);
             return self.fail(suggestions::suggest(error, text.at(name), known));
         };
         self.distinct_names(fields);
+        let made = &mut self.program.usage.classes_made_in_functions;
+        if self.functions.len() > 1 && !made.contains(&class) {
+            made.push(class);
+        }
         Kind::Object(
             class,
             fields.iter().filter_map(|field| self.attribute(class, field)).collect(),
@@ -275,22 +301,22 @@ impl Compiler<'_> {
 
     fn attribute(&mut self, class: Class, field: &Field) -> Option<(Attr, Expr)> {
         let mut value = self.bindable(field.value);
-        let Some(attribute) = Attr::named(&field.name).and_then(|attr| class.attribute(attr))
-        else {
-            self.errors.push(unknown_attribute(class, &field.name, false).at(field.name_span));
+        let Some(attribute) = class.attribute(&field.name) else {
+            let error = self.program.catalog.unknown_attribute(class, &field.name, false);
+            self.errors.push(error.at(field.name_span));
             return None;
         };
         if attribute.access == Access::ReadOnly {
-            self.errors.push(read_only(attribute.attr).at(field.name_span));
+            self.errors.push(attribute.read_only_error().at(field.name_span));
         }
         self.check_constant(&value, attribute.of, &format!("`{}`", field.name));
         if let (Kind::Bind(_, link), &Syntax::Bind(target)) =
             (&mut value.kind, &self.text.tree[field.value].syntax)
-            && (class, attribute.attr) == (Class::Timeline, Attr::Position)
+            && matches!(attribute.role, Role::PlayPosition)
         {
             *link = self.plain_target(target);
         }
-        Some((attribute.attr, value))
+        Some((attribute, value))
     }
 
     /// What `position: bind target` goes both ways with.
@@ -311,7 +337,7 @@ impl Compiler<'_> {
     pub(super) fn check_constant(&mut self, value: &Expr, wanted: Type, what: &str) {
         if let Kind::Constant(constant) = &value.kind
             && !constant.is_null()
-            && let Err(error) = constant.clone().fitted(wanted, &|| what.into(), self.interpreter)
+            && let Err(error) = constant.found().check_fit(wanted, &|| what.into())
         {
             self.errors.push(error.at(value.span));
         }

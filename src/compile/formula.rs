@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::code::{Declaration, Expr, FunctionCode, Kind, Variable};
+use super::code::{Declaration, Expr, FunctionCode, Kind, Member, Variable};
 use crate::base::source::Span;
-use crate::catalog::{Attr, BaseType};
-use crate::interpreter::library::{self, Unary};
+use crate::catalog::signature::Unary;
+use crate::catalog::{BaseType, Catalog};
 use crate::syntax::ast::Binary::{self, *};
 use crate::value::{Code, Value};
 
@@ -33,7 +33,7 @@ pub enum Term {
     Variable(Variable),
     Operation(Binary, Box<[Term; 2]>),
     Builtin(Unary, Box<Term>),
-    Member(Variable, Rc<str>, Option<Attr>),
+    Member(Variable, Rc<Member>),
     Element(Variable, Box<Term>),
     Choice(Box<[Term; 3]>),
     Call(Variable, Box<[Term]>),
@@ -41,18 +41,23 @@ pub enum Term {
     Define(u32, Box<[Term; 2]>),
 }
 
+struct Search<'a> {
+    catalog: &'a Catalog,
+    /// How many more terms there may be.
+    room: usize,
+}
+
 impl Term {
     pub fn is_truth(&self) -> bool {
         matches!(self, Term::Operation(operator, _) if !matches!(operator, Add | Subtract | Multiply | Divide | Remainder))
     }
 
-    /// `room` is how many more terms it may have.
-    fn number(expr: &Expr, room: &mut usize) -> Option<Term> {
-        Term::of(expr, room).filter(|term| !term.is_truth())
+    fn number(expr: &Expr, search: &mut Search) -> Option<Term> {
+        Term::of(expr, search).filter(|term| !term.is_truth())
     }
 
-    fn of(expr: &Expr, room: &mut usize) -> Option<Term> {
-        *room = room.checked_sub(1)?;
+    fn of(expr: &Expr, search: &mut Search) -> Option<Term> {
+        search.room = search.room.checked_sub(1)?;
         let variable = |expr: &Expr| {
             if let Kind::Variable(variable) = &expr.kind { Some(variable.clone()) } else { None }
         };
@@ -60,30 +65,28 @@ impl Term {
             Kind::Constant(Value::Number(number)) => Term::Number(*number),
             Kind::Variable(Variable::Local(slot)) => Term::Local(*slot),
             Kind::Variable(variable) => Term::Variable(variable.clone()),
-            Kind::Simple(simple) => Term::of(&simple.chain, room)?,
-            Kind::Give(_, inner) => Term::number(inner, room)?,
+            Kind::Simple(simple) => Term::of(&simple.chain, search)?,
+            Kind::Give(_, inner) => Term::number(inner, search)?,
             Kind::Negate(operand) => {
-                Term::Builtin(|number| -number, Box::new(Term::number(operand, room)?))
+                Term::Builtin(|number| -number, Box::new(Term::number(operand, search)?))
             }
             Kind::Chain(first, rest) => {
-                rest.iter().try_fold(Term::of(first, room)?, |left, (operator, right)| {
-                    let right = Term::of(right, room)?;
+                rest.iter().try_fold(Term::of(first, search)?, |left, (operator, right)| {
+                    let right = Term::of(right, search)?;
                     let joins_truths = matches!(operator, And | Or);
                     (left.is_truth() == joins_truths && right.is_truth() == joins_truths)
                         .then(|| Term::Operation(*operator, Box::new([left, right])))
                 })?
             }
-            Kind::Member(owner, member) => {
-                Term::Member(variable(owner)?, member.name.clone(), member.attr)
-            }
+            Kind::Member(owner, member) => Term::Member(variable(owner)?, member.clone()),
             Kind::Index(parts) => {
-                Term::Element(variable(&parts[0])?, Box::new(Term::number(&parts[1], room)?))
+                Term::Element(variable(&parts[0])?, Box::new(Term::number(&parts[1], search)?))
             }
             Kind::If(branches, Some(otherwise)) => branches.iter().try_rfold(
-                Term::number(otherwise, room)?,
+                Term::number(otherwise, search)?,
                 |otherwise, (test, body)| {
-                    let test = Term::of(test, room).filter(Term::is_truth)?;
-                    Some(Term::Choice(Box::new([test, Term::number(body, room)?, otherwise])))
+                    let test = Term::of(test, search).filter(Term::is_truth)?;
+                    Some(Term::Choice(Box::new([test, Term::number(body, search)?, otherwise])))
                 },
             )?,
             Kind::Call(callee, arguments) => match (&callee.kind, &arguments[..]) {
@@ -91,13 +94,13 @@ impl Term {
                     if let Code::Library(index) = function.code =>
                 {
                     Term::Builtin(
-                        library::builtin(index).builtin().unary?,
-                        Box::new(Term::number(only, room)?),
+                        search.catalog.signature(index).unary?,
+                        Box::new(Term::number(only, search)?),
                     )
                 }
                 _ => Term::Call(
                     variable(callee)?,
-                    arguments.iter().map(|it| Term::number(it, room)).collect::<Option<_>>()?,
+                    arguments.iter().map(|it| Term::number(it, search)).collect::<Option<_>>()?,
                 ),
             },
             _ => return None,
@@ -105,14 +108,14 @@ impl Term {
     }
 
     /// A function's body, or the rest of that: declarations and early returns, and then its value.
-    fn body(statements: &[Expr], room: &mut usize) -> Option<Term> {
-        *room = room.checked_sub(1)?;
+    fn body(statements: &[Expr], search: &mut Search) -> Option<Term> {
+        search.room = search.room.checked_sub(1)?;
         let (first, rest) = statements.split_first()?;
         let returns = |body: &Expr| matches!(body.kind, Kind::Return(_));
         Some(match (&first.kind, rest) {
-            (Kind::Block(_, statements), []) => Term::body(statements, room)?,
-            (Kind::Return(value), _) => Term::number(value, room)?,
-            (_, []) => Term::number(first, room)?,
+            (Kind::Block(_, statements), []) => Term::body(statements, search)?,
+            (Kind::Return(value), _) => Term::number(value, search)?,
+            (_, []) => Term::number(first, search)?,
             (Kind::Declare(declaration), _) => match &**declaration {
                 Declaration {
                     variable: Variable::Local(slot),
@@ -121,7 +124,7 @@ impl Term {
                     ..
                 } => Term::Define(
                     *slot,
-                    Box::new([Term::number(value, room)?, Term::body(rest, room)?]),
+                    Box::new([Term::number(value, search)?, Term::body(rest, search)?]),
                 ),
                 _ => return None,
             },
@@ -129,11 +132,11 @@ impl Term {
                 if let [(test, body)] = &branches[..]
                     && returns(body) =>
             {
-                let test = Term::of(test, room).filter(Term::is_truth)?;
+                let test = Term::of(test, search).filter(Term::is_truth)?;
                 Term::Choice(Box::new([
                     test,
-                    Term::body(std::slice::from_ref(body), room)?,
-                    Term::body(rest, room)?,
+                    Term::body(std::slice::from_ref(body), search)?,
+                    Term::body(rest, search)?,
                 ]))
             }
             _ => return None,
@@ -143,7 +146,7 @@ impl Term {
 
 impl Formula {
     /// Of a function that, given Numbers, only works out a Number.
-    pub fn of_function(code: &FunctionCode) -> Option<Formula> {
+    pub fn of_function(code: &FunctionCode, catalog: &Catalog) -> Option<Formula> {
         let mut types = code
             .parameters
             .iter()
@@ -152,25 +155,28 @@ impl Formula {
             .flatten();
         types.all(|declared| declared == BaseType::Number.one()).then_some(())?;
         Some(Formula {
-            term: Term::body(std::slice::from_ref(&code.body), &mut { MOST_TERMS })?,
+            term: Term::body(
+                std::slice::from_ref(&code.body),
+                &mut Search { catalog, room: MOST_TERMS },
+            )?,
             misses: Cell::new(0),
         })
     }
 }
 
-pub fn chain(first: Box<Expr>, rest: Vec<(Binary, Expr)>, span: Span) -> Kind {
-    simple_if_possible(Expr { kind: Kind::Chain(first, rest), span })
+pub fn chain(first: Box<Expr>, rest: Vec<(Binary, Expr)>, span: Span, catalog: &Catalog) -> Kind {
+    simple_if_possible(Expr { kind: Kind::Chain(first, rest), span }, catalog)
 }
 
 /// A script's own function is left to find out for itself whether it is a formula.
-pub fn call(callee: Box<Expr>, arguments: Vec<Expr>, span: Span) -> Kind {
+pub fn call(callee: Box<Expr>, arguments: Vec<Expr>, span: Span, catalog: &Catalog) -> Kind {
     let is_built_in = matches!(callee.kind, Kind::Constant(_));
     let call = Expr { kind: Kind::Call(callee, arguments), span };
-    if is_built_in { simple_if_possible(call) } else { call.kind }
+    if is_built_in { simple_if_possible(call, catalog) } else { call.kind }
 }
 
-fn simple_if_possible(chain: Expr) -> Kind {
-    match Term::of(&chain, &mut { MOST_TERMS }) {
+fn simple_if_possible(chain: Expr, catalog: &Catalog) -> Kind {
+    match Term::of(&chain, &mut Search { catalog, room: MOST_TERMS }) {
         Some(term) => Kind::Simple(Box::new(Simple {
             formula: Formula { term, misses: Cell::new(0) },
             chain,

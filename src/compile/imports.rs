@@ -8,19 +8,8 @@ use super::{Binding, Compiler, Meaning, Module, Names, Unit};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
-use crate::io::files;
+use crate::io::text;
 use crate::syntax::ast::{Literal, NodeId, Syntax};
-
-pub const STANDARD_LIBRARY: [(&str, &str); 2] = [
-    ("std/effects", include_str!("../interpreter/std/effects.anim")),
-    ("std/plot", include_str!("../interpreter/std/plot.anim")),
-];
-
-/// The part of the standard library that has a function of this name.
-pub fn standard_module_with(name: &str) -> Option<&'static str> {
-    let head = format!("\nfunction {name}(");
-    STANDARD_LIBRARY.iter().find(|(_, text)| text.contains(&head)).map(|(module, _)| *module)
-}
 
 impl Compiler<'_> {
     /// Brings in the names of every `import` among `nodes`.
@@ -33,11 +22,7 @@ impl Compiler<'_> {
                 Ok(module) => {
                     self.imports.insert(node.span.start, module);
                     self.note_import(text.tree[path].span, alias, module);
-                    self.bring_in(
-                        self.interpreter.program.modules[module].names.clone(),
-                        alias,
-                        node.span,
-                    );
+                    self.bring_in(self.program.modules[module].names.clone(), alias, node.span);
                 }
                 Err(errors) => self.errors.extend(errors),
             }
@@ -63,17 +48,16 @@ impl Compiler<'_> {
                 let warning =
                     Diagnostic::warning(format!("this `import` replaces another `{name}`")).at(at);
                 let warning = warning.related(earlier.span, "the one that is hidden");
-                crate::value::Context::warn(
-                    self.interpreter,
-                    warning.help("`import \"…\" as lib` keeps the names apart"),
-                );
+                self.program
+                    .warnings
+                    .push(warning.help("`import \"…\" as lib` keeps the names apart"));
             }
         }
     }
 
     fn module(&mut self, name: &str, at: Span) -> Result<usize, Vec<Diagnostic>> {
         let (path, source) = self.find(name).map_err(|error| error.at(at))?;
-        let program = &mut self.interpreter.program;
+        let program = &mut *self.program;
         if let Some(&module) = program.by_path.get(&path) {
             return Ok(module);
         }
@@ -94,31 +78,32 @@ impl Compiler<'_> {
             return Err(Diagnostic::error(message).at(at).into());
         }
         program.importing.push((path.clone(), source.name.clone(), Some(at)));
-        let compiled = self.interpreter.compile(Arc::new(source), Unit::Module, Names::default());
-        let program = &mut self.interpreter.program;
+        let compiled = self.program.compile(Arc::new(source), Unit::Module, Names::default());
+        let program = &mut *self.program;
         program.importing.pop();
         let (function, names) = compiled?;
         let file = program.functions[function as usize].span.file;
-        program.modules.push(Module { function, has_run: false, names: Rc::new(names), file });
+        program.modules.push(Module { function, names: Rc::new(names), file });
         program.by_path.insert(path, program.modules.len() - 1);
         Ok(program.modules.len() - 1)
     }
 
     fn find(&self, name: &str) -> Fallible<(PathBuf, Source)> {
         let folder = &self.text.source.folder;
-        if let Some((_, text)) = STANDARD_LIBRARY.iter().find(|(known, _)| *known == name) {
+        let modules = self.program.catalog.modules;
+        if let Some((_, text)) = modules.iter().find(|(known, _)| *known == name) {
             return Ok((name.into(), Source::new(name, folder, text)));
         }
         let standard = name.starts_with("std/").then(|| {
             format!(
                 "the standard library has {}",
-                listed(STANDARD_LIBRARY.map(|(name, _)| name), "and")
+                listed(modules.iter().map(|(name, _)| *name), "and")
             )
         });
-        let file = self.interpreter.files.read(folder, name, limits::SOURCE_BYTES);
+        let file = self.program.files.read(folder, name, limits::SOURCE_BYTES);
         let file = file.map_err(|error| error.maybe_help(standard))?;
         let shown = folder.join(name);
-        let text = files::decode(&file.bytes, name)?;
+        let text = text::decode(&file.bytes, name)?;
         Ok((
             file.real_path,
             Source::new(

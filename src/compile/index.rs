@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Compiler, Meaning, Names, ParsedFile, Unit};
-use crate::base::diagnostic::Diagnostic;
+use super::{Compiler, Meaning, Names, ParsedFile, Program, Unit};
 use crate::base::source::{FileId, Source, Span};
-use crate::interpreter::Interpreter;
 
 /// A declaration is known by the span of its name.
 #[derive(Default)]
@@ -26,26 +24,12 @@ pub struct SymbolIndex {
     pub namespaces: BTreeMap<Span, Vec<Span>>,
 }
 
-impl Interpreter {
+impl Program {
     /// Goes on past every error.
-    pub fn index(&mut self, source: Arc<Source>) -> SymbolIndex {
-        self.program.index = Some(SymbolIndex::default());
-        let names = self.compile_script(source).unwrap_or_default();
-        SymbolIndex {
-            top_level: declarations(&names),
-            ..self.program.index.take().unwrap_or_default()
-        }
-    }
-
-    pub fn compile_errors(&mut self, source: Arc<Source>) -> Vec<Diagnostic> {
-        self.compile_script(source).err().unwrap_or_default()
-    }
-
-    fn compile_script(&mut self, source: Arc<Source>) -> Result<Names, Vec<Diagnostic>> {
-        self.program.begin_with(&source);
-        let compiled = self.compile(source, Unit::Script, Names::default());
-        self.program.end_script();
-        Ok(compiled?.1)
+    pub fn index(mut self, source: Arc<Source>) -> SymbolIndex {
+        self.index = Some(SymbolIndex::default());
+        let (_, names) = self.add(source, Unit::Script).unwrap_or_default();
+        SymbolIndex { top_level: declarations(&names), ..self.index.unwrap_or_default() }
     }
 }
 
@@ -58,13 +42,13 @@ impl Compiler<'_> {
     }
 
     pub(super) fn note_use(&mut self, span: Span, declaration: Span) {
-        if let Some(index) = &mut self.interpreter.program.index {
+        if let Some(index) = &mut self.program.index {
             index.uses.insert(span, declaration);
         }
     }
 
     pub(super) fn note_import(&mut self, path: Span, alias: Option<Span>, module: usize) {
-        let program = &mut self.interpreter.program;
+        let program = &mut *self.program;
         if let (Some(index), module) = (&mut program.index, &program.modules[module]) {
             index.imports.insert(path, module.file);
             index.namespaces.extend(alias.map(|alias| (alias, declarations(&module.names))));

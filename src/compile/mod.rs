@@ -4,24 +4,27 @@ mod animation;
 pub mod code;
 mod expressions;
 pub mod formula;
+pub mod globals;
 mod imports;
 mod index;
 mod scope;
+pub mod standard;
 mod statements;
 
-use std::path::PathBuf;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use imports::{STANDARD_LIBRARY, standard_module_with};
 pub use index::SymbolIndex;
 pub use scope::{Binding, Meaning, Names};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{FileId, Source, Span};
-use crate::interpreter::Interpreter;
+use crate::base::source::{FileId, Source, Sources, Span};
+use crate::catalog::{Catalog, Class};
+use crate::io::files::Files;
 use crate::syntax::ast::{NodeId, Syntax, Tree};
 use crate::syntax::{self, MOST_ERRORS};
 use crate::value::Value;
@@ -29,12 +32,18 @@ use code::{Expr, FunctionCode, Kind};
 use scope::FunctionScope;
 
 /// All the code of one run.
-#[derive(Default)]
 pub struct Program {
+    pub catalog: &'static Catalog,
+    pub sources: Rc<RefCell<Sources>>,
     pub functions: Vec<Rc<FunctionCode>>,
     pub modules: Vec<Module>,
     /// The top-level names of the script, or of the REPL.
     pub names: Names,
+    pub usage: Usage,
+    /// For whoever shows them to take.
+    pub warnings: Vec<Diagnostic>,
+    pub files: Arc<Files>,
+    overrides: Vec<(String, String)>,
     /// Only while a script is compiled to be looked at, and not to be run.
     index: Option<SymbolIndex>,
     by_path: FxHashMap<PathBuf, usize>,
@@ -42,9 +51,17 @@ pub struct Program {
     importing: Vec<(PathBuf, String, Option<Span>)>,
 }
 
+/// What the code may do, which a run must know before any bind has been read.
+#[derive(Default)]
+pub struct Usage {
+    pub reads_mouse: bool,
+    /// Whether an item of a sequence may be bound.
+    pub binds_items: bool,
+    pub classes_made_in_functions: Vec<Class>,
+}
+
 pub struct Module {
     pub function: u32,
-    pub has_run: bool,
     names: Rc<Names>,
     file: FileId,
 }
@@ -77,7 +94,7 @@ impl ParsedFile {
 }
 
 struct Compiler<'a> {
-    interpreter: &'a mut Interpreter,
+    program: &'a mut Program,
     text: Rc<ParsedFile>,
     unit: Unit,
     names: Names,
@@ -89,9 +106,44 @@ struct Compiler<'a> {
     depth: usize,
 }
 
-impl Interpreter {
-    /// Gives the function that runs `source`, and `names` with its top-level names added.
-    pub fn compile(
+impl Program {
+    /// `overrides` are names of top-level variables, each with the expression that replaces its initial value.
+    pub fn new(
+        catalog: &'static Catalog,
+        files: Arc<Files>,
+        overrides: Vec<(String, String)>,
+    ) -> Program {
+        Program {
+            catalog,
+            sources: Rc::default(),
+            functions: Vec::new(),
+            modules: Vec::new(),
+            names: Names::default(),
+            usage: Usage::default(),
+            warnings: Vec::new(),
+            files,
+            overrides,
+            index: None,
+            by_path: FxHashMap::default(),
+            importing: Vec::new(),
+        }
+    }
+
+    /// Gives the function that runs `source`, and the top-level names that there are after it.
+    pub fn add(
+        &mut self,
+        source: Arc<Source>,
+        unit: Unit,
+    ) -> Result<(u32, Names), Vec<Diagnostic>> {
+        // An import of the script itself must be seen as a cycle.
+        let path = self.files.real_path(Path::new(&source.name)).filter(|_| unit != Unit::Query);
+        self.importing.extend(path.map(|path| (path, source.name.clone(), None)));
+        let compiled = self.compile(source, unit, self.names.clone());
+        self.importing.clear();
+        compiled
+    }
+
+    fn compile(
         &mut self,
         source: Arc<Source>,
         unit: Unit,
@@ -99,15 +151,14 @@ impl Interpreter {
     ) -> Result<(u32, Names), Vec<Diagnostic>> {
         let text = self.parse(source)?;
         let functions = vec![FunctionScope::default()];
-        let (imports, errors) = Default::default();
         let mut compiler = Compiler {
-            interpreter: self,
+            program: self,
             text: text.clone(),
             unit,
             names,
             functions,
-            imports,
-            errors,
+            imports: FxHashMap::default(),
+            errors: Vec::new(),
             depth: 0,
         };
         let body = match unit {
@@ -118,18 +169,14 @@ impl Interpreter {
         let Compiler { mut errors, names, .. } = compiler;
         errors.sort_by_key(|error| error.span);
         errors.truncate(MOST_ERRORS);
-        if errors.is_empty() || self.program.index.is_some() {
-            Ok((function, names))
-        } else {
-            Err(errors)
-        }
+        if errors.is_empty() || self.index.is_some() { Ok((function, names)) } else { Err(errors) }
     }
 
     fn parse(&mut self, source: Arc<Source>) -> Result<Rc<ParsedFile>, Vec<Diagnostic>> {
         let file = self.sources.borrow_mut().add(source.clone());
         let parsed = syntax::parse(&source.text, file);
         let text = Rc::new(ParsedFile { source, file, tree: parsed.tree });
-        match &mut self.program.index {
+        match &mut self.index {
             Some(index) => {
                 index.has_syntax_errors |= !parsed.errors.is_empty();
                 index.texts.push(text.clone());
@@ -138,18 +185,6 @@ impl Interpreter {
             None => return Err(parsed.errors),
         }
         Ok(text)
-    }
-}
-
-impl Program {
-    /// Lets an import of the script itself be seen as a cycle.
-    pub fn begin_with(&mut self, source: &Source) {
-        let path = PathBuf::from(&source.name).canonicalize().ok();
-        self.importing = path.map(|path| (path, source.name.clone(), None)).into_iter().collect();
-    }
-
-    pub fn end_script(&mut self) {
-        self.importing.clear();
     }
 }
 
@@ -162,7 +197,7 @@ impl Compiler<'_> {
 
     /// Suggestions cost a look at every name, so they stop when no more errors will be shown.
     fn has_enough_errors(&self) -> bool {
-        self.errors.len() >= MOST_ERRORS || self.interpreter.program.index.is_some()
+        self.errors.len() >= MOST_ERRORS || self.program.index.is_some()
     }
 
     fn span(&self, node: NodeId) -> Span {

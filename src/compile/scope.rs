@@ -4,14 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Compiler, Unit, standard_module_with};
+use super::{Compiler, Program, Unit, globals, standard};
 use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::Span;
 use crate::base::suggestions;
-use crate::catalog::{BaseType, Cardinality, Class, Type};
+use crate::catalog::{BaseType, Cardinality, Type};
 use crate::compile::code::{Declaration, Expr, FunctionCode, Kind, Variable};
 use crate::compile::formula::Formula;
-use crate::interpreter::library;
 use crate::syntax::ast::TypeName;
 use crate::value::{Store, Value};
 
@@ -96,11 +95,7 @@ impl Compiler<'_> {
         let mut is_ready = false;
         let variable = match earlier {
             Some(earlier) if earlier.span.file == span.file => {
-                self.interpreter
-                    .program
-                    .index
-                    .iter_mut()
-                    .for_each(|index| index.declared_twice += 1);
+                self.program.index.iter_mut().for_each(|index| index.declared_twice += 1);
                 let error = Diagnostic::error(format!("`{name}` is declared twice"))
                     .at(span)
                     .label("declared again here");
@@ -202,14 +197,14 @@ impl Compiler<'_> {
             Diagnostic::error(format!("`{name}` is used before its declaration"))
                 .at(span)
                 .related(later.span, "declared here")
-        } else if Class::named(name).is_some() {
+        } else if self.program.catalog.class(name).is_some() {
             error.help(format!("make one with braces: `{name} {{ … }}`"))
-        } else if let Some(module) = standard_module_with(name) {
+        } else if let Some(module) = standard::module_with(self.program.catalog, name) {
             error.help(format!("put `import \"{module}\"` at the top"))
-        } else if library::methods().any(|method| method.name() == name) {
+        } else if self.program.catalog.methods().any(|method| method.name == name) {
             error.help(format!("`{name}` is a method: write `value.{name}(…)`"))
         } else {
-            let built_in = library::global_names();
+            let built_in = globals::names(self.program.catalog);
             let known =
                 self.visible().map(|(name, _)| &**name).chain(built_in.iter().map(String::as_str));
             suggestions::suggest(error, name, known)
@@ -221,13 +216,13 @@ impl Compiler<'_> {
         let TypeName { name, sequence, optional } = written?;
         let cardinality = Cardinality::written(sequence, optional);
         let text = self.text.at(name);
-        if let Some(base) = BaseType::named(text) {
+        if let Some(base) = self.program.catalog.base_type(text) {
             return Some(Type { base, cardinality });
         }
         let known = BaseType::DECLARABLE
             .iter()
             .map(|(name, _)| *name)
-            .chain(Class::ALL.iter().map(|class| class.name()));
+            .chain(self.program.catalog.classes.iter().map(|class| class.name));
         self.errors.push(suggestions::suggest(
             Diagnostic::error(format!("unknown type `{text}`")).at(name),
             text,
@@ -268,7 +263,7 @@ impl Compiler<'_> {
         let captures = scope.captures.into_iter().map(|(_, variable)| variable).collect();
         let slots = scope.slots as usize;
         let globals = scope.globals.into_values().collect();
-        let functions = &mut self.interpreter.program.functions;
+
         let code = FunctionCode {
             name,
             span,
@@ -280,7 +275,37 @@ impl Compiler<'_> {
             body,
             formula: None,
         };
-        functions.push(Rc::new(FunctionCode { formula: Formula::of_function(&code), ..code }));
-        functions.len() as u32 - 1
+        let formula = Formula::of_function(&code, self.program.catalog);
+        self.program.functions.push(Rc::new(FunctionCode { formula, ..code }));
+        self.program.functions.len() as u32 - 1
+    }
+}
+
+impl Program {
+    /// The top-level variables, in order of declaration.
+    pub fn variables(&self) -> Vec<(Rc<str>, Rc<Store>)> {
+        let named = self
+            .names
+            .iter()
+            .filter_map(|(name, binding)| Some((name.clone(), binding.store()?.clone())));
+        let mut variables: Vec<_> = named.collect();
+        variables.sort_by_key(|(_, store)| store.serial);
+        variables
+    }
+
+    /// Every top-level name.
+    pub fn top_level_names(&self) -> Vec<String> {
+        self.names.keys().map(|name| name.to_string()).collect()
+    }
+
+    /// The name of each `import … as`, with the names in it.
+    pub fn namespaces(&self) -> Vec<(String, Vec<String>)> {
+        let inner = |(name, binding): (&Rc<str>, &Binding)| match &binding.meaning {
+            Meaning::Namespace(names) => {
+                Some((name.to_string(), names.keys().map(|name| name.to_string()).collect()))
+            }
+            Meaning::Variable(_) => None,
+        };
+        self.names.iter().filter_map(inner).collect()
     }
 }

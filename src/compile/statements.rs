@@ -13,23 +13,23 @@ use crate::value::Value;
 
 /// What becomes of what a statement gives.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Role {
+pub struct Purpose {
     pub giving: Giving,
     pub keeps_value: bool,
 }
 
-impl Role {
-    pub const COLLECTED: Role = Role { giving: Giving::Collect, keeps_value: false };
-    pub const VALUE: Role = Role { giving: Giving::Drop, keeps_value: true };
-    const RESULT: Role = Role { giving: Giving::CollectLast, keeps_value: true };
-    const SHOWN: Role = Role { giving: Giving::Collect, keeps_value: true };
+impl Purpose {
+    pub const COLLECTED: Purpose = Purpose { giving: Giving::Collect, keeps_value: false };
+    pub const VALUE: Purpose = Purpose { giving: Giving::Drop, keeps_value: true };
+    const RESULT: Purpose = Purpose { giving: Giving::CollectLast, keeps_value: true };
+    const SHOWN: Purpose = Purpose { giving: Giving::Collect, keeps_value: true };
 
     /// For the statements before the last.
-    fn without_value(self) -> Role {
+    fn without_value(self) -> Purpose {
         if self.giving == Giving::Drop {
-            Role { keeps_value: false, ..self }
+            Purpose { keeps_value: false, ..self }
         } else {
-            Role::COLLECTED
+            Purpose::COLLECTED
         }
     }
 }
@@ -37,14 +37,14 @@ impl Role {
 impl Compiler<'_> {
     pub(super) fn top_level(&mut self, nodes: &[NodeId]) -> Expr {
         self.import_all(nodes);
-        let statements = self.statements(nodes, Role::COLLECTED);
+        let statements = self.statements(nodes, Purpose::COLLECTED);
         if self.unit == Unit::Script {
             self.check_overrides();
         }
         Expr { kind: Kind::Block(Box::new([]), statements), span: self.text.whole() }
     }
 
-    fn statements(&mut self, nodes: &[NodeId], last_role: Role) -> Vec<Expr> {
+    fn statements(&mut self, nodes: &[NodeId], last_purpose: Purpose) -> Vec<Expr> {
         let text = self.text.clone();
         nodes.iter().for_each(|&node| self.declare_ahead(&text.tree[node].syntax));
         let mut hoisted = Vec::new();
@@ -58,7 +58,7 @@ impl Compiler<'_> {
                 );
                 let warning =
                     warning.at(span).help("a value must start on the same line as `return`");
-                crate::value::Context::warn(self.interpreter, warning);
+                self.program.warnings.push(warning);
             }
             match syntax {
                 Syntax::Function(function) if let Some(name) = function.name => {
@@ -69,17 +69,19 @@ impl Compiler<'_> {
                     hoisted.push(Expr { kind: Kind::Declare(Box::new(declaration)), span });
                 }
                 // A Stage shows in its window, and would print as the whole scene.
-                Syntax::Object(class, _) if text.at(*class) == "Stage" && self.is_top_level() => {
-                    rest.push(self.statement(node, Role::COLLECTED))
+                Syntax::Object(class, _)
+                    if self.is_top_level() && self.program.catalog.is_stage(text.at(*class)) =>
+                {
+                    rest.push(self.statement(node, Purpose::COLLECTED))
                 }
                 _ if self.unit == Unit::Entry && self.is_top_level() => {
                     let only_prints = matches!(syntax, Syntax::Name(..) | Syntax::Member(..));
-                    let shown =
-                        self.statement(node, if only_prints { Role::VALUE } else { Role::SHOWN });
+                    let shown = self
+                        .statement(node, if only_prints { Purpose::VALUE } else { Purpose::SHOWN });
                     rest.push(Expr { kind: Kind::Show(Box::new(shown)), span });
                 }
-                _ if index + 1 == nodes.len() => rest.push(self.statement(node, last_role)),
-                _ => rest.push(self.statement(node, last_role.without_value())),
+                _ if index + 1 == nodes.len() => rest.push(self.statement(node, last_purpose)),
+                _ => rest.push(self.statement(node, last_purpose.without_value())),
             }
         }
         hoisted.extend(rest);
@@ -101,10 +103,10 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn statement(&mut self, node: NodeId, role: Role) -> Expr {
+    pub(super) fn statement(&mut self, node: NodeId, purpose: Purpose) -> Expr {
         self.nested(node, |this, syntax, span| match syntax {
             Syntax::Block(nodes) => {
-                let (slots, statements) = this.in_block(|this| this.statements(nodes, role));
+                let (slots, statements) = this.in_block(|this| this.statements(nodes, purpose));
                 match <[Expr; 1]>::try_from(statements) {
                     Ok([only])
                         if slots.is_empty()
@@ -119,18 +121,18 @@ impl Compiler<'_> {
             Syntax::If(branches, otherwise) => {
                 let branches = branches
                     .iter()
-                    .map(|&(test, body)| (this.expression(test), this.statement(body, role)));
+                    .map(|&(test, body)| (this.expression(test), this.statement(body, purpose)));
                 Kind::If(
                     branches.collect(),
-                    otherwise.map(|body| Box::new(this.statement(body, role))),
+                    otherwise.map(|body| Box::new(this.statement(body, purpose))),
                 )
             }
             &Syntax::For { name, over, filter, body } => {
-                this.for_loop(name, over, filter, body, role)
+                this.for_loop(name, over, filter, body, purpose)
             }
             &Syntax::While(test, body) => Kind::While(Box::new([
                 this.expression(test),
-                this.loop_body(body, role.without_value()),
+                this.loop_body(body, purpose.without_value()),
             ])),
             Syntax::Variable(variable) => this.variable(variable),
             &Syntax::Assign(target, operator, value) => this.assignment(target, operator, value),
@@ -161,13 +163,16 @@ impl Compiler<'_> {
                 ),
             },
             Syntax::Include(included) => this.include(included),
-            Syntax::KeyFrame { .. } if role.giving != Giving::Drop => {
-                Kind::Give(role.giving, Box::new(Expr { kind: this.key_frame(syntax, true), span }))
-            }
+            Syntax::KeyFrame { .. } if purpose.giving != Giving::Drop => Kind::Give(
+                purpose.giving,
+                Box::new(Expr { kind: this.key_frame(syntax, true), span }),
+            ),
             // No operator gives anything that could be collected.
             Syntax::Binary(..) => this.value(syntax, span),
-            _ if role == Role::VALUE => this.value(syntax, span),
-            _ => Kind::Give(role.giving, Box::new(Expr { kind: this.value(syntax, span), span })),
+            _ if purpose == Purpose::VALUE => this.value(syntax, span),
+            _ => {
+                Kind::Give(purpose.giving, Box::new(Expr { kind: this.value(syntax, span), span }))
+            }
         })
     }
 
@@ -199,7 +204,7 @@ impl Compiler<'_> {
         over: NodeId,
         filter: Option<NodeId>,
         body: NodeId,
-        role: Role,
+        purpose: Purpose,
     ) -> Kind {
         let over = self.expression(over);
         let (_, compiled) = self.in_block(|this| {
@@ -209,22 +214,22 @@ impl Compiler<'_> {
             // No script can spell this name, so only `indexof` finds it.
             this.name_slot(format!("indexof {}", this.text.at(name)), slot + 1, name);
             let filter = filter.map(|filter| this.expression(filter));
-            let body = this.loop_body(body, role);
+            let body = this.loop_body(body, purpose);
             For {
                 slot,
                 over,
                 filter,
                 body,
-                keeps_values: role.keeps_value,
-                collects: role.giving != Giving::Drop,
+                keeps_values: purpose.keeps_value,
+                collects: purpose.giving != Giving::Drop,
             }
         });
         Kind::For(Box::new(compiled))
     }
 
-    fn loop_body(&mut self, body: NodeId, role: Role) -> Expr {
+    fn loop_body(&mut self, body: NodeId, purpose: Purpose) -> Expr {
         let was_in_loop = std::mem::replace(&mut self.function_scope().in_loop, true);
-        let body = self.statement(body, role);
+        let body = self.statement(body, purpose);
         self.function_scope().in_loop = was_in_loop;
         body
     }
@@ -251,11 +256,11 @@ impl Compiler<'_> {
     fn overriding(&mut self, written: &ast::Variable) -> Option<Expr> {
         let name = self.text.at(written.name).to_owned();
         let applies = self.unit == Unit::Script && self.is_top_level() && !written.constant;
-        let mut overrides = self.interpreter.settings.overrides.iter().rev();
+        let mut overrides = self.program.overrides.iter().rev();
         let (_, code) = overrides.find(|(target, _)| applies && *target == name)?.clone();
         let source = Source::new(format!("--set {name}"), self.text.source.folder.clone(), &code);
         let known = self.errors.len();
-        let value = match self.interpreter.parse(Arc::new(source)) {
+        let value = match self.program.parse(Arc::new(source)) {
             Ok(text) => {
                 let script = std::mem::replace(&mut self.text, text);
                 let value = self.only_expression();
@@ -274,7 +279,7 @@ impl Compiler<'_> {
     }
 
     fn check_overrides(&mut self) {
-        for (name, _) in self.interpreter.settings.overrides.clone() {
+        for (name, _) in self.program.overrides.clone() {
             let error = Diagnostic::error(format!(
                 "`--set {name}`: the script has no top-level `var {name}`"
             ));
@@ -303,10 +308,12 @@ impl Compiler<'_> {
             if operator.is_none() { self.bindable(value) } else { self.expression(value) };
         if let (Kind::Bind(_, link), &Syntax::Bind(source)) =
             (&mut value.kind, &text.tree[written].syntax)
-            && matches!(text.tree[target].syntax, Syntax::Member(_, name) if text.at(name) == "position")
+            && matches!(text.tree[target].syntax, Syntax::Member(_, name) if self.program.catalog.is_play_position(text.at(name)))
         {
             *link = self.plain_target(source);
         }
+        self.program.usage.binds_items |= matches!(value.kind, Kind::Bind(..))
+            && matches!(place.bare().kind, Kind::Index(_) | Kind::Dereference(_));
         if let (&Syntax::Index(sequence, _), None) = (&self.text.tree[target].syntax, operator) {
             value = self.as_item_of(sequence, value);
         }
@@ -380,7 +387,7 @@ impl Compiler<'_> {
         };
         let parameters = function.parameters.iter().map(parameter).collect();
         let result = self.declared_type(function.result);
-        let body = self.statement(function.body, Role::RESULT);
+        let body = self.statement(function.body, Purpose::RESULT);
         let name = function.name.map(|name| self.text.at(name).into());
         self.finish_function(name, function.name.unwrap_or(span), parameters, result, body)
     }

@@ -117,22 +117,21 @@ impl Request {
 
     pub fn new(output: PathBuf, format: Format) -> Request {
         let jobs = crate::raster::cores();
-        let (at, from, to, frames, fps, width, sheet) = Default::default();
         Request {
             output,
             format,
-            at,
-            from,
-            to,
-            frames,
-            fps,
+            at: None,
+            from: None,
+            to: None,
+            frames: None,
+            fps: None,
             scale: 1.0,
-            width,
+            width: None,
             hold: Time::ZERO,
             jobs,
             quality: Request::DEFAULT_QUALITY,
             motion_blur: 1,
-            sheet,
+            sheet: None,
             is_strict: false,
         }
     }

@@ -73,7 +73,7 @@ pub fn run(
         drop(jobs);
         let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         // Ctrl-C also reaches ffmpeg, whose complaint would then mislead.
-        replay.session.interpreter.check_interrupt()?;
+        replay.session.check_interrupt()?;
         made.and(written.map_err(Failure::from))
     })
 }
@@ -87,7 +87,7 @@ fn make_all(
 ) -> Result<(), Failure> {
     let mut last: Job = None;
     for (frame, worker) in schedule.frames.clone().zip(workers.iter().cycle()) {
-        replay.session.interpreter.check_interrupt()?;
+        replay.session.check_interrupt()?;
         let mut job = None;
         if !schedule.is_held(frame) {
             let moment = |sample: u32| {

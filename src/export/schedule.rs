@@ -6,9 +6,7 @@ use super::{Format, Observer, Request};
 use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::limits;
 use crate::base::time::Time;
-use crate::catalog::Attr;
 use crate::runtime::{Replay, SceneLength};
-use crate::value::Value;
 
 /// Browsers slow a GIF down if a frame lasts less than 20 ms.
 const FASTEST_GIF: f64 = 50.0;
@@ -34,7 +32,7 @@ impl Schedule {
         request: &Request,
         observer: &mut dyn Observer,
     ) -> Result<Schedule, Failure> {
-        let fps = request.fps.unwrap_or(replay.session.interpreter.fps());
+        let fps = request.fps.unwrap_or(replay.session.fps());
         let is_still = request.is_still() && request.sheet.is_none();
         let (from, to, shows_end) = match request.at {
             Some(at) => (at, at, true),
@@ -128,8 +126,8 @@ fn span(
     if let Some(to) = request.to {
         return Ok((from, to, false));
     }
-    let found = match replay.session.stage_attribute(Attr::Duration) {
-        Ok(Value::Time(duration)) => SceneLength::Stated(duration.max(Time::ZERO)),
+    let found = match replay.session.stated_duration() {
+        Ok(Some(duration)) => SceneLength::Stated(duration),
         Err(error) if replay.next_run().is_none() => return Err(replay.failure(error)),
         _ => SceneLength::of(&replay.config, limits::TRIGGERS_WITHOUT_UNTIL)?,
     };
@@ -160,7 +158,7 @@ fn span(
         SceneLength::Endless(_)
             if let Some(frames) = request.frames.as_ref().filter(|_| !is_still) =>
         {
-            let fps = request.fps.unwrap_or(replay.session.interpreter.fps());
+            let fps = request.fps.unwrap_or(replay.session.fps());
             Ok((from, from + Time::from_frames(frames.end as f64, fps).unwrap_or_default(), false))
         }
         _ => {

@@ -3,6 +3,7 @@
 use crate::base::diagnostic::{Diagnostic, Failure, Severity};
 use crate::base::source::Span;
 use crate::base::time::Time;
+use crate::compile::Unit;
 use crate::ide::analysis::Analysis;
 use crate::runtime::{Replay, RunConfig, SceneLength, Session};
 use crate::syntax::MOST_ERRORS;
@@ -26,11 +27,10 @@ pub fn findings(config: RunConfig) -> Failure {
 
 /// Only what can be told without running the script.
 pub fn findings_by_reading(config: &RunConfig) -> Failure {
-    let mut replay = Replay::new(config.clone(), None);
-    let scripts = config.runs.iter().map(|run| run.source.clone());
-    let errors: Vec<Diagnostic> =
-        scripts.flat_map(|source| replay.session.interpreter.compile_errors(source)).collect();
-    with_what_reading_finds(replay.failure(errors), config)
+    let mut program = config.program();
+    let compiled = config.runs.iter().map(|run| program.add(run.source.clone(), Unit::Script));
+    let errors = compiled.filter_map(Result::err).flatten().collect();
+    with_what_reading_finds(Failure::new(errors, program.sources.take()), config)
 }
 
 fn with_what_reading_finds(mut found: Failure, config: &RunConfig) -> Failure {
@@ -85,11 +85,9 @@ fn play(replay: &mut Replay) -> Result<(), Failure> {
 
 /// Binds and interpolators only run when something reads them.
 fn look_at_everything(session: &mut Session) -> Result<(), Diagnostic> {
-    if session.stage().is_ok() {
+    if session.stage_span().is_some() {
         session.picture()?;
     }
-    let mut variables = session.interpreter.variables().into_iter();
-    let outcome = variables
-        .try_for_each(|(_, store)| store.slot(0).resolved(&mut session.interpreter).map(drop));
-    session.done(outcome)
+    let mut values = session.variables().into_iter().map(|(_, value)| value);
+    session.inspect(|context| values.try_for_each(|value| value.resolved(context).map(drop)))
 }

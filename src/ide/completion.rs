@@ -1,7 +1,8 @@
 //! What kind of word belongs at the end of some half-written text.
 
-use crate::catalog::{Access, Attr, Attribute, BaseType, Choice, Class};
-use crate::interpreter::library;
+use crate::catalog::{Access, Attr, BaseType, Choice, Class};
+use crate::compile::globals;
+use crate::interpreter::library::CATALOG;
 use crate::motion::easing::Easing;
 use crate::syntax;
 use crate::syntax::token::{KEYWORDS, Kind, Token};
@@ -37,7 +38,7 @@ pub fn wanted(text: &str) -> (usize, Wanted) {
     let brace = open_bracket(&tokens)
         .filter(|&at| tokens[at].kind == Kind::OpenBrace)
         .map(|at| &tokens[..at]);
-    let class = brace.and_then(|before| Class::named(before.last()?.text(&probe)));
+    let class = brace.and_then(|before| CATALOG.class(before.last()?.text(&probe)));
     let wanted = match &tokens[..] {
         _ if text[start..].starts_with(|first: char| first.is_ascii_digit()) => Wanted::Nothing,
         [.., last] if matches!(last.kind, Kind::Var | Kind::Def | Kind::Function | Kind::As) => {
@@ -47,8 +48,7 @@ pub fn wanted(text: &str) -> (usize, Wanted) {
         [.., last] if last.kind == Kind::Tween => Wanted::Easing,
         [.., name, last] if last.kind == Kind::Colon => {
             match class
-                .zip(Attr::named(name.text(&probe)))
-                .and_then(|(class, attr)| class.attribute(attr))
+                .and_then(|class| class.attribute(name.text(&probe)))
                 .map(|attribute| attribute.of.base)
             {
                 Some(BaseType::Choice(among)) => Wanted::Choice(among),
@@ -103,25 +103,23 @@ fn path(mut tokens: &[Token], text: &str) -> String {
     parts.into_iter().rev().collect()
 }
 
-pub fn settable(class: Class) -> impl Iterator<Item = &'static Attribute> {
+pub fn settable(class: Class) -> impl Iterator<Item = Attr> {
     class.attributes().filter(|attribute| attribute.access != Access::ReadOnly)
 }
 
 pub fn easings() -> impl Iterator<Item = String> {
-    let makers = library::builtins()
-        .map(|builtin| builtin.name())
+    let makers = CATALOG
+        .signatures
+        .iter()
+        .copied()
+        .map(|builtin| builtin.name)
         .filter(|name| name.starts_with(char::is_uppercase));
     Easing::constants().map(|(name, _)| name).chain(makers.map(String::from))
 }
 
 pub fn built_in_names() -> impl Iterator<Item = String> {
-    let classes = Class::ALL.iter().filter(|class| !class.is_piece()).map(|class| class.name());
-    KEYWORDS
-        .iter()
-        .copied()
-        .chain(classes)
-        .map(String::from)
-        .chain(library::global_names().iter().cloned())
+    let classes = CATALOG.constructible().map(|class| class.name);
+    KEYWORDS.iter().copied().chain(classes).map(String::from).chain(globals::names(&CATALOG))
 }
 
 #[cfg(test)]
@@ -133,8 +131,8 @@ mod tests {
         let cases = [
             ("ball.clip.sh", Wanted::MemberOf("ball.clip".into())),
             ("x = bars[i + 1].", Wanted::MemberOf("bars[]".into())),
-            ("Circle { x: f(1, 2), ra", Wanted::AttributeOf(Class::Circle)),
-            ("Group { content: [Rect {\n  ", Wanted::AttributeOf(Class::Rect)),
+            ("Circle { x: f(1, 2), ra", Wanted::AttributeOf(CATALOG.class("Circle").unwrap())),
+            ("Group { content: [Rect {\n  ", Wanted::AttributeOf(CATALOG.class("Rect").unwrap())),
             ("Circle { x: max(1, ", Wanted::Anything),
             ("ball => { x: 1, ", Wanted::FieldOf("ball".into())),
             ("x => 1 tween EA", Wanted::Easing),

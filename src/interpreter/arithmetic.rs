@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use crate::base::limits;
-use crate::catalog::{Attr, Class};
+use crate::catalog::{Component, Role};
 use crate::compile::code::Variable;
 use crate::compile::formula::{Formula, Simple, Term};
 use crate::syntax::ast::Binary::{self, *};
@@ -75,11 +75,7 @@ impl Interpreter {
     fn term(&mut self, term: &Term) -> f64 {
         match term {
             Term::Number(number) => *number,
-            Term::Local(slot)
-                if let Value::Number(number) = self.stack[self.base + *slot as usize] =>
-            {
-                number
-            }
+            Term::Local(slot) if let Value::Number(number) = self.stack[*slot] => number,
             _ => self.compound_term(term),
         }
     }
@@ -118,16 +114,20 @@ impl Interpreter {
             Term::Number(number) => Some(*number),
             Term::Local(slot) => self.looking_at(&Variable::Local(*slot), number),
             Term::Variable(variable) => self.looking_at(variable, number),
-            Term::Member(owner, name, attr) => {
-                self.looking_at(owner, |owner| match (owner, attr) {
-                    (Value::Record(record), _) => Some(record.ready_number(record.index_of(name)?)),
-                    (Value::Object(object), Some(attr))
-                        if object.class() != Some(Class::Timeline) =>
-                    {
-                        Some(object.ready_number(object.slot_of(*attr)?))
+            Term::Member(owner, member) => {
+                self.looking_at(owner, |owner| match (owner, member.component) {
+                    (Value::Record(record), _) => {
+                        Some(record.ready_number(record.index_of(&member.name)?))
                     }
-                    (Value::Point(point), Some(Attr::X)) => Some(point.x),
-                    (Value::Point(point), Some(Attr::Y)) => Some(point.y),
+                    (Value::Object(object), _) => {
+                        let attr = member.attribute_of(object)?;
+                        let slot = object
+                            .slot_of(attr)
+                            .filter(|_| !matches!(attr.role, Role::PlayPosition));
+                        Some(object.ready_number(slot?))
+                    }
+                    (Value::Point(point), Some(Component::X)) => Some(point.x),
+                    (Value::Point(point), Some(Component::Y)) => Some(point.y),
                     _ => None,
                 })
             }
@@ -142,7 +142,7 @@ impl Interpreter {
             }
             Term::Define(slot, parts) => {
                 Some(self.term(&parts[0])).filter(|value| !value.is_nan()).map(|value| {
-                    self.stack[self.base + *slot as usize] = Value::Number(value);
+                    self.stack[*slot] = Value::Number(value);
                     self.term(&parts[1])
                 })
             }
@@ -160,7 +160,7 @@ impl Interpreter {
     ) -> Option<T> {
         match (self.existing_cell(variable), variable) {
             (Some(cell), _) => look(cell.slots.borrow().first()?),
-            (None, Variable::Local(slot)) => look(&self.stack[self.base + *slot as usize]),
+            (None, Variable::Local(slot)) => look(&self.stack[*slot]),
             _ => None,
         }
     }
@@ -170,12 +170,8 @@ impl Interpreter {
     pub(super) fn existing_cell<'a>(&'a self, variable: &'a Variable) -> Option<&'a Rc<Store>> {
         match variable {
             Variable::Global(cell) => Some(cell),
-            Variable::Captured(index) => self.running.as_ref()?.captures.get(*index as usize),
-            Variable::Local(slot)
-                if let Value::Shared(cell) = &self.stack[self.base + *slot as usize] =>
-            {
-                Some(cell)
-            }
+            Variable::Captured(index) => self.stack.running.as_ref()?.captures.get(*index as usize),
+            Variable::Local(slot) if let Value::Shared(cell) = &self.stack[*slot] => Some(cell),
             Variable::Local(_) => None,
         }
     }
@@ -185,17 +181,17 @@ impl Interpreter {
         let function = self.looking_at(callee, |callee| {
             if let Value::Function(function) = callee { Some(function.clone()) } else { None }
         });
-        let (Some(function), first) = (function, self.stack.len()) else { return f64::NAN };
+        let (Some(function), first) = (function, self.stack.values.len()) else { return f64::NAN };
         for argument in arguments {
             let number = self.term(argument);
             if number.is_nan() {
-                self.stack.truncate(first);
+                self.stack.values.truncate(first);
                 return number;
             }
-            self.stack.push(Value::Number(number));
+            self.stack.values.push(Value::Number(number));
         }
         let result = self.call_formula(&function, first);
-        self.stack.truncate(first);
+        self.stack.values.truncate(first);
         result
     }
 
@@ -204,28 +200,31 @@ impl Interpreter {
     pub(super) fn call_formula(&mut self, function: &Rc<Function>, first: usize) -> f64 {
         let Code::Script(index) = function.code else { return f64::NAN };
         let code = self.program.functions[index as usize].clone();
-        let Some(formula) =
-            code.formula.as_ref().filter(|_| self.stack.len() - first == code.parameters.len())
+        let Some(formula) = code
+            .formula
+            .as_ref()
+            .filter(|_| self.stack.values.len() - first == code.parameters.len())
         else {
             return f64::NAN;
         };
-        if self.depth >= limits::CALL_DEPTH || self.spend(3).is_err() {
+        if self.stack.depth >= limits::CALL_DEPTH || self.spend(3).is_err() {
             return f64::NAN;
         }
         if code.slots > code.parameters.len() {
-            self.stack.resize(first + code.slots, Value::Unset);
+            self.stack.values.resize(first + code.slots, Value::Unset);
         }
-        let outer_base = std::mem::replace(&mut self.base, first);
-        let outer = (!function.captures.is_empty()).then(|| self.running.replace(function.clone()));
-        self.depth += 1;
-        let result = match self.depth.is_multiple_of(8) {
+        let outer_base = std::mem::replace(&mut self.stack.base, first);
+        let outer =
+            (!function.captures.is_empty()).then(|| self.stack.running.replace(function.clone()));
+        self.stack.depth += 1;
+        let result = match self.stack.depth.is_multiple_of(8) {
             true => limits::with_stack(|| self.formula(formula)),
             false => self.formula(formula),
         };
-        self.depth = self.depth - 1;
-        self.base = outer_base;
-        outer.into_iter().for_each(|outer| self.running = outer);
-        self.stack.truncate(first + code.parameters.len());
+        self.stack.depth -= 1;
+        self.stack.base = outer_base;
+        outer.into_iter().for_each(|outer| self.stack.running = outer);
+        self.stack.values.truncate(first + code.parameters.len());
         result
     }
 }

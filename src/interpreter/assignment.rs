@@ -4,17 +4,15 @@ use std::rc::Rc;
 
 use super::arithmetic::calculate;
 use super::evaluate::Evaluated;
+use super::places::position;
 use super::{Control, Interpreter};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
-use crate::catalog::{Access, Attr, Attribute, BaseType, Cardinality, Class, Type};
+use crate::catalog::attribute::Check;
+use crate::catalog::{Access, Attr, BaseType, Cardinality, Role, Type};
 use crate::compile::code::{Expr, Kind, Variable};
 use crate::syntax::ast::Binary;
-use crate::timeline::Plan;
-use crate::value::{Context, Holds, Place, Store, Value, check_item_count, cycles, mismatch};
-
-use super::places::position;
-use crate::value::Axis;
+use crate::value::{Axis, Context, Holds, Place, Store, Value, check_item_count, cycles, mismatch};
 
 impl Interpreter {
     pub(super) fn assign(
@@ -26,7 +24,6 @@ impl Interpreter {
     ) -> Evaluated<()> {
         let mut new = self.evaluate_expr(value)?;
         if let Kind::Variable(Variable::Local(slot)) = target.kind
-            && let slot = self.base + slot as usize
             && !matches!(self.stack[slot], Value::Shared(_) | Value::Bound(_) | Value::Unset)
         {
             if let Some(operator) = operator {
@@ -52,9 +49,12 @@ impl Interpreter {
         if !matches!((&place.store.holds, &new), (Holds::Sequence, Value::Object(_))) {
             self.note_assignment(&place, span);
         }
-        Ok(self.write(&place, new).map_err(|error| {
-            error.naming("this variable", self.sources.borrow().text(target.span))
-        })?)
+        let sources = self.program.sources.clone();
+        let what = || match place.store.holds {
+            Holds::Variable(_) => format!("`{}`", sources.borrow().text(target.span)),
+            _ => place.described(),
+        };
+        Ok(self.write_as(&place, new, &what)?)
     }
 
     /// Puts one Number in place of another, where no check can object. `None` if that is not the case.
@@ -67,7 +67,7 @@ impl Interpreter {
     ) -> Option<()> {
         let cell = self
             .existing_cell(variable)
-            .filter(|_| self.pure_since.is_none() && self.last_cursor_move().is_none())?;
+            .filter(|_| self.changes.pure_since().is_none() && self.last_cursor_move().is_none())?;
         let Holds::Variable(declared) = &cell.holds else { return None };
         declared
             .get()
@@ -80,14 +80,14 @@ impl Interpreter {
             }
             _ => return None,
         }
-        self.note_write();
+        self.changes.note_write();
         Some(())
     }
 
     pub(super) fn check_changeable(&self, store: &Store) -> Fallible<()> {
         store.check_writable()?;
-        match self.pure_since {
-            Some(since) if store.serial < since => {
+        match self.changes.pure_since() {
+            Some(since) if store.born() < since => {
                 self.check_impure("change anything outside itself")
             }
             _ => Ok(()),
@@ -96,69 +96,75 @@ impl Interpreter {
 
     /// Assigns, with every check.
     pub fn write(&mut self, place: &Place, value: Value) -> Fallible<()> {
+        self.write_as(place, value, &|| place.described())
+    }
+
+    /// `what` names the place in an error.
+    fn write_as(&mut self, place: &Place, value: Value, what: &dyn Fn() -> String) -> Fallible<()> {
         self.check_changeable(&place.store)?;
         place.check_exists()?;
-        let Some(attribute) = place.attribute_info() else {
+        let Some(attr) = place.attr() else {
             let value = match (value, place.declared()) {
                 (Value::Bound(bind), declared) => bind.fitted(declared, None),
-                (value, Some(declared)) => value.fitted(declared, &|| place.described(), self)?,
+                (value, Some(declared)) => value.fitted(declared, what, self)?,
                 (value, None) => value,
             };
-            return self.store(place, value);
+            return self.store(place, value, what);
         };
-        let is_timeline = place.store.class() == Some(Class::Timeline);
-        let fields = self.stored_form(attribute, value)?;
-        for (attr, value) in fields.into_iter().flatten() {
+        for (attr, value) in self.stored_form(attr, value)?.into_iter().flatten() {
             let place = Place::attribute(place.store.clone(), attr);
-            match (attr, value) {
-                (Attr::Position, value) if is_timeline => self.set_position(&place, value)?,
-                (Attr::Rate, Value::Number(rate)) => {
-                    Plan::check_rate(rate)?;
-                    self.store(&place, Value::Number(rate))?;
+            let what = &|| place.described();
+            match (attr.role, value) {
+                (Role::PlayPosition, value) => self.set_position(&place, value)?,
+                (Role::PlayRate, Value::Number(rate)) => {
+                    self.store(&place, Value::Number(rate), what)?;
                     self.control(&place.store, Control::SetRate(rate))?;
                 }
-                (Attr::Fps, Value::Number(fps)) => {
-                    self.set_fps(fps)?;
-                    self.store(&place, Value::Number(fps))?;
-                }
-                (_, value) => self.store(&place, value)?,
+                (_, value) => self.store(&place, value, what)?,
             }
         }
         Ok(())
     }
 
-    /// What giving `value` to an attribute puts in which slots.
+    /// Checks `value` for a literal or an assignment, and gives what that puts in which slots.
     pub(super) fn stored_form(
         &mut self,
-        attribute: &Attribute,
+        attr: Attr,
         value: Value,
     ) -> Fallible<[Option<(Attr, Value)>; 2]> {
-        let attr = attribute.attr;
-        let declared = attribute.of;
-        self.listens |= Attr::HANDLERS.contains(&attr);
-        self.hovers |= matches!(attr, Attr::OnEnter | Attr::OnExit);
-        let value = match (value, attribute.access) {
-            (_, Access::ReadOnly) => return Err(read_only(attr)),
-            (Value::Bound(_), Access::Plain) => {
+        let declared = attr.of;
+        self.scene.note_given(attr, &value);
+        let value = match (value, attr.access) {
+            (_, Access::ReadOnly) => return Err(attr.read_only_error()),
+            (Value::Bound(_), Access::AssignOnly) => {
                 return Err(Diagnostic::error(format!("`{attr}` cannot be bound")));
             }
             (bound @ Value::Bound(_), _) => bound,
             (value, _) => value.fitted(declared, &|| format!("`{attr}`"), self)?,
         };
+        match (attr.check, &value) {
+            (Some(Check::Number(check)), Value::Number(number)) => check(*number)?,
+            (Some(Check::Time(check)), Value::Time(time)) => check(*time)?,
+            _ => {}
+        }
+        if let (Role::FrameRate, Value::Number(fps)) = (attr.role, &value) {
+            self.check_impure("create a Stage")?;
+            self.frame_rate.set(*fps)?;
+        }
         let half = |axis: Option<Axis>| match (&value, axis) {
             (Value::Bound(bind), _) => bind.fitted(Some(declared), axis),
             (_, Some(axis)) => axis.of(&value),
             _ => value.clone(),
         };
-        Ok(match attribute.access {
+        Ok(match attr.access {
             Access::Both(x, y) => [Some((x, half(Some(Axis::X)))), Some((y, half(Some(Axis::Y))))],
             _ => [Some((attr, half(None))), None],
         })
     }
 
-    fn store(&mut self, place: &Place, value: Value) -> Fallible<()> {
+    fn store(&mut self, place: &Place, value: Value, what: &dyn Fn() -> String) -> Fallible<()> {
         match (place.content(), &value) {
-            (Value::Bound(bind), _) => return Err(is_bound(place, bind.span)),
+            (Value::Bound(bind), _) => return Err(is_bound(&what(), bind.span)),
             (Value::Driven(owner), Value::Bound(_)) => {
                 owner.evicted(self)?;
                 place.put(value);
@@ -166,7 +172,7 @@ impl Interpreter {
             (Value::Driven(owner), _) => owner.assign(value, self)?,
             _ => place.put(value),
         }
-        self.note_write();
+        self.changes.note_write();
         Ok(())
     }
 
@@ -178,10 +184,12 @@ impl Interpreter {
                 self.write(&link, value)
             }
             (_, value @ Value::Bound(_)) => {
-                self.store(place, value)?;
+                self.store(place, value, &|| place.described())?;
                 self.control(&place.store, Control::Follow)
             }
-            (Value::Bound(_) | Value::Driven(_), value) => self.store(place, value),
+            (Value::Bound(_) | Value::Driven(_), value) => {
+                self.store(place, value, &|| place.described())
+            }
             (_, Value::Number(position)) => {
                 self.control(&place.store, Control::SetPosition(position))
             }
@@ -200,9 +208,10 @@ impl Interpreter {
         if expr.is_place() {
             let place = self.place(expr)?;
             if let Value::Bound(bind) = place.content() {
-                return Err(is_bound(&place, bind.span).at(expr.span).into());
+                return Err(is_bound(&place.described(), bind.span).at(expr.span).into());
             }
-            (declared, value) = (place.declared(), self.read(&place)?);
+            declared = place.declared();
+            value = self.read(&place)?;
         } else {
             value = self.evaluate_expr(expr)?;
         }
@@ -214,7 +223,7 @@ impl Interpreter {
             return Err(error.at(expr.span).into());
         };
         self.check_changeable(&items)?;
-        self.note_write();
+        self.changes.note_write();
         Ok((items, declared))
     }
 
@@ -234,15 +243,17 @@ impl Interpreter {
                 .at(item.span)?;
         }
         check_item_count(items.len() + 1)?;
-        cycles::note_write(&items, &value);
+        items.note_write();
+        cycles::note_reference(&items, &value);
         items.slots.borrow_mut().push(value);
-        self.note_write();
+        self.changes.note_write();
         Ok(())
     }
 
     pub(super) fn delete(&mut self, from: &Expr, index: &Expr) -> Evaluated<()> {
         let (items, _) = self.changed_sequence(from, "delete")?;
-        let at = position(&self.evaluate_expr(index)?, items.len(), "sequence").at(index.span)?;
+        let at =
+            position(&self.evaluate_expr(index)?, items.len(), "sequence", "item").at(index.span)?;
         self.spend((items.len() - at) / 16)?;
         // A timeline animates a position in the sequence, which is about to hold another item.
         let is_driven = |slot: &Value| matches!(slot, Value::Driven(_));
@@ -262,18 +273,15 @@ impl Interpreter {
                 items.put_slot(moved, value);
             }
         }
+        items.note_write();
         let _removed = items.slots.borrow_mut().remove(at);
-        self.note_write();
+        self.changes.note_write();
         Ok(())
     }
 }
 
-fn is_bound(place: &Place, bind: Span) -> Diagnostic {
-    Diagnostic::error(format!("cannot change {}: it is bound", place.described()))
+fn is_bound(what: &str, bind: Span) -> Diagnostic {
+    Diagnostic::error(format!("cannot change {what}: it is bound"))
         .related(bind, "bound here")
         .help("change what the bind reads instead")
-}
-
-pub fn read_only(attr: Attr) -> Diagnostic {
-    Diagnostic::error(format!("`{attr}` is read-only"))
 }

@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::evaluate::{Evaluated, Exit};
-use super::library::{self, Arguments, wrong_count};
+use super::library::{self, Arguments};
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::BaseType;
+use crate::catalog::signature::wrong_count;
 use crate::compile::code::{Expr, FunctionCode, Kind, Member};
-use crate::value::{Bind, Code, Function, Value, mismatch, next_serial};
+use crate::value::{Bind, Code, Function, Value, mismatch};
 
 impl Interpreter {
     pub(super) fn closure(&mut self, index: u32) -> Value {
@@ -45,7 +46,8 @@ impl Interpreter {
         span: Span,
     ) -> Evaluated {
         let receiver = self.evaluate_expr(receiver)?;
-        match library::method(&receiver, &member.name) {
+        match self.program.catalog.method(receiver.value_type(), &member.name).map(library::builtin)
+        {
             Some(method) => {
                 let values = self.all(arguments)?;
                 Ok(method.call(
@@ -55,16 +57,13 @@ impl Interpreter {
             }
             None if matches!(receiver, Value::Record(_))
                 || receiver
-                    .class()
-                    .zip(member.attr)
-                    .is_some_and(|(class, attr)| class.attribute(attr).is_some()) =>
+                    .object()
+                    .is_some_and(|object| member.attribute_of(object).is_some()) =>
             {
                 let function = self.member(&receiver, member)?;
                 self.call_with(&function, Some(member.span), arguments, span)
             }
-            None => Err(super::unknown::unknown_member(&receiver, &member.name, true)
-                .at(member.span)
-                .into()),
+            None => Err(self.unknown_member(&receiver, &member.name, true).at(member.span).into()),
         }
     }
 
@@ -75,12 +74,12 @@ impl Interpreter {
         arguments: &[Expr],
         span: Span,
     ) -> Evaluated {
-        let first = self.stack.len();
+        let first = self.stack.values.len();
         for argument in arguments {
             match self.evaluate_expr(argument) {
-                Ok(value) => self.stack.push(value),
+                Ok(value) => self.stack.values.push(value),
                 Err(exit) => {
-                    self.stack.truncate(first);
+                    self.stack.values.truncate(first);
                     return Err(exit);
                 }
             }
@@ -96,20 +95,20 @@ impl Interpreter {
         at: Span,
     ) -> Fallible<Value> {
         let taken = if let Value::Function(function) = function { function.arity.1 } else { 1 };
-        let first = self.stack.len();
+        let first = self.stack.values.len();
         let is_script = matches!(function, Value::Function(f) if matches!(f.code, Code::Script(_)));
         // `xs.map(round)` must not hand the index to an optional parameter.
         let needed =
             if let Value::Function(function) = function { function.arity.0.max(1) } else { 1 };
-        self.stack.extend(
+        self.stack.values.extend(
             arguments.iter().take(if is_script { taken } else { needed.min(taken) }).cloned(),
         );
-        self.call_on_stack(function, first, &[], (self.depth > 0).then_some(at)).at(at)
+        self.call_on_stack(function, first, &[], (self.stack.depth > 0).then_some(at)).at(at)
     }
 
     /// Calls a function that the script did not write as one, and so has no place in a call chain.
     pub(super) fn call_quietly(&mut self, function: &Value) -> Fallible<Value> {
-        self.call_on_stack(function, self.stack.len(), &[], None)
+        self.call_on_stack(function, self.stack.values.len(), &[], None)
     }
 
     /// The arguments are on the stack from `first` on, and are gone afterwards.
@@ -123,28 +122,30 @@ impl Interpreter {
         if let Value::Function(function) = callee
             && let Code::Script(index) = function.code
         {
-            if self.stack[first..].iter().all(|argument| matches!(argument, Value::Number(_)))
+            if self.stack.values[first..]
+                .iter()
+                .all(|argument| matches!(argument, Value::Number(_)))
                 && let number = self.call_formula(function, first)
                 && !number.is_nan()
             {
-                self.stack.truncate(first);
+                self.stack.values.truncate(first);
                 return Ok(Value::Number(number));
             }
             let code = self.program.functions[index as usize].clone();
             let result = self.call_script(function, &code, first, written, site);
-            self.stack.truncate(first);
+            self.stack.values.truncate(first);
             return result;
         }
         if let (Value::Function(function), &[Value::Number(number)]) =
-            (callee, &self.stack[first..])
+            (callee, &self.stack.values[first..])
             && let Code::Library(index) = function.code
-            && let Some(result) = library::builtin(index).builtin().unary.map(|unary| unary(number))
+            && let Some(result) = library::builtin(index).signature.unary.map(|unary| unary(number))
             && !result.is_nan()
         {
-            self.stack.truncate(first);
+            self.stack.values.truncate(first);
             return Ok(Value::Number(result));
         }
-        let values: smallvec::SmallVec<[Value; 4]> = self.stack.drain(first..).collect();
+        let values: smallvec::SmallVec<[Value; 4]> = self.stack.values.drain(first..).collect();
         match (callee, &values[..]) {
             (Value::Function(function), _) if let Code::Library(index) = function.code => {
                 let arguments = Arguments {
@@ -175,7 +176,7 @@ impl Interpreter {
         written: &[Expr],
         site: Option<Span>,
     ) -> Fallible<Value> {
-        let given = self.stack.len() - first;
+        let given = self.stack.values.len() - first;
         if given < function.arity.0 || given > function.arity.1 {
             let name =
                 code.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
@@ -183,40 +184,42 @@ impl Interpreter {
                 wrong_count(&name, function.arity, given).related(code.span, "declared here")
             );
         }
-        if self.depth >= limits::CALL_DEPTH {
+        if self.stack.depth >= limits::CALL_DEPTH {
             let limit = crate::base::number::grouped(limits::CALL_DEPTH as u64);
             return Err(Diagnostic::error(format!("the call depth is over the limit of {limit}"))
                 .help("a function that calls itself needs a case in which it does not"));
         }
         for (index, parameter) in code.parameters[..given].iter().enumerate() {
             if let Some(declared) = parameter.declared {
-                let sources = self.sources.clone();
+                let sources = self.program.sources.clone();
                 let what = || format!("`{}`", sources.borrow().text(parameter.name));
-                let fitted =
-                    std::mem::take(&mut self.stack[first + index]).fitted(declared, &what, self);
+                let fitted = std::mem::take(&mut self.stack.values[first + index])
+                    .fitted(declared, &what, self);
                 let span = written.get(index).map_or(parameter.name, |argument| argument.span);
-                self.stack[first + index] = fitted
+                self.stack.values[first + index] = fitted
                     .map_err(|error| error.at(span).related(parameter.name, "declared here"))?;
             }
         }
-        self.stack.resize(first + code.slots.max(given), Value::Unset);
-        let outer =
-            (std::mem::replace(&mut self.base, first), self.running.replace(function.clone()));
+        self.stack.values.resize(first + code.slots.max(given), Value::Unset);
+        let outer = (
+            std::mem::replace(&mut self.stack.base, first),
+            self.stack.running.replace(function.clone()),
+        );
         let outer_collector = self.collector.take();
         let outer_move = self.last_cursor_move();
-        self.depth += 1;
+        self.stack.depth += 1;
         let outcome = limits::with_stack(|| self.run_body(code, given));
-        self.depth -= 1;
-        (self.base, self.running) = outer;
+        self.stack.depth -= 1;
+        (self.stack.base, self.stack.running) = outer;
         let collector = std::mem::replace(&mut self.collector, outer_collector);
         self.restore_cursor_move(outer_move);
         let result = match (outcome, collector) {
             (Err(Exit::Error(error)), _) => Err(error),
             (Ok(value), None) => Ok(value),
             (Ok(value), Some(collector)) => collector.into_result(value, false, code.span),
-            (Err(_), None) => Ok(std::mem::take(&mut self.returned)),
+            (Err(_), None) => Ok(std::mem::take(&mut self.stack.returned)),
             (Err(_), Some(collector)) => {
-                collector.into_result(std::mem::take(&mut self.returned), true, code.span)
+                collector.into_result(std::mem::take(&mut self.stack.returned), true, code.span)
             }
         };
         let result = match code.result {
@@ -247,31 +250,31 @@ impl Interpreter {
     /// Runs a file's top level, which gives to whatever is collecting.
     pub(super) fn run_top_level(&mut self, function: u32) -> Fallible<()> {
         let code = self.program.functions[function as usize].clone();
-        let first = self.stack.len();
-        self.stack.resize(first + code.slots, Value::Unset);
-        let outer_base = std::mem::replace(&mut self.base, first);
-        self.depth += 1;
+        let first = self.stack.values.len();
+        self.stack.values.resize(first + code.slots, Value::Unset);
+        let outer_base = std::mem::replace(&mut self.stack.base, first);
+        self.stack.depth += 1;
         let outcome = limits::with_stack(|| self.evaluate_expr(&code.body));
-        self.depth -= 1;
-        self.base = outer_base;
-        self.stack.truncate(first);
+        self.stack.depth -= 1;
+        self.stack.base = outer_base;
+        self.stack.values.truncate(first);
         if let Err(Exit::Error(error)) = outcome { Err(error) } else { Ok(()) }
     }
 
-    pub fn purely<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth == 0 {
-            self.refuel();
+    pub(super) fn purely<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let is_a_look = self.stack.depth == 0;
+        if is_a_look {
+            self.budget.refuel();
         }
-        let outer = self.pure_since.replace(next_serial());
+        let outer = self.changes.enter_pure(is_a_look);
         let result = work(self);
-        self.pure_since = outer;
+        self.changes.leave_pure(outer);
         result
     }
 
     pub(super) fn bound_value(&mut self, bind: &Bind) -> Fallible<Value> {
-        if let Some((_, value)) =
-            bind.cache.borrow().as_ref().filter(|(version, _)| *version == self.version)
-        {
+        let version = self.changes.version_for(bind.serial);
+        if let Some((_, value)) = bind.cache.borrow().as_ref().filter(|known| known.0 == version) {
             return Ok(value.clone());
         }
         if bind.evaluating.replace(true) {
@@ -296,7 +299,7 @@ impl Interpreter {
             _ => error.at(bind.span),
         })?;
         let value = bind.axis.map(|axis| axis.of(&value)).unwrap_or(value);
-        bind.cache.replace(Some((self.version, value.clone())));
+        bind.cache.replace(Some((self.changes.version_for(bind.serial), value.clone())));
         Ok(value)
     }
 }

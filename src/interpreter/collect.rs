@@ -8,7 +8,7 @@ use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::catalog::Class;
+use crate::catalog::ClassKind;
 use crate::compile::code::{Expr, Giving};
 use crate::timeline::{Body, Item, Plan, Trigger, objects};
 use crate::value::{Opaque, Store, Value, time_overflow};
@@ -177,7 +177,7 @@ impl Interpreter {
         let outer_move = self.last_cursor_move();
         let outcome = work(self);
         let collector = std::mem::replace(&mut self.collector, outer).unwrap_or_default();
-        if self.collector.is_some() || self.depth > 0 {
+        if self.collector.is_some() || self.stack.depth > 0 {
             self.restore_cursor_move(outer_move);
         }
         Ok((collector, outcome?))
@@ -245,13 +245,13 @@ impl Interpreter {
         if is_key_values(thing) && is_nothing(thing, true) {
             return self.add_keys(thing, span);
         }
-        match (thing, thing.class()) {
+        match (thing, thing.kind()) {
             (Value::Null, _) => Ok(()),
             (Value::Sequence(things), _) => {
                 crate::value::check_nesting(depth)?;
                 things.values(self)?.iter().try_for_each(|thing| self.add(thing, span, depth + 1))
             }
-            (Value::Object(timeline), Some(Class::Timeline)) => {
+            (Value::Object(timeline), Some(ClassKind::Timeline)) => {
                 let plan = Rc::new(objects::plan_of(timeline, self)?);
                 let collector = self.collector();
                 if collector.first.is_none() {
@@ -259,7 +259,7 @@ impl Interpreter {
                 }
                 collector.add_timeline(plan, span)
             }
-            (Value::Object(frame), Some(Class::KeyFrame)) => {
+            (Value::Object(frame), Some(ClassKind::KeyFrame)) => {
                 let mut collector = self.collector.take().unwrap_or_default();
                 let added = self.add_key_frame(&mut collector, frame, span);
                 self.collector = Some(collector);
@@ -371,13 +371,15 @@ fn first_thing(value: &Value) -> Option<Value> {
 }
 
 pub fn is_key_values(value: &Value) -> bool {
-    first_thing(value).is_some_and(|thing| thing.class() == Some(Class::InterpolatedLValue))
+    first_thing(value).is_some_and(|thing| thing.kind() == Some(ClassKind::KeyValue))
 }
 
 fn belongs_in_a_timeline(value: &Value) -> bool {
     first_thing(value).is_some_and(|thing| {
-        matches!(thing.class(), Some(Class::Timeline | Class::KeyFrame | Class::InterpolatedLValue))
-            || thing.opaque::<Direction>().is_some()
+        matches!(
+            thing.kind(),
+            Some(ClassKind::Timeline | ClassKind::KeyFrame | ClassKind::KeyValue)
+        ) || thing.opaque::<Direction>().is_some()
     })
 }
 
@@ -392,7 +394,7 @@ pub fn is_nothing(value: &Value, or_key_values: bool) -> bool {
                 pending.extend(items.slots.borrow().iter().cloned());
             }
             Value::Null => {}
-            _ if or_key_values && value.class() == Some(Class::InterpolatedLValue) => {}
+            _ if or_key_values && value.kind() == Some(ClassKind::KeyValue) => {}
             _ => return false,
         }
     }

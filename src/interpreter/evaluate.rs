@@ -12,8 +12,9 @@ use crate::base::limits;
 use crate::base::number::Format;
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::catalog::{Attr, BaseType};
+use crate::catalog::BaseType;
 use crate::compile::code::{Deep, Expr, For, Giving, Kind, Range, Variable};
+use crate::compile::globals::RunValue;
 use crate::syntax::ast::Binary;
 use crate::value::{
     Bind, Store, Value, check_item_count, check_text_length, mismatch, time_overflow,
@@ -24,7 +25,7 @@ pub enum Exit {
     Error(Diagnostic),
     Break,
     Continue,
-    /// The value is in `Interpreter::returned`.
+    /// The value is in `CallStack::returned`.
     Return,
 }
 
@@ -42,7 +43,7 @@ impl Interpreter {
         match &expr.kind {
             Kind::Constant(Value::Number(number)) => Ok(Value::Number(*number)),
             Kind::Variable(Variable::Local(slot))
-                if let Value::Number(number) = self.stack[self.base + *slot as usize] =>
+                if let Value::Number(number) = self.stack[*slot] =>
             {
                 Ok(Value::Number(number))
             }
@@ -51,7 +52,7 @@ impl Interpreter {
                 if let number = self.simple_number(simple)
                     && !number.is_nan() =>
             {
-                self.fuel -= 1;
+                self.budget.spend_unchecked(1);
                 Ok(Value::Number(number))
             }
             _ => self.compound(expr).map_err(|exit| match exit {
@@ -70,9 +71,8 @@ impl Interpreter {
             Kind::Simple(simple) => self.evaluate_expr(&simple.chain),
             Kind::Call(callee, arguments) => self.call_written(callee, arguments, expr.span),
             Kind::Member(owner, side)
-                if matches!(side.attr, Some(Attr::Width | Attr::Height))
-                    && let Kind::Member(node, bounds) = &owner.bare().kind
-                    && bounds.attr == Some(Attr::Bounds) =>
+                if side.size_axis.is_some()
+                    && let Kind::Member(node, bounds) = &owner.bare().kind =>
             {
                 let node = self.evaluate_expr(node)?;
                 Ok(self.side_of_bounds(&node, bounds, side)?)
@@ -95,7 +95,7 @@ impl Interpreter {
                 otherwise.as_ref().map_or(Ok(Value::Null), |body| self.evaluate_expr(body))
             }
             Kind::Block(slots, statements) => {
-                slots.iter().for_each(|&slot| self.stack[self.base + slot as usize] = Value::Unset);
+                slots.iter().for_each(|&slot| self.stack[slot] = Value::Unset);
                 statements
                     .iter()
                     .try_fold(Value::Null, |_, statement| self.evaluate_expr(statement))
@@ -119,16 +119,17 @@ impl Interpreter {
         let span = expr.span;
         Ok(match &expr.kind {
             Kind::Frames(time, frames) => {
-                self.first_frame_literal.get_or_insert(span);
-                let sum = Time::from_frames(*frames, self.fps)
+                if !self.changes.is_in_a_look() {
+                    self.frame_rate.fix(span);
+                }
+                let sum = Time::from_frames(*frames, self.frame_rate.get())
                     .and_then(|frames| frames.checked_add(*time));
                 Value::Time(sum.ok_or_else(time_overflow)?)
             }
-            Kind::Now => {
-                self.has_read_now = true;
-                Value::Time(self.playback.now())
-            }
-            Kind::Cursor => Value::Time(self.cursor()?),
+            Kind::Run(RunValue::Now) => Value::Time(self.playback.now()),
+            Kind::Run(RunValue::Cursor) => Value::Time(self.cursor()?),
+            Kind::Run(RunValue::Main) => Value::Object(self.main.clone()),
+            Kind::Run(RunValue::Mouse) => Value::Record(self.mouse.clone()),
             Kind::Template(first, parts) => self.template(first, parts)?,
             Kind::Point(parts) => Value::Point(Point::new(
                 self.number(&parts[0], "a Point's x")?,
@@ -185,16 +186,14 @@ impl Interpreter {
             }
             Kind::Delete(parts) => self.delete(&parts[0], &parts[1]).map(|()| Value::Null)?,
             Kind::Return(value) => {
-                self.returned = self.evaluate_expr(value)?;
+                self.stack.returned = self.evaluate_expr(value)?;
                 return Err(Exit::Return);
             }
             Kind::Break => return Err(Exit::Break),
             Kind::Continue => return Err(Exit::Continue),
             Kind::Import(module) => {
-                let module = &mut self.program.modules[*module];
-                if !std::mem::replace(&mut module.has_run, true) {
-                    let function = module.function;
-                    self.run_top_level(function)
+                if self.imported.insert(*module) {
+                    self.run_top_level(self.program.modules[*module].function)
                         .map_err(|error| error.during("in the file imported", span))?;
                 }
                 Value::Null
@@ -207,7 +206,7 @@ impl Interpreter {
                     || (is_empty_sequence && !matches!(inner.kind, Kind::For(_)))
                 {
                     let text = value.printed(self)? + "\n";
-                    self.print(&text)?;
+                    self.messages.print(&text)?;
                 }
                 Value::Null
             }
@@ -330,7 +329,6 @@ impl Interpreter {
     }
 
     fn rounds(&mut self, each: &For, items: impl Iterator<Item = Value>, span: Span) -> Evaluated {
-        let slot = self.base + each.slot as usize;
         let mut values = Vec::new();
         if each.keeps_values && each.filter.is_none() {
             values.reserve_exact(items.size_hint().0.min(1 << 20));
@@ -338,7 +336,8 @@ impl Interpreter {
         let is_one_sequence_each = each.collects && self.lays_side_by_side();
         for (index, item) in items.enumerate() {
             self.spend(1)?;
-            (self.stack[slot], self.stack[slot + 1]) = (item, Value::Number(index as f64));
+            self.stack[each.slot] = item;
+            self.stack[each.slot + 1] = Value::Number(index as f64);
             if let Some(filter) = &each.filter
                 && !self.test(filter)?
             {

@@ -8,9 +8,10 @@ use super::evaluate::Evaluated;
 use crate::base::diagnostic::{At, Diagnostic, Fallible, with_article};
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::catalog::{Attr, BaseType, Class};
+use crate::catalog::{BaseType, Class, ClassKind};
 use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind};
 use crate::motion::easing::Easing;
+use crate::timeline::classes::{INTERPOLATE, TWEENED_VALUE, VALUE, check_time};
 use crate::timeline::objects::{self, Written};
 use crate::timeline::{Body, Item, Key, Plan, Trigger};
 use crate::value::{Context, Opaque, Place, Store, Value, check_nesting, time_overflow};
@@ -60,9 +61,9 @@ impl Interpreter {
                     ));
                 }
                 Value::Object(Store::object(
-                    Class::InterpolatedValue,
+                    Class(&TWEENED_VALUE),
                     span,
-                    vec![(Attr::Value, value), (Attr::Interpolate, curve)],
+                    vec![(VALUE, value), (INTERPOLATE, curve)],
                 ))
             }
             Kind::Key(parts, is_whole) => {
@@ -148,7 +149,7 @@ impl Interpreter {
 
     fn key_frame(&mut self, frame: &KeyFrame, span: Span) -> Evaluated {
         let time = self.time(&frame.time, "a key frame's time")?;
-        objects::check_time(time).at(frame.time.span)?;
+        check_time(time).at(frame.time.span)?;
         if let Some((_, variable)) = &frame.label {
             let moment = if frame.after {
                 self.cursor()?.checked_add(time).ok_or_else(time_overflow)?
@@ -176,9 +177,9 @@ impl Interpreter {
     ) -> Fallible<Vec<Rc<Key>>> {
         let mut keys = Vec::new();
         key_values.each_thing(self, &mut |this, thing| {
-            let Some(object) = thing.instance_of(Class::InterpolatedLValue) else {
-                let help = match thing.class() {
-                    Some(Class::Timeline) => {
+            let Some(object) = thing.object_of(ClassKind::KeyValue) else {
+                let help = match thing.kind() {
+                    Some(ClassKind::Timeline) => {
                         "a Timeline has a length already; `rate` changes its speed"
                     }
                     _ => "a key value is a target and a value: `x => 100`",
@@ -214,7 +215,7 @@ impl Interpreter {
             if let Some(class) = class.filter(|class| current.class() != Some(*class)) {
                 let message = format!(
                     "expected {} here, but it is {}",
-                    with_article(class.name()),
+                    with_article(class.name),
                     current.described()
                 );
                 return Err(Diagnostic::error(message).at(goal.span));
@@ -234,8 +235,7 @@ impl Interpreter {
                 {
                     let written = written.and_then(|written| written.get(index));
                     let name_span = written.map_or(goal.span, |(name, _)| *name);
-                    let place =
-                        self.named(&current, name, Attr::named(name), false).at(name_span)?;
+                    let place = self.named(&current, name, false).at(name_span)?;
                     let span = written.map_or(goal.span, |(name, value)| name.to(value.span));
                     let part = Goal {
                         value,
@@ -267,10 +267,10 @@ impl Interpreter {
     fn unwrap_goal(&mut self, goal: &mut Goal) -> Fallible<Option<Class>> {
         let mut class = None;
         for _ in 0..crate::base::limits::NESTING {
-            if let Some(tween) = goal.value.instance_of(Class::InterpolatedValue).cloned() {
-                let own = tween.get(Attr::Interpolate, self)?;
+            if let Some(tween) = goal.value.object_of(ClassKind::TweenedValue).cloned() {
+                let own = tween.get(INTERPOLATE, self)?;
                 goal.curve = if own.is_null() { goal.curve.clone() } else { own };
-                goal.value = tween.get(Attr::Value, self)?;
+                goal.value = tween.get(VALUE, self)?;
             } else if let Some(OfClass(wanted, fields)) = goal.value.opaque() {
                 class = Some(*wanted);
                 goal.value = fields.clone();

@@ -8,8 +8,9 @@ use super::Interpreter;
 use super::evaluate::Evaluated;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
-use crate::catalog::{Attr, Class};
+use crate::catalog::{ClassKind, Role};
 use crate::compile::code::{Expr, Kind, Variable};
+use crate::scene::nodes::stage;
 use crate::value::{Code, Context, Place, PlaceId, Store, Value, next_serial};
 
 #[derive(Default)]
@@ -35,12 +36,7 @@ impl Interpreter {
             Kind::Member(owner, member) => {
                 let owner = self.evaluate_expr(owner)?;
                 let value = self.member(&owner, member)?;
-                (
-                    value,
-                    owner
-                        .store()
-                        .and_then(|_| self.named(&owner, &member.name, member.attr, false).ok()),
-                )
+                (value, owner.store().and_then(|_| self.member_place(&owner, member, false).ok()))
             }
             Kind::Index(parts) => {
                 let owner = self.evaluate_expr(&parts[0])?;
@@ -52,7 +48,7 @@ impl Interpreter {
                 (self.element(&owner, &index, parts[1].span)?, place)
             }
             Kind::Variable(Variable::Local(slot))
-                if !matches!(self.stack[self.base + *slot as usize], Value::Shared(_)) =>
+                if !matches!(self.stack[*slot], Value::Shared(_)) =>
             {
                 return self.evaluate_expr(read);
             }
@@ -65,7 +61,7 @@ impl Interpreter {
             place.parts().find_map(|(part, _)| lints.keyed.get(&part.id()).copied())
         });
         if let Some(key) = keyed {
-            let text = self.sources.borrow().text(read.span).to_owned();
+            let text = self.program.sources.borrow().text(read.span).to_owned();
             self.warn(
                 Diagnostic::warning(format!("`{text}` is read at set-up, before any key has changed it"))
                     .at(read.span)
@@ -98,9 +94,9 @@ impl Interpreter {
     pub(super) fn note_assignment(&mut self, place: &Place, span: Span) {
         if let Some(lints) = &mut self.lints
             && lints.cursor_moved.is_some_and(|moved| place.store.serial < moved)
-            && !place
-                .attr()
-                .is_some_and(|attr| Attr::HANDLERS.contains(&attr) || attr == Attr::Duration)
+            && !place.attr().is_some_and(|attr| {
+                matches!(attr.role, Role::Handler { .. }) || attr == stage::DURATION
+            })
         {
             lints.assigned.entry(span).or_default().insert(place.store.serial);
         }
@@ -108,7 +104,7 @@ impl Interpreter {
 
     pub(super) fn warn_of_late_assignments(&mut self) {
         let assigned = self.lints.take().map(|lints| lints.assigned).unwrap_or_default();
-        let Some(stage) = self.stage.clone().filter(|_| !assigned.is_empty()) else { return };
+        let Some(stage) = self.scene.stage().filter(|_| !assigned.is_empty()) else { return };
         let drawn = self.reachable_from(stage);
         let mut spans: Vec<Span> = assigned
             .into_iter()
@@ -133,7 +129,7 @@ impl Interpreter {
         let mut pending = vec![stage];
         let mut seen = FxHashSet::default();
         while let Some(store) = pending.pop() {
-            if !seen.insert(store.serial) || store.class() == Some(Class::Timeline) {
+            if !seen.insert(store.serial) || store.kind() == Some(ClassKind::Timeline) {
                 continue;
             }
             for slot in store.slots.borrow().iter() {

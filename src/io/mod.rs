@@ -1,8 +1,11 @@
 //! Files: what a script may read, text and tables from bytes, and writing all or nothing.
 
 pub mod atomic;
+pub mod file_system;
 pub mod files;
+pub mod scripts;
 pub mod table;
+pub mod text;
 
 use std::io;
 

@@ -10,6 +10,8 @@ use crate::base::time::Time;
 #[derive(Default)]
 pub struct Clock {
     pub now: Cell<Time>,
+    /// Set whenever a script reads `now`, since a picture that does is never still.
+    pub was_read: Cell<bool>,
     /// Rises each time script code has run to its end.
     pub turn: Cell<u64>,
     /// Whether overlaps are worth a warning.

@@ -6,14 +6,16 @@ use super::clock::Clock;
 use super::playhead::{Moment, Playhead, Status};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
-use crate::catalog::Attr;
+use crate::catalog::PlayStatus;
 use crate::interpreter::{Control, Playback};
 use crate::timeline::FlatTimeline;
+use crate::timeline::classes::POSITION;
 use crate::timeline::objects::{TimelineState, plan_of};
 use crate::value::{Context, Driver, Place, Store, Value};
 
 impl Playback for Rc<Clock> {
     fn now(&self) -> Time {
+        self.was_read.set(true);
         self.now.get()
     }
 
@@ -54,23 +56,30 @@ impl Playback for Rc<Clock> {
         outcome
     }
 
-    fn status(&self, timeline: &Store, attr: Attr, context: &mut dyn Context) -> Fallible<Value> {
+    fn status(
+        &self,
+        timeline: &Store,
+        wanted: PlayStatus,
+        context: &mut dyn Context,
+    ) -> Fallible<Value> {
         let playhead = playhead_of(timeline);
         let status = playhead.as_ref().map_or(Status::Idle, |playhead| playhead.status());
-        Ok(match (attr, playhead) {
-            (Attr::Running, _) => Value::Boolean(status != Status::Idle),
-            (Attr::Paused, _) => Value::Boolean(status == Status::Paused),
-            (Attr::Time, Some(playhead)) => Value::Time(playhead.local(context)?),
-            (Attr::Time, None) => Value::Time(Time::ZERO),
-            (_, Some(playhead)) => playhead.position(context)?,
-            (_, None) if plan_of(timeline, context)?.body.cycle.is_never() => Value::Null,
-            (_, None) => Value::Number(0.0),
+        Ok(match (wanted, playhead) {
+            (PlayStatus::Running, _) => Value::Boolean(status != Status::Idle),
+            (PlayStatus::Paused, _) => Value::Boolean(status == Status::Paused),
+            (PlayStatus::Time, Some(playhead)) => Value::Time(playhead.local(context)?),
+            (PlayStatus::Time, None) => Value::Time(Time::ZERO),
+            (PlayStatus::Position, Some(playhead)) => playhead.position(context)?,
+            (PlayStatus::Position, None) if plan_of(timeline, context)?.body.cycle.is_never() => {
+                Value::Null
+            }
+            (PlayStatus::Position, None) => Value::Number(0.0),
         })
     }
 }
 
 pub fn playhead_of(timeline: &Store) -> Option<Rc<Playhead>> {
-    timeline.native::<TimelineState>()?.playhead.borrow().clone()?.downcast().ok()
+    timeline.attachment::<TimelineState>()?.playhead.borrow().clone()?.downcast().ok()
 }
 
 /// Takes a new copy of a Timeline.
@@ -91,7 +100,7 @@ fn copied(
         );
     }
     let playhead = Rc::new(Playhead::new(plan, flat, clock.clone()));
-    timeline.native_or_default::<TimelineState>().playhead.replace(Some(playhead.clone()));
+    timeline.attachment_or_default::<TimelineState>().playhead.replace(Some(playhead.clone()));
     Ok(playhead)
 }
 
@@ -151,7 +160,7 @@ fn play(
 /// The target that a Timeline's `position` goes both ways with. Fails if it only goes one way.
 fn link_of(timeline: &Store) -> Fallible<Option<Place>> {
     let is_plain = |place: &Place| !matches!(place.content(), Value::Bound(_));
-    match timeline.given(Attr::Position) {
+    match timeline.given(POSITION) {
         Some(Value::Bound(bind)) => bind.linked.clone().filter(is_plain).map(Some).ok_or_else(|| {
             Diagnostic::error("cannot play a timeline whose `position` is bound to an expression")
                 .related(bind.span, "bound here")
@@ -167,7 +176,7 @@ pub fn follow(timeline: &Rc<Store>, clock: &Rc<Clock>, context: &mut dyn Context
     let playhead = engaged(timeline, clock, context)?;
     playhead.check_has_positions()?;
     if playhead.status() == Status::Playing {
-        timeline.put(Attr::Position, Value::Null);
+        timeline.put(POSITION, Value::Null);
         return Err(Diagnostic::error(
             "cannot bind or animate the `position` of a timeline that is playing",
         )

@@ -3,8 +3,6 @@
 use super::{Outlook, Replay, RunConfig};
 use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
-use crate::catalog::Attr;
-use crate::value::Value;
 
 const LONGEST_PERIOD: Time = Time(Time::SECOND.0 * 300);
 
@@ -25,8 +23,8 @@ impl SceneLength {
     pub fn of(config: &RunConfig, most_triggers: u64) -> Result<SceneLength, Failure> {
         let mut probe = Replay::new(config.clone(), None);
         probe.seek(config.runs.last().map_or(Time::ZERO, |last| last.time))?;
-        if let Ok(Value::Time(duration)) = probe.session.stage_attribute(Attr::Duration) {
-            return Ok(SceneLength::Stated(duration.max(Time::ZERO)));
+        if let Ok(Some(duration)) = probe.session.stated_duration() {
+            return Ok(SceneLength::Stated(duration));
         }
         Ok(
             match (probe.attempt(|session| session.settle(most_triggers))?, probe.session.period())
@@ -56,7 +54,7 @@ impl SceneLength {
 /// Then this looks for a small multiple of their period after which it does.
 fn true_period(probe: &mut Replay, from: Time, period: Time) -> Result<Option<Time>, Failure> {
     const MOST_MULTIPLES: i64 = 12;
-    if period > LONGEST_PERIOD || probe.session.stage().is_err() {
+    if period > LONGEST_PERIOD || probe.session.stage_span().is_none() {
         return Ok((period <= LONGEST_PERIOD).then_some(period));
     }
     let looks = |probe: &mut Replay, start: Time| {
@@ -65,9 +63,9 @@ fn true_period(probe: &mut Replay, from: Time, period: Time) -> Result<Option<Ti
             .map(|phase| probe.picture_at(start + period.times(phase).unwrap_or_default()))
             .collect::<Result<Vec<_>, _>>()
     };
-    probe.session.interpreter.has_read_now = false;
+    probe.session.forget_read_of_now();
     let first = looks(probe, from)?;
-    if probe.session.next_event().is_none() && !probe.session.interpreter.has_read_now {
+    if probe.session.next_event().is_none() && !probe.session.has_read_now() {
         return Ok(Some(period));
     }
     for multiple in (1..=MOST_MULTIPLES)

@@ -11,9 +11,9 @@ mod ownership;
 mod playhead;
 mod replay;
 mod session;
+mod views;
 
 pub use key_times::KeyTimes;
 pub use length::SceneLength;
-pub use mouse::takes_presses;
 pub use replay::{Replay, Run, RunConfig};
 pub use session::{Outlook, Session};

@@ -7,9 +7,12 @@ use kurbo::{Affine, Point};
 use super::Session;
 use super::input::Action;
 use crate::base::diagnostic::{At, Fallible};
-use crate::catalog::{Attr, Choice, Class};
+use crate::catalog::{Attr, Choice};
 use crate::display::hit;
-use crate::value::{Place, Store, Value};
+use crate::scene::attributes::{
+    ON_CLICK, ON_DRAG, ON_ENTER, ON_EXIT, ON_KEY, ON_PRESS, ON_RELEASE,
+};
+use crate::value::{Store, Value};
 
 /// The topmost node at a point and then its parents, up to the Stage, each with the way from its
 /// coordinates to the stage's.
@@ -29,21 +32,22 @@ impl Session {
             Action::Key(ref key) => {
                 let stage: Chain = self
                     .interpreter
-                    .stage
-                    .iter()
-                    .map(|stage| (stage.clone(), Affine::IDENTITY))
+                    .scene
+                    .stage()
+                    .into_iter()
+                    .map(|stage| (stage, Affine::IDENTITY))
                     .collect();
-                self.send(&stage, Attr::OnKey, Value::record([("key", Value::text(key.as_str()))]))
+                self.send(&stage, ON_KEY, Value::record([("key", Value::text(key.as_str()))]))
             }
-            Action::Move(point) => self.move_to(point, self.interpreter.hovers),
+            Action::Move(point) => self.move_to(point, self.interpreter.scene.needs_hover()),
             Action::Press(point, button) => {
                 self.move_to(point, true)?;
                 let chain = self.mouse.hovered.clone();
                 self.mouse.held.retain(|(held, _)| *held != button);
                 self.mouse.held.push((button, chain.clone()));
                 self.interpreter.set_mouse(point.x, point.y, true);
-                self.slide(&chain, button, point)?;
-                self.send(&chain, Attr::OnPress, event(point, button))
+                self.drag_control(&chain, button, point)?;
+                self.send(&chain, ON_PRESS, event(point, button))
             }
             Action::Release(point, button) => {
                 self.move_to(point, true)?;
@@ -52,13 +56,13 @@ impl Session {
                 let Some((_, mut pressed)) = held else {
                     return self.send(
                         &self.mouse.hovered.clone(),
-                        Attr::OnRelease,
+                        ON_RELEASE,
                         event(point, button),
                     );
                 };
-                self.send(&pressed, Attr::OnRelease, event(point, button))?;
+                self.send(&pressed, ON_RELEASE, event(point, button))?;
                 pressed.retain(|(node, _)| contains(&self.mouse.hovered, node));
-                self.send(&pressed, Attr::OnClick, event(point, button))
+                self.send(&pressed, ON_CLICK, event(point, button))
             }
         }
     }
@@ -69,8 +73,8 @@ impl Session {
         let held = self.mouse.held.first().cloned();
         let button = held.as_ref().map_or(Choice::Left, |(button, _)| *button);
         if let Some((_, pressed)) = held.filter(|_| has_moved) {
-            self.slide(&pressed, button, point)?;
-            self.send(&pressed, Attr::OnDrag, event(point, button))?;
+            self.drag_control(&pressed, button, point)?;
+            self.send(&pressed, ON_DRAG, event(point, button))?;
         }
         let now = if needs_hit { self.chain_at(point)? } else { Chain::new() };
         let before = std::mem::replace(&mut self.mouse.hovered, now.clone());
@@ -78,12 +82,12 @@ impl Session {
         let only_in = |chain: &Chain, other: &Chain| {
             chain.iter().filter(|(node, _)| !contains(other, node)).cloned().collect::<Chain>()
         };
-        self.send(&only_in(&before, &now), Attr::OnExit, event(point, button))?;
-        self.send(&only_in(&now, &before), Attr::OnEnter, event(point, button))
+        self.send(&only_in(&before, &now), ON_EXIT, event(point, button))?;
+        self.send(&only_in(&now, &before), ON_ENTER, event(point, button))
     }
 
     fn chain_at(&mut self, point: Point) -> Fallible<Chain> {
-        let Some(stage) = self.interpreter.stage.clone() else { return Ok(Chain::new()) };
+        let Some(stage) = self.interpreter.scene.stage() else { return Ok(Chain::new()) };
         let (picture, nodes) =
             self.interpreter.with_scene(|scene| scene.picture_with_nodes(&stage))?;
         if !picture.size.to_rect().contains(point) {
@@ -107,18 +111,18 @@ impl Session {
         Ok(())
     }
 
-    fn slide(&mut self, pressed: &Chain, button: Choice, point: Point) -> Fallible<()> {
-        let slider = pressed
-            .first()
-            .filter(|(node, _)| button == Choice::Left && node.class() == Some(Class::Slider));
-        let Some((slider, transform)) = slider else { return Ok(()) };
-        let place = Place::attribute(slider.clone(), Attr::Value);
-        // A slider whose value is bound only shows it.
-        if !matches!(place.content(), Value::Bound(_)) {
-            let value = self
-                .interpreter
-                .with_scene(|scene| scene.slider_value_at(slider, transform.inverse() * point))?;
-            self.interpreter.write(&place, Value::Number(value)).at(slider.span())?;
+    /// Moves a control, such as a Slider, that the left button was pressed on.
+    fn drag_control(&mut self, pressed: &Chain, button: Choice, point: Point) -> Fallible<()> {
+        let Some((node, transform)) = pressed.first().filter(|_| button == Choice::Left) else {
+            return Ok(());
+        };
+        let local = transform.inverse() * point;
+        let dragged = self.interpreter.with_scene(|scene| scene.dragged(node, local))?;
+        // One whose value is bound only shows it.
+        if let Some((place, value)) =
+            dragged.filter(|it| !matches!(it.0.content(), Value::Bound(_)))
+        {
+            self.interpreter.write(&place, value).at(node.span())?;
             self.end_turn();
         }
         Ok(())
@@ -135,12 +139,4 @@ fn event(point: Point, button: Choice) -> Value {
         ("y", Value::Number(point.y)),
         ("button", Value::Choice(button)),
     ])
-}
-
-/// Whether a press on `node`, or on a child of it, means something to the script.
-pub fn takes_presses(node: &Store) -> bool {
-    node.class() == Some(Class::Slider)
-        || [Attr::OnPress, Attr::OnClick, Attr::OnDrag, Attr::OnRelease]
-            .iter()
-            .any(|attr| node.has(*attr))
 }

@@ -8,9 +8,9 @@ use super::control;
 use super::playhead::Playhead;
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::time::Time;
-use crate::catalog::{Attr, Class};
 use crate::motion::color::{Color, Space};
 use crate::motion::mix;
+use crate::timeline::classes::POSITION;
 use crate::timeline::{Ends, Piece, Step, Track, check_unbound};
 use crate::value::{Context, Driver, Place, Store, Value};
 
@@ -112,12 +112,12 @@ impl Driver for Hold {
 
 /// Frees a Timeline's `position` from an owner that has no keys ahead for it, so that it can play again.
 pub fn free_spent_position(timeline: &Store, context: &mut dyn Context) -> Fallible<()> {
-    let Some(Value::Driven(owner)) = timeline.given(Attr::Position) else { return Ok(()) };
+    let Some(Value::Driven(owner)) = timeline.given(POSITION) else { return Ok(()) };
     let hold = (&*owner as &dyn Any).downcast_ref::<Hold>();
     if hold
         .is_some_and(|hold| !hold.playhead.has_keys_ahead(&hold.playhead.flat.tracks[hold.track]))
     {
-        timeline.put(Attr::Position, owner.value(context)?);
+        timeline.put(POSITION, owner.value(context)?);
         owner.evicted(context)?;
         control::stop_following(timeline, context)?;
     }
@@ -174,7 +174,7 @@ impl Playhead {
             piece: RefCell::default(),
             assigned: RefCell::default(),
         })));
-        if place.is(Class::Timeline, Attr::Position) {
+        if place.is_play_position() {
             control::follow(&place.store, &self.clock, context)?;
         }
         Ok(())
@@ -206,9 +206,9 @@ impl Playhead {
     /// Leaves each target with its start value.
     pub fn undo(self: &Rc<Self>) {
         let tracks = self.taken().map(|track| &self.flat.tracks[track]);
-        for track in tracks.filter(|track| {
-            self.holds(&track.place) && !track.place.is(Class::Timeline, Attr::Position)
-        }) {
+        for track in
+            tracks.filter(|track| self.holds(&track.place) && !track.place.is_play_position())
+        {
             track.place.put(track.start_value());
         }
     }
@@ -228,7 +228,7 @@ impl Playhead {
                 track.value(track.end, &[], context)
             });
             place.put(value?);
-            if place.is(Class::Timeline, Attr::Position) {
+            if place.is_play_position() {
                 control::stop_following(&place.store, context)?;
             }
         }

@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use super::clock::{Appointment, Clock, Phase};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
-use crate::catalog::Attr;
 use crate::motion::easing::Easing;
 use crate::motion::unit;
+use crate::timeline::classes::POSITION;
 use crate::timeline::{Cue, FlatTimeline, Plan, Repeat, Trigger, Walk};
 use crate::value::{Context, Store};
 
@@ -189,7 +189,7 @@ impl Playhead {
             return Err(Diagnostic::error("this timeline's `position` depends on itself")
                 .at(timeline.span()));
         }
-        let position = timeline.get(Attr::Position, context);
+        let position = timeline.get(POSITION, context);
         self.is_asking.set(false);
         Ok(self.time_at(position?.number().unwrap_or_default()))
     }

@@ -10,15 +10,20 @@ use crate::base::diagnostic::{Cause, Diagnostic, Failure};
 use crate::base::source::Source;
 use crate::base::time::Time;
 use crate::base::{limits, number};
+use crate::compile::Program;
 use crate::display::Picture;
+use crate::interpreter::library::CATALOG;
 use crate::interpreter::{Entry, Output, Settings};
 use crate::io::files::Files;
+use crate::scene::AssetCache;
 
 /// All that decides what a run shows. Any thread can make the same run from it.
 #[derive(Clone)]
 pub struct RunConfig {
     pub settings: Settings,
     pub files: Arc<Files>,
+    /// What earlier runs have decoded. It saves time, and decides nothing.
+    pub assets: Arc<AssetCache>,
     /// In order of time: a script, or what was typed in a REPL.
     pub runs: Vec<Run>,
     pub input: Vec<Event>,
@@ -36,7 +41,18 @@ pub struct Run {
 
 impl RunConfig {
     pub fn new(settings: Settings, files: Files) -> RunConfig {
-        RunConfig { settings, files: Arc::new(files), runs: Vec::new(), input: Vec::new() }
+        RunConfig {
+            settings,
+            files: Arc::new(files),
+            assets: Arc::default(),
+            runs: Vec::new(),
+            input: Vec::new(),
+        }
+    }
+
+    /// With nothing compiled yet.
+    pub fn program(&self) -> Program {
+        Program::new(&CATALOG, self.files.clone(), self.settings.overrides.clone())
     }
 
     /// The script may read what is below its own folder.
@@ -66,12 +82,7 @@ pub struct Replay {
 impl Replay {
     /// Runs nothing until the first `seek`.
     pub fn new(config: RunConfig, output: Option<Output>) -> Replay {
-        let session = Session::new(
-            config.settings.clone(),
-            config.files.clone(),
-            output.clone(),
-            &config.input,
-        );
+        let session = Session::new(&config, output.clone());
         Replay {
             session,
             config,
@@ -95,7 +106,7 @@ impl Replay {
     }
 
     pub fn failure(&self, diagnostics: impl Into<Vec<Diagnostic>>) -> Failure {
-        Failure::new(diagnostics.into(), self.session.interpreter.sources.borrow().clone())
+        Failure::new(diagnostics.into(), self.session.sources())
     }
 
     pub fn attempt<T, E: Into<Vec<Diagnostic>>>(
@@ -108,7 +119,7 @@ impl Replay {
 
     /// Those that are new since the last call. Running the script again does not repeat them.
     pub fn take_warnings(&mut self) -> Vec<Failure> {
-        for warning in self.session.interpreter.take_warnings() {
+        for warning in self.session.interpreter.messages.take_warnings() {
             let warning = self.failure(warning);
             if self.warned.insert(warning.summary()) {
                 self.warnings.push(warning);
@@ -154,15 +165,14 @@ impl Replay {
     /// Back to before the script ran.
     pub fn rewind(&mut self) {
         self.warnings = self.take_warnings();
-        let RunConfig { settings, files, input, .. } = &self.config;
-        self.session = Session::new(settings.clone(), files.clone(), self.output.clone(), input);
+        self.session = Session::new(&self.config, self.output.clone());
         self.runs_done = 0;
     }
 
     pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let output = self.session.interpreter.output.take();
+        let output = self.session.interpreter.messages.output.take();
         let result = work(self);
-        self.session.interpreter.output = output;
+        self.session.interpreter.messages.output = output;
         result
     }
 

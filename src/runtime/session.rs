@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::RunConfig;
 use super::clock::{Clock, Phase};
 use super::control::playhead_of;
 use super::input::{Action, Event};
@@ -13,16 +14,13 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{Source, Span};
 use crate::base::time::Time;
 use crate::base::{limits, number};
-use crate::catalog::Attr;
-use crate::display::Picture;
-use crate::interpreter::{Entry, Interpreter, Output, Query, Settings};
-use crate::io::files::Files;
-use crate::scene::Origins;
+use crate::interpreter::{Entry, Interpreter, Output};
 use crate::timeline::Mark;
-use crate::value::{Context, Store, Value};
+use crate::value::{Context, Value};
 
+/// The only way to a run from outside the runtime. `views.rs` has what can be asked of it.
 pub struct Session {
-    pub interpreter: Interpreter,
+    pub(super) interpreter: Interpreter,
     pub(super) clock: Rc<Clock>,
     input: VecDeque<Event>,
     pub(super) mouse: Mouse,
@@ -42,26 +40,34 @@ pub enum Outlook {
 }
 
 impl Session {
-    pub fn new(
-        settings: Settings,
-        files: Arc<Files>,
-        output: Option<Output>,
-        input: &[Event],
-    ) -> Session {
+    /// Runs nothing yet.
+    pub(super) fn new(config: &RunConfig, output: Option<Output>) -> Session {
         let clock = Rc::new(Clock::default());
-        let interpreter = Interpreter::new(settings, files, Rc::new(clock.clone()), output);
-        Session {
-            interpreter,
-            clock,
-            input: input.iter().cloned().collect(),
-            mouse: Mouse::default(),
-            actions: 0,
-            actions_now: 0,
-        }
+        let mut interpreter = Interpreter::new(
+            config.program(),
+            config.settings.clone(),
+            config.assets.clone(),
+            Rc::new(clock.clone()),
+        );
+        interpreter.messages.output = output;
+        let input = config.input.iter().cloned().collect();
+        Session { interpreter, clock, input, mouse: Mouse::default(), actions: 0, actions_now: 0 }
     }
 
     pub fn warn_of_overlaps(&mut self) {
         self.clock.is_checking.set(true);
+    }
+
+    pub fn check_interrupt(&self) -> Fallible<()> {
+        self.interpreter.budget.check_interrupt()
+    }
+
+    pub fn flush_output(&self) {
+        self.interpreter
+            .messages
+            .output
+            .iter()
+            .for_each(|output| drop(output.borrow_mut().flush()));
     }
 
     pub fn now(&self) -> Time {
@@ -102,7 +108,7 @@ impl Session {
     pub fn advance_to(&mut self, time: Time) -> Fallible<()> {
         while let Some(due) = self.next_event().filter(|due| *due <= time) {
             self.set_time(due);
-            self.interpreter.check_interrupt()?;
+            self.check_interrupt()?;
             let outcome = self.step();
             self.done(outcome)?;
         }
@@ -147,8 +153,8 @@ impl Session {
         arguments: &[Value],
         span: Span,
     ) -> Fallible<()> {
-        self.actions = self.actions + 1;
-        self.actions_now = self.actions_now + 1;
+        self.actions += 1;
+        self.actions_now += 1;
         if self.actions_now > limits::TRIGGERS_AT_ONE_INSTANT {
             self.stop_what_is_due();
             let limit = number::grouped(limits::TRIGGERS_AT_ONE_INSTANT);
@@ -231,7 +237,7 @@ impl Session {
 
     /// The key frames of `main`, and of the other timelines that are playing, in clock time.
     pub fn marks(&self) -> Vec<Mark> {
-        let main = playhead_of(self.interpreter.main_timeline());
+        let main = playhead_of(&self.interpreter.main);
         let moving = self.clock.moving.borrow();
         let others = moving
             .values()
@@ -249,37 +255,8 @@ impl Session {
         marks
     }
 
-    pub fn answer(&mut self, query: &Query) -> Fallible<Value> {
-        let outcome = self.interpreter.answer(query);
-        self.done(outcome)
-    }
-
-    pub fn stage(&self) -> Fallible<Rc<Store>> {
-        self.interpreter.stage.clone().ok_or_else(|| {
-            Diagnostic::error("there is nothing to draw: the script has no Stage")
-                .help("add `Stage { content: [ … ] }` with the nodes to show")
-        })
-    }
-
-    pub fn stage_attribute(&mut self, attr: Attr) -> Fallible<Value> {
-        self.stage()?.get(attr, &mut self.interpreter)
-    }
-
-    pub fn picture(&mut self) -> Fallible<Picture> {
-        let stage = self.stage()?;
-        let outcome = self.interpreter.with_scene(|scene| scene.picture(&stage));
-        self.done(outcome)
-    }
-
-    /// For vector export, which follows each item from one picture to the next.
-    pub fn followed_picture(&mut self, origins: &mut Origins) -> Fallible<Picture> {
-        let stage = self.stage()?;
-        let outcome = self.interpreter.with_scene(|scene| scene.followed_picture(&stage, origins));
-        self.done(outcome)
-    }
-
     /// Ends every piece of work, so that another session on this thread may run next.
-    pub fn done<T>(&mut self, outcome: Fallible<T>) -> Fallible<T> {
+    pub(super) fn done<T>(&mut self, outcome: Fallible<T>) -> Fallible<T> {
         self.interpreter.tidy();
         outcome.map_err(|error| error.when(self.now()))
     }

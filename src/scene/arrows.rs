@@ -3,8 +3,8 @@
 use kurbo::{BezPath, ParamCurve, Point};
 
 use super::Reader;
+use super::attributes::{END_ARROW, START_ARROW};
 use crate::base::diagnostic::Fallible;
-use crate::catalog::Attr;
 use crate::display::{Content, Geometry, Item, Shape};
 use crate::geometry::trim::Trimmer;
 use crate::value::{Store, Value};
@@ -17,8 +17,8 @@ impl Reader<'_> {
             Value::Boolean(is_shown) => Ok(if is_shown { usual } else { 0.0 }),
             _ => self.size(node, attr),
         };
-        let mut first = length_of(Attr::StartArrow)?;
-        let mut last = length_of(Attr::EndArrow)?;
+        let mut first = length_of(START_ARROW)?;
+        let mut last = length_of(END_ARROW)?;
         let path = Trimmer::new(&shape.geometry.outline().path);
         let from = stroke.trim.0 * path.length;
         let to = stroke.trim.1 * path.length;
@@ -27,8 +27,8 @@ impl Reader<'_> {
         }
         // Heads shrink to fit a short line, so that an arrow can grow from nothing.
         let fit = ((to - from) / (first + last)).clamp(0.0, 1.0);
-        first = first * fit;
-        last = last * fit;
+        first *= fit;
+        last *= fit;
         let mut heads = BezPath::new();
         if let Some((tip, base)) = ends(&path.between(from, from + first)) {
             add_head(&mut heads, tip, base);

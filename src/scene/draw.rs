@@ -1,65 +1,24 @@
-//! From the Stage to a display list.
+//! From nodes to the items of a display list.
 
 use std::rc::Rc;
 
-use kurbo::{Size, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::attributes::{ARROWS, BLEND_MODE, CLIP, CONTENT, EFFECT, MASK, OPACITY, VISIBLE};
+use super::descriptor::{Container, Node};
+use super::nodes::clip;
 use super::style::check_shadow_around;
 use super::{Reader, fast_path};
-use crate::base::diagnostic::{At, Diagnostic, Fallible};
-use crate::base::{limits, number};
-use crate::catalog::{Attr, Choice, Class};
-use crate::display::{
-    BlendMode, Clip, Content, Effect, Geometry, Group, Item, Mask, Picture, Pose, Shape,
-};
+use crate::base::diagnostic::{At, Fallible};
+use crate::catalog::attribute::bits;
+use crate::catalog::{Attr, Choice};
+use crate::display::{BlendMode, Content, Effect, Group, Item, Mask, Picture, Shape};
 use crate::motion::unit;
-use crate::value::{Store, Value};
+use crate::value::Store;
 
-const COMPOSITING: u128 =
-    Attr::Clip.bit() | Attr::Mask.bit() | Attr::Effect.bit() | Attr::BlendMode.bit();
-const ARROWS: u128 = Attr::StartArrow.bit() | Attr::EndArrow.bit();
+const COMPOSITING: u128 = bits(&[CLIP, MASK, EFFECT, BLEND_MODE]);
 
 impl Reader<'_> {
-    pub fn stage_size(&mut self, stage: &Store) -> Fallible<Size> {
-        let mut side = |attr| match self.number(stage, attr)? {
-            side if (1.0..=limits::PICTURE_SIDE.into()).contains(&side) => Ok(side),
-            side => {
-                let side = number::shortest(side);
-                let limit = number::grouped(limits::PICTURE_SIDE.into());
-                Err(Diagnostic::error(format!(
-                    "the Stage's `{attr}` is {side}, and must be from 1 to the limit of {limit} pixels"
-                )))
-            }
-        };
-        Ok(Size::new(side(Attr::Width)?, side(Attr::Height)?))
-    }
-
-    pub fn picture(&mut self, stage: &Store) -> Fallible<Picture> {
-        let size = self.stage_size(stage).at(stage.span())?;
-        let background = self.paint(stage, Attr::Background, size.to_rect())?;
-        let mut items = self.items_in(stage, Attr::Content)?;
-        if let Some(camera) = self.object(stage, Attr::Camera)? {
-            let center = size.to_vec2() / 2.0;
-            let pivot = Vec2::new(
-                self.number_or(&camera, Attr::X, center.x)?,
-                self.number_or(&camera, Attr::Y, center.y)?,
-            );
-            let rotate = -self.number(&camera, Attr::Rotate)?;
-            let zoom = self.size(&camera, Attr::Zoom)?;
-            let pose = Pose {
-                position: center - pivot,
-                pivot,
-                rotate,
-                scale: Vec2::splat(zoom),
-                skew: Vec2::ZERO,
-            };
-            items = vec![Item::posed(pose, Content::group(items))];
-        }
-        items.extend(self.items_in(stage, Attr::Overlay)?);
-        Ok(Picture { size, background, items })
-    }
-
     /// Also gives the node of each item's `id`.
     pub fn picture_with_nodes(
         &mut self,
@@ -69,7 +28,7 @@ impl Reader<'_> {
         Ok((self.picture(stage)?, self.drawn.take().unwrap_or_default()))
     }
 
-    fn items_in(&mut self, parent: &Store, attr: Attr) -> Fallible<Vec<Item>> {
+    pub(super) fn items_in(&mut self, parent: &Store, attr: Attr) -> Fallible<Vec<Item>> {
         let children = self.children(parent, attr)?;
         let mut items = Vec::with_capacity(children.len());
         // An error in this shows when a colour is next blended.
@@ -77,7 +36,7 @@ impl Reader<'_> {
             .context
             .color_space()
             .ok()
-            .filter(|_| self.drawn.is_none() && self.following.is_none());
+            .filter(|_| self.drawn.is_none() && self.origins.is_none());
         for child in &children {
             if space.is_some_and(|space| fast_path::add(child, space, &mut items).is_some()) {
                 self.count_visit(child)?;
@@ -90,8 +49,7 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, node: &Rc<Store>) -> Fallible<Option<Item>> {
-        let Some(class) = node.class() else { return Ok(None) };
-        self.item_with(node, class, |this| this.content(node, class).at(node.span()))
+        self.item_with(node, |this| this.content(node).at(node.span()))
     }
 
     /// Gives `content` all that every node has. `None` if the node is not seen.
@@ -99,13 +57,12 @@ impl Reader<'_> {
     pub(super) fn item_with(
         &mut self,
         node: &Rc<Store>,
-        class: Class,
         content: impl FnOnce(&mut Self) -> Fallible<Content>,
     ) -> Fallible<Option<Item>> {
         self.count_visit(node)?;
-        let opacity = unit(self.number_or(node, Attr::Opacity, 1.0)?) as f32;
-        if self.following.is_some() {
-            return self.followed_item(node, class, opacity, content);
+        let opacity = unit(self.number(node, OPACITY)?) as f32;
+        if self.origins.is_some() {
+            return self.item_with_origin(node, opacity, content);
         }
         if opacity == 0.0 || !self.is_visible(node)? {
             return Ok(None);
@@ -113,23 +70,22 @@ impl Reader<'_> {
         if let Some(drawn) = &mut self.drawn {
             drawn.insert(node.serial, node.clone());
         }
-        self.shown_item(node, class, opacity, content).map(Some)
+        self.shown_item(node, opacity, content).map(Some)
     }
 
     #[inline]
     pub(super) fn is_visible(&mut self, node: &Store) -> Fallible<bool> {
-        Ok(!node.has(Attr::Visible) || self.boolean(node, Attr::Visible)?)
+        Ok(!node.has(VISIBLE) || self.boolean(node, VISIBLE)?)
     }
 
     #[inline]
     pub(super) fn shown_item(
         &mut self,
         node: &Rc<Store>,
-        class: Class,
         opacity: f32,
         content: impl FnOnce(&mut Self) -> Fallible<Content>,
     ) -> Fallible<Item> {
-        let pose = self.pose(node, class)?;
+        let pose = self.pose(node)?;
         let mut content = content(self)?;
         if node.present() & COMPOSITING != 0 {
             content = self.inside(node, |this| this.composited(content, node))?;
@@ -138,30 +94,26 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn content(&mut self, node: &Rc<Store>, class: Class) -> Fallible<Content> {
-        match class {
-            Class::Group => {
-                self.inside(node, |this| this.items_in(node, Attr::Content)).map(Content::group)
-            }
-            Class::Row | Class::Column => {
-                self.inside(node, |this| this.laid_out(node)).map(Content::group)
-            }
-            Class::Text => self.text(node),
-            Class::Glyph => self.lone_glyph(node),
-            Class::Image => self.image(node).map(|(bitmap, rect)| Content::Image(bitmap, rect)),
-            Class::Svg => self.svg(node),
-            Class::Part => self.lone_part(node),
-            Class::Slider => self.slider(node),
-            _ => {
-                let mut shape = Shape::bare(self.geometry(node, class)?);
+    fn content(&mut self, node: &Rc<Store>) -> Fallible<Content> {
+        match Node::of(node) {
+            Some(Node::Shape(class)) => {
+                let mut shape = Shape::bare((class.geometry)(self, node)?);
                 let frame = shape.geometry.bounds();
                 self.restyle(&mut shape, node, frame)?;
-                if node.present() & ARROWS == 0 {
+                if node.present() & const { bits(ARROWS) } == 0 {
                     Ok(Content::Shape(shape))
                 } else {
                     self.with_arrows(shape, node)
                 }
             }
+            Some(Node::Leaf(class)) => (class.content)(self, node),
+            Some(Node::Container(Container { layout: None, .. })) => {
+                self.inside(node, |this| this.items_in(node, CONTENT)).map(Content::group)
+            }
+            Some(Node::Container(Container { layout: Some(_), .. })) => {
+                self.inside(node, |this| this.laid_out(node)).map(Content::group)
+            }
+            None => Ok(Content::group(Vec::new())),
         }
     }
 
@@ -177,7 +129,7 @@ impl Reader<'_> {
     }
 
     fn composited(&mut self, content: Content, node: &Store) -> Fallible<Content> {
-        let mask = self.object(node, Attr::Mask)?.map(|mask| self.item(&mask)).transpose()?;
+        let mask = self.object(node, MASK)?.map(|mask| self.item(&mask)).transpose()?;
         let items = vec![Item::piece(content)];
         let effect = self.effect(node)?;
         if effect.is_some_and(Effect::keeps_original) {
@@ -186,28 +138,10 @@ impl Reader<'_> {
         Ok(Content::Group(Box::new(Group {
             items,
             effect,
-            clip: self.clip(node)?,
+            clip: self.object(node, CLIP)?.map(|it| clip::region(self, &it)).transpose()?.flatten(),
             mask: mask.map(|item| Mask { items: item.into_iter().collect(), by_luminance: false }),
-            blend: self.choice(node, Attr::BlendMode)?.and_then(blend_mode),
+            blend: self.choice(node, BLEND_MODE)?.and_then(blend_mode),
         })))
-    }
-
-    fn clip(&mut self, node: &Store) -> Fallible<Option<Clip>> {
-        let Some(clip) = self.object(node, Attr::Clip)? else { return Ok(None) };
-        let shape = self.value(&clip, Attr::Shape)?;
-        Ok(match (&shape, shape.class()) {
-            (Value::Object(shape), Some(class)) => Some(Clip {
-                geometry: self.geometry(shape, class)?,
-                pose: self.pose(shape, class)?,
-                even_odd: self.choice(shape, Attr::FillRule)? == Some(Choice::EvenOdd),
-            }),
-            (Value::Outline(morph), _) => Some(Clip {
-                geometry: Geometry::Path(morph.clone()),
-                pose: Pose::IDENTITY,
-                even_odd: false,
-            }),
-            _ => None,
-        })
     }
 }
 

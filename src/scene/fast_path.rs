@@ -3,45 +3,44 @@
 
 use kurbo::{Rect, Vec2};
 
-use super::FARTHEST;
-use crate::catalog::Attr::{self, *};
+use super::attributes::{FILL, OPACITY, RADIUS, X, Y};
+use super::nodes::ellipse::CIRCLE;
+use super::nodes::rect::{CORNER_RADIUS, HEIGHT, RECT, WIDTH};
+use super::reader::FARTHEST;
+use crate::catalog::Attr;
 use crate::catalog::Class;
+use crate::catalog::attribute::bits;
 use crate::display::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::motion::color::Space;
 use crate::motion::unit;
 use crate::value::Store;
 
-const PLAIN: u128 = X.bit()
-    | Y.bit()
-    | Opacity.bit()
-    | Fill.bit()
-    | Radius.bit()
-    | Width.bit()
-    | Height.bit()
-    | CornerRadius.bit();
+const SIMPLE_CIRCLE: u128 = bits(&[X, Y, OPACITY, FILL, RADIUS]);
+const SIMPLE_RECT: u128 = bits(&[X, Y, OPACITY, FILL, WIDTH, HEIGHT, CORNER_RADIUS]);
 
 /// `None`, with nothing added, if it takes the long way to tell.
 #[inline(always)]
 pub fn add(node: &Store, space: Space, items: &mut Vec<Item>) -> Option<()> {
-    if node.present() & !PLAIN != 0 {
-        return None;
-    }
+    let class = node.class()?;
+    let has_only = |simple: u128| node.present() & !simple == 0;
     let number = |attr: Attr, usual: f64| {
         Some(node.slot_of(attr).map_or(usual, |index| node.ready_number(index)))
             .filter(|number| number.abs() <= FARTHEST)
     };
     let size = |attr| number(attr, 0.0).map(|size| if size > 0.0 { size } else { 0.0 });
-    let geometry = match node.class()? {
-        Class::Circle => Geometry::Ellipse(Vec2::splat(size(Radius)?)),
-        Class::Rect => {
-            let rect = Rect::new(0.0, 0.0, size(Width)?, size(Height)?);
-            Geometry::Rect(rect, size(CornerRadius)?.min(rect.size().min_side() / 2.0))
+    let geometry = match class {
+        _ if class == Class(&CIRCLE) && has_only(SIMPLE_CIRCLE) => {
+            Geometry::Ellipse(Vec2::splat(size(RADIUS)?))
+        }
+        _ if class == Class(&RECT) && has_only(SIMPLE_RECT) => {
+            let rect = Rect::new(0.0, 0.0, size(WIDTH)?, size(HEIGHT)?);
+            Geometry::Rect(rect, size(CORNER_RADIUS)?.min(rect.size().min_side() / 2.0))
         }
         _ => return None,
     };
-    let opacity = Some(unit(number(Opacity, 1.0)?) as f32).filter(|opacity| *opacity > 0.0)?;
+    let opacity = Some(unit(number(OPACITY, 1.0)?) as f32).filter(|opacity| *opacity > 0.0)?;
     let pose = Pose::at(Vec2::new(number(X, 0.0)?, number(Y, 0.0)?));
-    let fill = Paint::Color(node.ready_color(node.slot_of(Fill)?, space)?);
+    let fill = Paint::Color(node.ready_color(node.slot_of(FILL)?, space)?);
     items.push(Item {
         id: node.serial,
         pose,

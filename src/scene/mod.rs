@@ -2,256 +2,111 @@
 
 mod arrows;
 mod assets;
+pub mod attributes;
+mod bitmap;
+mod descriptor;
 mod draw;
 mod fast_path;
-mod geometry;
-mod image;
-mod layout;
+pub mod nodes;
+mod objects;
 mod origins;
-mod prepare;
-mod recording;
-mod slider;
+mod outlines;
+mod parents;
+mod placement;
+mod reader;
 mod style;
 mod svg;
 pub mod text;
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use kurbo::{Point, Vec2};
-use rustc_hash::FxHashMap;
-
-pub use assets::Assets;
+pub use assets::{AssetCache, Assets};
+pub use objects::{takes_input, takes_presses};
 pub use origins::{Origin, Origins};
+pub use reader::Reader;
 
-use crate::base::diagnostic::{At, Diagnostic, Fallible};
-use crate::base::{limits, memory, number};
-use crate::catalog::{Attr, BaseType, Cardinality, Choice, Class, Initial, Type};
-use crate::value::{Context, Store, Value, mismatch};
+use crate::catalog::{Attr, BaseType, Class, Role};
+use crate::motion::color::Space;
+use crate::value::{Store, Value};
 
-/// Reads nodes as they are now.
-pub struct Reader<'a> {
-    context: &'a mut dyn Context,
-    assets: &'a Assets,
-    depth: usize,
-    visits: usize,
-    memory: memory::Meter,
-    /// Each node that was drawn, by its serial, if someone wants to know.
-    drawn: Option<FxHashMap<u64, Rc<Store>>>,
-    following: Option<origins::Following>,
+/// What one run knows of its scene, besides the nodes themselves.
+pub struct Scene {
+    stage: RefCell<Option<Rc<Store>>>,
+    assets: Assets,
+    fonts: text::Fonts,
+    parents: parents::Parents,
+    /// The last answer, with the version that it is good for.
+    color_space: Cell<Option<(u64, Space)>>,
+    listens: Cell<bool>,
+    has_hover_handlers: Cell<bool>,
+    /// Whether a bind may decide which nodes there are, so that not all have been made yet.
+    has_bound_content: Cell<bool>,
 }
 
-/// Beyond this, a length is as good as endless, and its square still fits in a Number.
-const FARTHEST: f64 = 1e9;
-
-impl<'a> Reader<'a> {
-    pub fn new(context: &'a mut dyn Context, assets: &'a Assets) -> Reader<'a> {
-        Reader {
-            context,
+impl Scene {
+    pub fn new(assets: Assets) -> Scene {
+        Scene {
+            stage: RefCell::default(),
             assets,
-            depth: 0,
-            visits: 0,
-            memory: memory::Meter::default(),
-            drawn: None,
-            following: None,
+            fonts: text::Fonts::default(),
+            parents: parents::Parents::default(),
+            color_space: Cell::default(),
+            listens: Cell::default(),
+            has_hover_handlers: Cell::default(),
+            has_bound_content: Cell::default(),
         }
     }
 
-    fn value(&mut self, node: &Store, attr: Attr) -> Fallible<Value> {
-        node.get(attr, self.context)
+    pub fn stage(&self) -> Option<Rc<Store>> {
+        self.stage.borrow().clone()
     }
 
-    #[inline(always)]
-    fn number_or(&mut self, node: &Store, attr: Attr, default: f64) -> Fallible<f64> {
-        Ok(self.optional_number(node, attr)?.unwrap_or(default))
+    pub fn set_stage(&self, stage: Rc<Store>) {
+        self.stage.replace(Some(stage));
     }
 
-    #[inline(always)]
-    fn optional_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
-        match node.slot_of(attr).map(|index| node.ready_number(index)) {
-            Some(number) if number.abs() <= FARTHEST => Ok(Some(number)),
-            Some(_) => self.resolved_number(node, attr),
-            None => Ok(None),
-        }
+    /// Whether the script has a handler, a control or a use of `mouse`, and so wants input.
+    pub fn listens(&self) -> bool {
+        self.listens.get()
     }
 
-    #[inline(never)]
-    fn resolved_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
-        match self.value(node, attr)? {
-            Value::Number(number) if number.is_finite() => {
-                Ok(Some(number.clamp(-FARTHEST, FARTHEST)))
-            }
-            Value::Number(number) => Err(not_finite(attr, number).at(node.span())),
-            _ => Ok(None),
-        }
+    pub fn note_listener(&self) {
+        self.listens.set(true);
     }
 
-    #[inline(always)]
-    fn number(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
-        Ok(match self.optional_number(node, attr)? {
-            Some(number) => number,
-            None => match node.attribute_info(attr).map(|attribute| attribute.initial) {
-                Some(Initial::Number(initial)) => initial,
-                _ => 0.0,
-            },
-        })
+    /// Whether every move of the mouse needs a hit test.
+    pub fn needs_hover(&self) -> bool {
+        self.has_hover_handlers.get() || self.has_bound_content.get()
     }
 
-    /// A Number that overshoot may have made negative.
-    #[inline(always)]
-    fn size(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
-        Ok(self.number(node, attr)?.max(0.0))
-    }
-
-    #[inline(always)]
-    fn pair(&mut self, node: &Store, x: Attr, y: Attr, default: f64) -> Fallible<Vec2> {
-        Ok(Vec2::new(self.number_or(node, x, default)?, self.number_or(node, y, default)?))
-    }
-
-    fn boolean(&mut self, node: &Store, attr: Attr) -> Fallible<bool> {
-        Ok(matches!(self.value(node, attr)?, Value::Boolean(true)))
-    }
-
-    fn choice(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Choice>> {
-        Ok(if let Value::Choice(choice) = self.value(node, attr)? { Some(choice) } else { None })
-    }
-
-    fn string(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Rc<str>>> {
-        Ok(if let Value::String(text) = self.value(node, attr)? { Some(text) } else { None })
-    }
-
-    fn object(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Rc<Store>>> {
-        Ok(if let Value::Object(object) = self.value(node, attr)? { Some(object) } else { None })
-    }
-
-    fn point(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Point>> {
-        self.value(node, attr)?
-            .point()
-            .map(|point| finite_point(point, attr).at(node.span()))
-            .transpose()
-    }
-
-    /// The items of a sequence attribute. Any of them may have changed since it was checked.
-    fn items<T>(
-        &mut self,
-        node: &Store,
-        attr: Attr,
-        base: BaseType,
-        convert: impl Fn(&Value) -> Option<T>,
-    ) -> Fallible<Vec<T>> {
-        let Some(Value::Sequence(items)) =
-            node.given(attr).map(|given| given.resolved(self.context)).transpose()?
-        else {
-            return Ok(Vec::new());
-        };
-        let wrong = |item: &Value| {
-            mismatch(
-                &format!("each item of `{attr}`"),
-                Type { base, cardinality: Cardinality::One },
-                item,
-            )
-            .at(node.span())
-        };
-        items
-            .values(self.context)?
-            .iter()
-            .map(|item| convert(item).ok_or_else(|| wrong(item)))
-            .collect()
-    }
-
-    fn numbers(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<f64>> {
-        let numbers = self.items(node, attr, BaseType::Number, Value::number)?;
-        match numbers.iter().find(|number| !number.is_finite()) {
-            Some(&wild) => Err(not_finite(attr, wild).at(node.span())),
-            None => {
-                Ok(numbers.into_iter().map(|number| number.clamp(-FARTHEST, FARTHEST)).collect())
-            }
-        }
-    }
-
-    fn points(&mut self, node: &Store) -> Fallible<Vec<Point>> {
-        let points = self.items(node, Attr::Points, BaseType::Point, Value::point)?;
-        points
-            .into_iter()
-            .map(|point| finite_point(point, Attr::Points))
-            .collect::<Fallible<_>>()
-            .at(node.span())
-    }
-
-    /// The nodes in `content` or `overlay`.
-    fn children(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<Rc<Store>>> {
-        let content = self.value(node, attr)?;
-        let mut children = Vec::new();
-        if let Value::Sequence(items) = &content {
-            children.reserve_exact(items.len());
-            let nodes = |item: &Value| {
-                item.object().filter(|_| item.class().is_some_and(Class::is_node)).cloned()
-            };
-            children.extend(items.slots.borrow().iter().map_while(nodes));
-            if children.len() == items.len() {
-                return Ok(children);
-            }
-            children.clear();
-        }
-        let listed = content.each_thing(self.context, &mut |_, thing| match thing.object() {
-            Some(child) if thing.is(BaseType::Node) => {
-                children.push(child.clone());
-                Ok(())
-            }
-            _ => Err(Diagnostic::error(format!(
-                "`{attr}` must hold nodes, but it holds {}",
-                thing.described()
-            ))),
-        });
-        listed.at(node.span()).map(|()| children)
-    }
-
-    /// Every walk from a node into others passes through here.
+    /// A script gives `value` to some object's `attr`.
     #[inline]
-    fn inside<T>(
-        &mut self,
-        node: &Store,
-        work: impl FnOnce(&mut Self) -> Fallible<T>,
-    ) -> Fallible<T> {
-        if self.depth > limits::NESTING {
-            let message = format!(
-                "this node contains itself, or its nesting is over the limit of {}",
-                limits::NESTING
-            );
-            return Err(Diagnostic::error(message).at(node.span()));
+    pub fn note_given(&self, attr: Attr, value: &Value) {
+        match attr.role {
+            Role::Handler { needs_hover, .. } => {
+                self.note_listener();
+                self.has_hover_handlers.update(|known| known || needs_hover);
+            }
+            _ if matches!((attr.of.base, value), (BaseType::Node, Value::Bound(_))) => {
+                self.note_bound_content()
+            }
+            _ => {}
         }
-        self.depth += 1;
-        let result = limits::with_stack(|| work(self));
-        self.depth -= 1;
-        result
+    }
+
+    pub fn note_bound_content(&self) {
+        self.has_bound_content.set(true);
+    }
+
+    /// The script has code that makes objects of this class, and that a bind may run.
+    pub fn expect(&self, class: Class) {
+        self.parents.expect(class);
     }
 
     #[inline]
-    fn count_visit(&mut self, node: &Store) -> Fallible<()> {
-        self.visits += 1;
-        if self.visits <= limits::NODES_IN_A_FRAME {
-            return self.memory.take(512).at(node.span());
-        }
-        let limit = number::grouped(limits::NODES_IN_A_FRAME as u64);
-        Err(Diagnostic::error(format!(
-            "this frame is over the limit of {limit} nodes, counting each use"
-        ))
-        .at(node.span()))
+    pub fn known_color_space(&self, version: u64) -> Option<Space> {
+        let (good_for, space) = self.color_space.get()?;
+        (good_for == version).then_some(space)
     }
-}
-
-fn finite_point(point: Point, attr: Attr) -> Fallible<Point> {
-    match [point.x, point.y].into_iter().find(|half| !half.is_finite()) {
-        Some(wild) => Err(not_finite(attr, wild)),
-        None => {
-            Ok(Point::new(point.x.clamp(-FARTHEST, FARTHEST), point.y.clamp(-FARTHEST, FARTHEST)))
-        }
-    }
-}
-
-#[cold]
-fn not_finite(attr: Attr, number: f64) -> Diagnostic {
-    Diagnostic::error(format!(
-        "`{attr}` must be finite to be drawn, and it is {}",
-        number::shortest(number)
-    ))
 }

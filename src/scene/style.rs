@@ -1,32 +1,35 @@
 //! Paints, strokes and effects.
 
-use std::sync::Arc;
-
-use kurbo::{Affine, Cap, Join, Point, Rect};
+use kurbo::{Cap, Join, Rect};
 
 use super::Reader;
-use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use super::attributes::{
+    DASH, DASH_OFFSET, EFFECT, FILL, FILL_RULE, LINE_CAP, LINE_JOIN, STROKE, STROKE_WIDTH,
+    TRIM_END, TRIM_START,
+};
+use super::descriptor::Behavior;
+use super::nodes::gradients;
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
-use crate::catalog::{Attr, Choice, Class};
-use crate::display::{Content, Effect, Gradient, GradientForm, Item, Paint, Shape, Spread, Stroke};
-use crate::motion::color::Color;
+use crate::base::source::Span;
+use crate::catalog::{Attr, Choice};
+use crate::display::{Content, Effect, Item, Paint, Shape, Stroke};
 use crate::motion::unit;
-use crate::value::gradient::stops_in;
 use crate::value::{Store, Value};
 
 impl Reader<'_> {
     /// Gives `shape` the paint and stroke attributes that `node` has. Gradients fit `frame`.
     #[inline]
     pub(super) fn restyle(&mut self, shape: &mut Shape, node: &Store, frame: Rect) -> Fallible<()> {
-        if node.has(Attr::Fill) {
-            shape.fill = self.paint(node, Attr::Fill, frame)?;
+        if node.has(FILL) {
+            shape.fill = self.paint(node, FILL, frame)?;
         }
-        if node.has(Attr::FillRule) {
-            shape.even_odd = self.choice(node, Attr::FillRule)? == Some(Choice::EvenOdd);
+        if node.has(FILL_RULE) {
+            shape.even_odd = self.choice(node, FILL_RULE)? == Some(Choice::EvenOdd);
         }
-        if node.has(Attr::Stroke) {
+        if node.has(STROKE) {
             let earlier = shape.stroke.take();
-            shape.stroke = self.paint(node, Attr::Stroke, frame)?.map(|paint| match earlier {
+            shape.stroke = self.paint(node, STROKE, frame)?.map(|paint| match earlier {
                 Some(earlier) => Box::new(Stroke { paint, ..*earlier }),
                 None => Box::new(Stroke::new(paint)),
             });
@@ -36,32 +39,32 @@ impl Reader<'_> {
 
     fn restyle_stroke(&mut self, stroke: &mut Stroke, node: &Store) -> Fallible<()> {
         let style = &mut stroke.style;
-        style.width = self.number_or(node, Attr::StrokeWidth, style.width)?.max(0.0);
-        style.dash_offset = self.number_or(node, Attr::DashOffset, style.dash_offset)?;
-        if node.has(Attr::LineCap) {
-            style.start_cap = match self.choice(node, Attr::LineCap)? {
+        style.width = self.number_or(node, STROKE_WIDTH, style.width)?.max(0.0);
+        style.dash_offset = self.number_or(node, DASH_OFFSET, style.dash_offset)?;
+        if node.has(LINE_CAP) {
+            style.start_cap = match self.choice(node, LINE_CAP)? {
                 Some(Choice::Round) => Cap::Round,
                 Some(Choice::Square) => Cap::Square,
                 _ => Cap::Butt,
             };
             style.end_cap = style.start_cap;
         }
-        if node.has(Attr::LineJoin) {
-            style.join = match self.choice(node, Attr::LineJoin)? {
+        if node.has(LINE_JOIN) {
+            style.join = match self.choice(node, LINE_JOIN)? {
                 Some(Choice::Round) => Join::Round,
                 Some(Choice::Bevel) => Join::Bevel,
                 _ => Join::Miter,
             };
         }
-        if node.has(Attr::Dash) {
+        if node.has(DASH) {
             let lengths: Vec<f64> =
-                self.numbers(node, Attr::Dash)?.into_iter().map(|length| length.max(0.0)).collect();
+                self.numbers(node, DASH)?.into_iter().map(|length| length.max(0.0)).collect();
             let is_dashed = lengths.iter().any(|length| *length > 0.0);
             style.dash_pattern =
                 lengths.repeat(if is_dashed { 1 + lengths.len() % 2 } else { 0 }).into();
         }
-        let start = self.number_or(node, Attr::TrimStart, stroke.trim.0)?;
-        let end = self.number_or(node, Attr::TrimEnd, stroke.trim.1)?;
+        let start = self.number_or(node, TRIM_START, stroke.trim.0)?;
+        let end = self.number_or(node, TRIM_END, stroke.trim.1)?;
         stroke.trim = (unit(start), unit(end));
         Ok(())
     }
@@ -75,51 +78,19 @@ impl Reader<'_> {
     ) -> Fallible<Option<Paint>> {
         match self.value(node, attr)? {
             Value::Color(color) => Ok(Some(Paint::Color(color))),
-            Value::Object(gradient) => self.gradient(&gradient, frame),
+            Value::Object(gradient)
+                if let Some(Behavior::Gradient(paint)) = Behavior::of(&gradient) =>
+            {
+                paint(self, &gradient, frame)
+            }
             _ => Ok(None),
         }
     }
 
-    fn gradient(&mut self, gradient: &Store, frame: Rect) -> Fallible<Option<Paint>> {
-        let stops = self.stops(gradient)?;
-        let (form, has_extent) = if gradient.class() == Some(Class::LinearGradient) {
-            let start = self.point(gradient, Attr::Start)?.unwrap_or(frame.origin());
-            let end = self.point(gradient, Attr::End)?.unwrap_or(Point::new(frame.x1, frame.y0));
-            (GradientForm::Linear { start, end }, start.distance(end) > 1e-6)
-        } else {
-            let center = self.point(gradient, Attr::Center)?.unwrap_or(frame.center());
-            let radius = self.number_or(gradient, Attr::Radius, frame.size().max_side() / 2.0)?;
-            (GradientForm::Radial { center, radius, focus: center }, radius > 1e-6)
-        };
-        Ok(match stops[..] {
-            [] => None,
-            [_, _, ..] if has_extent => Some(Paint::Gradient(Arc::new(Gradient {
-                form,
-                stops,
-                transform: Affine::IDENTITY,
-                spread: Spread::Pad,
-            }))),
-            [.., (_, last)] => Some(Paint::Color(last)),
-        })
-    }
-
-    pub(super) fn stops(&mut self, gradient: &Store) -> Fallible<Vec<(f32, Color)>> {
-        let stops =
-            stops_in(&self.value(gradient, Attr::Stops)?, self.context).at(gradient.span())?;
-        Ok(stops.into_iter().map(|(offset, color)| (offset as f32, color)).collect())
-    }
-
     pub(super) fn effect(&mut self, node: &Store) -> Fallible<Option<Effect>> {
-        let Some(effect) = self.object(node, Attr::Effect)? else { return Ok(None) };
-        let blur = self.size(&effect, Attr::Radius)?;
-        Ok(Some(match self.value(&effect, Attr::Color)? {
-            Value::Color(color) => Effect::Shadow {
-                offset: (self.number(&effect, Attr::X)?, self.number(&effect, Attr::Y)?).into(),
-                blur,
-                color,
-            },
-            _ => Effect::Blur(blur),
-        }))
+        let Some(object) = self.object(node, EFFECT)? else { return Ok(None) };
+        let Some(Behavior::Effect(effect)) = Behavior::of(&object) else { return Ok(None) };
+        effect(self, &object).map(Some)
     }
 }
 
@@ -143,4 +114,34 @@ fn nested_shadows(items: &[Item]) -> usize {
         _ => 0,
     };
     items.iter().map(within).max().unwrap_or(0)
+}
+
+/// The value of a paint attribute that would draw `shape` as it is. `None` for the default.
+pub(super) fn attribute_of(shape: &Shape, attr: Attr, span: Span) -> Option<Value> {
+    let paint = |paint: &Paint| match paint {
+        Paint::Color(color) => Value::Color(*color),
+        Paint::Gradient(gradient) => gradients::object_for(gradient, span),
+    };
+    let style = shape.stroke.as_ref().map(|stroke| &stroke.style);
+    Some(match attr {
+        _ if attr == FILL => paint(shape.fill.as_ref()?),
+        _ if attr == FILL_RULE && shape.even_odd => Value::Choice(Choice::EvenOdd),
+        _ if attr == STROKE => paint(&shape.stroke.as_ref()?.paint),
+        _ if attr == STROKE_WIDTH => Value::Number(style?.width),
+        _ if attr == DASH_OFFSET => Value::Number(style?.dash_offset),
+        _ if attr == DASH => {
+            Value::sequence(style?.dash_pattern.iter().copied().map(Value::Number).collect())
+        }
+        _ if attr == LINE_CAP => Value::Choice(match style?.start_cap {
+            Cap::Butt => Choice::Butt,
+            Cap::Round => Choice::Round,
+            Cap::Square => Choice::Square,
+        }),
+        _ if attr == LINE_JOIN => Value::Choice(match style?.join {
+            Join::Miter => Choice::Miter,
+            Join::Round => Choice::Round,
+            Join::Bevel => Choice::Bevel,
+        }),
+        _ => return None,
+    })
 }

@@ -8,6 +8,7 @@ use crate::base::time::Time;
 use crate::ide::analysis::Analysis;
 use crate::ide::{completion, report};
 use crate::interpreter::Settings;
+use crate::io::file_system::Memory;
 use crate::io::files::Files;
 use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::{Replay, RunConfig};
@@ -36,7 +37,7 @@ pub fn format(text: &str) {
 /// Reads a script, runs it, and draws some moments.
 pub fn run(text: &str) {
     let settings = Settings { max_steps: 20_000, ..Settings::default() };
-    let config = RunConfig::new(settings, Files::below([]))
+    let config = RunConfig::new(settings, Files::new(Arc::new(Memory::default()), []))
         .with_script(Source::new("fuzz", "/nowhere", text));
     let analysis = Analysis::new(&config);
     drop((analysis.mistakes(), analysis.unused()));
@@ -51,7 +52,7 @@ pub fn run(text: &str) {
             };
             replay.seek(due)?;
         }
-        if replay.session.stage().is_ok() {
+        if replay.session.stage_span().is_some() {
             Rasterizer::default().draw(&replay.picture_at(replay.now())?, &mut Canvas::new(48, 27));
         }
         Ok(())

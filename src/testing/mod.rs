@@ -1,6 +1,15 @@
-//! Tests that go through the catalog and so cover whatever is added to it, and the fuzz targets.
+//! Tests that need the insides, and the fuzz targets. Most go through the catalog, and so cover
+//! whatever is added to it.
 
+#[cfg(test)]
+mod assets;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+#[cfg(test)]
+mod reading;
+#[cfg(test)]
+mod samples;
+#[cfg(test)]
+mod sound_check;
 #[cfg(test)]
 mod wild_numbers;

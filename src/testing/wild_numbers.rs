@@ -1,35 +1,15 @@
 //! Gives every attribute and built-in function numbers that nobody means. Each must answer with a
 //! value, a picture or an error. The cases come from the tables, so new entries are covered.
 
-use crate::catalog::{Access, Attr, Attribute, BaseType, Cardinality, Class};
-use crate::interpreter::library;
+use super::samples::scene_with;
+use crate::catalog::{Access, Attr, BaseType, Cardinality, Class};
+use crate::interpreter::library::CATALOG;
 use crate::{Error, Options, Time};
 
 const WILD: [&str; 7] =
     ["INFINITY", "(INFINITY - INFINITY)", "1e300", "-1e300", "3e7", "-5", "1e-6"];
 
-/// A script with a small Stage, in which `it` is of this class and is drawn.
-fn scene_with(class: Class) -> Option<String> {
-    let example = class.info().example;
-    let example = example.find("[0].").map_or(example, |end| &example[..end + 3]);
-    let (shown, it) = match class {
-        Class::Stage => (example, "shown"),
-        Class::Camera => (example, "shown.camera"),
-        Class::LinearGradient | Class::RadialGradient => (example, "shown.fill"),
-        Class::Blur | Class::DropShadow => (example, "shown.effect"),
-        _ if class.is_piece() => example.split_at(example.rfind('.')?),
-        _ if class.is_node() => (example, "shown"),
-        _ => return None,
-    };
-    let owner = if it.starts_with('.') { "shown" } else { "" };
-    let stage = if shown.starts_with("Stage") { "shown" } else { "Stage { content: shown }" };
-    let stroke = if class.attribute(Attr::Stroke).is_some() { "it.stroke = red" } else { "" };
-    Some(format!(
-        "var shown = {shown}; var it = {owner}{it}; var stage = {stage}; stage.fps = 2; {stroke}"
-    ))
-}
-
-fn value_for(attribute: &Attribute, wild: &str) -> Option<String> {
+fn value_for(attribute: Attr, wild: &str) -> Option<String> {
     let (one, tame) = match attribute.of.base {
         BaseType::Number
         | BaseType::Integer
@@ -73,10 +53,10 @@ fn survives(script: &str, vector: Option<&std::path::Path>) {
 fn attributes_of(classes: impl Iterator<Item = Class>) {
     let folder = tempfile::tempdir().unwrap();
     let mut turn = 0;
-    for (class, scene) in classes.filter_map(|class| Some((class, scene_with(class)?))) {
+    for (class, scene) in classes.map(|class| (class, scene_with(class) + "stage.fps = 2")) {
         play(&scene, None).unwrap_or_else(|error| panic!("{error}"));
         for (attribute, wild) in class.attributes().flat_map(|it| WILD.map(|wild| (it, wild))) {
-            let (Some(value), name) = (value_for(attribute, wild), attribute.attr) else {
+            let (Some(value), name) = (value_for(attribute, wild), attribute.name) else {
                 continue;
             };
             // The ways of changing it and the formats take turns, to keep this quick.
@@ -94,18 +74,18 @@ fn attributes_of(classes: impl Iterator<Item = Class>) {
 
 #[test]
 fn in_the_attributes_of_shapes() {
-    attributes_of(Class::ALL.iter().copied().filter(|class| class.is_shape()));
+    attributes_of(CATALOG.classes.iter().copied().filter(|class| class.is_shape()));
 }
 
 #[test]
 fn in_all_other_attributes() {
-    attributes_of(Class::ALL.iter().copied().filter(|class| !class.is_shape()));
+    attributes_of(CATALOG.classes.iter().copied().filter(|class| !class.is_shape()));
 }
 
 #[test]
 fn in_the_place_of_each_number_in_the_example_of_each_built_in() {
-    let of_functions = library::builtins().map(|builtin| builtin.example);
-    let of_classes = Class::ALL.iter().map(|class| class.info().example);
+    let of_functions = CATALOG.signatures.iter().copied().map(|builtin| builtin.example);
+    let of_classes = CATALOG.classes.iter().map(|class| class.example);
     for example in of_functions.chain(of_classes) {
         let is_digit = |letter: char| letter.is_ascii_digit();
         for (start, _) in example.match_indices(is_digit) {

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use super::classes::{INTERPOLATE, KEY_VALUE, TARGET};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
-use crate::catalog::{Access, Attr, BaseType, Class};
+use crate::catalog::{Access, BaseType, Class};
 use crate::geometry::course::Course;
+use crate::timeline::classes::VALUE;
 use crate::value::{
     Axis, Context, Opaque, Place, Store, Value, check_item_count, check_nesting, time_overflow,
 };
@@ -44,13 +46,13 @@ impl Key {
     /// From an `InterpolatedLValue`. One with no interpolator gets `curve`.
     pub fn of(object: &Store, curve: &Value, context: &mut dyn Context) -> Fallible<Rc<Key>> {
         let span = object.span();
-        let Value::Pointer(place) = object.get(Attr::Target, context)? else {
+        let Value::Pointer(place) = object.get(TARGET, context)? else {
             let error = Diagnostic::error("this key value has no `target`");
             return Err(error.at(span).help("point at what it animates: `target: &x`"));
         };
-        let own_curve = object.get(Attr::Interpolate, context)?;
+        let own_curve = object.get(INTERPOLATE, context)?;
         let curve = if own_curve.is_null() { curve.clone() } else { own_curve };
-        let mut value = object.get(Attr::Value, context)?;
+        let mut value = object.get(VALUE, context)?;
         if !curve.is_null() {
             value = copied(&value, 0, &mut 0, context).at(span)?;
         }
@@ -58,13 +60,9 @@ impl Key {
     }
 
     pub fn to_object(&self) -> Value {
-        let target = (Attr::Target, Value::Pointer(self.place.clone()));
-        let fields = vec![
-            target,
-            (Attr::Value, self.value.clone()),
-            (Attr::Interpolate, self.curve.clone()),
-        ];
-        Value::Object(Store::object(Class::InterpolatedLValue, self.span, fields))
+        let target = (TARGET, Value::Pointer(self.place.clone()));
+        let fields = vec![target, (VALUE, self.value.clone()), (INTERPOLATE, self.curve.clone())];
+        Value::Object(Store::object(Class(&KEY_VALUE), self.span, fields))
     }
 
     /// Checks that `place` can be animated to `value`, and gives the value as it would be stored.
@@ -76,17 +74,18 @@ impl Key {
         for (part, _) in place.parts() {
             check_unbound(&part)?;
         }
-        if let Some(attribute) = place.attribute_info() {
-            let name = attribute.attr;
-            match attribute.access {
-                Access::ReadOnly => {
-                    return Err(Diagnostic::error(format!("`{name}` is read-only")));
+        if let Some(attr) = place.attr() {
+            match attr.access {
+                Access::ReadOnly => return Err(attr.read_only_error()),
+                Access::AssignOnly => {
+                    return Err(Diagnostic::error(format!("`{attr}` cannot be animated")));
                 }
-                Access::Plain => {
-                    return Err(Diagnostic::error(format!("`{name}` cannot be animated")));
-                }
-                _ => {}
+                Access::Full | Access::Both(..) => {}
             }
+        }
+        // What is going to be animated is drawn the same way before its turn as in it.
+        if context.pure_since().is_none() {
+            place.store.claim();
         }
         let Some(declared) = place.declared() else { return Ok(value) };
         let like = match value.opaque::<Deferred>() {

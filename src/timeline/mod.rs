@@ -1,6 +1,7 @@
 //! The timeline IR. A [`Plan`] is an immutable copy of a Timeline; a [`FlatTimeline`] is a plan flattened
 //! into one track for each target and a tree of triggers, and is sampled by time.
 
+pub mod classes;
 mod cues;
 mod flatten;
 mod key;

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::Key;
+use super::classes::check_count;
+use super::classes::check_rate;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
@@ -110,8 +112,8 @@ impl Plan {
     }
 
     pub fn repeated(self, count: f64, auto_reverse: bool, rate: f64) -> Fallible<Plan> {
-        Plan::check_count(count)?;
-        Plan::check_rate(rate)?;
+        check_count(count)?;
+        check_rate(rate)?;
         let cycle = self.body.cycle;
         if cycle == Time::ZERO && count > 1.0 {
             return Err(Diagnostic::error("a timeline of length 0 cannot repeat")
@@ -131,27 +133,5 @@ impl Plan {
     pub fn cut(&self) -> Option<Time> {
         (self.body.is_cut || self.length < self.body.cycle)
             .then_some(self.length.min(self.body.cycle))
-    }
-
-    pub fn check_count(count: f64) -> Fallible<()> {
-        if count > 0.0 {
-            return Ok(());
-        }
-        Err(Diagnostic::error(format!(
-            "a repeat count must be above 0, not {}",
-            number::shortest(count)
-        ))
-        .help("`INFINITY` repeats for ever"))
-    }
-
-    pub fn check_rate(rate: f64) -> Fallible<()> {
-        if rate > 0.0 && rate.is_finite() {
-            return Ok(());
-        }
-        Err(Diagnostic::error(format!(
-            "`rate` must be above 0 and finite, not {}",
-            number::shortest(rate)
-        ))
-        .help("`pause()` holds a timeline, and `reverseNow()` plays it backward"))
     }
 }

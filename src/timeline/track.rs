@@ -209,7 +209,8 @@ impl Track {
         let (mut from, mut to) = key.ends(start, axis, context)?;
         let deferred = key.value.opaque::<Deferred>();
         if deferred.is_some() {
-            (from, to) = (self.fitted(from, context)?, self.fitted(to, context)?);
+            from = self.fitted(from, context)?;
+            to = self.fitted(to, context)?;
         }
         let between = match (deferred, &key.curve) {
             _ if !lasts => Between::Nothing,

@@ -9,7 +9,7 @@ use super::gradient::{flat_like, with_matching_stops};
 use super::{Context, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
-use crate::catalog::{Attr, BaseType, Choice, Class, Type};
+use crate::catalog::{Attr, BaseType, Choice, Class, ClassKind, Type};
 use crate::geometry::morph::Morph;
 use crate::motion::color::Color;
 use crate::motion::mix;
@@ -23,7 +23,7 @@ pub enum Blend {
     Same(Value),
     Morph(Morph),
     /// A sequence, record, gradient or effect that is like the store, slot by slot.
-    Parts(Rc<Store>, Vec<(Attr, Blend)>),
+    Parts(Rc<Store>, Vec<(Option<Attr>, Blend)>),
 }
 
 impl Blend {
@@ -94,9 +94,10 @@ impl Blend {
         let mut parts = Vec::with_capacity(pairs.len());
         for (attr, from, to) in pairs {
             let part = Blend::within(&from, &to, None, depth + 1, parts_so_far, context);
-            let advice = || format!("give `{attr}` at both ends, or at neither");
-            let lacks_one = attr != Attr::Value && from.is_null() != to.is_null();
-            parts.push((attr, part.map_err(|error| error.maybe_help(lacks_one.then(advice)))?));
+            let lacking = attr.filter(|_| from.is_null() != to.is_null());
+            let advice =
+                || lacking.map(|attr| format!("give `{attr}` at both ends, or at neither"));
+            parts.push((attr, part.map_err(|error| error.maybe_help(advice()))?));
         }
         let like = to.store().or(from.store()).map_or_else(
             || Store::variable(Value::Null),
@@ -138,7 +139,8 @@ impl Blend {
                 match &like.holds {
                     Holds::Record(_) => Value::Record(Store::record(like.keys(), values)),
                     Holds::Object(object) => {
-                        let fields = parts.iter().map(|(attr, _)| *attr).zip(values).collect();
+                        let fields =
+                            parts.iter().filter_map(|(attr, _)| *attr).zip(values).collect();
                         Value::Object(Store::object(object.class, object.span, fields))
                     }
                     _ => Value::sequence(values),
@@ -148,28 +150,18 @@ impl Blend {
     }
 }
 
-/// The parts of two like-shaped things, side by side. The attribute matters only for objects.
+/// The parts of two like-shaped things, side by side. Those of objects have their attributes.
 fn paired(
     from: &Value,
     to: &Value,
     context: &mut dyn Context,
-) -> Fallible<Vec<(Attr, Value, Value)>> {
-    let blends = |class| {
-        matches!(
-            class,
-            Class::LinearGradient
-                | Class::RadialGradient
-                | Class::Blur
-                | Class::DropShadow
-                | Class::Clip
-        )
-    };
+) -> Fallible<Vec<(Option<Attr>, Value, Value)>> {
     match (from, to) {
         (Value::Sequence(a), Value::Sequence(b)) if a.len() == b.len() => Ok(a
             .values(context)?
             .into_iter()
             .zip(b.values(context)?)
-            .map(|(a, b)| (Attr::Value, a, b))
+            .map(|(a, b)| (None, a, b))
             .collect()),
         (Value::Sequence(a), Value::Sequence(b)) => {
             let message =
@@ -186,24 +178,27 @@ fn paired(
             let keys = b.keys();
             let ends = b.values(context)?;
             let pair = |(key, to): (&Rc<str>, Value)| {
-                Ok((Attr::Value, a.field(key, context)?.ok_or_else(unlike)?, to))
+                Ok((None, a.field(key, context)?.ok_or_else(unlike)?, to))
             };
             keys.names.iter().zip(ends).map(pair).collect()
         }
         (Value::Object(a), Value::Object(b))
-            if a.class() == b.class() && a.class().is_some_and(blends) =>
+            if a.class() == b.class()
+                && matches!(
+                    a.kind(),
+                    Some(ClassKind::Gradient | ClassKind::Effect | ClassKind::Clip)
+                ) =>
         {
-            let attrs =
-                a.class().into_iter().flat_map(Class::attributes).map(|attribute| attribute.attr);
-            let pair = |attr| {
+            let attrs = a.class().into_iter().flat_map(Class::attributes);
+            let pair = |attr: Attr| {
                 let from = a.get(attr, context)?;
                 let to = b.get(attr, context)?;
-                let (from, to) = if attr == Attr::Stops {
+                let (from, to) = if attr.of.base == BaseType::Stop {
                     with_matching_stops(&from, &to, context)?
                 } else {
                     (from, to)
                 };
-                Ok((attr, from, to))
+                Ok((Some(attr), from, to))
             };
             attrs.map(pair).collect()
         }

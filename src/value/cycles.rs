@@ -33,7 +33,7 @@ pub(super) fn can_refer(value: &Value) -> bool {
 }
 
 #[inline]
-pub fn note_write(store: &Rc<Store>, value: &Value) {
+pub fn note_reference(store: &Rc<Store>, value: &Value) {
     if can_refer(value) {
         suspect(store);
     }
@@ -45,7 +45,7 @@ pub fn suspect(store: &Rc<Store>) {
     }
 }
 
-/// The suspects of one interpreter.
+/// Has the suspects of one interpreter.
 #[derive(Default)]
 pub struct CycleCollector {
     stores: Vec<Weak<Store>>,
@@ -91,8 +91,9 @@ impl CycleCollector {
 
 fn empty(store: &Store) {
     let slots = store.slots.take();
-    let native = store.as_object().map(|object| object.native.take());
-    drop((slots, native));
+    let attachment = store.as_object().map(|object| object.attachment.take());
+    drop((slots, attachment));
+    store.unlink();
 }
 
 enum Node {
@@ -121,7 +122,10 @@ impl Node {
 
     fn children(&self) -> Vec<Node> {
         match self {
-            Node::Store(store) => store.slots.borrow().iter().filter_map(Node::of).collect(),
+            Node::Store(store) => {
+                let linked = store.linked().into_iter().map(Node::Store);
+                store.slots.borrow().iter().filter_map(Node::of).chain(linked).collect()
+            }
             Node::Function(function) => {
                 function.captures.iter().cloned().map(Node::Store).collect()
             }
@@ -183,10 +187,10 @@ mod tests {
     fn frees_only_the_cycles_that_nothing_refers_to() {
         let kept = ring();
         let lost = Rc::downgrade(&ring());
-        let mut suspects = CycleCollector::default();
-        suspects.tend();
+        let mut collector = CycleCollector::default();
+        collector.tend();
         assert!(lost.upgrade().is_some());
-        suspects.collect();
+        collector.collect();
         assert!(lost.upgrade().is_none());
         assert_eq!(kept.slot(0).store().map(|items| items.len()), Some(1));
     }

@@ -1,8 +1,10 @@
 //! A gradient's stops, read and brought into a form that tweens.
 
+use std::rc::Rc;
+
 use super::{Context, Store, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::catalog::{Attr, Class};
+use crate::catalog::BaseType;
 use crate::motion::color::{Color, Space};
 use crate::motion::unit;
 
@@ -83,17 +85,16 @@ fn with_stops_at(stops: &[Stop], others: &[Stop]) -> Vec<Stop> {
 
 /// A gradient like this one, with `color` at every stop.
 pub(super) fn flat_like(
-    gradient: &Store,
+    object: &Rc<Store>,
     color: &Value,
     context: &mut dyn Context,
 ) -> Fallible<Value> {
     let color = if let Value::Color(color) = color { *color } else { Color::TRANSPARENT };
-    let stops = stops_in(&gradient.get(Attr::Stops, context)?, context)?;
-    let mut fields: Vec<_> = gradient.all_given().collect();
-    fields.push((Attr::Stops, list_of(stops.into_iter().map(|(offset, _)| (offset, color)))));
-    Ok(Value::Object(Store::object(
-        gradient.class().unwrap_or(Class::LinearGradient),
-        gradient.span(),
-        fields,
-    )))
+    let Some(class) = object.class() else { return Ok(Value::Object(object.clone())) };
+    let mut fields: Vec<_> = object.all_given().collect();
+    for attr in class.attributes().filter(|attr| attr.of.base == BaseType::Stop) {
+        let stops = stops_in(&object.get(attr, context)?, context)?;
+        fields.push((attr, list_of(stops.into_iter().map(|(offset, _)| (offset, color)))));
+    }
+    Ok(Value::Object(Store::object(class, object.span(), fields)))
 }

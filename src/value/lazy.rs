@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Place, Store, Value};
+use super::{Place, Store, Value, next_serial};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::Type;
@@ -24,8 +24,10 @@ pub trait Context {
     /// The outline of a shape in its parent's coordinates.
     fn outline_of(&mut self, shape: &Rc<Store>) -> Fallible<Arc<Outline>>;
     fn warn(&mut self, warning: Diagnostic);
-    /// Rises whenever a value may have changed.
-    fn version(&self) -> u64;
+    /// Changes whenever a value that something of this age can refer to may have changed.
+    fn version_for(&self, serial: u64) -> u64;
+    /// In a bind or an interpolator, the serial from which on stores are its own.
+    fn pure_since(&self) -> Option<u64>;
     fn note_change(&mut self);
 }
 
@@ -47,6 +49,8 @@ pub trait Driver: Any {
 }
 
 pub struct Bind {
+    /// As of a store.
+    pub serial: u64,
     pub function: Value,
     pub span: Span,
     /// The type of the place that it is in.
@@ -62,8 +66,16 @@ pub struct Bind {
 
 impl Bind {
     pub fn new(function: Value, span: Span, linked: Option<Place>) -> Bind {
-        let (cache, evaluating) = Default::default();
-        Bind { function, span, declared: None, axis: None, linked, cache, evaluating }
+        Bind {
+            serial: next_serial(),
+            function,
+            span,
+            declared: None,
+            axis: None,
+            linked,
+            cache: RefCell::default(),
+            evaluating: Cell::default(),
+        }
     }
 
     /// The same bind, for a place of this type.

@@ -6,6 +6,7 @@ pub mod cycles;
 pub mod gradient;
 mod keys;
 mod lazy;
+mod loans;
 mod place;
 mod print;
 mod store;
@@ -22,12 +23,13 @@ pub use keys::Keys;
 pub use lazy::{Axis, Bind, Context, Driver};
 pub use place::{Place, PlaceId};
 pub use store::{Holds, Store, next_serial};
-pub use typing::mismatch;
+pub use typing::{Found, mismatch};
 
-use crate::base::diagnostic::{Diagnostic, Fallible, with_article};
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::base::{limits, number};
-use crate::catalog::{Choice, Class, Initial};
+use crate::catalog::signature::Arity;
+use crate::catalog::{Choice, Class, ClassKind, Initial, ValueType};
 use crate::geometry::outline::Outline;
 use crate::motion::color::Color;
 use crate::motion::easing::Easing;
@@ -73,12 +75,11 @@ pub trait Opaque: Any {
 pub struct Function {
     pub code: Code,
     pub name: Option<Rc<str>>,
-    /// How many arguments it needs, and how many it takes.
-    pub arity: (usize, usize),
+    pub arity: Arity,
     pub captures: Box<[Rc<Store>]>,
 }
 
-/// An index into one of the interpreter's tables.
+/// An index into the program's functions, or into the catalog's.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Code {
     Script(u32),
@@ -101,9 +102,7 @@ impl Value {
     }
 
     pub fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-        let (keys, values): (Keys, Vec<Value>) =
-            fields.into_iter().map(|(key, value)| (Rc::from(key), value)).unzip();
-        Value::Record(Store::record(Rc::new(keys), values))
+        Value::Record(Store::record_of(fields, None))
     }
 
     pub fn opaque<T: Opaque>(&self) -> Option<&T> {
@@ -119,8 +118,12 @@ impl Value {
         if let Value::Object(store) = self { Some(store) } else { None }
     }
 
-    pub fn instance_of(&self, class: Class) -> Option<&Rc<Store>> {
-        self.object().filter(|store| store.class() == Some(class))
+    pub fn kind(&self) -> Option<ClassKind> {
+        self.class().map(|class| class.kind)
+    }
+
+    pub fn object_of(&self, kind: ClassKind) -> Option<&Rc<Store>> {
+        self.object().filter(|store| store.kind() == Some(kind))
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -143,40 +146,32 @@ impl Value {
         }
     }
 
-    /// The members of a Point or a Time that are not methods.
-    pub fn part_names(&self) -> &'static [&'static str] {
+    #[inline]
+    pub fn value_type(&self) -> ValueType {
         match self {
-            Value::Point(_) => &["x", "y", "length"],
-            Value::Time(_) => &["hours", "minutes", "seconds", "millis"],
-            _ => &[],
+            Value::Null | Value::Unset => ValueType::Null,
+            Value::Boolean(_) => ValueType::Boolean,
+            Value::Number(_) => ValueType::Number,
+            Value::Time(_) => ValueType::Time,
+            Value::Color(_) => ValueType::Color,
+            Value::Point(_) => ValueType::Point,
+            Value::Choice(choice) => ValueType::Choice(*choice),
+            Value::String(_) => ValueType::String,
+            Value::Sequence(_) => ValueType::Sequence,
+            Value::Record(_) => ValueType::Record,
+            Value::Object(store) => store.class().map_or(ValueType::Record, ValueType::Object),
+            Value::Pointer(_) | Value::Shared(_) => ValueType::Pointer,
+            Value::Function(function) => ValueType::Function(function.arity),
+            Value::Easing(_) => ValueType::Easing,
+            Value::Outline(_) => ValueType::Outline,
+            Value::Opaque(opaque) => ValueType::Opaque(opaque.name()),
+            Value::Bound(_) | Value::Driven(_) => ValueType::Unresolved,
         }
     }
 
     /// Such as "a Number", for messages.
     pub fn described(&self) -> String {
-        let name = match self {
-            Value::Null | Value::Unset => return "null".into(),
-            Value::Choice(choice) => return format!("`{choice}`"),
-            Value::Opaque(opaque) => return format!("`{}`", opaque.name()),
-            Value::Boolean(_) => "Boolean",
-            Value::Number(_) => "Number",
-            Value::Time(_) => "Time",
-            Value::Color(_) => "Color",
-            Value::Point(_) => "Point",
-            Value::String(_) => "String",
-            Value::Sequence(_) => "sequence",
-            Value::Record(_) => "record",
-            Value::Object(store) => match store.class() {
-                Some(Class::InterpolatedLValue) => "key value",
-                class => class.map_or("object", Class::name),
-            },
-            Value::Pointer(_) | Value::Shared(_) => "pointer",
-            Value::Function(_) => "function",
-            Value::Easing(_) => "Interpolator",
-            Value::Outline(_) => "shape",
-            Value::Bound(_) | Value::Driven(_) => "bound value",
-        };
-        with_article(name)
+        self.value_type().described()
     }
 
     /// Calls `visit` with each thing in it, through nested sequences. Nulls are no things.

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::{Axis, Context, Holds, Store, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible, counted};
-use crate::catalog::{Access, Attr, Attribute, Class, Type};
+use crate::catalog::{Access, Attr, Role, Type};
 
 /// One slot of a store: what a pointer points at, and what a timeline animates.
 #[derive(Clone)]
 pub struct Place {
     pub store: Rc<Store>,
-    /// The attribute for an object, else the slot.
+    /// The index of the attribute for an object, else the slot.
     pub key: u32,
 }
 
@@ -22,7 +22,7 @@ impl Place {
     }
 
     pub fn attribute(store: Rc<Store>, attr: Attr) -> Place {
-        Place { store, key: attr as u32 }
+        Place { store, key: attr.index.into() }
     }
 
     pub fn id(&self) -> PlaceId {
@@ -31,22 +31,18 @@ impl Place {
 
     #[inline]
     pub fn attr(&self) -> Option<Attr> {
-        self.store.as_object().map(|_| Attr::ALL[self.key as usize])
+        self.store.class()?.attribute_at(self.key as usize)
     }
 
-    pub fn is(&self, class: Class, attr: Attr) -> bool {
-        self.store.class() == Some(class) && self.key == attr as u32
-    }
-
-    #[inline]
-    pub fn attribute_info(&self) -> Option<&'static Attribute> {
-        self.store.attribute_info(self.attr()?)
+    /// Whether it is a Timeline's `position`.
+    pub fn is_play_position(&self) -> bool {
+        self.attr().is_some_and(|attr| matches!(attr.role, Role::PlayPosition))
     }
 
     /// The stored places that it stands for: two for `position` and `scale`, else itself.
     pub fn parts(&self) -> impl Iterator<Item = (Place, Option<Axis>)> + use<> {
         let half = |attr, axis| Some((Place::attribute(self.store.clone(), attr), Some(axis)));
-        let parts = match self.attribute_info().map(|attribute| attribute.access) {
+        let parts = match self.attr().map(|attr| attr.access) {
             Some(Access::Both(x, y)) => [half(x, Axis::X), half(y, Axis::Y)],
             _ => [Some((self.clone(), None)), None],
         };
@@ -57,7 +53,7 @@ impl Place {
     pub fn declared(&self) -> Option<Type> {
         match &self.store.holds {
             Holds::Variable(declared) => declared.get(),
-            Holds::Object(object) => Some(object.class.attribute(self.attr()?)?.of),
+            Holds::Object(_) => Some(self.attr()?.of),
             _ => None,
         }
     }
@@ -66,7 +62,7 @@ impl Place {
     #[inline]
     pub fn content(&self) -> Value {
         match self.attr() {
-            Some(attr) => self.store.given(attr).unwrap_or_else(|| self.store.initial(attr)),
+            Some(attr) => self.store.given(attr).unwrap_or_else(|| attr.initial.into()),
             None => self.store.slot(self.key as usize),
         }
     }
@@ -78,7 +74,8 @@ impl Place {
 
     /// Stores `value`, with no checks.
     pub fn put(&self, value: Value) {
-        super::cycles::note_write(&self.store, &value);
+        self.store.note_write();
+        super::cycles::note_reference(&self.store, &value);
         match self.attr() {
             Some(attr) => self.store.put(attr, value),
             None => self.store.put_slot(self.key as usize, value),

@@ -5,8 +5,18 @@ use std::fmt::Write;
 use super::{Context, Store, Value, check_nesting, check_text_length};
 use crate::base::diagnostic::Fallible;
 use crate::base::number::shortest;
-use crate::catalog::{Attr, Class};
+use crate::catalog::BaseType;
 use crate::motion::easing::Easing;
+
+/// Scripts rely on the order in which an object prints its attributes. Any other comes after these.
+const ATTRIBUTE_ORDER: &str = "x y radius width height fill opacity rotate scaleX scaleY skewX skewY pivot visible clip \
+    mask blendMode effect position onClick onPress onRelease onDrag onEnter onExit onKey stroke \
+    strokeWidth lineCap lineJoin dash dashOffset fillRule trimStart trimEnd startArrow endArrow \
+    cornerRadius anchor radiusX radiusY startAngle sweep corners innerRadius start end points d \
+    alpha closed degree weights knots src samples minDistance text font size weight italic align \
+    valign maxWidth lineHeight letterSpacing tabular reveal content gap title fps background \
+    duration colorSpace camera overlay zoom shape stops center color keyFrames repeatCount \
+    autoReverse rate onFinished time keyValues action timelines target value interpolate";
 
 impl Value {
     /// As `println` prints it.
@@ -69,9 +79,10 @@ impl Printer<'_> {
     fn object(&mut self, store: &Store) -> Fallible<()> {
         let Some(class) = store.class() else { return Ok(()) };
         // What a timeline is made of is long, and says little in print.
-        let is_shown = |attr: &Attr| class != Class::Timeline || *attr != Attr::KeyFrames;
-        let shown = store.all_given().filter(|(attr, _)| is_shown(attr));
-        let fields: Vec<_> = shown.map(|(attr, value)| (Some(attr.name()), value)).collect();
+        let shown = store.all_given().filter(|(attr, _)| attr.of.base != BaseType::KeyFrame);
+        let mut fields: Vec<_> = shown.map(|(attr, value)| (Some(attr.name), value)).collect();
+        let rank = |name| ATTRIBUTE_ORDER.split(' ').position(|known| Some(known) == name);
+        fields.sort_by_cached_key(|(name, _)| rank(*name).unwrap_or(usize::MAX));
         let (open, close) = if fields.is_empty() { ("{", "}") } else { ("{ ", " }") };
         self.fields(store, &format!("{class} {open}"), fields.into_iter(), close)
     }

@@ -1,16 +1,18 @@
 //! The one mutable thing: a row of slots that is a variable, a sequence, a record or an object.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::loans::Links;
 use super::{Context, Keys, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::catalog::{Attr, Attribute, Class, Type};
+use crate::catalog::attribute::FIRST_OWN;
+use crate::catalog::{Attr, Class, ClassKind, Type};
 use crate::motion::color::{Color, Space};
 
 pub struct Store {
@@ -20,6 +22,8 @@ pub struct Store {
     pub slots: RefCell<Slots>,
     /// Whether the cycle collector has it on its list.
     pub(super) suspected: Cell<bool>,
+    is_watched: Cell<bool>,
+    pub(super) links: OnceCell<Box<Links>>,
 }
 
 pub type Slots = SmallVec<[Value; 1]>;
@@ -31,18 +35,19 @@ pub enum Holds {
     Object(Object),
 }
 
-/// An object has slots only for the attributes that were set, in the order of [`Attr`].
+/// An object has slots only for the attributes that were set, in the order of their indexes.
 pub struct Object {
     pub class: Class,
     /// Where the script made it.
     pub span: Span,
     present: Cell<[u64; 2]>,
-    /// What a later layer keeps with it, such as a playhead or a laid-out text.
-    pub(super) native: RefCell<Option<Rc<dyn Any>>>,
+    /// What a later layer attaches to it, such as a playhead or a laid-out text.
+    pub(super) attachment: RefCell<Option<Rc<dyn Any>>>,
 }
 
 thread_local! {
     static SERIAL: Cell<u64> = const { Cell::new(1) };
+    static WATCHED_WRITES: Cell<u64> = const { Cell::new(0) };
 }
 
 /// Every store made from now on has a higher serial than this.
@@ -53,8 +58,14 @@ pub fn next_serial() -> u64 {
 impl Store {
     pub fn new(holds: Holds, slots: Slots) -> Rc<Store> {
         let serial = next_serial();
-        let suspected = Cell::new(false);
-        Rc::new(Store { serial, holds, slots: RefCell::new(slots), suspected })
+        Rc::new(Store {
+            serial,
+            holds,
+            slots: RefCell::new(slots),
+            suspected: Cell::new(false),
+            is_watched: Cell::new(false),
+            links: OnceCell::new(),
+        })
     }
 
     pub fn variable(value: Value) -> Rc<Store> {
@@ -68,11 +79,16 @@ impl Store {
     pub fn object(class: Class, span: Span, mut fields: Vec<(Attr, Value)>) -> Rc<Store> {
         // Of two values for one attribute, the later one stays.
         fields.reverse();
-        fields.sort_by_key(|(attr, _)| *attr as u8);
-        fields.dedup_by_key(|(attr, _)| *attr);
+        fields.sort_by_key(|(attr, _)| attr.index);
+        fields.dedup_by_key(|(attr, _)| attr.index);
+        debug_assert!(fields.iter().all(|(attr, _)| class.has(attr)), "not of a {class}");
         let present = fields.iter().fold(0, |all, (attr, _)| all | attr.bit());
-        let object =
-            Object { class, span, present: Cell::new(halves(present)), native: RefCell::new(None) };
+        let object = Object {
+            class,
+            span,
+            present: Cell::new(halves(present)),
+            attachment: RefCell::new(None),
+        };
         Store::new(Holds::Object(object), fields.into_iter().map(|(_, value)| value).collect())
     }
 
@@ -84,6 +100,11 @@ impl Store {
     #[inline]
     pub fn class(&self) -> Option<Class> {
         self.as_object().map(|object| object.class)
+    }
+
+    #[inline]
+    pub fn kind(&self) -> Option<ClassKind> {
+        self.class().map(|class| class.kind)
     }
 
     /// Gives a variable its type.
@@ -101,13 +122,14 @@ impl Store {
         if let Holds::Record(keys) = &self.holds { keys.borrow().clone() } else { Rc::default() }
     }
 
-    pub fn read_only_record<'a>(
-        name: &'static str,
+    /// `read_only` is what to call it, if a script may not change it.
+    pub fn record_of<'a>(
         fields: impl IntoIterator<Item = (&'a str, Value)>,
+        read_only: Option<&'static str>,
     ) -> Rc<Store> {
         let (mut keys, values): (Keys, Vec<Value>) =
             fields.into_iter().map(|(key, value)| (Rc::from(key), value)).unzip();
-        keys.read_only = Some(name);
+        keys.read_only = read_only;
         Store::record(Rc::new(keys), values)
     }
 
@@ -168,6 +190,7 @@ impl Store {
 
     #[inline]
     pub fn has(&self, attr: Attr) -> bool {
+        self.debug_check(attr);
         self.present() & attr.bit() != 0
     }
 
@@ -179,8 +202,18 @@ impl Store {
 
     #[inline(always)]
     pub fn slot_of(&self, attr: Attr) -> Option<usize> {
+        self.debug_check(attr);
         let present = self.present();
         (present & attr.bit() != 0).then(|| (present & (attr.bit() - 1)).count_ones() as usize)
+    }
+
+    /// Another class's own attribute would name whatever has its index here.
+    #[inline(always)]
+    fn debug_check(&self, attr: Attr) {
+        debug_assert!(
+            attr.index < FIRST_OWN || self.class().is_none_or(|class| class.has(attr)),
+            "`{attr}` is of another class"
+        );
     }
 
     /// What is in a slot, if that is a Number or can tell one at once. Else NaN.
@@ -205,13 +238,8 @@ impl Store {
 
     /// Every attribute that was set, unresolved.
     pub fn all_given(&self) -> impl Iterator<Item = (Attr, Value)> {
-        Attr::ALL.iter().filter_map(|attr| Some((*attr, self.given(*attr)?)))
-    }
-
-    /// `None` unless this is an object whose class has `attr`.
-    #[inline]
-    pub fn attribute_info(&self, attr: Attr) -> Option<&'static Attribute> {
-        self.class()?.attribute(attr)
+        let attrs = self.class().into_iter().flat_map(Class::attributes);
+        attrs.filter_map(|attr| Some((attr, self.given(attr)?)))
     }
 
     /// The current value of a stored attribute.
@@ -219,13 +247,8 @@ impl Store {
     pub fn get(&self, attr: Attr, context: &mut dyn Context) -> Fallible<Value> {
         match self.given(attr) {
             Some(value) => value.resolved(context),
-            None => Ok(self.initial(attr)),
+            None => Ok(attr.initial.into()),
         }
-    }
-
-    #[inline]
-    pub fn initial(&self, attr: Attr) -> Value {
-        self.attribute_info(attr).map_or(Value::Null, |attribute| attribute.initial.into())
     }
 
     /// Sets an attribute, with no checks.
@@ -247,20 +270,41 @@ impl Store {
             self.slots.borrow_mut().get_mut(index).map(|slot| std::mem::replace(slot, value));
     }
 
-    pub fn native<T: Any>(&self) -> Option<Rc<T>> {
-        self.as_object()?.native.borrow().clone()?.downcast().ok()
-    }
-
-    pub fn native_or_default<T: Any + Default>(&self) -> Rc<T> {
-        self.native().unwrap_or_else(|| self.set_native(T::default()))
-    }
-
-    pub fn set_native<T: Any>(&self, native: T) -> Rc<T> {
-        let native = Rc::new(native);
-        if let Some(object) = self.as_object() {
-            object.native.replace(Some(native.clone()));
+    /// Must come before each change that a script makes to its slots.
+    #[inline]
+    pub fn note_write(self: &Rc<Self>) {
+        if self.is_watched.get() {
+            WATCHED_WRITES.set(WATCHED_WRITES.get() + 1);
         }
-        native
+        if self.links.get().is_some() {
+            self.claim();
+        }
+    }
+
+    /// Has each write to it counted by [`Store::watched_writes`].
+    pub fn watch(&self) {
+        self.is_watched.set(true);
+    }
+
+    /// While this stays the same, what was worked out from watched stores is still right.
+    pub fn watched_writes() -> u64 {
+        WATCHED_WRITES.get()
+    }
+
+    pub fn attachment<T: Any>(&self) -> Option<Rc<T>> {
+        self.as_object()?.attachment.borrow().clone()?.downcast().ok()
+    }
+
+    pub fn attachment_or_default<T: Any + Default>(&self) -> Rc<T> {
+        self.attachment().unwrap_or_else(|| self.attach(T::default()))
+    }
+
+    pub fn attach<T: Any>(&self, attachment: T) -> Rc<T> {
+        let attachment = Rc::new(attachment);
+        if let Some(object) = self.as_object() {
+            object.attachment.replace(Some(attachment.clone()));
+        }
+        attachment
     }
 }
 
@@ -277,21 +321,14 @@ fn halves(bits: u128) -> [u64; 2] {
     [bits as u64, (bits >> 64) as u64]
 }
 
-impl Attr {
-    #[inline]
-    pub const fn bit(self) -> u128 {
-        1 << self as u8
-    }
-}
-
 /// A script can build a chain of any length, and dropping it is recursive.
 impl Drop for Store {
     fn drop(&mut self) {
         let slots = self.slots.get_mut();
         if slots.iter().any(super::cycles::can_refer) || matches!(self.holds, Holds::Object(_)) {
             let slots = std::mem::take(slots);
-            let native = self.as_object().and_then(|object| object.native.take());
-            limits::with_stack(|| drop((slots, native)));
+            let attachment = self.as_object().and_then(|object| object.attachment.take());
+            limits::with_stack(|| drop((slots, attachment)));
         }
     }
 }

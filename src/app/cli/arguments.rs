@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::base::limits;
+use crate::base::time::Time;
 use crate::export::{Format, Request};
 use crate::syntax::WrittenTime;
 
@@ -290,7 +291,7 @@ fn positive(text: &str, most: f64) -> Result<f64, String> {
 
 fn step(text: &str) -> Result<WrittenTime, String> {
     Some(text.parse::<WrittenTime>()?)
-        .filter(|step| step.at(1000.0) > crate::Time::ZERO)
+        .filter(|step| step.at(1000.0) > Time::ZERO)
         .ok_or("the step must be above 0".into())
 }
 

@@ -7,14 +7,14 @@ use super::print;
 use crate::app::terminal;
 use crate::base::diagnostic::Failure;
 use crate::base::source::Sources;
-use crate::io::{atomic, files};
+use crate::io::{atomic, scripts};
 use crate::syntax;
 
 /// Gives whether every file could be read, and with `only_checks` whether each was formatted already.
 pub fn fmt(paths: &[PathBuf], only_checks: bool) -> Result<bool, Failure> {
     let mut is_well = true;
     for path in paths.iter().flat_map(|path| {
-        if path.is_dir() { files::scripts_below(path) } else { vec![path.clone()] }
+        if path.is_dir() { scripts::scripts_below(path) } else { vec![path.clone()] }
     }) {
         match formatted(&path) {
             Ok((_, new)) if path == Path::new("-") && !only_checks => print(&new)?,

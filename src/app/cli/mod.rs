@@ -18,18 +18,19 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::terminal;
+use super::{memory_limit, terminal};
 use crate::app::player::{self, Console, Player, recorder};
 use crate::app::progress::Progress;
 use crate::app::{lsp, repl};
 use crate::base::diagnostic::{Failure, Fallible, Severity};
+use crate::base::memory;
 use crate::base::source::Source;
 use crate::base::time::Time;
 use crate::export::{self, Format, Request};
 use crate::ide::manual;
 use crate::interpreter::{Output, Settings};
-use crate::io::files::{self, Files};
-use crate::io::{atomic, unwritable};
+use crate::io::files::Files;
+use crate::io::{atomic, scripts, unwritable};
 use crate::runtime::{Replay, RunConfig, input};
 use crate::syntax::WrittenTime;
 use arguments::{Command, CommandLine, Render, Run, ScriptOptions};
@@ -40,6 +41,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    memory::set_limit(memory_limit::check);
     let command =
         CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect()))
             .command;
@@ -135,10 +137,10 @@ fn read_script(file: &Path) -> Fallible<Source> {
 /// Also gives its text with the line ends that it has.
 fn read_script_as_written(file: &Path) -> Fallible<(String, Source)> {
     let (text, name) = match file == Path::new("-") {
-        true => (files::read_text_from(io::stdin(), "<stdin>")?, Path::new("<stdin>")),
-        false => (files::read_text(file)?, file),
+        true => (scripts::read_text_from(io::stdin(), "<stdin>")?, Path::new("<stdin>")),
+        false => (scripts::read_text(file)?, file),
     };
-    let source = files::script_at(name, &text);
+    let source = scripts::script_at(name, &text);
     Ok((text, source))
 }
 
@@ -154,7 +156,7 @@ impl ScriptOptions {
         let mut config =
             RunConfig::new(settings, Files::below(self.root.iter().cloned().chain([".".into()])));
         if let Some(path) = &self.input {
-            let events = files::read_script(path)?;
+            let events = scripts::read_script(path)?;
             config.input = input::from_csv(&events.text, &events.name)?;
         }
         Ok(config)
@@ -205,16 +207,14 @@ fn run(options: &Run, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
     if !player.load(interrupt)? {
         return player.call(move |replay| run_headless(replay, until), interrupt)?;
     }
-    player.options.until = player.call(
-        move |replay| until.map(|until| until.at(replay.session.interpreter.fps())),
-        interrupt,
-    )?;
+    player.options.until =
+        player.call(move |replay| until.map(|until| until.at(replay.session.fps())), interrupt)?;
     player.play_script(interrupt)
 }
 
 fn run_headless(replay: &mut Replay, until: Option<WrittenTime>) -> Result<(), Failure> {
     let outcome = match until {
-        Some(until) => replay.seek(until.at(replay.session.interpreter.fps())),
+        Some(until) => replay.seek(until.at(replay.session.fps())),
         None => replay.play_to_rest("say when to stop with `--until 10s`"),
     };
     with_warnings(replay, outcome)
@@ -248,8 +248,7 @@ fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> 
     }
     let output = if is_piped { standard_error() } else { Console::Standard.output() };
     let mut replay = options.script.replay(&options.file, interrupt, Some(output))?;
-    let timed =
-        |time: Option<WrittenTime>| time.map(|time| time.at(replay.session.interpreter.fps()));
+    let timed = |time: Option<WrittenTime>| time.map(|time| time.at(replay.session.fps()));
     request.at = timed(options.at);
     request.from = timed(options.from);
     request.to = timed(options.to);

@@ -23,13 +23,11 @@ pub fn sample(options: &Sample, interrupt: &Arc<AtomicBool>) -> Result<(), Failu
 
 fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
     let compiled = |(index, text): (usize, &String)| {
-        replay.attempt(|session| {
-            session.interpreter.compile_query(&format!("expression {}", index + 1), text)
-        })
+        replay.attempt(|session| session.compile_query(&format!("expression {}", index + 1), text))
     };
     let queries =
         options.expressions.iter().enumerate().map(compiled).collect::<Result<Vec<_>, _>>()?;
-    let fps = replay.session.interpreter.fps();
+    let fps = replay.session.fps();
     let header: Vec<String> = options.expressions.iter().map(|text| table::quoted(text)).collect();
     let mut lead =
         if options.json { "[\n  ".into() } else { format!("time,{}\n", header.join(",")) };
@@ -40,7 +38,7 @@ fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
     if let (Some(every), Some(until)) = (options.every, options.until) {
         let times = std::iter::successors(Some(Time::ZERO), |time| time.checked_add(every.at(fps)));
         for time in times.take_while(|time| *time <= until.at(fps)) {
-            replay.session.interpreter.check_interrupt()?;
+            replay.session.check_interrupt()?;
             write(&row(replay, time, &queries, options)?)?;
         }
     }
@@ -75,11 +73,11 @@ fn row(
         }];
         for (query, text) in queries.iter().zip(&options.expressions) {
             let value = session.answer(query)?;
-            let context = &mut session.interpreter;
-            let printed = value.printed(context)?;
+            let printed = session.inspect(|context| value.printed(context))?;
             cells.push(match value {
                 _ if options.json => {
-                    format!("{}: {}", Json::from(text.as_str()), json(&value, 0, context)?)
+                    let json = session.inspect(|context| json(&value, 0, context))?;
+                    format!("{}: {json}", Json::from(text.as_str()))
                 }
                 // A spreadsheet would run this as a formula.
                 Value::String(_)

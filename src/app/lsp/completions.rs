@@ -8,11 +8,11 @@ use super::client::Client;
 use super::documents::View;
 use super::hover;
 use crate::base::source::{FileId, Source, Span};
-use crate::catalog::{Attribute, Class};
+use crate::catalog::{Attr, ValueType};
 use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
 use crate::ide::completion::{self, Wanted};
 use crate::ide::manual;
-use crate::interpreter::library;
+use crate::interpreter::library::CATALOG;
 use crate::motion::color::Color;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::KEYWORDS;
@@ -39,7 +39,7 @@ pub fn complete(view: &View, offset: usize) -> Vec<CompletionItem> {
             .classes()
             .into_iter()
             .flat_map(completion::settable)
-            .filter(|it| !given.contains(&it.attr.name()));
+            .filter(|it| !given.contains(&it.name));
         let mut items: Vec<CompletionItem> =
             attributes.map(attribute).chain(fields(&analysis, &owner)).collect();
         for item in items.iter_mut().filter(|_| !has_colon) {
@@ -116,39 +116,23 @@ fn members(analysis: &Analysis, owner: &Inferred) -> Vec<CompletionItem> {
             .collect();
     }
     let classes = owner.classes();
-    let sample = owner.sample();
-    let is_shared = |attribute: &&Attribute| {
-        classes.iter().all(|class| class.attribute(attribute.attr).is_some())
-    };
+    let is_shared = |attr: &Attr| classes.iter().all(|class| class.attribute(attr.name).is_some());
     let attributes =
         classes.first().into_iter().flat_map(|class| class.attributes()).filter(is_shared);
-    let methods = library::methods().filter(|method| match &sample {
-        Some(sample) => method.is_for(sample),
-        None => !classes.is_empty() && classes.iter().all(|class| method.is_for_class(*class)),
-    });
+    let types: Vec<ValueType> =
+        classes.iter().copied().map(ValueType::Object).chain(owner.value_type()).collect();
+    let methods = CATALOG
+        .methods()
+        .filter(|method| !types.is_empty() && types.iter().all(|it| method.receiver.admits(*it)));
     let methods = methods.map(|method| {
-        item(method.name(), CompletionItemKind::Method, method.signature, method.doc)
+        item(method.name, CompletionItemKind::Method, &method.with_types(), method.doc)
     });
     attributes.map(attribute).chain(fields(analysis, owner)).chain(methods).collect()
 }
 
 fn fields(analysis: &Analysis, owner: &Inferred) -> Vec<CompletionItem> {
-    let names: Vec<String> = match owner {
-        Inferred::Record(record) => {
-            analysis.fields(*record).iter().map(|field| field.name.clone()).collect()
-        }
-        Inferred::Like(value) => {
-            let keys = value.store().map(|store| store.keys()).unwrap_or_default();
-            keys.names
-                .iter()
-                .map(|name| &**name)
-                .chain(value.part_names().iter().copied())
-                .map(String::from)
-                .collect()
-        }
-        _ => Vec::new(),
-    };
-    names.iter().map(|name| item(name, CompletionItemKind::Field, "", "")).collect()
+    let names = analysis.field_names(owner).into_iter();
+    names.map(|name| item(name, CompletionItemKind::Field, "", "")).collect()
 }
 
 fn item(label: &str, kind: CompletionItemKind, detail: &str, doc: &str) -> CompletionItem {
@@ -161,13 +145,8 @@ fn item(label: &str, kind: CompletionItemKind, detail: &str, doc: &str) -> Compl
     }
 }
 
-fn attribute(attribute: &Attribute) -> CompletionItem {
-    item(
-        attribute.attr.name(),
-        CompletionItemKind::Property,
-        &attribute.of.to_string(),
-        attribute.doc,
-    )
+fn attribute(attribute: Attr) -> CompletionItem {
+    item(attribute.name, CompletionItemKind::Property, &attribute.of.to_string(), attribute.doc)
 }
 
 fn declared(analysis: &Analysis, name: Span) -> CompletionItem {
@@ -184,8 +163,8 @@ fn built_in(name: &str) -> CompletionItem {
     let (head, doc) = manual::summary(name).unwrap_or_default();
     let kind = match name {
         _ if KEYWORDS.contains(&name) => CompletionItemKind::Keyword,
-        _ if Class::named(name).is_some() => CompletionItemKind::Class,
-        _ if head.contains('(') => CompletionItemKind::Function,
+        _ if CATALOG.class(name).is_some() => CompletionItemKind::Class,
+        _ if CATALOG.function(name).is_some() => CompletionItemKind::Function,
         // Editors draw a swatch for a colour whose detail is its code.
         _ if let Some(color) = Color::named(name) => {
             return item(name, CompletionItemKind::Color, &color.to_string(), "");

@@ -14,8 +14,11 @@ use super::positions::Lines;
 use super::uris;
 use crate::base::source::{FileId, Source, Span};
 use crate::ide::analysis::Analysis;
-use crate::interpreter::{STANDARD_LIBRARY, Settings};
+use crate::interpreter::Settings;
+use crate::interpreter::library::CATALOG;
+use crate::io::file_system::{Disk, Memory};
 use crate::io::files::Files;
+use crate::io::scripts;
 use crate::runtime::RunConfig;
 use crate::syntax;
 use crate::syntax::token::Token;
@@ -94,10 +97,11 @@ impl Documents {
     }
 
     pub fn config(&self, script: &Source, settings: Settings) -> RunConfig {
-        let files = Files::below(self.folders.iter().cloned());
+        let mut unsaved = Memory::in_front_of(Disk);
         for (source, _) in self.open.values() {
-            files.pretend(Path::new(&source.name), source.text.as_bytes());
+            unsaved.add(Path::new(&source.name), source.text.as_bytes());
         }
+        let files = Files::new(Arc::new(unsaved), self.folders.iter().cloned());
         RunConfig::new(settings, files).with_script(Source::new(
             &script.name,
             &script.folder,
@@ -134,7 +138,7 @@ impl View<'_> {
 
     /// As the editor spells it, if it has the file open.
     pub fn uri_of(&self, source: &Source) -> Option<Uri> {
-        let path = match STANDARD_LIBRARY.iter().any(|(name, _)| *name == source.name) {
+        let path = match CATALOG.modules.iter().any(|(name, _)| *name == source.name) {
             true => self.documents.library_copy(source)?,
             false => real_path(source),
         };
@@ -169,7 +173,7 @@ impl View<'_> {
 }
 
 pub fn source_at(path: &Path, text: &str) -> Arc<Source> {
-    Arc::new(crate::io::files::script_at(path, text))
+    Arc::new(scripts::script_at(path, text))
 }
 
 pub fn real_path(source: &Source) -> PathBuf {

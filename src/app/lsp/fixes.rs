@@ -13,7 +13,8 @@ use super::outgoing;
 use super::requests::{Answer, Refusal};
 use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::{FileId, Span};
-use crate::interpreter::standard_module_with;
+use crate::compile::standard;
+use crate::interpreter::library::CATALOG;
 
 /// For an editor that takes no edit in a code action. Its one argument is the edit.
 pub const COMMAND: &str = "anim.applyFix";
@@ -84,7 +85,7 @@ fn edits(diagnostic: &Diagnostic, span: Span, text: &str) -> Option<(String, Vec
             vec![(span.range(), replacement.clone())],
         ));
     }
-    let module = standard_module_with(text.get(span.range())?)
+    let module = standard::module_with(&CATALOG, text.get(span.range())?)
         .filter(|_| diagnostic.cause == Some(Cause::UnknownName))?;
     let first = crate::syntax::tokens(text).first()?.start as usize;
     let line = text[..first].rfind('\n').map_or(0, |end| end + 1);

@@ -8,7 +8,7 @@ use gen_lsp_types::{
 
 use super::client::Client;
 use super::documents::View;
-use crate::catalog::BaseType;
+use crate::interpreter::library::CATALOG;
 use crate::syntax;
 use crate::syntax::token::Kind;
 
@@ -53,7 +53,7 @@ pub fn tokens(view: &View) -> SemanticTokens {
             kind if kind.is_word() && (before == Some(Kind::Dot) || after == Some(Kind::Colon)) => {
                 Type::Property
             }
-            Kind::Name if BaseType::named(word).is_some() => Type::Type,
+            Kind::Name if CATALOG.base_type(word).is_some() => Type::Type,
             Kind::Name if after == Some(Kind::OpenParen) => Type::Function,
             Kind::Name if word.len() > 1 && !word.contains(char::is_lowercase) => Type::EnumMember,
             Kind::String | Kind::TemplateStart | Kind::TemplateMiddle | Kind::TemplateEnd => {

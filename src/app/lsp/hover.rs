@@ -6,7 +6,7 @@ use super::documents::View;
 use crate::base::source::Span;
 use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
 use crate::ide::manual;
-use crate::interpreter::library;
+use crate::interpreter::library::CATALOG;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::Kind;
 
@@ -88,7 +88,7 @@ fn built_in(analysis: &Analysis, span: Span) -> Option<(String, String)> {
             Some(class) => format!("{class}.{word}"),
             None => format!(
                 "{}.{word}",
-                library::method(&owner.sample()?, word)?.builtin().receiver.name()
+                CATALOG.signature(CATALOG.method(owner.value_type()?, word)?).receiver.name()
             ),
         },
     };

@@ -9,7 +9,7 @@ use gen_lsp_types::Location;
 use super::documents::{Documents, View, real_path};
 use crate::base::source::{Source, Span};
 use crate::ide::analysis::{Analysis, Inferred};
-use crate::io::files;
+use crate::io::scripts;
 use crate::syntax::ast::Syntax;
 
 pub fn definition(view: &View, offset: usize) -> Option<Location> {
@@ -62,7 +62,7 @@ impl Mentions {
             by_file: BTreeMap::new(),
         };
         found.add(&analysis);
-        for script in scripts(view.documents, &view.source.folder) {
+        for script in known_scripts(view.documents, &view.source.folder) {
             if script.text.contains(analysis.text(name)) && script.text.contains("import") {
                 found.add(&view.documents.analysis(&script));
             }
@@ -91,14 +91,14 @@ impl Mentions {
 }
 
 /// Those that are open, and those in the workspace, or with none in the document's own folder.
-fn scripts(documents: &Documents, own_folder: &Path) -> Vec<Arc<Source>> {
+fn known_scripts(documents: &Documents, own_folder: &Path) -> Vec<Arc<Source>> {
     let folders = if documents.folders.is_empty() {
         vec![own_folder.into()]
     } else {
         documents.folders.clone()
     };
-    let paths = folders.iter().flat_map(|folder| files::scripts_below(folder));
-    let saved = paths.filter_map(|path| files::read_script(&path).ok()).map(Arc::new);
+    let paths = folders.iter().flat_map(|folder| scripts::scripts_below(folder));
+    let saved = paths.filter_map(|path| scripts::read_script(&path).ok()).map(Arc::new);
     let all = saved.chain(documents.open.values().map(|(source, _)| source.clone()));
     let by_path: BTreeMap<PathBuf, Arc<Source>> =
         all.map(|source| (real_path(&source), source)).collect();

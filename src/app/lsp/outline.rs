@@ -8,6 +8,7 @@ use gen_lsp_types::{
 use super::documents::View;
 use crate::base::source::{FileId, Span};
 use crate::ide::analysis::DeclarationKind;
+use crate::interpreter::library::CATALOG;
 use crate::syntax::ast::Syntax;
 
 pub fn symbols(view: &View) -> DocumentSymbolResponse {
@@ -31,7 +32,7 @@ fn tree(view: &View) -> Vec<DocumentSymbol> {
     });
     let stage = analysis.own_nodes().filter_map(|node| match *analysis.syntax(node) {
         Syntax::Object(class, _)
-            if analysis.text(class) == "Stage" && analysis.parent(node).is_none() =>
+            if CATALOG.is_stage(analysis.text(class)) && analysis.parent(node).is_none() =>
         {
             Some((analysis.span(node), class, SymbolKind::Object))
         }

@@ -11,12 +11,10 @@ use super::{Console, Message};
 use crate::base::diagnostic::Failure;
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::catalog::Attr;
 use crate::display::Picture;
 use crate::runtime::input::{Action, Event};
-use crate::runtime::{Replay, RunConfig, SceneLength, takes_presses};
+use crate::runtime::{Replay, RunConfig, SceneLength};
 use crate::timeline::Mark;
-use crate::value::Value;
 
 pub type Job = Box<dyn FnOnce(&mut Replay) + Send>;
 
@@ -153,8 +151,8 @@ impl Worker {
     fn show(&mut self, time: Time) -> Result<(), Failure> {
         let replay = &mut self.replay;
         let may_rest = replay.config.settings.is_interactive
-            && !replay.session.interpreter.listens
-            && !replay.session.interpreter.has_read_now;
+            && !replay.session.listens()
+            && !replay.session.has_read_now();
         while let Some(due) = replay
             .session
             .next_event()
@@ -204,39 +202,32 @@ impl Worker {
         let mut frame = std::mem::take(&mut self.frame);
         let session = &mut self.replay.session;
         self.clock_changes += u64::from(frame.sets_time);
-        session.interpreter.has_read_now = false;
+        session.forget_read_of_now();
         frame.engine = engine;
         frame.time = session.now();
-        frame.fps = session.interpreter.fps();
-        frame.wants_input = session.interpreter.listens;
-        if let Ok(stage) = session.stage() {
-            frame.stage = Some(stage.span());
-            frame.wants_keys =
-                session.stage_attribute(Attr::OnKey).is_ok_and(|handler| !handler.is_null());
-            if let Ok(Value::String(title)) = session.stage_attribute(Attr::Title) {
-                frame.title =
-                    title.chars().filter(|letter| !letter.is_control()).take(200).collect();
-            }
-            if let Ok(Value::Time(duration)) = session.stage_attribute(Attr::Duration) {
-                frame.duration = Some(duration);
-            }
-            let drawn = session.interpreter.with_scene(|scene| match frame.wants_input {
-                true => scene.picture_with_nodes(&stage),
-                false => scene.picture(&stage).map(|picture| (picture, Default::default())),
-            });
-            match session.done(drawn) {
-                Ok((picture, nodes)) => {
-                    let pressable =
-                        nodes.iter().chain([(&0, &stage)]).filter(|(_, node)| takes_presses(node));
+        frame.fps = session.fps();
+        frame.wants_input = session.listens();
+        frame.stage = session.stage_span();
+        if frame.stage.is_some() {
+            frame.wants_keys = session.takes_keys();
+            let title = session.title().unwrap_or_default();
+            frame.title = title.chars().filter(|letter| !letter.is_control()).take(200).collect();
+            frame.duration = session.stated_duration().unwrap_or_default();
+            let drawn = match frame.wants_input {
+                true => session.picture_with_pressable(),
+                false => session.picture().map(|picture| (picture, FxHashSet::default())),
+            };
+            match drawn {
+                Ok((picture, pressable)) => {
                     frame.picture = Some(picture);
-                    frame.pressable = pressable.map(|(id, _)| *id).collect();
+                    frame.pressable = pressable;
                 }
                 Err(error) => frame.drawing_error = Some(self.replay.failure(error)),
             }
         }
         let session = &self.replay.session;
         let is_waiting = session.next_event().or(self.replay.next_run()).is_some();
-        frame.is_still = !(session.is_moving() || is_waiting || session.interpreter.has_read_now);
+        frame.is_still = !(session.is_moving() || is_waiting || session.has_read_now());
         self.replay.take_warnings().iter().for_each(|warning| self.console.report(warning));
         frame
     }

@@ -104,9 +104,7 @@ impl Player {
     /// Starts the script. `config` has the flag that interrupts it.
     pub fn new(config: RunConfig, options: Options, console: Console) -> Player {
         let (sender, messages) = channel();
-        let (window, dismissed, screen, hud, bar_summoned, notice) = Default::default();
         let frame = Frame { is_still: true, ..Frame::default() };
-        let (load_error, play_error, drawing_error) = Default::default();
         Player {
             engine: Engine::start(0, config.clone(), Time::ZERO, console.clone(), sender.clone()),
             watch: Watch::new(config.clone()),
@@ -122,15 +120,15 @@ impl Player {
             sender,
             messages,
             frame,
-            window,
-            dismissed,
-            screen,
-            hud,
-            bar_summoned,
-            notice,
-            load_error,
-            play_error,
-            drawing_error,
+            window: None,
+            dismissed: None,
+            screen: Screen::default(),
+            hud: Hud::default(),
+            bar_summoned: None,
+            notice: None,
+            load_error: None,
+            play_error: None,
+            drawing_error: None,
         }
     }
 

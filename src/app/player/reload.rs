@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Player;
 use super::engine::{Engine, Frame};
 use crate::base::diagnostic::{Diagnostic, Failure};
-use crate::io::files;
+use crate::io::scripts;
 use crate::runtime::RunConfig;
 
 /// Looking at a few files this often costs next to nothing, and works with every editor and disk.
@@ -52,7 +52,7 @@ impl Player {
         watch.tried.files.watch(&path);
         watch.tried.settings.interrupt = Arc::default();
         watch.candidate = None;
-        match files::read_script(&path) {
+        match scripts::read_script(&path) {
             Err(error) => self.refuse(&error.into()),
             Ok(source) => {
                 watch.tried = watch.tried.clone().with_script(source);

@@ -23,17 +23,16 @@ pub struct Transport {
 
 impl Transport {
     pub fn new() -> Transport {
-        let (time, since, scene_length, busy_until, marks) = Default::default();
         Transport {
-            time,
-            since,
+            time: Time::ZERO,
+            since: None,
             is_playing: true,
             is_looping: false,
             speed: 1.0,
             limit: Time::NEVER,
-            scene_length,
-            busy_until,
-            marks,
+            scene_length: None,
+            busy_until: Time::ZERO,
+            marks: Vec::new(),
         }
     }
 

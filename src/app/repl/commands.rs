@@ -14,7 +14,7 @@ use crate::base::time::Time;
 use crate::export::{self, Format, Request};
 use crate::ide::manual;
 use crate::interpreter::Entry;
-use crate::io::{atomic, files, unwritable};
+use crate::io::{atomic, scripts, unwritable};
 use crate::runtime::Replay;
 use crate::syntax::WrittenTime;
 use crate::value::time_overflow;
@@ -113,7 +113,7 @@ impl Shell {
     }
 
     pub(super) fn load(&mut self, path: PathBuf) -> Result<(), Failure> {
-        let source = Arc::new(files::read_script(&path)?);
+        let source = Arc::new(scripts::read_script(&path)?);
         self.with_replay(|replay| {
             replay.config.files.allow(&source.folder);
             replay.run(source, Entry::Script)
@@ -124,10 +124,8 @@ impl Shell {
         self.set_playing(false);
         self.with_replay(move |replay| {
             let start = if is_relative { replay.now() } else { Time::ZERO };
-            let time = time
-                .at(replay.session.interpreter.fps())
-                .checked_add(start)
-                .ok_or_else(time_overflow)?;
+            let time =
+                time.at(replay.session.fps()).checked_add(start).ok_or_else(time_overflow)?;
             replay.seek(time)
         })
     }
@@ -153,12 +151,11 @@ fn overview() -> String {
 
 fn variables(replay: &mut Replay) -> String {
     const WIDEST: usize = 72;
-    let interpreter = &mut replay.session.interpreter;
     let mut lines = String::new();
-    for (name, store) in interpreter.variables() {
-        let shown = store
-            .slot(0)
-            .printed(interpreter)
+    for (name, value) in replay.session.variables() {
+        let shown = replay
+            .session
+            .inspect(|context| value.printed(context))
             .unwrap_or_else(|error| format!("({})", error.message));
         let cut = if shown.chars().count() > WIDEST { "…" } else { "" };
         lines += &format!(

@@ -1,7 +1,7 @@
 //! The prompt: rustyline with history, completion, hints and colours.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -23,7 +23,8 @@ use crate::base::locked;
 use crate::catalog::Class;
 use crate::ide::completion::{self, Wanted};
 use crate::ide::manual;
-use crate::interpreter::{Interpreter, library};
+use crate::interpreter::library::CATALOG;
+use crate::runtime::Session;
 use crate::syntax;
 use crate::syntax::token::Kind;
 use crate::value::Value;
@@ -73,9 +74,7 @@ impl Editor {
         while !shell.is_done {
             shell.interrupt.store(false, Ordering::Relaxed);
             self.0.set_helper(Some(Helper(
-                shell
-                    .with_replay(|replay| Ok(members(&mut replay.session.interpreter)))
-                    .unwrap_or_default(),
+                shell.with_replay(|replay| Ok(members(&mut replay.session))).unwrap_or_default(),
             )));
             match self.0.readline("anim> ") {
                 Ok(entry) => {
@@ -92,19 +91,15 @@ impl Editor {
     }
 }
 
-fn members(interpreter: &mut Interpreter) -> BTreeMap<String, Vec<String>> {
+fn members(session: &mut Session) -> BTreeMap<String, Vec<String>> {
     const MOST_PATHS: usize = 2000;
-    let variables = interpreter.variables();
-    let mut found = BTreeMap::from([(String::new(), interpreter.names())]);
-    found.extend(interpreter.namespaces());
-    let mut pending: std::collections::VecDeque<_> =
-        variables.into_iter().map(|(name, store)| (name.to_string(), store.slot(0))).collect();
-    pending.extend([
-        ("main".into(), Value::Object(interpreter.main_timeline().clone())),
-        ("mouse".into(), Value::Record(interpreter.mouse.clone())),
-    ]);
+    let mut found = BTreeMap::from([(String::new(), session.top_level_names())]);
+    found.extend(session.namespaces());
+    let variables = session.variables().into_iter().chain(session.built_in_variables());
+    let mut pending: VecDeque<_> =
+        variables.map(|(name, value)| (name.to_string(), value)).collect();
     while let Some((path, value)) = pending.pop_front().filter(|_| found.len() < MOST_PATHS) {
-        let value = value.resolved(interpreter).unwrap_or_default();
+        let value = session.inspect(|context| value.resolved(context)).unwrap_or_default();
         let parts: Vec<(String, Value)> = match &value {
             Value::Record(record) => record
                 .keys()
@@ -118,21 +113,21 @@ fn members(interpreter: &mut Interpreter) -> BTreeMap<String, Vec<String>> {
                 let attributes = object.class().into_iter().flat_map(Class::attributes);
                 attributes
                     .map(|attribute| {
-                        (
-                            attribute.attr.name().into(),
-                            object.given(attribute.attr).unwrap_or_default(),
-                        )
+                        (attribute.name.into(), object.given(attribute).unwrap_or_default())
                     })
                     .collect()
             }
-            _ => value.part_names().iter().map(|name| (name.to_string(), Value::Null)).collect(),
+            _ => value
+                .value_type()
+                .components()
+                .iter()
+                .map(|it| (it.name().into(), Value::Null))
+                .collect(),
         };
         if let Value::Sequence(items) = &value {
             pending.push_back((format!("{path}[]"), items.slot(0)));
         }
-        let methods = library::methods()
-            .filter(|method| method.is_for(&value))
-            .map(|method| method.name().to_owned());
+        let methods = CATALOG.methods_of(value.value_type()).map(|method| method.name.to_owned());
         found.insert(
             path.clone(),
             parts.iter().map(|(name, _)| name.clone()).chain(methods).collect(),
@@ -160,7 +155,7 @@ impl Helper {
             Wanted::Nothing => Vec::new(),
             Wanted::MemberOf(path) | Wanted::FieldOf(path) => members(&path),
             Wanted::AttributeOf(class) => {
-                completion::settable(class).map(|attribute| attribute.attr.name().into()).collect()
+                completion::settable(class).map(|attribute| attribute.name.into()).collect()
             }
             Wanted::Easing => completion::easings().chain(members("")).collect(),
             Wanted::Choice(among) => {
@@ -219,8 +214,8 @@ impl Hinter for Helper {
         }
         if let Some(call) = line.strip_suffix('(') {
             let name = &call[completion::wanted(call).0..];
-            let builtin = library::builtins().find(|builtin| builtin.name() == name)?;
-            return Some(Suggestion(builtin.signature[name.len() + 1..].into(), false));
+            let builtin = CATALOG.signatures.iter().find(|builtin| builtin.name == name)?;
+            return Some(Suggestion(builtin.parameter_names() + ")", false));
         }
         match self.candidates(line) {
             (start, only) if start < at && only.len() == 1 && only[0].len() > at - start => {

@@ -15,6 +15,7 @@ use crate::app::player::{Console, Message, Options, Player};
 use crate::base::diagnostic::{Diagnostic, Failure, Severity};
 use crate::base::source::Source;
 use crate::interpreter::Entry;
+use crate::io::text;
 use crate::runtime::{Replay, RunConfig};
 use crate::syntax;
 
@@ -69,7 +70,7 @@ fn piped(mut shell: Shell, file: Option<PathBuf>) -> Result<bool, Failure> {
             .next()
             .transpose()
             .map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
-        let outcome = match line.map(|line| crate::io::files::decode(&line, "the input")) {
+        let outcome = match line.map(|line| text::decode(&line, "the input")) {
             Some(Ok(line)) => {
                 entry = entry + &line + "\n";
                 if is_unfinished(&entry) {
@@ -112,12 +113,7 @@ impl Shell {
             if is_live {
                 interrupt.store(false, Ordering::Relaxed);
             }
-            replay
-                .session
-                .interpreter
-                .output
-                .iter()
-                .for_each(|output| drop(output.borrow_mut().flush()));
+            replay.session.flush_output();
             (outcome, replay.take_warnings())
         };
         let (outcome, warnings) = match &mut self.host {

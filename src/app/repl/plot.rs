@@ -6,7 +6,7 @@ use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::BaseType;
 use crate::runtime::{Replay, SceneLength};
-use crate::value::{Context, Value};
+use crate::value::Value;
 
 /// In characters, each of 2 × 4 dots.
 const COLUMNS: usize = 60;
@@ -14,13 +14,14 @@ const ROWS: usize = 12;
 const SAMPLES: usize = COLUMNS * 2;
 
 pub fn plot(replay: &mut Replay, expression: &str) -> Result<String, Failure> {
-    let query = replay.attempt(|session| session.interpreter.compile_query(":plot", expression))?;
+    let query = replay.attempt(|session| session.compile_query(":plot", expression))?;
     let value = replay.attempt(|session| session.answer(&query))?;
     let fractions = (0..SAMPLES).map(|index| index as f64 / (SAMPLES - 1) as f64);
     if value.is(BaseType::Function) {
         let mut at = |fraction| {
             replay.attempt(|session| {
-                session.interpreter.call_pure(&value, &[Value::Number(fraction)], Span::default())
+                let arguments = [Value::Number(fraction)];
+                session.inspect(|context| context.call_pure(&value, &arguments, Span::default()))
             })
         };
         let heights =
@@ -33,10 +34,8 @@ pub fn plot(replay: &mut Replay, expression: &str) -> Result<String, Failure> {
     let mut copy = Replay::new(replay.config.clone(), None);
     copy.seek(Time::ZERO)?;
     let query = loop {
-        match (
-            copy.attempt(|session| session.interpreter.compile_query(":plot", expression)),
-            copy.next_run(),
-        ) {
+        match (copy.attempt(|session| session.compile_query(":plot", expression)), copy.next_run())
+        {
             (Err(_), Some(next)) => copy.seek(next)?,
             (query, _) => break query?,
         }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::base::source::FileId;
 use crate::base::time::Time;
 use crate::interpreter::Entry;
+use crate::interpreter::library::CATALOG;
 use crate::io::files;
 use crate::runtime::Run;
 use crate::syntax;
@@ -30,7 +31,7 @@ pub fn script(runs: &[Run], destination: &Path) -> String {
         let tree = syntax::parse(&run.source.text, FileId::default()).tree;
         for node in tree.statements.iter().map(|&node| &tree[node]) {
             let written = balanced(text, node.span.range());
-            let is_stage = |syntax: &Syntax| matches!(syntax, Syntax::Object(class, _) if &text[class.range()] == "Stage");
+            let is_stage = |syntax: &Syntax| matches!(syntax, Syntax::Object(class, _) if CATALOG.is_stage(&text[class.range()]));
             match &node.syntax {
                 Syntax::Import { path, alias }
                     if let Syntax::Literal(Literal::Text(name, _)) = &tree[*path].syntax =>

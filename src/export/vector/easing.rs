@@ -62,7 +62,7 @@ pub fn refined(start: Handles, points: &[Progress], heights: (f64, f64)) -> Hand
                 let has_settled = smaller > 0.98 * least && damping < 1e-5;
                 best = tried;
                 least = smaller;
-                damping = damping / 10.0;
+                damping /= 10.0;
                 if has_settled {
                     break;
                 }

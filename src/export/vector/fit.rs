@@ -127,7 +127,8 @@ impl Movement<'_> {
                 Some(tween) => {
                     own.extend(self.fewest(done, from));
                     own.push(tween);
-                    (done, from) = (tween.0, tween.0);
+                    done = tween.0;
+                    from = tween.0;
                 }
                 None => from += 1,
             }
@@ -175,7 +176,8 @@ impl Movement<'_> {
             // Going on past a turn leaves a stub that needs more keys than were saved.
             let turn = (from + 2..best.0).rfind(|&index| best.0 < end && self.turns_at(index));
             best = turn.and_then(|turn| Some((turn, self.easing(from, turn)?))).unwrap_or(best);
-            (from, guess) = (best.0, (best.0 - from).max(2));
+            guess = (best.0 - from).max(2);
+            from = best.0;
             Some(best)
         })
     }

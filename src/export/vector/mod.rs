@@ -26,12 +26,10 @@ use super::{Format, Observer, Request, still};
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible, Severity};
 use crate::base::limits;
 use crate::base::source::Sources;
-use crate::catalog::Attr;
 use crate::display::{Bitmap, Content, Geometry, Item, Picture, Pose, Shape};
 use crate::io::atomic::write_file;
 use crate::runtime::Replay;
 use crate::scene::Origins;
-use crate::value::Value;
 use film::{Footage, Layer, Stack};
 use fit::Fitter;
 use moments::Moments;
@@ -60,10 +58,7 @@ pub fn export(
 ) -> Result<(), Failure> {
     let format = request.format;
     let moments = Moments::new(&replay.config, schedule)?;
-    let title = match replay.attempt(|session| session.stage_attribute(Attr::Title))? {
-        Value::String(title) => title.to_string(),
-        _ => String::new(),
-    };
+    let title = replay.attempt(|session| session.title())?.to_string();
     // An SVG has a view box, and Lottie has only pixels.
     let page =
         if format == Format::Svg { stage } else { Size::new(pixels.0 as f64, pixels.1 as f64) };
@@ -72,7 +67,7 @@ pub fn export(
     simplifier.stack(&mut stack, 0);
     let mut losses = simplifier.losses;
     if replay.config.input.is_empty() && request.at.is_none() {
-        losses.extend(lost_input(&origins, replay.session.interpreter.listens));
+        losses.extend(lost_input(&origins, replay.session.listens()));
     }
     losses.sort_by_key(|loss| loss.span);
     if request.is_strict && !losses.is_empty() {
@@ -80,7 +75,7 @@ pub fn export(
         return Err(replay.failure(errors.collect::<Vec<_>>()));
     }
     losses.into_iter().for_each(|loss| observer.warning(replay.failure(loss)));
-    let sources = replay.session.interpreter.sources.borrow().clone();
+    let sources = replay.session.sources();
     let interrupt = replay.config.settings.interrupt.clone();
     let document = Document {
         title,
@@ -112,7 +107,7 @@ fn film(
     let mut footage = Footage::default();
     for (moment, &time) in (0..).zip(&moments.times) {
         replay.seek(time)?;
-        let picture = replay.attempt(|session| session.followed_picture(&mut origins))?;
+        let picture = replay.attempt(|session| session.picture_with_origins(&mut origins))?;
         stack.film(moment, vec![whole(picture, page)], &mut footage);
         if footage.bytes > limits::VECTOR_BYTES {
             let limit = limits::VECTOR_BYTES >> 20;
@@ -122,7 +117,7 @@ fn film(
             let help = "export less of it with `--to`, or export a video, which has no such limit";
             return Err(Diagnostic::error(message).help(help).when(time).into());
         }
-        replay.session.interpreter.check_interrupt()?;
+        replay.session.check_interrupt()?;
         observer.progress(frames * u64::from(moment) / u64::from(moments.count()), frames);
     }
     Ok((stack, origins))

@@ -4,10 +4,11 @@ use super::{Analysis, DeclarationKind, Inferred, Node};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::{limits, suggestions};
-use crate::catalog::{Access, Attr, Attribute, BaseType, Class, Type};
-use crate::interpreter::{library, read_only, unknown_member};
+use crate::catalog::signature::{Passing, wrong_count};
+use crate::catalog::{Access, Attr, BaseType, Cardinality, ClassKind, Type, ValueType};
+use crate::interpreter::library::CATALOG;
 use crate::syntax::ast::{NodeId, Syntax, Unary};
-use crate::value::{Store, Value};
+use crate::value::Found;
 
 impl Analysis {
     pub fn mistakes(&self) -> Vec<Diagnostic> {
@@ -80,68 +81,52 @@ impl Analysis {
     }
 
     fn check_fit(&self, node: Node, wanted: Type, what: &str) -> Fallible<()> {
-        let sample = match self.syntax(node) {
-            Syntax::Sequence(items) => Some(Value::sequence(
-                items.iter().filter_map(|item| self.type_of(node.with(*item)).sample()).collect(),
-            )),
-            _ => self.type_of(node).sample(),
+        let inferred = self.type_of(node);
+        let may_be_null = |inferred: &Inferred| matches!(inferred, Inferred::OrNull(_));
+        // In a key, a record and a tweened value stand for something else.
+        let stands_for_itself = |found: &Found| {
+            found.of != ValueType::Record
+                && found.of.class().is_none_or(|it| it.kind != ClassKind::TweenedValue)
         };
-        // What `by` and `from` give, and a record, stand for something else in a key.
-        let Some(sample) =
-            sample.filter(|sample| !matches!(sample, Value::Opaque(_) | Value::Record(_)))
-        else {
-            return Ok(());
-        };
-        let fitted =
-            sample.fitted(wanted, &|| what.into(), &mut self.session.borrow_mut().interpreter);
-        fitted.map(drop).at(self.span(node))
+        let Some(found) = inferred.found().filter(stands_for_itself) else { return Ok(()) };
+        if !(may_be_null(&inferred) && wanted.admits_null()) {
+            found.check_fit(wanted, &|| what.into()).at(self.span(node))?;
+        }
+        let Syntax::Sequence(items) = self.syntax(node) else { return Ok(()) };
+        for item in items.iter().map(|item| self.type_of(node.with(*item))) {
+            let is_passed_over = wanted.cardinality == Cardinality::Several
+                && (may_be_null(&item) || item.value_type() == Some(ValueType::Sequence));
+            if let Some(found) = item.found().filter(|_| !is_passed_over) {
+                found.check_item(wanted, &|| what.into()).at(self.span(node))?;
+            }
+        }
+        Ok(())
     }
 
     fn check_member(&self, owner: &Inferred, span: Span, is_called: bool) -> Fallible<()> {
         let name = self.text(span).trim_matches(['"', '\'']);
-        let has = |sample: &Value| {
-            (is_called && library::method(sample, name).is_some())
-                || sample.part_names().contains(&name)
-                || sample.store().is_some_and(|store| {
-                    store.index_of(name).is_some()
-                        || Attr::named(name)
-                            .is_some_and(|attr| store.attribute_info(attr).is_some())
-                })
+        let has = |owner: ValueType| {
+            (is_called && CATALOG.method(owner, name).is_some())
+                || owner.class().is_some_and(|class| class.attribute(name).is_some())
         };
-        let sample = match owner {
-            Inferred::Record(_) | Inferred::Like(Value::Record(_))
-                if self.may_change_field(name) =>
-            {
+        if let Inferred::Among(base) = owner.present() {
+            let classes = owner.classes();
+            if classes.iter().any(|class| has(ValueType::Object(*class))) {
                 return Ok(());
             }
-            Inferred::Record(record) => {
-                let names = self.fields(*record).iter().map(|field| field.name.as_str().into());
-                let nulls = vec![Value::Null; names.len()];
-                Value::Record(Store::record(std::rc::Rc::new(names.collect()), nulls))
-            }
-            Inferred::Among(base) => {
-                let classes = owner.classes();
-                let object = |class: &Class| Store::object(*class, span, Vec::new());
-                if classes.iter().any(|class| has(&Value::Object(object(class)))) {
-                    return Ok(());
-                }
-                let kind = if *base == BaseType::Shape { "shape" } else { "node" };
-                let known = classes
-                    .iter()
-                    .flat_map(|class| class.attributes())
-                    .map(|attribute| attribute.attr.name());
-                return Err(suggestions::suggest(
-                    Diagnostic::error(format!("no {kind} has `{name}`")).at(span),
-                    name,
-                    known,
-                ));
-            }
-            _ => match owner.sample() {
-                Some(sample) => sample,
-                None => return Ok(()),
-            },
-        };
-        if has(&sample) { Ok(()) } else { Err(unknown_member(&sample, name, is_called).at(span)) }
+            let kind = if *base == BaseType::Shape { "shape" } else { "node" };
+            let known = classes.iter().flat_map(|class| class.attributes()).map(|attr| attr.name);
+            let error = Diagnostic::error(format!("no {kind} has `{name}`")).at(span);
+            return Err(suggestions::suggest(error, name, known));
+        }
+        let Some(exact) = owner.value_type() else { return Ok(()) };
+        let fields = self.field_names(owner);
+        let is_record = exact == ValueType::Record;
+        if has(exact) || fields.contains(&name) || (is_record && self.may_change_field(name)) {
+            return Ok(());
+        }
+        let fields = fields.into_iter().filter(|_| is_record);
+        Err(CATALOG.unknown_member(exact, fields, name, is_called).at(span))
     }
 
     fn check_change(&self, target: Node, value: Option<Node>) -> Fallible<()> {
@@ -165,10 +150,10 @@ impl Analysis {
     fn check_attribute(&self, owner: &Inferred, name: Span, value: Option<Node>) -> Fallible<()> {
         match (attribute_of(owner, self.text(name)), value) {
             (Some(attribute), _) if attribute.access == Access::ReadOnly => {
-                Err(read_only(attribute.attr).at(name))
+                Err(attribute.read_only_error().at(name))
             }
             (Some(attribute), Some(value)) => {
-                self.check_fit(value, attribute.of, &format!("`{}`", attribute.attr))
+                self.check_fit(value, attribute.of, &format!("`{attribute}`"))
             }
             _ => Ok(()),
         }
@@ -192,63 +177,64 @@ impl Analysis {
     }
 
     fn check_call(&self, call: Node, callee: Node, arguments: &[NodeId]) -> Fallible<()> {
-        if let Some(outcome) = self.formula(call) {
-            return outcome.map(drop).at(self.span(call));
+        if let Inferred::Function(declared) = self.type_of(callee) {
+            return self.check_script_call(call, callee, declared, arguments);
         }
-        if let Inferred::Function(declared) = self.type_of(callee)
-            && let Syntax::Function(function) = self.syntax(declared)
+        if let (&Syntax::Member(owner, name), None) =
+            (self.syntax(callee), self.declared_at(callee))
         {
-            let needed =
-                function.parameters.iter().rposition(|parameter| parameter.value.is_none());
-            let arity = (needed.map_or(0, |last| last + 1), function.parameters.len());
-            if !(arity.0..=arity.1).contains(&arguments.len()) {
-                let error = library::wrong_count(
-                    &format!("`{}`", self.text(self.span(callee))),
-                    arity,
-                    arguments.len(),
-                );
-                return Err(error
-                    .at(self.span(call))
-                    .related(function.name.unwrap_or(self.span(declared)), "declared here"));
+            self.check_member(&self.type_of(call.with(owner)), name, true)?;
+        }
+        let Some(signature) = self.signature(callee, 0) else { return Ok(()) };
+        signature.check_count(arguments.len()).at(self.span(call))?;
+        for (index, argument) in arguments.iter().enumerate() {
+            if let Some(parameter) =
+                signature.parameter(index).filter(|it| it.passing != Passing::Target)
+            {
+                self.check_fit(
+                    call.with(*argument),
+                    parameter.of,
+                    &signature.argument_name(index),
+                )?;
             }
-            return function.parameters.iter().zip(arguments).try_for_each(
-                |(parameter, argument)| {
-                    let wanted = self.annotation(parameter.declared);
-                    let what = format!("`{}`", self.text(parameter.name));
-                    wanted.map_or(Ok(()), |wanted| {
-                        self.check_fit(call.with(*argument), wanted, &what)
-                    })
-                },
+        }
+        self.folded(call).transpose().map(drop).at(self.span(call))
+    }
+
+    fn check_script_call(
+        &self,
+        call: Node,
+        callee: Node,
+        declared: Node,
+        arguments: &[NodeId],
+    ) -> Fallible<()> {
+        let Syntax::Function(function) = self.syntax(declared) else { return Ok(()) };
+        let needed = function.parameters.iter().rposition(|parameter| parameter.value.is_none());
+        let arity = (needed.map_or(0, |last| last + 1), function.parameters.len());
+        if !(arity.0..=arity.1).contains(&arguments.len()) {
+            let name = format!("`{}`", self.text(self.span(callee)));
+            let error = wrong_count(&name, arity, arguments.len()).at(self.span(call));
+            return Err(
+                error.related(function.name.unwrap_or(self.span(declared)), "declared here")
             );
         }
-        let (&Syntax::Member(owner, name), None) = (self.syntax(callee), self.declared_at(callee))
-        else {
-            return Ok(());
-        };
-        let owner = self.type_of(call.with(owner));
-        self.check_member(&owner, name, true)?;
-        let Some(method) =
-            owner.sample().and_then(|sample| library::method(&sample, self.text(name)))
-        else {
-            return Ok(());
-        };
-        method.check_count(arguments.len()).at(self.span(call))?;
-        let mut times = method
-            .builtin()
-            .parameters()
-            .zip(arguments)
-            .filter(|(parameter, _)| *parameter == "time");
-        times.try_for_each(|(_, time)| {
-            self.check_fit(call.with(*time), BaseType::Time.one(), "`time`")
-        })
+        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+            if let Some(wanted) = self.annotation(parameter.declared) {
+                self.check_fit(
+                    call.with(*argument),
+                    wanted,
+                    &format!("`{}`", self.text(parameter.name)),
+                )?;
+            }
+        }
+        Ok(())
     }
 }
 
 /// If all the classes that it may be, and that have the attribute, agree on it.
-fn attribute_of(owner: &Inferred, name: &str) -> Option<&'static Attribute> {
-    let attr = Attr::named(name)?;
-    let all: Vec<&Attribute> =
-        owner.classes().into_iter().filter_map(|class| class.attribute(attr)).collect();
+fn attribute_of(owner: &Inferred, name: &str) -> Option<Attr> {
+    let all: Vec<Attr> =
+        owner.classes().into_iter().filter_map(|class| class.attribute(name)).collect();
     all.first().copied().filter(|first| {
         all.iter().all(|other| other.of == first.of && other.access == first.access)
     })

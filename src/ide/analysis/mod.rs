@@ -1,6 +1,8 @@
 //! What can be told of a script by reading it: where names are declared, what type of thing an
 //! expression gives, and which mistakes wait in code that has not run.
 
+mod constants;
+mod inference;
 mod mistakes;
 mod types;
 mod unused;
@@ -13,8 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use types::Inferred;
 
 use crate::base::source::{FileId, Span};
-use crate::interpreter::{ParsedFile, STANDARD_LIBRARY, SymbolIndex};
-use crate::runtime::{RunConfig, Session};
+use crate::compile::{ParsedFile, SymbolIndex};
+use crate::interpreter::library::CATALOG;
+use crate::runtime::RunConfig;
 use crate::syntax::ast::{self, NodeId, Syntax, Unary};
 
 pub struct Analysis {
@@ -26,9 +29,10 @@ pub struct Analysis {
     /// In each file, every node comes before those inside it.
     nodes: Vec<Node>,
     parents: FxHashMap<Node, Node>,
+    /// The `return` statements of each function.
+    returns: FxHashMap<Node, Vec<Node>>,
     changes: Changes,
     types: RefCell<FxHashMap<Node, Inferred>>,
-    session: RefCell<Session>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,14 +65,15 @@ pub enum DeclarationKind {
 struct Changes {
     members: FxHashSet<String>,
     elements: bool,
+    /// Whether it has any `insert`.
+    inserts: bool,
 }
 
 impl Analysis {
-    /// Of the config's script, whose file is the first.
+    /// Of the first script of a run, whose file is the first.
     pub fn new(config: &RunConfig) -> Analysis {
-        let mut session = Session::new(config.settings.clone(), config.files.clone(), None, &[]);
         let script = config.runs.first().map(|run| run.source.clone());
-        let index = script.map(|source| session.interpreter.index(source)).unwrap_or_default();
+        let index = script.map(|source| config.program().index(source)).unwrap_or_default();
         let mut nodes = Vec::new();
         let mut parents = FxHashMap::default();
         for (text, parsed) in (0..).zip(&index.texts) {
@@ -77,19 +82,18 @@ impl Analysis {
                 parents.extend(parent.map(|parent| (Node { text, id }, Node { text, id: parent })));
             }
         }
-        let (declarations, changes, types) = Default::default();
-        let session = RefCell::new(session);
         let mut analysis = Analysis {
             index,
-            declarations,
+            declarations: BTreeMap::new(),
             guesses: false,
             nodes,
             parents,
-            changes,
-            types,
-            session,
+            returns: FxHashMap::default(),
+            changes: Changes::default(),
+            types: RefCell::default(),
         };
         analysis.declarations = analysis.find_declarations();
+        analysis.returns = analysis.find_returns();
         analysis.changes = analysis.find_changes();
         // `--set` may give a variable a value of any type.
         for (name, _) in &config.settings.overrides {
@@ -140,6 +144,21 @@ impl Analysis {
         found
     }
 
+    fn find_returns(&self) -> FxHashMap<Node, Vec<Node>> {
+        let mut found: FxHashMap<Node, Vec<Node>> = FxHashMap::default();
+        let is_function =
+            |node: &Node| matches!(self.syntax(*node), Syntax::Function(_) | Syntax::Trigger(_));
+        for &node in
+            self.nodes.iter().filter(|node| matches!(self.syntax(**node), Syntax::Return(_)))
+        {
+            let mut around = std::iter::successors(self.parent(node), |node| self.parent(*node));
+            if let Some(function) = around.find(is_function) {
+                found.entry(function).or_default().push(node);
+            }
+        }
+        found
+    }
+
     fn find_changes(&self) -> Changes {
         let mut changes = Changes::default();
         for &node in &self.nodes {
@@ -149,6 +168,7 @@ impl Analysis {
                 }
                 Syntax::Index(..) if self.is_written(node) => changes.elements = true,
                 Syntax::Insert { into, .. } => {
+                    changes.inserts = true;
                     changes.elements |= !matches!(self.syntax(node.with(into)), Syntax::Name(..));
                 }
                 Syntax::Record(ref fields)
@@ -194,7 +214,7 @@ impl Analysis {
 
     pub fn is_standard(&self, file: FileId) -> bool {
         self.file(file)
-            .is_some_and(|text| STANDARD_LIBRARY.iter().any(|(name, _)| *name == text.source.name))
+            .is_some_and(|text| CATALOG.modules.iter().any(|(name, _)| *name == text.source.name))
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -6,8 +6,10 @@ use super::{Analysis, Inferred, Node};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::catalog::{Access, Attr, Class};
+use crate::catalog::{Access, Attr, BaseType, Class, ClassKind, ValueType};
+use crate::interpreter::library::{self, CATALOG};
 use crate::syntax::ast::{Binary, Syntax, Unary};
+use crate::timeline::classes::{KEY_FRAMES, POSITION, TIMELINE};
 
 /// Follows one timeline or node to everywhere that it gets.
 struct Trail<'a> {
@@ -22,7 +24,8 @@ impl Analysis {
             Syntax::Object(..) => self.type_of(node).class(),
             _ => None,
         };
-        let has_stage = self.nodes.iter().any(|node| made(*node) == Some(Class::Stage));
+        let has_stage =
+            self.nodes.iter().any(|node| made(*node).is_some_and(|it| it.kind == ClassKind::Stage));
         let never_shown = |what: &str, span| {
             Diagnostic::warning(format!("{what} is never shown"))
                 .at(span)
@@ -52,7 +55,7 @@ impl Analysis {
                 .first()
                 .copied()
                 .or_else(|| inferred.item().classes().first().copied());
-            let is_timeline = class == Some(Class::Timeline);
+            let is_timeline = class == Some(Class(&TIMELINE));
             let is_due = is_timeline || (has_stage && class.is_some_and(Class::is_node));
             if !is_due
                 || (Trail { analysis: self, is_timeline, followed: FxHashSet::default() })
@@ -82,21 +85,24 @@ impl Analysis {
         let is_new = |id| depth < 16 && self.is_new(node.with(id), depth + 1);
         match *self.syntax(node) {
             Syntax::Object(_, ref fields) => {
-                self.type_of(node).class() != Some(Class::Timeline)
-                    || fields.iter().all(|field| field.name != "position")
+                self.type_of(node).class() != Some(Class(&TIMELINE))
+                    || fields.iter().all(|field| field.name != POSITION.name)
             }
             Syntax::Dur(..) | Syntax::Arrange(..) => true,
             Syntax::For { body, .. } => is_new(body),
             Syntax::Block(ref statements) => statements.last().is_some_and(|last| is_new(*last)),
             Syntax::Sequence(ref items) => items.first().is_some_and(|first| is_new(*first)),
             Syntax::Call(callee, _) => {
-                match (self.type_of(node.with(callee)), self.syntax(node.with(callee))) {
-                    (Inferred::Function(function), _) => {
+                match self.type_of(node.with(callee)) {
+                    Inferred::Function(function) => {
                         matches!(self.syntax(function), Syntax::Function(written)
                     if depth < 16 && self.is_new(function.with(written.body), depth + 1))
                     }
-                    (_, Syntax::Member(_, name)) => self.text(*name) == "repeat",
-                    _ => false,
+                    // A built-in that gives a Timeline has made it.
+                    _ => {
+                        self.signature(node.with(callee), 0).is_some()
+                            && self.type_of(node).class() == Some(Class(&TIMELINE))
+                    }
                 }
             }
             _ => false,
@@ -116,20 +122,7 @@ impl Trail<'_> {
         let analysis = self.analysis;
         let Some(parent) = analysis.parent(node) else { return self.is_timeline };
         match *analysis.syntax(parent) {
-            Syntax::Member(_, name) => match analysis.text(name) {
-                "glyphs" | "parts" => self.leads_on(parent),
-                "stop" | "pause" | "resume" => false,
-                "position" | "keyFrames" if self.is_timeline => true,
-                // An unseen node may be there for others to follow.
-                _ if !self.is_timeline && analysis.is_in_bind(parent) => true,
-                name => Attr::named(name).is_none_or(|attr| {
-                    let is_worked_out = |class: &Class| {
-                        class.attribute(attr).is_some_and(|it| it.access == Access::ReadOnly)
-                    };
-                    analysis.is_called(parent)
-                        || (attr != Attr::Text && Class::ALL.iter().any(is_worked_out))
-                }),
-            },
+            Syntax::Member(_, name) => self.member_leads_on(parent, analysis.text(name)),
             Syntax::Key(target, _) => target != node.id || self.is_timeline,
             Syntax::Index(owner, _) => owner != node.id || self.leads_on(parent),
             Syntax::For { name, over, .. } if over == node.id => self.is_used(name),
@@ -150,5 +143,30 @@ impl Trail<'_> {
             }
             _ => true,
         }
+    }
+
+    fn member_leads_on(&mut self, member: Node, name: &str) -> bool {
+        let analysis = self.analysis;
+        let attrs: Vec<Attr> = CATALOG.attributes_named(name).collect();
+        let is_pieces =
+            |attr: &Attr| matches!(attr.of.base, BaseType::Class(class) if class.is_piece);
+        let method = CATALOG.method(ValueType::Object(Class(&TIMELINE)), name);
+        if attrs.iter().any(is_pieces) {
+            return self.leads_on(member);
+        }
+        if let Some(method) = method {
+            return !library::builtin(method).needs_playing;
+        }
+        let is_seen_through = match self.is_timeline {
+            true => attrs.iter().any(|attr| [POSITION, KEY_FRAMES].contains(attr)),
+            // An unseen node may be there for others to follow.
+            false => analysis.is_in_bind(member),
+        };
+        let is_measured =
+            |class: Class| class.attribute(name).is_some_and(|it| it.access == Access::ReadOnly);
+        is_seen_through
+            || attrs.iter().all(|attr| attr.access == Access::ReadOnly)
+            || analysis.is_called(member)
+            || CATALOG.constructible().any(is_measured)
     }
 }

@@ -7,17 +7,20 @@ use serde_json::Value as Json;
 use super::{Builtin, Call, function};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
+use crate::catalog::BaseType;
+use crate::catalog::signature::{Returns, parameter};
 use crate::interpreter::Interpreter;
-use crate::io::files;
 use crate::io::table::{Lints, Table};
+use crate::io::text;
 use crate::value::{Context, Keys, Store, Value, check_item_count};
 
-pub const BUILTINS: &[Builtin] = &[function(
-    "load(file)",
-    "Reads a `.csv` or `.tsv` file as one record for each row, or a `.json` file as it is. Numeric cells are Numbers, and empty ones null.",
-    "for (row in load(\"rainfall.csv\")) println(row.month)",
-    |this, call| load(this, call).map_err(|error| call.placed(0, error)),
-)];
+#[rustfmt::skip]
+pub const BUILTINS: &[Builtin] = &[
+    function("load", &[parameter("file", BaseType::String)], Returns::Any,
+        "Reads a `.csv` or `.tsv` file as one record for each row, or a `.json` file as it is. Numeric cells are Numbers, and empty ones null.",
+        "for (row in load(\"rainfall.csv\")) println(row.month)",
+        |this, call| load(this, call).map_err(|error| call.placed(0, error))),
+];
 
 fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let name = call.text(0)?;
@@ -28,10 +31,10 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
             "cannot load `{name}`: `load` reads `.csv`, `.tsv` and `.json` files"
         )));
     }
-    let folder = this.sources.borrow().get(call.span().file).folder.clone();
-    let file = this.files.read(&folder, name, limits::DATA_FILE_BYTES)?;
+    let folder = this.program.sources.borrow().get(call.span().file).folder.clone();
+    let file = this.program.files.read(&folder, name, limits::DATA_FILE_BYTES)?;
     this.spend(file.bytes.len() / 8)?;
-    let text = files::decode(&file.bytes, name)?;
+    let text = text::decode(&file.bytes, name)?;
     if extension != "json" {
         let (rows, lints) = rows(&text, name)?;
         lints.into_iter().for_each(|lint| this.warn(call.placed(0, lint)));

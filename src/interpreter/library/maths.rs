@@ -4,10 +4,12 @@ use std::cmp::Ordering;
 
 use color::{Hsl, Oklch};
 
-use super::{Builtin, Call, Unary, function};
+use super::{Builtin, Call, Unary, constant, function, gives};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::number::shortest;
 use crate::base::time::Time;
+use crate::catalog::BaseType::{self, Amount, Any, Number};
+use crate::catalog::signature::{Parameter, Passing, Returns, parameter};
 use crate::interpreter::{Interpreter, operators};
 use crate::motion::color::Color;
 use crate::motion::noise;
@@ -15,65 +17,108 @@ use crate::value::{Blend, Value};
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    unary("sin(x)", "The sine of an angle in radians.", "assert(sin(PI / 2) == 1)", f64::sin),
-    unary("cos(x)", "The cosine of an angle in radians.", "assert(cos(0) == 1)", f64::cos),
-    unary("tan(x)", "The tangent of an angle in radians. Without a call, `tan` is the colour.", "assert(tan(0) == 0)", f64::tan),
-    unary("asin(x)", "The angle in radians whose sine is `x`.", "assert(asin(1) == PI / 2)", f64::asin),
-    unary("acos(x)", "The angle in radians whose cosine is `x`.", "assert(acos(1) == 0)", f64::acos),
-    unary("atan(x)", "The angle in radians whose tangent is `x`.", "assert(atan(1) == PI / 4)", f64::atan),
-    function("atan2(y, x)", "The angle in radians from the x axis to `(x, y)`.", "assert(atan2(1, 0) == PI / 2)", |_, call| answer(call, call.number(0)?.atan2(call.number(1)?))),
-    unary("radians(degrees)", "An angle in radians.", "assert(radians(180) == PI)", f64::to_radians),
-    unary("degrees(radians)", "An angle in degrees.", "assert(degrees(PI) == 180)", f64::to_degrees),
-    unary("sqrt(x)", "The square root.", "assert(sqrt(9) == 3)", f64::sqrt),
-    function("pow(x, power)", "`x` to a power.", "assert(pow(2, 10) == 1024)", |_, call| answer(call, call.number(0)?.powf(call.number(1)?))),
-    unary("exp(x)", "Euler's number to a power.", "assert(exp(0) == 1)", f64::exp),
-    unary("ln(x)", "The natural logarithm.", "assert(ln(1) == 0)", f64::ln),
-    unary("log10(x)", "The logarithm to base 10.", "assert(log10(1000) == 3)", f64::log10),
-    unary("floor(x)", "Rounds down.", "assert(floor(-1.5) == -2)", f64::floor),
-    unary("ceil(x)", "Rounds up.", "assert(ceil(1.2) == 2)", f64::ceil),
-    function("round(x, decimals?)", "Rounds to the nearest; a half goes away from 0.", "assert(round(2.5) == 3 and round(PI, 2) == 3.14)", round),
-    Builtin { run: abs, ..unary("abs(x)", "A Number or a Time without its sign.", "assert(abs(-2s) == 2s)", f64::abs) },
-    unary("sign(x)", "-1, 0 or 1.", "assert(sign(-4) == -1)", |x| if x == 0.0 { 0.0 } else { x.signum() }),
-    function("min(first, more…)", "The least of its arguments, or of one sequence.", "assert(min(3, 1, 2) == 1 and min([2s, 1s]) == 1s)", |this, call| extreme(this, call, Ordering::Less)),
-    function("max(first, more…)", "The greatest of its arguments, or of one sequence.", "assert(max([3, 1, 2]) == 3)", |this, call| extreme(this, call, Ordering::Greater)),
-    function("clamp(x, low, high)", "`x`, kept between two limits.", "assert(clamp(7, 0, 5) == 5)", clamp),
-    function("lerp(from, to, progress)", "The value that far between two others, of any type that tweens.", "assert(lerp((0, 0), (10, 20), 0.5) == (5, 10))", lerp),
-    function("random(low?, high?)", "A random Number from 0 up to 1, or a Number or Time from `low` up to `high`. `--seed` decides the series.", "assert(random(5, 6) < 6)", random),
-    function("noise(x, y?)", "Smooth noise from -1 to 1, with about one bump per unit. It is pure, so binds may use it.", "assert(noise(0.5) == noise(0.5))", |this, call| {
-        answer(call, noise::noise(this.settings.seed, call.number(0)?, call.number_or(1, 0.0)?))
-    }),
-    function("rgb(red, green, blue, alpha?)", "A colour from channels of 0 to 255, and an alpha of 0 to 1.", "assert(rgb(255, 136, 0) == #f80)", |_, call| {
-        let [red, green, blue, alpha] = channels(call)?;
-        Ok(Value::Color(Color::new([red / 255.0, green / 255.0, blue / 255.0, alpha].map(|channel| channel as f32))))
-    }),
-    function("hsl(hue, saturation, lightness, alpha?)", "A colour from a hue in degrees, and the rest from 0 to 1.", "assert(hsl(120, 1, 0.25) == green)", |_, call| {
-        let [hue, saturation, lightness, alpha] = channels(call)?;
-        let percent = |fraction: f64| fraction.clamp(0.0, 1.0) * 100.0;
-        Ok(Value::Color(Color::from_space::<Hsl>([hue.rem_euclid(360.0), percent(saturation), percent(lightness), alpha])))
-    }),
-    function("oklch(lightness, chroma, hue, alpha?)", "A colour from a lightness of 0 to 1, a chroma of 0 to about 0.4, and a hue in degrees.", "assert(oklch(1, 0, 0) == white)", |_, call| {
-        Ok(Value::Color(Color::from_space::<Oklch>(channels(call)?)))
-    }),
+    unary("sin", &[parameter("x", Number)], "The sine of an angle in radians.", "assert(sin(PI / 2) == 1)", f64::sin),
+    unary("cos", &[parameter("x", Number)], "The cosine of an angle in radians.", "assert(cos(0) == 1)", f64::cos),
+    unary("tan", &[parameter("x", Number)], "The tangent of an angle in radians. Without a call, `tan` is the colour.", "assert(tan(0) == 0)", f64::tan),
+    unary("asin", &[parameter("x", Number)], "The angle in radians whose sine is `x`.", "assert(asin(1) == PI / 2)", f64::asin),
+    unary("acos", &[parameter("x", Number)], "The angle in radians whose cosine is `x`.", "assert(acos(1) == 0)", f64::acos),
+    unary("atan", &[parameter("x", Number)], "The angle in radians whose tangent is `x`.", "assert(atan(1) == PI / 4)", f64::atan),
+    constant("atan2", &[parameter("y", Number), parameter("x", Number)], gives(Number),
+        "The angle in radians from the x axis to `(x, y)`.",
+        "assert(atan2(1, 0) == PI / 2)",
+        |call| answer(call, call.number(0)?.atan2(call.number(1)?))),
+    unary("radians", &[parameter("degrees", Number)], "An angle in radians.", "assert(radians(180) == PI)", f64::to_radians),
+    unary("degrees", &[parameter("radians", Number)], "An angle in degrees.", "assert(degrees(PI) == 180)", f64::to_degrees),
+    unary("sqrt", &[parameter("x", Number)], "The square root.", "assert(sqrt(9) == 3)", f64::sqrt),
+    constant("pow", &[parameter("x", Number), parameter("power", Number)], gives(Number),
+        "`x` to a power.",
+        "assert(pow(2, 10) == 1024)",
+        |call| answer(call, call.number(0)?.powf(call.number(1)?))),
+    unary("exp", &[parameter("x", Number)], "Euler's number to a power.", "assert(exp(0) == 1)", f64::exp),
+    unary("ln", &[parameter("x", Number)], "The natural logarithm.", "assert(ln(1) == 0)", f64::ln),
+    unary("log10", &[parameter("x", Number)], "The logarithm to base 10.", "assert(log10(1000) == 3)", f64::log10),
+    unary("floor", &[parameter("x", Number)], "Rounds down.", "assert(floor(-1.5) == -2)", f64::floor),
+    unary("ceil", &[parameter("x", Number)], "Rounds up.", "assert(ceil(1.2) == 2)", f64::ceil),
+    constant("round", &[parameter("x", Number), parameter("decimals", Number).optional()], gives(Number),
+        "Rounds to the nearest; a half goes away from 0.",
+        "assert(round(2.5) == 3 and round(PI, 2) == 3.14)",
+        round),
+    constant("abs",
+        &[parameter("x", Amount)],
+        Returns::Any, "A Number or a Time without its sign.", "assert(abs(-2s) == 2s)", abs).unary(f64::abs),
+    unary("sign", &[parameter("x", Number)], "-1, 0 or 1.", "assert(sign(-4) == -1)", |x| if x == 0.0 { 0.0 } else { x.signum() }),
+    function("min", &[parameter("first", Any), parameter("more", Any).passed(Passing::Rest)], Returns::Any,
+        "The least of its arguments, or of one sequence.",
+        "assert(min(3, 1, 2) == 1 and min([2s, 1s]) == 1s)",
+        |this, call| extreme(this, call, Ordering::Less)),
+    function("max", &[parameter("first", Any), parameter("more", Any).passed(Passing::Rest)], Returns::Any,
+        "The greatest of its arguments, or of one sequence.",
+        "assert(max([3, 1, 2]) == 3)",
+        |this, call| extreme(this, call, Ordering::Greater)),
+    constant("clamp", &[parameter("x", Any), parameter("low", Any), parameter("high", Any)], Returns::Any,
+        "`x`, kept between two limits.",
+        "assert(clamp(7, 0, 5) == 5)",
+        clamp),
+    function("lerp", &[parameter("from", Any), parameter("to", Any), parameter("progress", Number)], Returns::Any,
+        "The value that far between two others, of any type that tweens.",
+        "assert(lerp((0, 0), (10, 20), 0.5) == (5, 10))",
+        lerp),
+    function("random", &[parameter("low", Any).optional(), parameter("high", Any).optional()], Returns::Any,
+        "A random Number from 0 up to 1, or a Number or Time from `low` up to `high`. `--seed` decides the series.",
+        "assert(random(5, 6) < 6)",
+        random).impure("call `random`").with_pure_way("use `noise(x)`, which gives the same for the same `x`"),
+    function("noise", &[parameter("x", Number), parameter("y", Number).optional()], gives(Number),
+        "Smooth noise from -1 to 1, with about one bump per unit. It is pure, so binds may use it.",
+        "assert(noise(0.5) == noise(0.5))",
+        |this, call| {
+            answer(call, noise::noise(this.settings.seed, call.number(0)?, call.number_or(1, 0.0)?))
+        }),
+    constant("rgb",
+        &[parameter("red", Number), parameter("green", Number), parameter("blue", Number), parameter("alpha", Number).optional()],
+        gives(BaseType::Color),
+        "A colour from channels of 0 to 255, and an alpha of 0 to 1.",
+        "assert(rgb(255, 136, 0) == #f80)",
+        |call| {
+            let [red, green, blue, alpha] = channels(call)?;
+            Ok(Value::Color(Color::new([red / 255.0, green / 255.0, blue / 255.0, alpha].map(|channel| channel as f32))))
+        }),
+    constant("hsl",
+        &[parameter("hue", Number), parameter("saturation", Number), parameter("lightness", Number), parameter("alpha", Number).optional()],
+        gives(BaseType::Color),
+        "A colour from a hue in degrees, and the rest from 0 to 1.",
+        "assert(hsl(120, 1, 0.25) == green)",
+        |call| {
+            let [hue, saturation, lightness, alpha] = channels(call)?;
+            let percent = |fraction: f64| fraction.clamp(0.0, 1.0) * 100.0;
+            Ok(Value::Color(Color::from_space::<Hsl>([hue.rem_euclid(360.0), percent(saturation), percent(lightness), alpha])))
+        }),
+    constant("oklch",
+        &[parameter("lightness", Number), parameter("chroma", Number), parameter("hue", Number), parameter("alpha", Number).optional()],
+        gives(BaseType::Color),
+        "A colour from a lightness of 0 to 1, a chroma of 0 to about 0.4, and a hue in degrees.",
+        "assert(oklch(1, 0, 0) == white)",
+        |call| Ok(Value::Color(Color::from_space::<Oklch>(channels(call)?)))),
 ];
 
 const fn unary(
-    signature: &'static str,
+    name: &'static str,
+    parameters: &'static [Parameter],
     doc: &'static str,
     example: &'static str,
     unary: Unary,
 ) -> Builtin {
-    Builtin { unary: Some(unary), ..function(signature, doc, example, apply) }
+    constant(name, parameters, gives(Number), doc, example, apply).unary(unary)
 }
 
-fn apply(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
+fn apply(call: &Call) -> Fallible<Value> {
     let number = call.number(0)?;
-    answer(call, call.builtin.unary.map_or(number, |unary| unary(number)))
+    answer(call, call.signature.unary.map_or(number, |unary| unary(number)))
 }
 
-fn abs(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
+fn abs(call: &Call) -> Fallible<Value> {
     match call.value(0) {
         Value::Time(time) => Ok(Value::Time(Time(time.0.abs()))),
-        _ => apply(this, call),
+        _ => apply(call),
     }
 }
 
@@ -85,12 +130,12 @@ fn answer(call: &Call, result: f64) -> Fallible<Value> {
         call.arguments.values.iter().filter_map(Value::number).map(shortest).collect();
     Err(operators::no_answer().label(format!(
         "this is `{}({})`",
-        call.builtin.name(),
+        call.signature.name,
         arguments.join(", ")
     )))
 }
 
-fn round(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
+fn round(call: &Call) -> Fallible<Value> {
     let number = call.number(0)?;
     let scale = 10f64.powf(call.number_or(1, 0.0)?.round());
     let rounded = (number * scale).round() / scale;
@@ -112,7 +157,7 @@ fn extreme(this: &mut Interpreter, call: &Call, wanted: Ordering) -> Fallible<Va
     Ok(best.clone())
 }
 
-fn clamp(_: &mut Interpreter, call: &Call) -> Fallible<Value> {
+fn clamp(call: &Call) -> Fallible<Value> {
     let value = call.value(0);
     let low = call.value(1);
     let high = call.value(2);
@@ -137,8 +182,6 @@ fn lerp(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
 }
 
 fn random(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    this.check_impure("call `random`")
-        .map_err(|error| error.help("use `noise(x)`, which gives the same for the same `x`"))?;
     let fraction = this.random.next();
     match call.count() {
         0 => Ok(Value::Number(fraction)),

@@ -38,8 +38,8 @@ impl Lints {
         for (index, (column, number)) in self.columns.iter_mut().zip(numbers).enumerate() {
             match (number, row.cell(index)) {
                 (Some(number), text) => {
-                    column.numbers = column.numbers + 1;
-                    column.sum = column.sum + number;
+                    column.numbers += 1;
+                    column.sum += number;
                     if row.table.has_two_uses_for_commas && text.contains(',') {
                         self.comma.get_or_insert_with(|| {
                             row.placed(&format!("\"{text}\" is read as the Number {number}"))

@@ -14,6 +14,8 @@ use crate::display::{
     self, Bitmap, Clip, Content, Effect, Geometry, Group, Item, Mask, Pose, Shape,
 };
 use crate::motion::color::Color;
+use crate::scene::assets::Asset;
+use crate::scene::bitmap;
 use crate::scene::style::check_shadow_around;
 
 pub struct Drawing {
@@ -32,6 +34,7 @@ pub struct Figure {
     /// A group's items are left out here, and are its `children`.
     pub item: Item,
     pub children: Vec<usize>,
+    pub parent: Option<usize>,
     /// Whether `parts` lists it: a shape, a text or an image.
     pub is_part: bool,
 }
@@ -45,6 +48,17 @@ impl Drawing {
         drawing.left_out.sort();
         drawing.left_out.dedup();
         Ok(drawing)
+    }
+
+    /// Roughly.
+    pub fn size_in_bytes(&self) -> usize {
+        let outline = |figure: &Figure| match &figure.item.content {
+            Content::Shape(shape) => size_of_val(shape.geometry.outline().path.elements()),
+            Content::Image(..) | Content::Group(_) => 0,
+        };
+        let bitmaps = self.bitmaps.values().map(|bitmap| bitmap.bytes());
+        self.made * size_of::<Figure>()
+            + self.figures.iter().map(outline).chain(bitmaps).sum::<usize>()
     }
 
     fn add(&mut self, id: &str, item: Item, children: Vec<usize>) -> Fallible<usize> {
@@ -66,8 +80,10 @@ impl Drawing {
                 .reduce(|all, one| all.union(one)),
         };
         let is_part = !matches!(item.content, Content::Group(_));
-        self.figures.push(Figure { id: id.into(), bounds, item, children, is_part });
-        Ok(self.figures.len() - 1)
+        let index = self.figures.len();
+        children.iter().for_each(|&child| self.figures[child].parent = Some(index));
+        self.figures.push(Figure { id: id.into(), bounds, item, children, parent: None, is_part });
+        Ok(index)
     }
 
     fn group(&mut self, group: &usvg::Group, id: &str, outer: Affine) -> Fallible<usize> {
@@ -259,7 +275,7 @@ impl Drawing {
         };
         let bitmap = match self.bitmaps.get(&Arc::as_ptr(bytes).addr()) {
             Some(known) => known.clone(),
-            None => crate::scene::image::decode(bytes, "an image in the SVG")?,
+            None => Arc::new(bitmap::decode(bytes, "an image in the SVG")?),
         };
         self.bitmaps.insert(Arc::as_ptr(bytes).addr(), bitmap.clone());
         let frame = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());

@@ -1,31 +1,27 @@
 //! Reads an SVG file with usvg, which may reach fonts and other files only through here.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use usvg::{FontData, FontFamily, FontKey, ImageHrefResolver, ImageKind};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::{limits, locked};
-use crate::io::files::{self, Files};
+use crate::io::text;
+use crate::scene::assets::AssetFile;
 use crate::scene::text::fonts::{self, Style};
 
 /// Also gives what could not be found.
-pub fn parse(
-    bytes: &[u8],
-    name: &str,
-    folder: &Path,
-    files: &Files,
-) -> Fallible<(usvg::Tree, Vec<String>)> {
+pub fn parse(file: &AssetFile, name: &str) -> Fallible<(usvg::Tree, Vec<String>)> {
+    let bytes = &**file.bytes();
     let fonts = FontFinder::default();
     let linked = |href: &str, _: &usvg::Options, _: &usvg::Resolvers| {
         let href = href.strip_prefix("file://").unwrap_or(href).replace("%20", " ");
-        let file = files.read(folder, &href, limits::DATA_FILE_BYTES);
         // Only bitmaps are followed, so that files cannot include each other for ever.
-        let file = file
+        let linked = file
+            .read_linked(&href)
             .map_err(|error| locked(&fonts.problems).push(format!("an image ({})", error.message)))
             .ok()?;
-        let pixels = Arc::new(file.bytes.to_vec());
+        let pixels = Arc::new(linked.to_vec());
         match image::guess_format(&pixels) {
             Ok(image::ImageFormat::Png) => Some(ImageKind::PNG(pixels)),
             Ok(image::ImageFormat::Jpeg) => Some(ImageKind::JPEG(pixels)),
@@ -45,7 +41,7 @@ pub fn parse(
         max_depth: limits::NESTING as u32,
         ..usvg::Options::default()
     };
-    let text = files::decode(bytes, name).map_err(|error| match bytes {
+    let text = text::decode(bytes, name).map_err(|error| match bytes {
         [0x1f, 0x8b, ..] => {
             Diagnostic::error(format!("`{name}` is compressed")).help("save it as a plain SVG")
         }

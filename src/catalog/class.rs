@@ -1,0 +1,170 @@
+//! A class, as far as values and the compiler know it: its name, its kind and its attributes.
+
+use std::fmt;
+
+use super::attribute::MOST_IN_A_CLASS;
+use super::{Attr, BaseType, Hook};
+
+/// Compared by identity.
+#[derive(Clone, Copy)]
+pub struct Class(pub &'static ClassInfo);
+
+/// Lists of attributes, so that classes can share them.
+type Groups = &'static [&'static [Attr]];
+
+pub struct ClassInfo {
+    pub name: &'static str,
+    pub kind: ClassKind,
+    pub doc: &'static str,
+    /// A script that runs without error.
+    pub example: &'static str,
+    /// Whether only the scene makes these, as pieces of another node.
+    pub is_piece: bool,
+    /// What its objects do in a scene, if anything.
+    pub behavior: Option<Hook>,
+    own: Groups,
+    shared: Groups,
+    by_index: [Option<Attr>; MOST_IN_A_CLASS],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ClassKind {
+    Stage,
+    Camera,
+    Node,
+    /// A node that has an outline.
+    Shape,
+    /// It holds one shape, and a bare shape stands for it.
+    Clip,
+    Gradient,
+    Effect,
+    Timeline,
+    KeyFrame,
+    KeyValue,
+    TweenedValue,
+    /// Its literal gives a Time, and no object.
+    Time,
+}
+
+impl ClassInfo {
+    /// Does not compile if two attributes have one name or one index.
+    pub const fn new(
+        name: &'static str,
+        kind: ClassKind,
+        doc: &'static str,
+        example: &'static str,
+        own: Groups,
+    ) -> ClassInfo {
+        let by_index = indexed(own, [None; _]);
+        ClassInfo {
+            name,
+            kind,
+            doc,
+            example,
+            is_piece: false,
+            behavior: None,
+            own,
+            shared: &[],
+            by_index,
+        }
+    }
+
+    /// With the attributes that all classes of its kind have.
+    pub const fn sharing(self, shared: Groups) -> ClassInfo {
+        ClassInfo { shared, by_index: indexed(shared, self.by_index), ..self }
+    }
+}
+
+const fn indexed(
+    mut groups: Groups,
+    mut by_index: [Option<Attr>; MOST_IN_A_CLASS],
+) -> [Option<Attr>; MOST_IN_A_CLASS] {
+    while let [group, later_groups @ ..] = groups {
+        let mut rest = *group;
+        while let [attr, later @ ..] = rest {
+            let mut index = 0;
+            while index < MOST_IN_A_CLASS {
+                if let Some(known) = by_index[index] {
+                    let is_twin = known.index == attr.index
+                        || known.name.as_bytes().eq_ignore_ascii_case(attr.name.as_bytes());
+                    assert!(!is_twin, "two attributes of a class have one name or one index");
+                }
+                index += 1;
+            }
+            by_index[attr.index as usize] = Some(*attr);
+            rest = later;
+        }
+        groups = later_groups;
+    }
+    by_index
+}
+
+impl Class {
+    /// Its own first, then those that it shares.
+    pub fn attributes(self) -> impl Iterator<Item = Attr> {
+        self.0.own.iter().chain(self.0.shared).copied().flatten().copied()
+    }
+
+    /// Those that set it apart from other classes.
+    pub fn main_attributes(self) -> &'static [Attr] {
+        self.0.own.first().copied().unwrap_or_default()
+    }
+
+    pub fn attribute(self, name: &str) -> Option<Attr> {
+        self.attributes().find(|attr| attr.name == name)
+    }
+
+    #[inline]
+    pub fn attribute_at(self, index: usize) -> Option<Attr> {
+        *self.0.by_index.get(index)?
+    }
+
+    pub fn has(self, attr: Attr) -> bool {
+        self.attribute_at(attr.index.into()) == Some(attr)
+    }
+
+    #[inline]
+    pub fn is_node(self) -> bool {
+        matches!(self.kind, ClassKind::Node | ClassKind::Shape)
+    }
+
+    pub fn is_shape(self) -> bool {
+        self.kind == ClassKind::Shape
+    }
+
+    /// What its name means as a type.
+    pub fn declared_type(self) -> BaseType {
+        match self.kind {
+            ClassKind::KeyFrame => BaseType::KeyFrame,
+            ClassKind::Time => BaseType::Time,
+            _ => BaseType::Class(self),
+        }
+    }
+}
+
+impl std::ops::Deref for Class {
+    type Target = ClassInfo;
+    #[inline]
+    fn deref(&self) -> &ClassInfo {
+        self.0
+    }
+}
+
+impl PartialEq for Class {
+    #[inline]
+    fn eq(&self, other: &Class) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl fmt::Debug for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

@@ -1,0 +1,205 @@
+//! What a built-in function or method takes and gives, as data.
+
+use std::fmt;
+
+use super::{BaseType, Cardinality, Class, Type, ValueType};
+use crate::base::diagnostic::{Diagnostic, Fallible, counted};
+
+pub struct Signature {
+    pub receiver: Receiver,
+    pub name: &'static str,
+    pub parameters: &'static [Parameter],
+    pub result: Returns,
+    pub purity: Purity,
+    pub doc: &'static str,
+    /// A script that runs without error.
+    pub example: &'static str,
+    /// All that it does with a Number, if that is to make another. NaN means that there is no answer.
+    pub unary: Option<Unary>,
+}
+
+pub type Unary = fn(f64) -> f64;
+
+/// How many arguments a function needs, and how many it takes.
+pub type Arity = (usize, usize);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    /// A function.
+    None,
+    Time,
+    String,
+    Sequence,
+    Shape,
+    Class(Class),
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub of: Type,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Required,
+    Optional,
+    /// Any number of arguments.
+    Rest,
+    /// The argument names a target, and the function gets a pointer to that.
+    Target,
+}
+
+#[derive(Clone, Copy)]
+pub enum Returns {
+    Nothing,
+    Value(Type),
+    /// It depends on the arguments.
+    Any,
+    /// A sequence of some of the receiver's items.
+    SameItems,
+    /// A sequence of what its first argument, a function, gives.
+    MappedItems,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purity {
+    /// Its result depends on its arguments alone, so it can be had without a run.
+    Constant,
+    /// It may read, and changes nothing.
+    Pure,
+    /// A bind may not call it. This is what it would do, as in "print".
+    Impure(&'static str),
+}
+
+pub const fn parameter(name: &'static str, base: BaseType) -> Parameter {
+    Parameter { name, of: base.one(), passing: Passing::Required }
+}
+
+impl Parameter {
+    pub const fn passed(self, passing: Passing) -> Parameter {
+        Parameter { passing, ..self }
+    }
+
+    pub const fn optional(self) -> Parameter {
+        self.passed(Passing::Optional)
+    }
+
+    pub const fn sequence(self) -> Parameter {
+        Parameter { of: self.of.base.sequence(), ..self }
+    }
+
+    /// A sequence's items are left for the function to look at.
+    #[inline]
+    pub fn admits(&self, argument: ValueType) -> bool {
+        match self.of.cardinality {
+            Cardinality::Sequence => argument == ValueType::Sequence,
+            _ => self.of.base.admits(argument),
+        }
+    }
+
+    fn mark(&self) -> &'static str {
+        match self.passing {
+            Passing::Required | Passing::Target => "",
+            Passing::Optional => "?",
+            Passing::Rest => "…",
+        }
+    }
+}
+
+impl Receiver {
+    pub fn name(self) -> &'static str {
+        match self {
+            Receiver::None => "",
+            Receiver::Time => "Time",
+            Receiver::String => "String",
+            Receiver::Sequence => "sequence",
+            Receiver::Shape => "Shape",
+            Receiver::Class(class) => class.name,
+        }
+    }
+
+    pub fn admits(self, owner: ValueType) -> bool {
+        match self {
+            Receiver::None => false,
+            Receiver::Time => owner == ValueType::Time,
+            Receiver::String => owner == ValueType::String,
+            Receiver::Sequence => owner == ValueType::Sequence,
+            Receiver::Shape => owner.class().is_some_and(Class::is_shape),
+            Receiver::Class(class) => owner.class() == Some(class),
+        }
+    }
+}
+
+impl Signature {
+    #[inline]
+    pub fn arity(&self) -> Arity {
+        let is_needed = |it: &&Parameter| matches!(it.passing, Passing::Required | Passing::Target);
+        let has_rest = self.parameters.last().is_some_and(|last| last.passing == Passing::Rest);
+        let needed = self.parameters.iter().filter(is_needed).count();
+        (needed, if has_rest { usize::MAX } else { self.parameters.len() })
+    }
+
+    /// The parameter that an argument is for.
+    #[inline]
+    pub fn parameter(&self, argument: usize) -> Option<&'static Parameter> {
+        let rest = || self.parameters.last().filter(|last| last.passing == Passing::Rest);
+        self.parameters.get(argument).or_else(rest)
+    }
+
+    /// Such as "the `x` of `sin`", for messages.
+    pub fn argument_name(&self, argument: usize) -> String {
+        let name = self.parameter(argument).map_or("", |parameter| parameter.name);
+        format!("the `{name}` of `{}`", self.name)
+    }
+
+    #[inline]
+    pub fn check_count(&self, given: usize) -> Fallible<()> {
+        let arity = self.arity();
+        if (arity.0..=arity.1).contains(&given) {
+            return Ok(());
+        }
+        Err(wrong_count(&format!("`{}`", self.name), arity, given).help(format!("it is `{self}`")))
+    }
+
+    /// Such as `x, decimals?`.
+    pub fn parameter_names(&self) -> String {
+        let names = self.parameters.iter().map(|it| format!("{}{}", it.name, it.mark()));
+        names.collect::<Vec<_>>().join(", ")
+    }
+
+    /// Such as `round(x: Number, decimals?: Number): Number`.
+    pub fn with_types(&self) -> String {
+        let typed = |it: &Parameter| match it.of.annotation() {
+            Some(annotation) if it.passing != Passing::Target => {
+                format!("{}{}: {annotation}", it.name, it.mark())
+            }
+            _ => format!("{}{}", it.name, it.mark()),
+        };
+        let parameters: Vec<String> = self.parameters.iter().map(typed).collect();
+        let result = match self.result {
+            Returns::Value(result) => result.annotation(),
+            Returns::SameItems | Returns::MappedItems => BaseType::Any.sequence().annotation(),
+            Returns::Nothing | Returns::Any => None,
+        };
+        let result = result.map(|result| format!(": {result}")).unwrap_or_default();
+        format!("{}({}){result}", self.name, parameters.join(", "))
+    }
+}
+
+/// Such as `round(x, decimals?)`.
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({})", self.name, self.parameter_names())
+    }
+}
+
+pub fn wrong_count(name: &str, (least, most): Arity, given: usize) -> Diagnostic {
+    let wanted = match most {
+        _ if least == most => counted(least, "argument"),
+        usize::MAX => format!("at least {}", counted(least, "argument")),
+        _ => format!("{least} to {most} arguments"),
+    };
+    Diagnostic::error(format!("{name} takes {wanted}, not {given}"))
+}

@@ -1,0 +1,133 @@
+//! The ways into the interpreter: a script, a REPL entry, a query, and a trigger or handler.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::collect::{Collector, Mode};
+use super::lints::Lints;
+use super::{Control, Interpreter};
+use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
+use crate::base::source::{Source, Span};
+use crate::compile::{Names, Unit};
+use crate::timeline::objects;
+use crate::value::{Context, Store, Value};
+
+/// A compiled expression over the top-level names.
+pub struct Query(Value);
+
+/// How a source that runs at the top level is to be taken.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entry {
+    /// What it collects is `main`.
+    Script,
+    /// Typed in the REPL: its values are printed.
+    Typed,
+}
+
+impl Interpreter {
+    /// Compiles and runs `source`, and starts what it collects.
+    pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Vec<Diagnostic>> {
+        let unit = if entry == Entry::Script { Unit::Script } else { Unit::Entry };
+        let compiled = self.program.add(source, unit);
+        for warning in std::mem::take(&mut self.program.warnings) {
+            self.warn(warning);
+        }
+        let (function, names) = compiled?;
+        self.prepare_scene();
+        let earlier = std::mem::replace(&mut self.program.names, names);
+        self.lints = (entry == Entry::Script).then(Lints::default);
+        self.budget.refuel();
+        let outcome = self.run_and_start(function, entry);
+        self.lints = None;
+        if outcome.is_err() {
+            self.forget_unset_names(earlier);
+        }
+        Ok(outcome?)
+    }
+
+    /// Tells the scene what the code may do, whether or not it comes to.
+    fn prepare_scene(&self) {
+        let usage = &self.program.usage;
+        if usage.reads_mouse {
+            self.scene.note_listener();
+        }
+        if usage.binds_items {
+            self.scene.note_bound_content();
+        }
+        usage.classes_made_in_functions.iter().for_each(|class| self.scene.expect(*class));
+    }
+
+    fn run_and_start(&mut self, function: u32, entry: Entry) -> Fallible<()> {
+        let span = self.program.functions[function as usize].span;
+        let (collector, ()) =
+            self.collecting(Mode::Sequence, |this| this.run_top_level(function))?;
+        self.warn_of_late_assignments();
+        self.check_binds_for_cycles()?;
+        if entry == Entry::Typed {
+            return self.start_collected(*collector, span);
+        }
+        let main = self.main.clone();
+        objects::set_body(&main, collector.into_body()?);
+        self.control(&main, Control::Start).at(span)
+    }
+
+    /// After an error, the names whose declarations never ran mean what they did before.
+    fn forget_unset_names(&mut self, earlier: Names) {
+        let is_unset = |store: &Rc<Store>| matches!(store.slot(0), Value::Unset);
+        self.program.names.retain(|_, binding| !binding.store().is_some_and(is_unset));
+        for (name, binding) in earlier {
+            self.program.names.entry(name).or_insert(binding);
+        }
+    }
+
+    /// Other errors of a bind wait until it is looked at, since it may never be.
+    fn check_binds_for_cycles(&mut self) -> Fallible<()> {
+        let stores: Vec<_> = self.program.variables().into_iter().map(|(_, store)| store).collect();
+        for store in stores.iter().filter(|store| matches!(store.slot(0), Value::Bound(_))) {
+            match store.slot(0).resolved(self) {
+                Err(error)
+                    if error.cause == Some(Cause::BindCycle) && !self.settings.is_interactive =>
+                {
+                    return Err(error);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn start_collected(&mut self, collector: Collector, span: Span) -> Fallible<()> {
+        match collector.into_timeline(span)? {
+            Some(timeline) => self.control(&timeline, Control::Start).at(span),
+            None => Ok(()),
+        }
+    }
+
+    /// Calls a trigger, a handler or `onFinished`, and starts what it gives.
+    pub fn run_action(&mut self, action: &Value, arguments: &[Value], span: Span) -> Fallible<()> {
+        self.budget.refuel();
+        let given = self.call_back(action, arguments, span)?;
+        if given.is_null() {
+            return Ok(());
+        }
+        let (collector, _) = self.collecting(Mode::Sequence, |this| this.collect(given, span))?;
+        self.start_collected(*collector, span)
+    }
+
+    pub fn compile_query(&mut self, name: &str, text: &str) -> Result<Query, Vec<Diagnostic>> {
+        let source = Arc::new(Source::new(name, "", text));
+        let (function, _) = self.program.add(source, Unit::Query)?;
+        Ok(Query(self.closure(function)))
+    }
+
+    /// A query may change nothing, or the answer would depend on which were asked before.
+    pub fn answer(&mut self, query: &Query) -> Fallible<Value> {
+        self.purely(|this| this.call_quietly(&query.0))
+    }
+
+    pub fn set_mouse(&mut self, x: f64, y: f64, is_down: bool) {
+        let values = [Value::Number(x), Value::Number(y), Value::Boolean(is_down)];
+        values.into_iter().enumerate().for_each(|(index, value)| self.mouse.put_slot(index, value));
+        self.note_change();
+    }
+}

@@ -1,0 +1,120 @@
+//! Reading attributes, fields and components. A read changes nothing that a script could tell.
+
+use crate::catalog::Component;
+use std::rc::Rc;
+
+use kurbo::Point;
+
+use super::Interpreter;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::catalog::{Access, Attr, ClassKind, PlayStatus, Role, ValueType};
+use crate::compile::code::Member;
+use crate::scene::attributes::BOUNDS;
+use crate::timeline::objects;
+use crate::value::{Axis, Store, Value};
+
+impl Interpreter {
+    pub(super) fn member(&mut self, owner: &Value, member: &Member) -> Fallible<Value> {
+        let number = match (owner, member.component) {
+            (Value::Object(object), _) if let Some(attr) = member.attribute_of(object) => {
+                return self.attribute(object, attr);
+            }
+            (Value::Record(record), _) if let Some(index) = record.index_of(&member.name) => {
+                return record.slot(index).resolved(self);
+            }
+            (Value::Point(point), Some(Component::X)) => point.x,
+            (Value::Point(point), Some(Component::Y)) => point.y,
+            (Value::Point(point), Some(Component::Length)) => point.x.hypot(point.y),
+            (Value::Time(time), Some(Component::Hours)) => time.seconds() / 3600.0,
+            (Value::Time(time), Some(Component::Minutes)) => time.seconds() / 60.0,
+            (Value::Time(time), Some(Component::Seconds)) => time.seconds(),
+            (Value::Time(time), Some(Component::Millis)) => time.millis(),
+            _ => return Err(self.unknown_member(owner, &member.name, false).at(member.span)),
+        };
+        Ok(Value::Number(number))
+    }
+
+    #[cold]
+    pub(super) fn unknown_member(&self, owner: &Value, name: &str, is_called: bool) -> Diagnostic {
+        let keys = owner.store().map(|store| store.keys()).unwrap_or_default();
+        let fields = keys.names.iter().map(|name| &**name);
+        self.program.catalog.unknown_member(owner.value_type(), fields, name, is_called)
+    }
+
+    /// `node.bounds.width` or its like, which a position may be bound to, since it reads none.
+    pub(super) fn side_of_bounds(
+        &mut self,
+        owner: &Value,
+        bounds: &Member,
+        side: &Member,
+    ) -> Fallible<Value> {
+        let Some(node) = owner.object().filter(|it| bounds.attribute_of(it) == Some(BOUNDS)) else {
+            let record = self.member(owner, bounds)?;
+            return self.member(&record, side);
+        };
+        let size = self.with_scene(|scene| scene.size_in_parent(node))?;
+        Ok(Value::Number(if side.size_axis == Some(Axis::X) { size.width } else { size.height }))
+    }
+
+    /// The current value of an attribute that the object's class has.
+    pub(super) fn attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
+        match (attr.role, attr.access) {
+            (_, Access::Both(x, y)) => {
+                let x = self.attribute(object, x)?.number().unwrap_or_default();
+                let y = self.attribute(object, y)?.number().unwrap_or_default();
+                let is_one_number = x == y && attr.of.base.admits(ValueType::Number);
+                Ok(if is_one_number { Value::Number(x) } else { Value::Point(Point::new(x, y)) })
+            }
+            (Role::CycleLength, _) => {
+                Ok(objects::plan_of(object, self)?.body.cycle.finite().into())
+            }
+            (Role::TotalLength, _) => Ok(objects::plan_of(object, self)?.total.finite().into()),
+            (Role::PlayPosition, _) => {
+                self.playback.clone().status(object, PlayStatus::Position, self)
+            }
+            (Role::PlayStatus(status), _) => self.playback.clone().status(object, status, self),
+            (Role::Derived(_), _) => match self.with_scene(|scene| scene.derived(object, attr))? {
+                Some(value) => Ok(value),
+                None => self.stored_attribute(object, attr),
+            },
+            (Role::Stored | Role::Handler { .. } | Role::FrameRate | Role::PlayRate, _) => {
+                self.stored_attribute(object, attr)
+            }
+        }
+    }
+
+    #[inline]
+    fn stored_attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
+        match object.given(attr) {
+            Some(value) => value.resolved(self),
+            None => self.default_of(object, attr),
+        }
+    }
+
+    fn default_of(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
+        let inherited = match object.class() {
+            Some(class) if class.is_piece => {
+                self.with_scene(|scene| scene.derived(object, attr))?
+            }
+            Some(class)
+                if matches!(class.kind, ClassKind::Timeline | ClassKind::KeyFrame)
+                    && let Some(value) = objects::spelled_out(object, attr) =>
+            {
+                return Ok(value);
+            }
+            _ => None,
+        };
+        let value = inherited.unwrap_or_else(|| attr.initial.into());
+        let Value::Sequence(items) = &value else { return Ok(value) };
+        // A sequence is a reference, so each read must give the same one, and a write to it must count.
+        let items = items.values(self)?;
+        let is_same = |lent: &Rc<Store>| {
+            let slots = lent.slots.borrow();
+            slots.len() == items.len() && slots.iter().zip(&items).all(|(a, b)| a.is_same(b))
+        };
+        Ok(match object.lent_sequence(attr).filter(is_same) {
+            Some(lent) => Value::Sequence(lent),
+            None => object.lend_sequence(attr, items),
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! What the interpreter asks of the runtime.
+
+use std::rc::Rc;
+
+use crate::base::diagnostic::Fallible;
+use crate::base::time::Time;
+use crate::catalog::PlayStatus;
+use crate::value::{Context, Store, Value};
+
+/// What the runtime does for the interpreter, which knows no clock.
+pub trait Playback {
+    fn now(&self) -> Time;
+    fn control(
+        &self,
+        timeline: &Rc<Store>,
+        control: Control,
+        context: &mut dyn Context,
+    ) -> Fallible<()>;
+    fn status(
+        &self,
+        timeline: &Store,
+        status: PlayStatus,
+        context: &mut dyn Context,
+    ) -> Fallible<Value>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Control {
+    Start,
+    Stop,
+    Pause,
+    Resume,
+    Reverse,
+    PlayTo(Time),
+    SetPosition(f64),
+    SetRate(f64),
+    /// Its `position` has been bound.
+    Follow,
+}

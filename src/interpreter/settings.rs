@@ -1,0 +1,30 @@
+//! What a user chooses for a run.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::base::limits;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub seed: u64,
+    pub max_steps: u64,
+    /// Names of top-level variables, each with the expression that replaces its initial value.
+    pub overrides: Vec<(String, String)>,
+    /// Whether this is a REPL, where a later Stage replaces an earlier one.
+    pub is_interactive: bool,
+    /// Stops the running code when it is set.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            seed: 0,
+            max_steps: limits::EVALUATION_STEPS,
+            overrides: Vec::new(),
+            is_interactive: false,
+            interrupt: Arc::default(),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! A class of the scene, all in one place. Each part must be given, or it does not compile.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use kurbo::{Point, Rect, Vec2};
+
+use super::Reader;
+use super::attributes::{HANDLERS, NODE, PAINT, TRACK};
+use crate::base::diagnostic::Fallible;
+use crate::catalog::attribute::read_only;
+use crate::catalog::{Attr, Attribute, Class, ClassInfo, ClassKind, Role, Type};
+use crate::display::{Content, Effect, Geometry, Paint};
+use crate::geometry::recording::Recording;
+use crate::value::{Store, Value};
+
+/// Works something out from an object as it is now.
+pub type Read<T> = fn(&mut Reader, &Rc<Store>) -> Fallible<T>;
+
+pub struct Descriptor {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// A script that runs without error.
+    pub example: &'static str,
+    /// In groups, the most telling first. Those of every node, or of every shape, are added.
+    pub attributes: &'static [&'static [Attr]],
+    pub validation: Option<Validation>,
+    pub behavior: Behavior,
+}
+
+/// Looks at a new object as a whole, and at its files. One value is checked by its attribute.
+pub struct Validation {
+    /// While any of these is bound, it is left to the drawing. An error is shown at the first.
+    pub reads: &'static [Attr],
+    pub check: Read<()>,
+}
+
+pub enum Behavior {
+    Node(Node),
+    /// For a node with this box.
+    Gradient(fn(&mut Reader, &Store, Rect) -> Fallible<Option<Paint>>),
+    Effect(Read<Effect>),
+    Stage,
+    Camera,
+}
+
+pub enum Node {
+    Shape(Shape),
+    Leaf(Leaf),
+    Container(Container),
+}
+
+/// A node that is drawn and measured from its outline.
+pub struct Shape {
+    pub pivot: Pivot,
+    pub ends: Ends,
+    /// In its own coordinates.
+    pub geometry: Read<Geometry>,
+    /// If it is followed at the pace at which it was made, and not at constant speed.
+    pub pace: Option<Read<Rc<Recording>>>,
+}
+
+/// A node that draws itself.
+pub struct Leaf {
+    pub pivot: Pivot,
+    /// Its box in its own coordinates, without the stroke.
+    pub frame: Read<Rect>,
+    pub content: Read<Content>,
+    pub extras: Extras,
+}
+
+/// What only some leaves have.
+pub struct Extras {
+    /// With this it is a shape too.
+    pub outline: Option<Read<Geometry>>,
+    /// Whether its `y` is a baseline.
+    pub has_baseline: bool,
+    /// It is a piece of another node, and this is what it draws with where it has no paint of its own.
+    pub inherited: Option<Inherited>,
+    /// It is a control: dragging it to a point in its own coordinates gives this attribute a value.
+    pub drag: Option<(Attr, Drag)>,
+}
+
+type Inherited = fn(&mut Reader, &Rc<Store>, Attr) -> Fallible<Option<Value>>;
+type Drag = fn(&mut Reader, &Store, Point) -> Fallible<Value>;
+
+/// A node that draws its `content`.
+pub struct Container {
+    pub pivot: Pivot,
+    /// How far it moves each child, if it moves any.
+    pub layout: Option<Layout>,
+}
+
+pub type Layout = fn(&mut Reader, &Store, &[Rc<Store>]) -> Fallible<Vec<Vec2>>;
+
+/// What a node turns and scales about, unless it is told.
+#[derive(Clone, Copy)]
+pub enum Pivot {
+    Origin,
+    Center,
+}
+
+/// With no paint given, a closed shape is filled and an open one is stroked.
+pub enum Ends {
+    Closed,
+    Open,
+    ClosedIf(Read<bool>),
+}
+
+/// How an attribute's value is worked out.
+pub enum Getter {
+    Always(Read<Value>),
+    UnlessGiven(Read<Value>),
+    /// `None` leaves it to the slot.
+    Sometimes(Read<Option<Value>>),
+}
+
+/// A read-only attribute.
+pub const fn computed(
+    name: &'static str,
+    of: Type,
+    getter: &'static Getter,
+    doc: &'static str,
+) -> Attribute {
+    read_only(name, of, Role::Derived(getter), doc)
+}
+
+pub const fn describe(descriptor: &'static Descriptor) -> ClassInfo {
+    let Descriptor { name, doc, example, attributes, behavior, .. } = descriptor;
+    let (kind, shared): (_, &[&[Attr]]) = match behavior {
+        Behavior::Node(node) if node.geometry().is_some() => {
+            (ClassKind::Shape, &[PAINT, TRACK, NODE, HANDLERS])
+        }
+        Behavior::Node(_) => (ClassKind::Node, &[NODE, HANDLERS]),
+        Behavior::Gradient(_) => (ClassKind::Gradient, &[]),
+        Behavior::Effect(_) => (ClassKind::Effect, &[]),
+        Behavior::Stage => (ClassKind::Stage, &[HANDLERS]),
+        Behavior::Camera => (ClassKind::Camera, &[]),
+    };
+    let mut class = ClassInfo::new(name, kind, doc, example, attributes).sharing(shared);
+    class.is_piece = matches!(behavior, Behavior::Node(node) if node.extras().inherited.is_some());
+    class.behavior = Some(descriptor);
+    class
+}
+
+impl Descriptor {
+    /// `None` for a class that has no part in a scene.
+    #[inline]
+    pub fn of(class: Class) -> Option<&'static Descriptor> {
+        (class.0.behavior? as &dyn Any).downcast_ref()
+    }
+}
+
+impl Behavior {
+    #[inline]
+    pub fn of(object: &Store) -> Option<&'static Behavior> {
+        Some(&Descriptor::of(object.class()?)?.behavior)
+    }
+}
+
+impl Node {
+    #[inline]
+    pub fn of(object: &Store) -> Option<&'static Node> {
+        Node::of_class(object.class()?)
+    }
+
+    #[inline]
+    pub fn of_class(class: Class) -> Option<&'static Node> {
+        match &Descriptor::of(class)?.behavior {
+            Behavior::Node(node) => Some(node),
+            Behavior::Gradient(_) | Behavior::Effect(_) | Behavior::Stage | Behavior::Camera => {
+                None
+            }
+        }
+    }
+
+    pub fn pivot(&self) -> Pivot {
+        match self {
+            Node::Shape(shape) => shape.pivot,
+            Node::Leaf(leaf) => leaf.pivot,
+            Node::Container(container) => container.pivot,
+        }
+    }
+
+    pub const fn geometry(&self) -> Option<Read<Geometry>> {
+        match self {
+            Node::Shape(shape) => Some(shape.geometry),
+            Node::Leaf(leaf) => leaf.extras.outline,
+            Node::Container(_) => None,
+        }
+    }
+
+    pub fn layout(&self) -> Option<Layout> {
+        match self {
+            Node::Container(container) => container.layout,
+            Node::Shape(_) | Node::Leaf(_) => None,
+        }
+    }
+
+    pub const fn extras(&self) -> &Extras {
+        match self {
+            Node::Leaf(leaf) => &leaf.extras,
+            Node::Shape(_) | Node::Container(_) => &Extras::NONE,
+        }
+    }
+}
+
+impl Extras {
+    pub const NONE: Extras =
+        Extras { outline: None, has_baseline: false, inherited: None, drag: None };
+}
+
+/// A shape that is followed at constant speed.
+pub const fn shape(pivot: Pivot, ends: Ends, geometry: Read<Geometry>) -> Behavior {
+    Behavior::Node(Node::Shape(Shape { pivot, ends, geometry, pace: None }))
+}

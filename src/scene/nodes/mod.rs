@@ -1,0 +1,58 @@
+//! One file for each class, or family of classes. A class that is not listed here does not compile.
+#![deny(dead_code)]
+
+mod arc;
+pub(super) mod clip;
+mod effects;
+pub(super) mod ellipse;
+pub(super) mod gradients;
+mod group;
+mod image;
+mod lines;
+mod path;
+pub mod recording;
+pub(super) mod rect;
+mod row;
+mod slider;
+mod splines;
+pub mod stage;
+mod star;
+pub mod svg;
+mod text;
+
+use crate::catalog::Class;
+
+/// In the order of the reference.
+pub static CLASSES: &[Class] = &[
+    Class(&stage::STAGE),
+    Class(&stage::CAMERA),
+    Class(&group::GROUP),
+    Class(&row::ROW),
+    Class(&row::COLUMN),
+    Class(&rect::RECT),
+    Class(&ellipse::CIRCLE),
+    Class(&ellipse::ELLIPSE),
+    Class(&arc::ARC),
+    Class(&star::STAR),
+    Class(&lines::LINE),
+    Class(&lines::POLYGON),
+    Class(&lines::POLYLINE),
+    Class(&path::PATH),
+    Class(&splines::BEZIER),
+    Class(&splines::CUBIC_SPLINE),
+    Class(&splines::CATMULL_ROM),
+    Class(&splines::B_SPLINE),
+    Class(&splines::NURBS),
+    Class(&recording::RECORDING),
+    Class(&text::TEXT),
+    Class(&text::GLYPH),
+    Class(&image::IMAGE),
+    Class(&svg::SVG),
+    Class(&svg::PART),
+    Class(&slider::SLIDER),
+    Class(&clip::CLIP),
+    Class(&gradients::LINEAR_GRADIENT),
+    Class(&gradients::RADIAL_GRADIENT),
+    Class(&effects::BLUR),
+    Class(&effects::DROP_SHADOW),
+];

@@ -1,0 +1,169 @@
+//! The Stage, and its Camera.
+
+use kurbo::{Size, Vec2};
+
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::number::{grouped, shortest};
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::attribute::{
+    Check, attributes, choice, number, optional, point, several, stored, string,
+};
+use crate::catalog::{Access, Attr, BaseType, Choice, Class, ClassInfo, Initial, Role};
+use crate::display::{Content, Item, Picture, Pose};
+use crate::motion::color::{Color, Space};
+use crate::scene::Reader;
+use crate::scene::attributes::{CONTENT, ON_KEY};
+use crate::scene::descriptor::{Behavior, Descriptor, Getter, describe};
+use crate::value::{Store, Value};
+
+attributes! {
+    pub TITLE = string("title", "The window's title.");
+    WIDTH = number("width", 960.0, "The width in pixels.").checked(Check::Number(|side| check_side("width", side)));
+    HEIGHT = number("height", 540.0, "The height in pixels.").checked(Check::Number(|side| check_side("height", side)));
+    pub FPS = number("fps", USUAL_FPS, "Frames a second, for export and for literals such as `12f`.")
+        .access(Access::AssignOnly).role(Role::FrameRate).checked(Check::Number(check_fps));
+    BACKGROUND = stored("background", BaseType::Paint.optional(), Initial::Color(Color::WHITE), "What is behind everything.");
+    pub DURATION = optional("duration", BaseType::Time, "How much is exported. With none, it is until the scene comes to rest.")
+        .checked(Check::Time(check_duration));
+    COLOR_SPACE = choice("colorSpace", &[Choice::Srgb, Choice::LinearRgb, Choice::Oklab, Choice::Oklch],
+        "The space in which tweens blend colours.");
+    VIEW = optional("camera", BaseType::Class(Class(&CAMERA)), "What `content` is seen through.");
+    pub OVERLAY = several("overlay", BaseType::Node, "Nodes drawn on top, without the camera.");
+
+    FOCUS_X = number("x", 480.0, "The x that it looks at; the stage's centre by default.")
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(center(reader)?.x)))));
+    FOCUS_Y = number("y", 270.0, "The y that it looks at; the stage's centre by default.")
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(center(reader)?.y)))));
+    FOCUS = point("position", "`x` and `y` together.").access(Access::Both(FOCUS_X, FOCUS_Y));
+    ZOOM = number("zoom", 1.0, "How much it magnifies.");
+    ROLL = number("rotate", 0.0, "Degrees by which the camera turns clockwise, so that the picture turns the other way.");
+}
+
+pub const USUAL_FPS: f64 = 60.0;
+
+pub static STAGE: ClassInfo = describe(&Descriptor {
+    name: "Stage",
+    doc: "The picture. A script has at most one.",
+    example: "Stage { width: 640, height: 360, content: Circle { x: 320, y: 180, radius: 50 } }",
+    attributes: &[&[
+        TITLE,
+        WIDTH,
+        HEIGHT,
+        FPS,
+        BACKGROUND,
+        DURATION,
+        COLOR_SPACE,
+        VIEW,
+        CONTENT,
+        OVERLAY,
+        ON_KEY,
+    ]],
+    validation: None,
+    behavior: Behavior::Stage,
+});
+
+pub static CAMERA: ClassInfo = describe(&Descriptor {
+    name: "Camera",
+    doc: "A view of the Stage's content.",
+    example: "Stage { camera: Camera { zoom: 2 } }",
+    attributes: &[&[FOCUS_X, FOCUS_Y, FOCUS, ZOOM, ROLL]],
+    validation: None,
+    behavior: Behavior::Camera,
+});
+
+impl Reader<'_> {
+    pub fn picture(&mut self, stage: &Store) -> Fallible<Picture> {
+        let size = size(self, stage)?;
+        let background = self.paint(stage, BACKGROUND, size.to_rect())?;
+        let mut items = self.items_in(stage, CONTENT)?;
+        if let Some(camera) = self.object(stage, VIEW)? {
+            let pose = view(self, &camera, size.to_vec2() / 2.0)?;
+            items = vec![Item::posed(pose, Content::group(items))];
+        }
+        items.extend(self.items_in(stage, OVERLAY)?);
+        Ok(Picture { size, background, items })
+    }
+
+    pub fn color_space(&mut self, version: u64) -> Fallible<Space> {
+        // Stands in while a bound `colorSpace` is being worked out.
+        self.scene.color_space.set(Some((version, Space::Srgb)));
+        let choice = self.scene.stage().map(|stage| self.choice(&stage, COLOR_SPACE)).transpose();
+        self.scene.color_space.set(None);
+        let space = match choice?.flatten() {
+            Some(Choice::LinearRgb) => Space::LinearRgb,
+            Some(Choice::Oklab) => Space::Oklab,
+            Some(Choice::Oklch) => Space::Oklch,
+            _ => Space::Srgb,
+        };
+        self.scene.color_space.set(Some((version, space)));
+        Ok(space)
+    }
+}
+
+/// A bind or a tween may have taken it out of range.
+fn size(reader: &mut Reader, stage: &Store) -> Fallible<Size> {
+    let mut side = |attr: Attr| {
+        let side = reader.number(stage, attr)?;
+        check_side(attr.name, side).map(|()| side).at(stage.span())
+    };
+    Ok(Size::new(side(WIDTH)?, side(HEIGHT)?))
+}
+
+pub fn center_own_camera(reader: &mut Reader, stage: &Store) {
+    if let Some(Value::Object(camera)) = stage.given(VIEW) {
+        center_camera(reader, &camera);
+    }
+}
+
+/// A camera that meets the Stage as either is made keeps that centre, also if the Stage is resized.
+pub fn center_camera(reader: &mut Reader, camera: &Store) {
+    let Some(Ok(center)) = reader.scene.stage().map(|_| center(reader)) else { return };
+    for (attr, middle) in [(FOCUS_X, center.x), (FOCUS_Y, center.y)] {
+        if !camera.has(attr) {
+            camera.put(attr, Value::Number(middle));
+        }
+    }
+}
+
+/// Of the Stage, or with none yet of one that has the defaults.
+fn center(reader: &mut Reader) -> Fallible<Vec2> {
+    let usual = || Store::object(Class(&STAGE), Span::default(), Vec::new());
+    let stage = reader.scene.stage().unwrap_or_else(usual);
+    Ok(size(reader, &stage)?.to_vec2() / 2.0)
+}
+
+fn view(reader: &mut Reader, camera: &Store, center: Vec2) -> Fallible<Pose> {
+    let x = reader.number_or(camera, FOCUS_X, center.x)?;
+    let y = reader.number_or(camera, FOCUS_Y, center.y)?;
+    let pivot = Vec2::new(x, y);
+    let rotate = -reader.number(camera, ROLL)?;
+    let scale = Vec2::splat(reader.size(camera, ZOOM)?);
+    Ok(Pose { position: center - pivot, pivot, rotate, scale, skew: Vec2::ZERO })
+}
+
+fn check_side(name: &str, side: f64) -> Fallible<()> {
+    if (1.0..=limits::PICTURE_SIDE.into()).contains(&side) {
+        return Ok(());
+    }
+    let side = shortest(side);
+    let limit = grouped(limits::PICTURE_SIDE.into());
+    Err(Diagnostic::error(format!(
+        "the Stage's `{name}` is {side}, and must be from 1 to the limit of {limit} pixels"
+    )))
+}
+
+fn check_fps(fps: f64) -> Fallible<()> {
+    if fps > 0.0 && fps <= 1000.0 {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("`fps` must be above 0 and at most 1000, not {}", shortest(fps))))
+}
+
+fn check_duration(duration: Time) -> Fallible<()> {
+    if duration >= Time::ZERO {
+        return Ok(());
+    }
+    Err(Diagnostic::error("`duration` cannot be negative"))
+}

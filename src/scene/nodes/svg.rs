@@ -1,0 +1,311 @@
+//! The Svg node, and its parts.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
+
+use kurbo::{BezPath, Rect, Vec2};
+use rustc_hash::FxHashMap;
+
+use crate::base::diagnostic::{Diagnostic, Fallible, listed};
+use crate::base::{limits, suggestions};
+use crate::catalog::attribute::attributes;
+use crate::catalog::{Attr, Attribute, BaseType, Class, ClassInfo};
+use crate::display::{Clip, Content, Geometry, Group, Item, Pose, Shape};
+use crate::scene::attributes::{ANCHOR, FROM_FILE, SRC};
+use crate::scene::descriptor::{
+    Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Validation, computed, describe,
+};
+use crate::scene::outlines::cache;
+use crate::scene::svg::{self, Drawing};
+use crate::scene::{Reader, style};
+use crate::value::{Store, Value};
+
+attributes! {
+    SVG_PARTS = computed("parts", BaseType::Class(Class(&PART)).sequence(), &Getter::Always(svg_parts),
+        "Its shapes, texts and images, in drawing order.");
+    ID = computed("id", BaseType::String.one(), &Getter::Always(part_id), "Its `id` in the file.");
+}
+
+/// A constant could not name the class that it is in.
+static INNER_PARTS: Attribute = computed(
+    "parts",
+    BaseType::Class(Class(&PART)).sequence(),
+    &Getter::Always(inner_parts),
+    "The shapes inside it, if it is a group.",
+)
+.numbered(ID.index + 1);
+
+pub static SVG: ClassInfo = describe(&Descriptor {
+    name: "Svg",
+    doc: "An SVG drawing whose top left is `(x, y)`.",
+    example: "Svg { src: \"logo.svg\", width: 200 }",
+    attributes: &[&[SVG_PARTS], FROM_FILE, &[ANCHOR]],
+    validation: Some(Validation { reads: FROM_FILE, check }),
+    behavior: Behavior::Node(Node::Leaf(Leaf {
+        pivot: Pivot::Center,
+        frame: svg_box,
+        content: svg,
+        extras: Extras::NONE,
+    })),
+});
+
+pub static PART: ClassInfo = describe(&Descriptor {
+    name: "Part",
+    doc: "A piece of an Svg, from `parts` or `find`. Its `(x, y)` is an offset, in the file's units.",
+    example: "Svg { src: \"logo.svg\" }.parts[0].opacity = 0.5",
+    attributes: &[&[ID, &INNER_PARTS]],
+    validation: None,
+    behavior: Behavior::Node(Node::Leaf(Leaf {
+        pivot: Pivot::Center,
+        frame: part_box,
+        content: lone_part,
+        extras: Extras { outline: Some(part_outline), inherited: Some(inherited), ..Extras::NONE },
+    })),
+});
+
+/// One Svg node's view of a drawing.
+struct Shown {
+    drawing: Arc<Drawing>,
+    /// The node of each figure that a script has asked for.
+    parts: RefCell<FxHashMap<usize, Rc<Store>>>,
+}
+
+/// By `src`. Those that have parts stay, so that a script's changes last while `src` is another.
+#[derive(Default)]
+struct ShownCache(RefCell<FxHashMap<Rc<str>, Rc<Shown>>>);
+
+/// Which figure a part is.
+#[derive(Clone)]
+struct Piece {
+    drawing: Arc<Drawing>,
+    shown: Weak<Shown>,
+    figure: usize,
+}
+
+impl Shown {
+    fn root(&self) -> usize {
+        self.drawing.figures.len() - 1
+    }
+
+    fn part(self: &Rc<Self>, figure: usize, owner: &Rc<Store>) -> Value {
+        let make = || {
+            let part = Store::object(Class(&PART), owner.span(), Vec::new());
+            let piece = Piece { drawing: self.drawing.clone(), shown: Rc::downgrade(self), figure };
+            cache::<RefCell<Option<Piece>>>(&part).replace(Some(piece));
+            owner.lend(&part);
+            part
+        };
+        Value::Object(self.parts.borrow_mut().entry(figure).or_insert_with(make).clone())
+    }
+
+    /// Only a part that a script has changed makes a difference to the drawing.
+    fn changed_part(&self, figure: usize) -> Option<Rc<Store>> {
+        self.parts.borrow().get(&figure).filter(|part| !part.is_unclaimed()).cloned()
+    }
+
+    /// The shapes, texts and images in a figure, in drawing order.
+    fn parts_in(self: &Rc<Self>, top: usize, owner: &Rc<Store>) -> Value {
+        let mut pending = vec![top];
+        let mut parts = Vec::new();
+        while let Some(index) = pending.pop() {
+            match &self.drawing.figures[index] {
+                figure if figure.is_part => parts.push(self.part(index, owner)),
+                figure => pending.extend(figure.children.iter().rev()),
+            }
+        }
+        Value::sequence(parts)
+    }
+}
+
+impl Piece {
+    fn of(part: &Store) -> Fallible<Piece> {
+        cache::<RefCell<Option<Piece>>>(part)
+            .borrow()
+            .clone()
+            .ok_or_else(|| Diagnostic::error("this is not a part of an Svg"))
+    }
+
+    /// A part outlives its Svg if the script keeps only the part.
+    fn shown(&self) -> Rc<Shown> {
+        self.shown.upgrade().unwrap_or_else(|| {
+            Rc::new(Shown { drawing: self.drawing.clone(), parts: RefCell::default() })
+        })
+    }
+
+    fn shapes(&self) -> Vec<(&Pose, &Shape)> {
+        let mut pending = vec![self.figure];
+        let mut shapes = Vec::new();
+        while let Some(figure) = pending.pop().map(|index| &self.drawing.figures[index]) {
+            pending.extend(figure.children.iter().rev());
+            if let Content::Shape(shape) = &figure.item.content {
+                shapes.push((&figure.item.pose, shape));
+            }
+        }
+        shapes
+    }
+}
+
+fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
+    if node.has(SRC) { svg_box(reader, node).map(drop) } else { Ok(()) }
+}
+
+fn shown(reader: &mut Reader, node: &Store) -> Fallible<Rc<Shown>> {
+    let name = reader.src(node)?;
+    let cache = cache::<ShownCache>(node);
+    if let Some(shown) = cache.0.borrow().get(&name) {
+        return Ok(shown.clone());
+    }
+    let drawing = reader.scene.assets.load(node, &name, |file| svg::decode(file, &name))?;
+    for missing in &drawing.left_out {
+        let warning = Diagnostic::warning(format!("`{name}` is drawn without {missing}"));
+        reader.context.warn(warning.at(node.span()));
+    }
+    let shown = Rc::new(Shown { drawing, parts: RefCell::default() });
+    let mut by_name = cache.0.borrow_mut();
+    by_name.retain(|_, earlier| !earlier.parts.borrow().is_empty());
+    by_name.insert(name, shown.clone());
+    Ok(shown)
+}
+
+fn svg_box(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Rect> {
+    let size = shown(reader, svg)?.drawing.size;
+    reader.fitted_box(svg, size)
+}
+
+fn svg(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Content> {
+    let shown = shown(reader, svg)?;
+    let frame = svg_box(reader, svg)?;
+    let page = shown.drawing.size.to_rect();
+    let root = shown.root();
+    // Parts may fly in from outside the page, unless the file itself has things out there.
+    let overflows = shown.drawing.figures[root]
+        .bounds
+        .is_some_and(|bounds| !page.inflate(0.5, 0.5).contains_rect(bounds));
+    let clip = overflows.then_some(Clip {
+        geometry: Geometry::Rect(page, 0.0),
+        pose: Pose::IDENTITY,
+        even_odd: false,
+    });
+    let items = styled_figure(reader, &shown, root, &mut Vec::new())?.into_iter().collect();
+    let scale = Vec2::new(frame.width() / page.width(), frame.height() / page.height());
+    let page = Content::Group(Box::new(Group { items, clip, ..Group::default() }));
+    Ok(Content::group(vec![Item::posed(
+        Pose { scale, ..Pose::at(frame.origin().to_vec2()) },
+        page,
+    )]))
+}
+
+/// `styles` are the parts around it, whose paints override the file's.
+fn styled_figure(
+    reader: &mut Reader,
+    shown: &Shown,
+    index: usize,
+    styles: &mut Vec<Rc<Store>>,
+) -> Fallible<Option<Item>> {
+    let Some(part) = shown.changed_part(index) else {
+        return figure_item(reader, shown, index, styles).map(Some);
+    };
+    reader.item_with(&part, |reader| part_content(reader, shown, index, &part, styles))
+}
+
+fn part_content(
+    reader: &mut Reader,
+    shown: &Shown,
+    index: usize,
+    part: &Rc<Store>,
+    styles: &mut Vec<Rc<Store>>,
+) -> Fallible<Content> {
+    styles.push(part.clone());
+    let item = figure_item(reader, shown, index, styles)?;
+    styles.pop();
+    Ok(if item.pose == Pose::IDENTITY && item.opacity == 1.0 {
+        item.content
+    } else {
+        Content::group(vec![item])
+    })
+}
+
+fn figure_item(
+    reader: &mut Reader,
+    shown: &Shown,
+    index: usize,
+    styles: &mut Vec<Rc<Store>>,
+) -> Fallible<Item> {
+    let figure = &shown.drawing.figures[index];
+    let mut item = figure.item.clone();
+    match &mut item.content {
+        Content::Shape(shape) => {
+            let frame = shape.geometry.bounds();
+            styles.iter().try_for_each(|part| reader.restyle(shape, part, frame))?;
+        }
+        Content::Group(group) => {
+            for &child in &figure.children {
+                group
+                    .items
+                    .extend(limits::with_stack(|| styled_figure(reader, shown, child, styles))?);
+            }
+        }
+        Content::Image(..) => {}
+    }
+    Ok(item)
+}
+
+/// A part that a script has put in some `content` by itself.
+fn lone_part(reader: &mut Reader, part: &Rc<Store>) -> Fallible<Content> {
+    let piece = Piece::of(part)?;
+    part_content(reader, &piece.shown(), piece.figure, part, &mut Vec::new())
+}
+
+pub fn find_part(reader: &mut Reader, svg: &Rc<Store>, id: &str) -> Fallible<Value> {
+    let shown = shown(reader, svg)?;
+    let ids = || shown.drawing.figures.iter().map(|figure| figure.id.as_str());
+    if let Some(figure) = ids().rposition(|known| known == id && !id.is_empty()) {
+        return Ok(shown.part(figure, svg));
+    }
+    let known: Vec<&str> = ids().filter(|known| !known.is_empty()).collect();
+    let help = match suggestions::closest(id, known.iter().copied()) {
+        Some(meant) => format!("did you mean \"{meant}\"?"),
+        None if known.is_empty() => "the file has no ids; `parts` lists its shapes in order".into(),
+        None => format!("its ids include {}", listed(known.into_iter().take(12), "and")),
+    };
+    Err(Diagnostic::error(format!("`{}` has no part with the id \"{id}\"", reader.src(svg)?))
+        .help(help))
+}
+
+fn part_id(_: &mut Reader, part: &Rc<Store>) -> Fallible<Value> {
+    Piece::of(part).map(|piece| Value::text(piece.drawing.figures[piece.figure].id.as_str()))
+}
+
+fn part_box(_: &mut Reader, part: &Rc<Store>) -> Fallible<Rect> {
+    Piece::of(part).map(|piece| piece.drawing.figures[piece.figure].bounds.unwrap_or_default())
+}
+
+fn part_outline(_: &mut Reader, part: &Rc<Store>) -> Fallible<Geometry> {
+    let piece = Piece::of(part)?;
+    let mut path = BezPath::new();
+    for (pose, shape) in piece.shapes() {
+        path.extend(pose.affine() * &shape.geometry.outline().path);
+    }
+    Ok(Geometry::of(path))
+}
+
+fn svg_parts(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Value> {
+    shown(reader, node).map(|shown| shown.parts_in(shown.root(), node))
+}
+
+fn inner_parts(_: &mut Reader, part: &Rc<Store>) -> Fallible<Value> {
+    Piece::of(part).map(|piece| piece.shown().parts_in(piece.figure, part))
+}
+
+/// What the nearest part around it has been given, or else what the file gives its first shape.
+fn inherited(reader: &mut Reader, part: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
+    let piece = Piece::of(part)?;
+    let shown = piece.shown();
+    let parent = |figure: &usize| piece.drawing.figures[*figure].parent;
+    let around = std::iter::successors(parent(&piece.figure), parent);
+    if let Some(outer) = around.filter_map(|it| shown.changed_part(it)).find(|it| it.has(attr)) {
+        return reader.value(&outer, attr).map(Some);
+    }
+    Ok(piece.shapes().first().and_then(|(_, shape)| style::attribute_of(shape, attr, part.span())))
+}

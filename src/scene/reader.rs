@@ -1,0 +1,248 @@
+//! Reads attributes as the numbers, points and nodes that drawing needs, within the limits.
+
+use std::rc::Rc;
+
+use kurbo::{Point, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::Scene;
+use super::attributes::{POINTS, SRC};
+use super::origins::OriginLog;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::{limits, memory, number};
+use crate::catalog::{Attr, BaseType, Cardinality, Choice, Class, Initial, Type};
+use crate::value::{Context, Store, Value, mismatch};
+
+/// Reads nodes as they are now.
+pub struct Reader<'a> {
+    pub(super) context: &'a mut dyn Context,
+    pub(super) scene: &'a Scene,
+    depth: usize,
+    visits: usize,
+    pub(super) memory: memory::Meter,
+    /// Each node that was drawn, by its serial, if someone wants to know.
+    pub(super) drawn: Option<FxHashMap<u64, Rc<Store>>>,
+    pub(super) origins: Option<OriginLog>,
+}
+
+/// Beyond this, a length is as good as endless, and its square still fits in a Number.
+pub(super) const FARTHEST: f64 = 1e9;
+
+impl<'a> Reader<'a> {
+    pub fn new(context: &'a mut dyn Context, scene: &'a Scene) -> Reader<'a> {
+        Reader {
+            context,
+            scene,
+            depth: 0,
+            visits: 0,
+            memory: memory::Meter::default(),
+            drawn: None,
+            origins: None,
+        }
+    }
+
+    pub(super) fn value(&mut self, node: &Store, attr: Attr) -> Fallible<Value> {
+        node.get(attr, self.context)
+    }
+
+    #[inline(always)]
+    pub(super) fn number_or(&mut self, node: &Store, attr: Attr, default: f64) -> Fallible<f64> {
+        Ok(self.optional_number(node, attr)?.unwrap_or(default))
+    }
+
+    #[inline(always)]
+    pub(super) fn optional_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
+        match node.slot_of(attr).map(|index| node.ready_number(index)) {
+            Some(number) if number.abs() <= FARTHEST => Ok(Some(number)),
+            Some(_) => self.resolved_number(node, attr),
+            None => Ok(None),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn resolved_number(&mut self, node: &Store, attr: Attr) -> Fallible<Option<f64>> {
+        match self.value(node, attr)? {
+            Value::Number(number) if number.is_finite() => {
+                Ok(Some(number.clamp(-FARTHEST, FARTHEST)))
+            }
+            Value::Number(number) => Err(not_finite(attr, number).at(node.span())),
+            _ => Ok(None),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn number(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
+        Ok(match self.optional_number(node, attr)? {
+            Some(number) => number,
+            None => match attr.initial {
+                Initial::Number(initial) => initial,
+                _ => 0.0,
+            },
+        })
+    }
+
+    /// A Number that overshoot may have made negative.
+    #[inline(always)]
+    pub(super) fn size(&mut self, node: &Store, attr: Attr) -> Fallible<f64> {
+        Ok(self.number(node, attr)?.max(0.0))
+    }
+
+    #[inline(always)]
+    pub(super) fn pair(&mut self, node: &Store, x: Attr, y: Attr) -> Fallible<Vec2> {
+        Ok(Vec2::new(self.number(node, x)?, self.number(node, y)?))
+    }
+
+    pub(super) fn boolean(&mut self, node: &Store, attr: Attr) -> Fallible<bool> {
+        Ok(matches!(self.value(node, attr)?, Value::Boolean(true)))
+    }
+
+    pub(super) fn choice(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Choice>> {
+        Ok(if let Value::Choice(choice) = self.value(node, attr)? { Some(choice) } else { None })
+    }
+
+    pub(super) fn string(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Rc<str>>> {
+        Ok(if let Value::String(text) = self.value(node, attr)? { Some(text) } else { None })
+    }
+
+    pub(super) fn object(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Rc<Store>>> {
+        Ok(if let Value::Object(object) = self.value(node, attr)? { Some(object) } else { None })
+    }
+
+    pub(super) fn point(&mut self, node: &Store, attr: Attr) -> Fallible<Option<Point>> {
+        self.value(node, attr)?
+            .point()
+            .map(|point| finite_point(point, attr).at(node.span()))
+            .transpose()
+    }
+
+    /// The items of a sequence attribute. Any of them may have changed since it was checked.
+    pub(super) fn items<T>(
+        &mut self,
+        node: &Store,
+        attr: Attr,
+        base: BaseType,
+        convert: impl Fn(&Value) -> Option<T>,
+    ) -> Fallible<Vec<T>> {
+        let Some(Value::Sequence(items)) =
+            node.given(attr).map(|given| given.resolved(self.context)).transpose()?
+        else {
+            return Ok(Vec::new());
+        };
+        let wrong = |item: &Value| {
+            mismatch(
+                &format!("each item of `{attr}`"),
+                Type { base, cardinality: Cardinality::One },
+                item,
+            )
+            .at(node.span())
+        };
+        items
+            .values(self.context)?
+            .iter()
+            .map(|item| convert(item).ok_or_else(|| wrong(item)))
+            .collect()
+    }
+
+    pub(super) fn numbers(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<f64>> {
+        let numbers = self.items(node, attr, BaseType::Number, Value::number)?;
+        match numbers.iter().find(|number| !number.is_finite()) {
+            Some(&wild) => Err(not_finite(attr, wild).at(node.span())),
+            None => {
+                Ok(numbers.into_iter().map(|number| number.clamp(-FARTHEST, FARTHEST)).collect())
+            }
+        }
+    }
+
+    pub(super) fn points(&mut self, node: &Store) -> Fallible<Vec<Point>> {
+        let points = self.items(node, POINTS, BaseType::Point, Value::point)?;
+        points
+            .into_iter()
+            .map(|point| finite_point(point, POINTS))
+            .collect::<Fallible<_>>()
+            .at(node.span())
+    }
+
+    /// The nodes in `content` or `overlay`.
+    pub(super) fn children(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<Rc<Store>>> {
+        let content = self.value(node, attr)?;
+        let mut children = Vec::new();
+        if let Value::Sequence(items) = &content {
+            children.reserve_exact(items.len());
+            let nodes = |item: &Value| {
+                item.object().filter(|_| item.class().is_some_and(Class::is_node)).cloned()
+            };
+            children.extend(items.slots.borrow().iter().map_while(nodes));
+            if children.len() == items.len() {
+                return Ok(children);
+            }
+            children.clear();
+        }
+        let listed = content.each_thing(self.context, &mut |_, thing| match thing.object() {
+            Some(child) if thing.is(BaseType::Node) => {
+                children.push(child.clone());
+                Ok(())
+            }
+            _ => Err(Diagnostic::error(format!(
+                "`{attr}` must hold nodes, but it holds {}",
+                thing.described()
+            ))),
+        });
+        listed.at(node.span()).map(|()| children)
+    }
+
+    /// The file that `src` names.
+    pub(super) fn src(&mut self, node: &Store) -> Fallible<Rc<str>> {
+        let missing = || Diagnostic::error("this needs a file").help("name it with `src: \"…\"`");
+        self.string(node, SRC)?.filter(|name| !name.is_empty()).ok_or_else(missing)
+    }
+
+    /// Every walk from a node into others passes through here.
+    #[inline]
+    pub(super) fn inside<T>(
+        &mut self,
+        node: &Store,
+        work: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
+        if self.depth > limits::NESTING {
+            let message = format!(
+                "this node contains itself, or its nesting is over the limit of {}",
+                limits::NESTING
+            );
+            return Err(Diagnostic::error(message).at(node.span()));
+        }
+        self.depth += 1;
+        let result = limits::with_stack(|| work(self));
+        self.depth -= 1;
+        result
+    }
+
+    #[inline]
+    pub(super) fn count_visit(&mut self, node: &Store) -> Fallible<()> {
+        self.visits += 1;
+        if self.visits <= limits::NODES_IN_A_FRAME {
+            return self.memory.take(512).at(node.span());
+        }
+        let limit = number::grouped(limits::NODES_IN_A_FRAME as u64);
+        Err(Diagnostic::error(format!(
+            "this frame is over the limit of {limit} nodes, counting each use"
+        ))
+        .at(node.span()))
+    }
+}
+
+pub(super) fn finite_point(point: Point, attr: Attr) -> Fallible<Point> {
+    match [point.x, point.y].into_iter().find(|half| !half.is_finite()) {
+        Some(wild) => Err(not_finite(attr, wild)),
+        None => {
+            Ok(Point::new(point.x.clamp(-FARTHEST, FARTHEST), point.y.clamp(-FARTHEST, FARTHEST)))
+        }
+    }
+}
+
+#[cold]
+fn not_finite(attr: Attr, number: f64) -> Diagnostic {
+    Diagnostic::error(format!(
+        "`{attr}` must be finite to be drawn, and it is {}",
+        number::shortest(number)
+    ))
+}

@@ -1,0 +1,117 @@
+//! Stores that a read makes up: the sequence of an attribute that was not given, or a Text's glyphs.
+//!
+//! Reading must change nothing, and yet a script may write to what it has read. So such a store is
+//! only *lent*. Its owner behaves as if it were not there, until a write *claims* it.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use super::{Place, Store, Value, cycles};
+use crate::catalog::{Access, Attr};
+
+/// A store's ties to others, besides those in its slots.
+#[derive(Default)]
+pub(super) struct Links {
+    loan: OnceCell<Loan>,
+    /// The sequence that reading each attribute gives.
+    lent: RefCell<Vec<(Attr, Rc<Store>)>>,
+    companions: RefCell<Vec<Rc<Store>>>,
+}
+
+struct Loan {
+    owner: Weak<Store>,
+    owner_born: u64,
+    is_claimed: Cell<bool>,
+}
+
+impl Store {
+    fn links(&self) -> &Links {
+        self.links.get_or_init(Box::default)
+    }
+
+    fn loan(&self) -> Option<&Loan> {
+        self.links.get()?.loan.get()
+    }
+
+    /// Makes `piece` a part of this store, which it has had all along as far as a script can tell.
+    pub fn lend(self: &Rc<Self>, piece: &Store) {
+        let loan =
+            Loan { owner: Rc::downgrade(self), owner_born: self.born(), is_claimed: false.into() };
+        piece.links().loan.get_or_init(|| loan);
+    }
+
+    /// Lends a new sequence, which becomes the value of `attr` once it is claimed.
+    pub fn lend_sequence(self: &Rc<Self>, attr: Attr, items: Vec<Value>) -> Value {
+        let sequence = Value::sequence(items);
+        if let Some(items) = sequence.store() {
+            self.lend(items);
+            self.recall(attr);
+            self.links().lent.borrow_mut().push((attr, items.clone()));
+        }
+        sequence
+    }
+
+    pub fn lent_sequence(&self, attr: Attr) -> Option<Rc<Store>> {
+        let lent = self.links.get()?.lent.borrow();
+        lent.iter().find(|(known, _)| *known == attr).map(|(_, items)| items.clone())
+    }
+
+    /// The sequence that was lent for `attr` no longer stands for it.
+    pub fn recall(&self, attr: Attr) {
+        if let Some(links) = self.links.get() {
+            let _recalled = links.lent.borrow_mut().extract_if(.., |it| it.0 == attr).next();
+        }
+    }
+
+    pub fn is_unclaimed(&self) -> bool {
+        self.loan().is_some_and(|loan| !loan.is_claimed.get())
+    }
+
+    /// Its serial, or its owner's if it was lent, since it is no matter when it was first read.
+    pub fn born(&self) -> u64 {
+        self.loan().map_or(self.serial, |loan| loan.owner_born)
+    }
+
+    /// A script writes to it, or is going to.
+    #[cold]
+    pub fn claim(self: &Rc<Self>) {
+        let unclaimed = self.loan().filter(|loan| !loan.is_claimed.replace(true));
+        let Some(owner) = unclaimed.and_then(|loan| loan.owner.upgrade()) else { return };
+        let is_this = |(_, items): &mut (Attr, Rc<Store>)| Rc::ptr_eq(items, self);
+        let lent = owner.links().lent.borrow_mut().extract_if(.., is_this).next();
+        match lent {
+            Some((attr, items)) if attr.access != Access::ReadOnly && !owner.has(attr) => {
+                Place::attribute(owner, attr).put(Value::Sequence(items))
+            }
+            _ => owner.claim(),
+        }
+    }
+
+    /// Has the two keep each other alive, in a way that the cycle collector sees.
+    pub fn add_companion(self: &Rc<Self>, companion: &Rc<Store>) {
+        self.links().companions.borrow_mut().push(companion.clone());
+        companion.links().companions.borrow_mut().push(self.clone());
+        cycles::suspect(companion);
+    }
+
+    /// In the order in which they were added.
+    pub fn companion(&self, index: usize) -> Option<Rc<Store>> {
+        self.links.get()?.companions.borrow().get(index).cloned()
+    }
+
+    pub fn companions(&self) -> Vec<Rc<Store>> {
+        self.links.get().map(|links| links.companions.borrow().clone()).unwrap_or_default()
+    }
+
+    pub(super) fn linked(&self) -> Vec<Rc<Store>> {
+        let Some(links) = self.links.get() else { return Vec::new() };
+        let lent = links.lent.borrow();
+        lent.iter().map(|(_, items)| items).chain(&*links.companions.borrow()).cloned().collect()
+    }
+
+    pub(super) fn unlink(&self) {
+        if let Some(links) = self.links.get() {
+            drop((links.lent.take(), links.companions.take()));
+        }
+    }
+}
