@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use super::direct::{BAND_HEIGHT, Sketch};
+use super::direct::{BAND_HEIGHT, CommandList};
 
 /// RGBA with premultiplied alpha, row by row.
 #[derive(Default)]
@@ -11,7 +11,7 @@ pub struct Canvas {
     pub height: usize,
     pub(super) pixels: Pixels,
     /// What the pixels show, if that is known, so that the next frame can leave alone what is the same.
-    pub(super) shows: Option<Sketch>,
+    pub(super) shows: Option<CommandList>,
     /// How many times it has been changed, and that count as each band of rows was last changed.
     changes: u64,
     bands_changed: Vec<u64>,
@@ -100,7 +100,7 @@ impl Canvas {
     }
 
     pub fn is_opaque(&self) -> bool {
-        self.shows.as_ref().is_some_and(Sketch::is_opaque)
+        self.shows.as_ref().is_some_and(CommandList::is_opaque)
             || self.pixels.iter().fold(255, |all, pixel| all & pixel[3]) == 255
     }
 

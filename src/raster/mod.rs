@@ -1,5 +1,5 @@
 //! From a display list to pixels. `painter` can draw anything, through vello. `direct` draws most
-//! things faster, keeps what vello has drawn from frame to frame, and redraws only what changed.
+//! things faster, caches what vello has drawn from frame to frame, and redraws only what changed.
 
 mod blur;
 mod canvas;
@@ -40,18 +40,18 @@ impl Rasterizer {
     /// Stretches `picture` over the whole canvas.
     pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) {
         if !self.direct.draw(picture, to_canvas(picture, canvas), canvas, self.threads) {
-            self.draw_plainly(picture, canvas);
+            self.draw_through_vello(picture, canvas);
         }
     }
 
-    fn draw_plainly(&mut self, picture: &Picture, canvas: &mut Canvas) {
+    fn draw_through_vello(&mut self, picture: &Picture, canvas: &mut Canvas) {
         let painter =
             self.painter.take().filter(|painter| painter.size() == (canvas.width, canvas.height));
         let painter = self
             .painter
             .insert(painter.unwrap_or_else(|| Painter::new(canvas.width, canvas.height)));
         painter.items(
-            picture.background.as_ref().map(|paint| backdrop(picture, paint)).as_slice(),
+            picture.background.as_ref().map(|paint| background_item(picture, paint)).as_slice(),
             to_canvas(picture, canvas),
         );
         painter.items(&picture.items, to_canvas(picture, canvas));
@@ -69,7 +69,7 @@ fn to_canvas(picture: &Picture, canvas: &Canvas) -> Affine {
     Affine::scale_non_uniform(canvas.width as f64 / width, canvas.height as f64 / height)
 }
 
-fn backdrop(picture: &Picture, paint: &Paint) -> Item {
+fn background_item(picture: &Picture, paint: &Paint) -> Item {
     Item::piece(Content::Shape(Shape::filled(
         Geometry::Rect(picture.size.to_rect().inflate(1.0, 1.0), 0.0),
         paint.clone(),

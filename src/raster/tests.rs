@@ -142,9 +142,9 @@ fn the_direct_paths_draw_what_vello_draws() {
     for seed in 0..400 {
         let picture = Dice(Random::new(seed)).picture();
         let direct = drawn(|rasterizer, canvas| rasterizer.draw(&picture, canvas));
-        let plain = drawn(|rasterizer, canvas| rasterizer.draw_plainly(&picture, canvas));
+        let vello = drawn(|rasterizer, canvas| rasterizer.draw_through_vello(&picture, canvas));
         let misses: Vec<u8> =
-            direct.bytes().iter().zip(plain.bytes()).map(|(a, b)| a.abs_diff(*b)).collect();
+            direct.bytes().iter().zip(vello.bytes()).map(|(a, b)| a.abs_diff(*b)).collect();
         // Each edge may be off by a few hundredths of a pixel, and several can meet in one.
         let worst = misses.iter().max();
         let visible = misses.iter().filter(|miss| **miss > 5).count();

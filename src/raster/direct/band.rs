@@ -1,6 +1,6 @@
 //! Draws areas and sprites into some rows of the canvas.
 //!
-//! A group that is clipped or faded is drawn straight on the canvas too. What was under it is kept as it
+//! A group that is clipped or faded is drawn straight on the canvas too. What was under it is saved as it
 //! opens, and is mixed back in as it closes, which comes to the same as a layer of its own.
 
 use std::ops::Range;
@@ -9,8 +9,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::blend::{Brush, FULL, Pixel, blend_span, change_chunk, laid, mixed, share, span};
+use super::commands::{DrawCommand, Ink};
 use super::coverage::{Rows, Run};
-use super::sketch::{Ink, Stroke};
 use super::sprite::Drawn;
 use super::{CHUNK, Extent, overlap};
 
@@ -22,7 +22,7 @@ pub struct Band<'a, S: Simd> {
     pub rows: Range<usize>,
     pub chunks: Range<usize>,
     /// What lay under each group that is open, in whole chunks.
-    pub kept: &'a mut Vec<Pixel>,
+    pub saved: &'a mut Vec<Pixel>,
 }
 
 /// How much of some chunks of a row an area covers.
@@ -71,10 +71,10 @@ impl<S: Simd> Band<'_, S> {
     }
 
     #[inline(always)]
-    pub fn area(&mut self, coverage: Rows, ink: &Ink, stroke: &Stroke) {
-        let (chunks, rows) = self.part(&stroke.extent);
-        let color = stroke.color;
-        let runs = |y: usize| coverage.row(y - stroke.extent.rows().start);
+    pub fn area(&mut self, coverage: Rows, ink: &Ink, command: &DrawCommand) {
+        let (chunks, rows) = self.part(&command.extent);
+        let color = command.color;
+        let runs = |y: usize| coverage.row(y - command.extent.rows().start);
         match ink {
             Ink::Flat => {
                 let simd = self.simd;
@@ -128,26 +128,26 @@ impl<S: Simd> Band<'_, S> {
                 }
             }
             Ink::Group => self.close_with(
-                &stroke.extent,
+                &command.extent,
                 #[inline(always)]
-                |y, row, kept| {
+                |y, row, saved| {
                     each_cover(
                         runs(y),
                         &chunks,
                         #[inline(always)]
                         |cover| match cover {
                             Cover::Edge(chunk, shares) => {
-                                let Some(kept) =
-                                    kept[(chunk - chunks.start) * CHUNK..].first_chunk::<CHUNK>()
+                                let Some(saved) =
+                                    saved[(chunk - chunks.start) * CHUNK..].first_chunk::<CHUNK>()
                                 else {
                                     return;
                                 };
                                 change_chunk(row, chunk, |drawn, lane| {
-                                    mixed(kept[lane], drawn, shares[lane])
+                                    mixed(saved[lane], drawn, shares[lane])
                                 });
                             }
                             Cover::Even(own, share) => restore(
-                                &kept[(own.start - chunks.start) * CHUNK..],
+                                &saved[(own.start - chunks.start) * CHUNK..],
                                 span(row, own),
                                 share,
                             ),
@@ -162,42 +162,42 @@ impl<S: Simd> Band<'_, S> {
     pub fn open(&mut self, extent: &Extent) {
         let (chunks, rows) = self.part(extent);
         for y in rows {
-            let end = self.kept.len() + chunks.len() * CHUNK;
+            let end = self.saved.len() + chunks.len() * CHUNK;
             let row = &mut self.pixels[(y - self.rows.start) * self.width..][..self.width];
-            self.kept.extend_from_slice(span(row, chunks.clone()));
-            self.kept.resize(end, [0; 4]);
+            self.saved.extend_from_slice(span(row, chunks.clone()));
+            self.saved.resize(end, [0; 4]);
         }
     }
 
     #[inline(always)]
-    pub fn close(&mut self, stroke: &Stroke) {
-        let (chunks, _) = self.part(&stroke.extent);
-        let opacity = share(stroke.opacity, FULL as f32);
+    pub fn close(&mut self, command: &DrawCommand) {
+        let (chunks, _) = self.part(&command.extent);
+        let opacity = share(command.opacity, FULL as f32);
         self.close_with(
-            &stroke.extent,
+            &command.extent,
             #[inline(always)]
-            |_, row, kept| restore(kept, span(row, chunks.clone()), opacity),
+            |_, row, saved| restore(saved, span(row, chunks.clone()), opacity),
         );
     }
 
-    /// `mix` gets each row, by its number, and what was kept of it.
+    /// `mix` gets each row, by its number, and what was saved of it.
     #[inline(always)]
     fn close_with(&mut self, extent: &Extent, mut mix: impl FnMut(usize, &mut [Pixel], &[Pixel])) {
         let (chunks, rows) = self.part(extent);
-        let start = self.kept.len() - rows.len() * chunks.len() * CHUNK;
-        for (y, kept) in rows.zip(self.kept[start..].chunks_exact(chunks.len() * CHUNK)) {
-            mix(y, &mut self.pixels[(y - self.rows.start) * self.width..][..self.width], kept);
+        let start = self.saved.len() - rows.len() * chunks.len() * CHUNK;
+        for (y, saved) in rows.zip(self.saved[start..].chunks_exact(chunks.len() * CHUNK)) {
+            mix(y, &mut self.pixels[(y - self.rows.start) * self.width..][..self.width], saved);
         }
-        self.kept.truncate(start);
+        self.saved.truncate(start);
     }
 
     #[inline(always)]
-    pub fn sprite(&mut self, sprite: &Drawn, stroke: &Stroke) {
-        let (chunks, rows) = self.part(&stroke.extent);
-        let opacity = share(stroke.opacity, FULL as f32);
-        let skipped = (chunks.start - stroke.extent.chunks().start) * CHUNK;
+    pub fn sprite(&mut self, sprite: &Drawn, command: &DrawCommand) {
+        let (chunks, rows) = self.part(&command.extent);
+        let opacity = share(command.opacity, FULL as f32);
+        let skipped = (chunks.start - command.extent.chunks().start) * CHUNK;
         for y in rows {
-            let (upper, lower, between) = sprite.rows_around(y - stroke.extent.rows().start);
+            let (upper, lower, between) = sprite.rows_around(y - command.extent.rows().start);
             let pixels = span(self.row(y), chunks.clone()).iter_mut().zip(&upper[skipped..]);
             match (between, opacity) {
                 (0, _) => pixels.for_each(|(under, over)| *under = laid(*under, *over, opacity)),
@@ -214,13 +214,13 @@ impl<S: Simd> Band<'_, S> {
 
 /// Leaves `share` of what was drawn.
 #[inline(always)]
-fn restore(kept: &[Pixel], drawn: &mut [Pixel], share: u32) {
+fn restore(saved: &[Pixel], drawn: &mut [Pixel], share: u32) {
     match share {
         FULL => {}
-        0 => drawn.copy_from_slice(&kept[..drawn.len()]),
+        0 => drawn.copy_from_slice(&saved[..drawn.len()]),
         _ => drawn
             .iter_mut()
-            .zip(kept)
-            .for_each(|(drawn, kept)| *drawn = mixed(*kept, *drawn, share)),
+            .zip(saved)
+            .for_each(|(drawn, saved)| *drawn = mixed(*saved, *drawn, share)),
     }
 }

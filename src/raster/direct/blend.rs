@@ -106,11 +106,12 @@ pub fn laid(under: Pixel, over: Pixel, share: u32) -> Pixel {
     let under = u32::from_le_bytes(under);
     let over = u32::from_le_bytes(mixed([0; 4], over, share));
     // Dividing by exactly 255 keeps an opaque canvas opaque. No channel is above its alpha, so no sum overflows.
-    let kept = |channels: u32| {
+    let remaining = |channels: u32| {
         let product = channels * (255 - (over >> 24)) + HALVES;
         (product + (product >> 8 & EVERY_OTHER)) >> 8 & EVERY_OTHER
     };
-    over.wrapping_add(kept(under & EVERY_OTHER) | kept(under >> 8 & EVERY_OTHER) << 8).to_le_bytes()
+    over.wrapping_add(remaining(under & EVERY_OTHER) | remaining(under >> 8 & EVERY_OTHER) << 8)
+        .to_le_bytes()
 }
 
 /// Changes each pixel of a chunk, by its place in that.

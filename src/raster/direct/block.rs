@@ -6,7 +6,7 @@ use kurbo::{Affine, Rect, Vec2};
 
 use super::band::Band;
 use super::blend::{Brush, FULL, LANES, Pixel, at_most, blend_span, rounded, shares, span};
-use super::sketch::Stroke;
+use super::commands::DrawCommand;
 use super::{CHUNK, overlap};
 use crate::display::Geometry;
 
@@ -67,16 +67,16 @@ fn within<S: Simd>(distances: f32x8<S>, half: f32) -> f32x8<S> {
 
 impl<S: Simd> Band<'_, S> {
     #[inline(always)]
-    pub fn block(&mut self, block: &Block, stroke: &Stroke) {
+    pub fn block(&mut self, block: &Block, command: &DrawCommand) {
         let &Block { center: [center_x, center_y], straight: [across, down], radius } = block;
-        let (chunks, rows) = self.part(&stroke.extent);
-        let scale = stroke.opacity * FULL as f32;
+        let (chunks, rows) = self.part(&command.extent);
+        let scale = command.opacity * FULL as f32;
         let simd = self.simd;
         let width = self.width;
         let top = rows.start as i32 as f32 + 0.5 - center_y;
         let pixels = &mut self.pixels
             [(rows.start - self.rows.start) * width..(rows.end - self.rows.start) * width];
-        let brush = Brush::new(simd, stroke.color);
+        let brush = Brush::new(simd, command.color);
         let lanes = f32x8::load_array(simd, LANES) + (0.5 - center_x);
         let mut column = Column { brush, pixels, width, top: f32x8::splat(simd, top) };
         if across == 0.0 && down == 0.0 && radius > 0.0 {
@@ -122,7 +122,7 @@ impl<S: Simd> Band<'_, S> {
         for row in column.pixels.chunks_exact_mut(width).filter(|_| !even.is_empty()) {
             blend_span(
                 span(row, even.clone()),
-                stroke.color,
+                command.color,
                 shares(within(y.abs(), down + radius), scale)[0],
             );
             y += 1.0;

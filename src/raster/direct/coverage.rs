@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
 use super::blend::{FULL, LANES, at_least, at_most, share, shares};
-use super::sketch::Area;
+use super::commands::Area;
 use super::{CHUNK, Extent};
 
 /// An edge counts as leaning this much at least, so that nothing is divided by 0.

@@ -4,10 +4,11 @@
 mod band;
 mod blend;
 mod block;
+mod builder;
+mod commands;
 mod coverage;
-mod outlines;
+mod polygon_cache;
 mod ramp;
-mod sketch;
 mod sprite;
 
 use std::ops::Range;
@@ -16,14 +17,15 @@ use std::sync::Mutex;
 use fearless_simd::{Level, Simd, dispatch};
 use kurbo::Affine;
 
-pub use sketch::Sketch;
+pub use commands::CommandList;
 
 use super::Canvas;
 use crate::base::locked;
 use crate::display::Picture;
 use band::Band;
+use builder::CommandListBuilder;
+use commands::{DrawCommand, Primitive};
 use coverage::Coverage;
-use sketch::{Mark, Sketcher, Stroke};
 
 /// Pixels are worked on this many at a time, in chunks that start at a multiple of it.
 const CHUNK: usize = 8;
@@ -33,14 +35,14 @@ const CHUNKS_FOR_A_THREAD: usize = 40_000;
 
 #[derive(Default)]
 pub struct Direct {
-    sketcher: Sketcher,
+    builder: CommandListBuilder,
     bands: Vec<Work>,
-    /// The strokes in the damage that need work before any band can have them. Threads take them in turn.
+    /// The commands in the damage that need work before any band can have them. Threads take them in turn.
     to_prepare: Vec<u32>,
     /// One for each thread.
     coverages: Vec<Coverage>,
-    /// The memory of an earlier sketch.
-    spare: Vec<Stroke>,
+    /// The memory of an earlier command list.
+    spare: Vec<DrawCommand>,
 }
 
 /// What there is to do in one band.
@@ -48,8 +50,8 @@ pub struct Direct {
 struct Work {
     /// The chunks of each row that must be drawn again.
     damage: Range<usize>,
-    /// Each stroke that touches them, with its place in `to_prepare` if it has one.
-    strokes: Vec<(u32, u32)>,
+    /// Each command that touches them, with its place in `to_prepare` if it has one.
+    commands: Vec<(u32, u32)>,
 }
 
 /// A box of whole chunks and rows.
@@ -93,40 +95,40 @@ impl Direct {
         most_threads: usize,
     ) -> bool {
         let size = (canvas.width, canvas.height);
-        let Some(sketch) =
-            self.sketcher.sketch(picture, transform, size, std::mem::take(&mut self.spare))
+        let Some(list) =
+            self.builder.build(picture, transform, size, std::mem::take(&mut self.spare))
         else {
             return false;
         };
         let before = canvas.shows.take();
-        self.find_damage(&sketch, before.as_ref(), size);
-        let threads = (self.share_out(&sketch) / CHUNKS_FOR_A_THREAD).clamp(1, most_threads.max(1));
-        self.prepare(&sketch, threads);
-        self.redraw(&sketch, canvas, threads);
-        self.spare = before.map(|before| before.strokes).unwrap_or_default();
+        self.find_damage(&list, before.as_ref(), size);
+        let threads = (self.share_out(&list) / CHUNKS_FOR_A_THREAD).clamp(1, most_threads.max(1));
+        self.prepare(&list, threads);
+        self.redraw(&list, canvas, threads);
+        self.spare = before.map(|before| before.commands).unwrap_or_default();
         self.spare.clear();
-        canvas.shows = Some(sketch);
+        canvas.shows = Some(list);
         canvas.note_change(self.bands.iter().map(|band| !band.damage.is_empty()));
         true
     }
 
     fn find_damage(
         &mut self,
-        sketch: &Sketch,
-        before: Option<&Sketch>,
+        list: &CommandList,
+        before: Option<&CommandList>,
         (width, height): (usize, usize),
     ) {
-        let before = before.filter(|before| before.background == sketch.background);
+        let before = before.filter(|before| before.background == list.background);
         let whole = 0..width.div_ceil(CHUNK);
         self.bands.resize_with(height.div_ceil(BAND_HEIGHT), Work::default);
         for band in &mut self.bands {
             band.damage = if before.is_some() { 0..0 } else { whole.clone() };
-            band.strokes.clear();
+            band.commands.clear();
         }
         let Some(before) = before else { return };
-        // Lining the two up from both ends finds a stroke that was added or taken away.
-        let old = &before.strokes;
-        let new = &sketch.strokes;
+        // Lining the two up from both ends finds a command that was added or taken away.
+        let old = &before.commands;
+        let new = &list.commands;
         let same_at_end =
             old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
         let old = &old[..old.len() - same_at_end];
@@ -137,8 +139,10 @@ impl Direct {
             if count > 32 * self.bands.len() && self.is_mostly_damaged(count, whole.end) {
                 return self.bands.iter_mut().for_each(|band| band.damage = whole.clone());
             }
-            for extent in
-                [old.get(index), new.get(index)].into_iter().flatten().map(|stroke| &stroke.extent)
+            for extent in [old.get(index), new.get(index)]
+                .into_iter()
+                .flatten()
+                .map(|command| &command.extent)
             {
                 for Work { damage, .. } in &mut self.bands[extent.bands()] {
                     let chunks = extent.chunks();
@@ -159,72 +163,73 @@ impl Direct {
                 > 9 * width * self.bands.len()
     }
 
-    /// Gives each band its strokes. Gives about how many chunks there are to draw.
-    fn share_out(&mut self, sketch: &Sketch) -> usize {
+    /// Gives each band its commands. Gives about how many chunks there are to draw.
+    fn share_out(&mut self, list: &CommandList) -> usize {
         self.to_prepare.clear();
         let mut work = self.bands.iter().map(|band| band.damage.len() * BAND_HEIGHT / 4).sum();
-        for (index, stroke) in (0..).zip(&sketch.strokes) {
+        for (index, command) in (0..).zip(&list.commands) {
             let place = self.to_prepare.len() as u32;
             let mut is_seen = false;
-            for band in &mut self.bands[stroke.extent.bands()] {
-                if !overlap(&band.damage, &stroke.extent.chunks()).is_empty() {
-                    band.strokes.push((index, place));
+            for band in &mut self.bands[command.extent.bands()] {
+                if !overlap(&band.damage, &command.extent.chunks()).is_empty() {
+                    band.commands.push((index, place));
                     is_seen = true;
                 }
             }
             if is_seen {
-                work += stroke.extent.chunks.len() * stroke.extent.rows.len();
+                work += command.extent.chunks.len() * command.extent.rows.len();
                 self.to_prepare.extend(
-                    matches!(stroke.mark, Mark::Area(_) | Mark::Sprite(_)).then_some(index),
+                    matches!(command.primitive, Primitive::Area(_) | Primitive::Sprite(_))
+                        .then_some(index),
                 );
             }
         }
         work
     }
 
-    fn prepare(&mut self, sketch: &Sketch, threads: usize) {
+    fn prepare(&mut self, list: &CommandList, threads: usize) {
         self.coverages.resize_with(threads.min(self.to_prepare.len()).max(1), Coverage::default);
         let due = &self.to_prepare;
         let turns = self.coverages.len();
         side_by_side(self.coverages.iter_mut().enumerate(), |(turn, coverage)| {
-            let strokes =
-                due.iter().skip(turn).step_by(turns).map(|&index| &sketch.strokes[index as usize]);
-            dispatch!(Level::new(), simd => prepare(simd, strokes, coverage));
+            let commands =
+                due.iter().skip(turn).step_by(turns).map(|&index| &list.commands[index as usize]);
+            dispatch!(Level::new(), simd => prepare(simd, commands, coverage));
         });
     }
 
-    fn redraw(&self, sketch: &Sketch, canvas: &mut Canvas, threads: usize) {
+    fn redraw(&self, list: &CommandList, canvas: &mut Canvas, threads: usize) {
         let width = canvas.width;
         let bands =
             Mutex::new(canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate());
         side_by_side(0..threads, |_| {
-            let mut kept = Vec::new();
+            let mut saved = Vec::new();
             while let Some((index, (pixels, work))) = { locked(&bands).next() } {
                 let top = index * BAND_HEIGHT;
                 let rows = top..top + pixels.len() / width;
                 let chunks = work.damage.clone();
-                let kept = &mut kept;
-                dispatch!(Level::new(), simd => self.draw_band(Band { simd, rows, pixels, width, chunks, kept }, work, sketch));
+                let saved = &mut saved;
+                dispatch!(Level::new(), simd => self.draw_band(Band { simd, rows, pixels, width, chunks, saved }, work, list));
             }
         });
     }
 
     /// Inlined, with all that it calls, into a copy for each kind of processor.
     #[inline(always)]
-    fn draw_band<S: Simd>(&self, mut band: Band<S>, work: &Work, sketch: &Sketch) {
-        band.fill(sketch.background);
-        for &(stroke, place) in &work.strokes {
-            let stroke = &sketch.strokes[stroke as usize];
+    fn draw_band<S: Simd>(&self, mut band: Band<S>, work: &Work, list: &CommandList) {
+        band.fill(list.background);
+        for &(command, place) in &work.commands {
+            let command = &list.commands[command as usize];
             let place = place as usize;
             let turns = self.coverages.len();
-            match &stroke.mark {
-                Mark::Block(block) => band.block(block, stroke),
-                Mark::Area(area) => {
-                    band.area(self.coverages[place % turns].rows(place / turns), &area.ink, stroke)
+            match &command.primitive {
+                Primitive::Block(block) => band.block(block, command),
+                Primitive::Area(area) => {
+                    band.area(self.coverages[place % turns].rows(place / turns), &area.ink, command)
                 }
-                Mark::Sprite(sprite) => band.sprite(sprite.drawn(), stroke),
-                Mark::Open => band.open(&stroke.extent),
-                Mark::Close => band.close(stroke),
+                Primitive::Sprite(sprite) => band.sprite(sprite.drawn(), command),
+                Primitive::Open => band.open(&command.extent),
+                Primitive::Close => band.close(command),
             }
         }
     }
@@ -233,15 +238,15 @@ impl Direct {
 #[inline(always)]
 fn prepare<'a, S: Simd>(
     simd: S,
-    strokes: impl Iterator<Item = &'a Stroke>,
+    commands: impl Iterator<Item = &'a DrawCommand>,
     coverage: &mut Coverage,
 ) {
     coverage.clear();
-    for stroke in strokes {
+    for command in commands {
         coverage.begin();
-        match &stroke.mark {
-            Mark::Area(area) => coverage.add(simd, area, &stroke.extent, stroke.opacity),
-            Mark::Sprite(sprite) => _ = sprite.drawn(),
+        match &command.primitive {
+            Primitive::Area(area) => coverage.add(simd, area, &command.extent, command.opacity),
+            Primitive::Sprite(sprite) => _ = sprite.drawn(),
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! What vello draws, on a canvas of its own, and is kept for as long as it stays the same.
+//! What vello draws, on a canvas of its own, and is cached for as long as it stays the same.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,4 @@
-//! Fills and strokes as polygons in their own coordinates, kept while they only move or turn.
+//! Fills and strokes as polygons in their own coordinates, cached while they only move or turn.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -10,8 +10,8 @@ use crate::display::{Geometry, Stroke};
 use crate::geometry::stroking;
 use crate::raster::polygon::{self, TOLERANCE};
 
-/// In pixels. A larger shape is cut down to what is near the view, and so cannot be kept.
-const LARGEST_KEPT: f64 = 20_000.0;
+/// In pixels. A larger shape is cut down to what is near the view, and so cannot be cached.
+const LARGEST_CACHED: f64 = 20_000.0;
 
 pub struct Polygon {
     /// Each contour ends with its first point again.
@@ -68,7 +68,7 @@ impl Polygon {
     }
 }
 
-struct Kept {
+struct CacheEntry {
     geometry: Geometry,
     stroke: Option<(kurbo::Stroke, (f64, f64))>,
     tolerance: f64,
@@ -77,11 +77,11 @@ struct Kept {
 }
 
 #[derive(Default)]
-pub struct Outlines(FxHashMap<u64, Kept>);
+pub struct PolygonCache(FxHashMap<u64, CacheEntry>);
 
-impl Outlines {
+impl PolygonCache {
     /// Also gives the transform that the polygon still needs.
-    pub fn polygon(
+    pub fn get(
         &mut self,
         geometry: &Geometry,
         stroke: Option<&Stroke>,
@@ -100,7 +100,7 @@ impl Outlines {
         };
         let bounds = geometry.bounds();
         if (bounds.size().max_side() + stroke.map_or(0.0, Stroke::reach)) * scale.exp2()
-            > LARGEST_KEPT
+            > LARGEST_CACHED
         {
             let (path, share) = area();
             let mut lines = BezPath::new();
@@ -119,25 +119,25 @@ impl Outlines {
             [bounds.x0, bounds.y0, bounds.x1, bounds.y1, tolerance].map(f64::to_bits),
         )
             .hash(&mut hasher);
-        let is_same = |kept: &Kept| {
-            let pen = kept.stroke.as_ref().map(|(style, trim)| (style, *trim));
-            kept.tolerance == tolerance
+        let is_same = |entry: &CacheEntry| {
+            let pen = entry.stroke.as_ref().map(|(style, trim)| (style, *trim));
+            entry.tolerance == tolerance
                 && pen == stroke.map(|stroke| (&stroke.style, stroke.trim))
-                && kept.geometry == *geometry
+                && entry.geometry == *geometry
         };
         // Shapes that differ inside one box take the next few keys, and after those share the last.
         let mut keys = (0..4).map(|probe| hasher.finish().wrapping_add(probe));
         let key = keys.find(|key| self.0.get(key).is_none_or(is_same)).unwrap_or(hasher.finish());
-        if let Some(kept) = self.0.get_mut(&key).filter(|kept| is_same(kept)) {
-            kept.is_used = true;
-            return (kept.polygon.clone(), transform);
+        if let Some(entry) = self.0.get_mut(&key).filter(|entry| is_same(entry)) {
+            entry.is_used = true;
+            return (entry.polygon.clone(), transform);
         }
         let (path, share) = area();
         let polygon = Arc::new(Polygon::new(share, |add| kurbo::flatten(&path, tolerance, add)));
         let stroke = stroke.map(|stroke| (stroke.style.clone(), stroke.trim));
         self.0.insert(
             key,
-            Kept {
+            CacheEntry {
                 geometry: geometry.clone(),
                 stroke,
                 tolerance,
@@ -148,7 +148,7 @@ impl Outlines {
         (polygon, transform)
     }
 
-    pub fn forget_unused(&mut self) {
-        self.0.retain(|_, kept| std::mem::take(&mut kept.is_used));
+    pub fn evict_unused(&mut self) {
+        self.0.retain(|_, entry| std::mem::take(&mut entry.is_used));
     }
 }

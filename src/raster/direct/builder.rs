@@ -1,18 +1,19 @@
-//! A picture as a flat list of strokes of the brush.
+//! Turns a picture into a command list.
 
 use std::sync::Arc;
 
 use kurbo::{Affine, Rect};
 
 use super::block::Block;
-use super::outlines::{Outlines, Polygon};
+use super::commands::{Area, CommandList, DrawCommand, Ink, Primitive};
+use super::polygon_cache::PolygonCache;
 use super::ramp::Ramp;
 use super::sprite::{Sprite, Subject};
 use super::{CHUNK, Extent};
 use crate::base::limits;
-use crate::display::{self, Clip, Content, Group, Item, Paint, Picture, Shape};
+use crate::display::{Clip, Content, Group, Item, Paint, Picture, Shape, Stroke};
 use crate::motion::color::Color;
-use crate::raster::backdrop;
+use crate::raster::background_item;
 use crate::raster::layers::Softening;
 use crate::raster::paints::scaled;
 
@@ -20,84 +21,31 @@ use crate::raster::paints::scaled;
 const MOST_SHARP_SPRITES: usize = 200;
 const MOST_CANVASES_OF_SPRITES: f64 = 6.0;
 
-pub struct Sketch {
-    pub(super) background: [u8; 4],
-    pub(super) strokes: Vec<Stroke>,
-}
-
-#[derive(PartialEq)]
-pub(super) struct Stroke {
-    pub extent: Extent,
-    pub opacity: f32,
-    /// Opaque. Its alpha has gone into `opacity`.
-    pub color: [u8; 4],
-    pub mark: Mark,
-}
-
-#[derive(PartialEq)]
-pub(super) enum Mark {
-    Block(Block),
-    Area(Box<Area>),
-    Sprite(Arc<Sprite>),
-    /// Begins a group, which a `Close`, or an area of `Ink::Group`, with the same extent ends.
-    Open,
-    Close,
-}
-
-pub(super) struct Area {
-    pub polygon: Arc<Polygon>,
-    pub transform: Affine,
-    pub even_odd: bool,
-    pub ink: Ink,
-}
-
-#[derive(PartialEq)]
-pub(super) enum Ink {
-    Flat,
-    Ramp(Ramp),
-    /// The area is the clip of the group that it ends.
-    Group,
-}
-
-impl Sketch {
-    pub fn is_opaque(&self) -> bool {
-        self.background[3] == 255
-    }
-}
-
-impl PartialEq for Area {
-    fn eq(&self, other: &Area) -> bool {
-        Arc::ptr_eq(&self.polygon, &other.polygon)
-            && (self.transform, self.even_odd, &self.ink)
-                == (other.transform, other.even_odd, &other.ink)
-    }
-}
-
-/// Keeps the polygons and the sprites of the last frame.
+/// Caches the polygons and the sprites of the last frame.
 #[derive(Default)]
-pub(super) struct Sketcher {
+pub(super) struct CommandListBuilder {
     canvas: Rect,
     /// The part of that which the clips around leave, in whole chunks and rows.
     view: Rect,
-    strokes: Vec<Stroke>,
-    outlines: Outlines,
+    commands: Vec<DrawCommand>,
+    polygons: PolygonCache,
     sprites: Vec<Arc<Sprite>>,
     old_sprites: Vec<Arc<Sprite>>,
     /// How many of the sprites are sharp, and how many pixels they all hold.
     load: (usize, f64),
 }
 
-impl Sketcher {
-    pub fn sketch(
+impl CommandListBuilder {
+    pub fn build(
         &mut self,
         picture: &Picture,
         transform: Affine,
         size: (usize, usize),
-        memory: Vec<Stroke>,
-    ) -> Option<Sketch> {
+        memory: Vec<DrawCommand>,
+    ) -> Option<CommandList> {
         self.canvas = Rect::new(0.0, 0.0, size.0 as f64, size.1 as f64);
         self.view = self.canvas;
-        self.strokes = memory;
+        self.commands = memory;
         self.load = (0, 0.0);
         self.old_sprites = std::mem::take(&mut self.sprites);
         let background = match &picture.background {
@@ -107,7 +55,7 @@ impl Sketcher {
                 [red, green, blue, 255].map(|channel| scaled(channel, alpha))
             }
             Some(paint @ Paint::Gradient(gradient)) => {
-                self.items(&[backdrop(picture, paint)], transform)?;
+                self.items(&[background_item(picture, paint)], transform)?;
                 [
                     0,
                     0,
@@ -118,8 +66,8 @@ impl Sketcher {
         };
         let outcome = self.items(&picture.items, transform);
         self.old_sprites.clear();
-        self.outlines.forget_unused();
-        outcome.map(|()| Sketch { background, strokes: std::mem::take(&mut self.strokes) })
+        self.polygons.evict_unused();
+        outcome.map(|()| CommandList { background, commands: std::mem::take(&mut self.commands) })
     }
 
     fn items(&mut self, items: &[Item], outer: Affine) -> Option<()> {
@@ -138,7 +86,7 @@ impl Sketcher {
                     outer.with_translation((outer * item.pose.position.to_point()).to_vec2()),
                 )
             {
-                self.add(bounds, *color, item.opacity, Mark::Block(block));
+                self.add(bounds, *color, item.opacity, Primitive::Block(block));
             } else if let Some(transform) = item.shown_with(outer) {
                 self.content(&item.content, transform, item.opacity)?;
             }
@@ -187,46 +135,46 @@ impl Sketcher {
             return draw(self);
         }
         let outer_view = self.view;
-        let first = self.strokes.len();
-        let mut mark = Mark::Close;
+        let first = self.commands.len();
+        let mut primitive = Primitive::Close;
         if let Some(clip) = clip {
             let transform = transform * clip.pose.affine();
             if !(transform.determinant().is_normal() && transform.is_finite()) {
                 return Some(());
             }
             let (polygon, transform) =
-                self.outlines.polygon(&clip.geometry, None, transform, self.canvas);
+                self.polygons.get(&clip.geometry, None, transform, self.canvas);
             self.view = on_grid(polygon.bounds(transform), CHUNK as f64).intersect(outer_view);
-            mark = Mark::Area(Box::new(Area {
+            primitive = Primitive::Area(Box::new(Area {
                 polygon,
                 transform,
                 even_odd: clip.even_odd,
                 ink: Ink::Group,
             }));
         }
-        self.strokes.push(Stroke {
+        self.commands.push(DrawCommand {
             extent: Extent::default(),
             opacity: 1.0,
             color: [0; 4],
-            mark: Mark::Open,
+            primitive: Primitive::Open,
         });
         if self.view.area() > 0.0 {
             draw(self)?;
         }
         self.view = outer_view;
-        match &mut self.strokes[first..] {
+        match &mut self.commands[first..] {
             [_, only] if clip.is_none() => {
                 only.opacity *= opacity;
-                self.strokes.swap_remove(first);
+                self.commands.swap_remove(first);
             }
             [open, inner @ ..]
                 if let Some(extent) =
-                    inner.iter().map(|stroke| stroke.extent.clone()).reduce(Extent::union) =>
+                    inner.iter().map(|command| command.extent.clone()).reduce(Extent::union) =>
             {
                 open.extent = extent.clone();
-                self.strokes.push(Stroke { extent, opacity, color: [0; 4], mark });
+                self.commands.push(DrawCommand { extent, opacity, color: [0; 4], primitive });
             }
-            _ => self.strokes.truncate(first),
+            _ => self.commands.truncate(first),
         }
         Some(())
     }
@@ -251,7 +199,7 @@ impl Sketcher {
     fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) -> Option<()> {
         match (&shape.fill, Block::of(&shape.geometry, transform)) {
             (Some(Paint::Color(color)), Some((block, bounds))) => {
-                self.add(bounds, *color, opacity, Mark::Block(block))
+                self.add(bounds, *color, opacity, Primitive::Block(block))
             }
             (Some(paint), _) => self.area(shape, None, transform, paint, opacity),
             (None, _) => {}
@@ -265,12 +213,12 @@ impl Sketcher {
     fn area(
         &mut self,
         shape: &Shape,
-        stroke: Option<&display::Stroke>,
+        stroke: Option<&Stroke>,
         transform: Affine,
         paint: &Paint,
         opacity: f32,
     ) {
-        let reach = stroke.map_or(0.0, display::Stroke::reach);
+        let reach = stroke.map_or(0.0, Stroke::reach);
         if !transform
             .transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach))
             .overlaps(self.view)
@@ -282,15 +230,15 @@ impl Sketcher {
             Paint::Gradient(gradient) => (Color::BLACK, Ink::Ramp(Ramp::new(gradient, transform))),
         };
         let (polygon, transform) =
-            self.outlines.polygon(&shape.geometry, stroke, transform, self.canvas);
+            self.polygons.get(&shape.geometry, stroke, transform, self.canvas);
         let bounds = polygon.bounds(transform);
         let opacity = opacity * polygon.share;
         let area = Area { polygon, transform, even_odd: shape.even_odd && stroke.is_none(), ink };
-        self.add(bounds, color, opacity, Mark::Area(Box::new(area)));
+        self.add(bounds, color, opacity, Primitive::Area(Box::new(area)));
     }
 
     #[inline(always)]
-    fn add(&mut self, bounds: Rect, color: Color, opacity: f32, mark: Mark) {
+    fn add(&mut self, bounds: Rect, color: Color, opacity: f32, primitive: Primitive) {
         let opacity = opacity * color.alpha();
         let [red, green, blue, _] = color.bytes();
         let (higher, lower) = (
@@ -304,7 +252,12 @@ impl Sketcher {
         if left < right && top < bottom && opacity > 0.0 {
             let chunks = left as u32 / CHUNK as u32..ceiling(right).div_ceil(CHUNK as u32);
             let extent = Extent { chunks, rows: top as u32..ceiling(bottom) };
-            self.strokes.push(Stroke { extent, opacity, color: [red, green, blue, 255], mark });
+            self.commands.push(DrawCommand {
+                extent,
+                opacity,
+                color: [red, green, blue, 255],
+                primitive,
+            });
         }
     }
 
@@ -315,7 +268,7 @@ impl Sketcher {
             let mut near = self.old_sprites.iter().skip(place.saturating_sub(16)).take(33);
             let sprite =
                 near.find(|old| old.looks_like(&new)).cloned().unwrap_or_else(|| Arc::new(new));
-            self.add(bounds, Color::BLACK, opacity, Mark::Sprite(sprite.clone()));
+            self.add(bounds, Color::BLACK, opacity, Primitive::Sprite(sprite.clone()));
             self.sprites.push(sprite);
         }
         (self.load.0 <= MOST_SHARP_SPRITES
