@@ -231,16 +231,16 @@ impl<S: Simd> Grid<'_, S> {
                     break;
                 }
                 *onward += reach * weight - passed;
-                chunk = chunk + 1;
+                chunk += 1;
                 distance = reach + 1.0;
                 passed = reach * weight;
             }
             if row_bottom >= last_y {
                 break;
             }
-            row = row + 1;
+            row += 1;
             y = row_bottom;
-            row_bottom = row_bottom + 1.0;
+            row_bottom += 1.0;
         }
     }
 }
