@@ -1,6 +1,8 @@
 //! The area that a stroke covers.
 
-use kurbo::{BezPath, Stroke, StrokeOpts};
+use std::f64::consts::FRAC_PI_8;
+
+use kurbo::{BezPath, Cap, Stroke, StrokeOpts};
 
 use super::outline::Outline;
 use super::trim::Trimmer;
@@ -34,7 +36,7 @@ pub fn expand(
         && (period < 4.0 * tolerance
             || measured.length / period * style.dash_pattern.len() as f64 > MOST_DASHES)
     {
-        share = (style.dash_pattern.iter().step_by(2).sum::<f64>() / period) as f32;
+        share = (1.0 - bare_length(&style) / period) as f32;
         style.dash_pattern.clear();
     } else if period > 0.0 {
         // Dashes stay where they are as the start is trimmed, and one of no length still has caps.
@@ -44,4 +46,15 @@ pub fn expand(
     let part = (trim != (0.0, 1.0))
         .then(|| measured.between(trim.0 * measured.length, trim.1 * measured.length));
     (expanded(part.as_ref().unwrap_or(&outline.path), &style), share)
+}
+
+/// How much of one period of dashes has no ink. Caps reach into each gap from both sides.
+fn bare_length(style: &Stroke) -> f64 {
+    let mean_reach = |cap: Cap| match cap {
+        Cap::Butt => 0.0,
+        Cap::Round => style.width * FRAC_PI_8,
+        Cap::Square => style.width / 2.0,
+    };
+    let caps = mean_reach(style.start_cap) + mean_reach(style.end_cap);
+    style.dash_pattern.iter().skip(1).step_by(2).map(|gap| (gap - caps).max(0.0)).sum()
 }
