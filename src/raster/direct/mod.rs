@@ -112,6 +112,12 @@ impl Direct {
         true
     }
 
+    /// How many threads worked out coverage for the last frame that it drew.
+    #[cfg(test)]
+    pub fn threads_used(&self) -> usize {
+        self.coverages.len()
+    }
+
     fn find_damage(
         &mut self,
         list: &CommandList,

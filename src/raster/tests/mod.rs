@@ -1,0 +1,35 @@
+//! Tests of drawing, and the ways of drawing that they share.
+
+mod allowance;
+mod census;
+mod comparison;
+mod edges;
+mod generator;
+mod repeatability;
+
+use super::{Canvas, Rasterizer};
+use crate::display::Picture;
+
+/// It changes no byte, but makes vello draw a group on a layer of its own.
+const ALMOST_OPAQUE: f32 = 1.0 - f32::EPSILON;
+
+fn blank(picture: &Picture) -> Canvas {
+    Canvas::new(picture.size.width as usize, picture.size.height as usize)
+}
+
+fn drawn(picture: &Picture) -> Canvas {
+    let mut canvas = blank(picture);
+    Rasterizer::default().draw(picture, &mut canvas);
+    canvas
+}
+
+fn drawn_through_vello(picture: &Picture) -> Canvas {
+    let mut canvas = blank(picture);
+    Rasterizer::default().draw_through_vello(picture, &mut canvas);
+    canvas
+}
+
+/// Only the direct path leaves its command list with the canvas.
+fn took_direct_path(canvas: &Canvas) -> bool {
+    canvas.shows.is_some()
+}
