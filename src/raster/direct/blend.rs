@@ -55,8 +55,8 @@ impl<S: Simd> Brush<S> {
         let Some(pixels) = row.get_mut(chunk * CHUNK..(chunk + 1) * CHUNK) else {
             return paint_row_end(&mut row[chunk * CHUNK..], self.color, *shares);
         };
-        let (bytes, twice): (_, u16x16<S>) =
-            (pixels.as_flattened_mut(), (shares | shares << 16).bitcast());
+        let bytes = pixels.as_flattened_mut();
+        let twice: u16x16<S> = (shares | shares << 16).bitcast();
         let under: u16x16<S> = u8x32::from_slice(shares.simd, bytes).bitcast();
         let even = (under << 8) + (self.even - (under & 0xff)) * twice + 0x80;
         let odd = (under & 0xff00) + (self.odd - (under >> 8)) * twice + 0x80;

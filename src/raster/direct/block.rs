@@ -146,7 +146,8 @@ impl<S: Simd> Column<'_, S> {
         let mut y = self.top;
         while let Some((row, below)) = rest.split_at_mut_checked(self.width) {
             self.brush.paint(row, chunk, shares_at(y));
-            (rest, y) = (below, y + 1.0);
+            rest = below;
+            y += 1.0;
         }
     }
 }

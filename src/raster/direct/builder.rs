@@ -241,10 +241,8 @@ impl CommandListBuilder {
     fn add(&mut self, bounds: Rect, color: Color, opacity: f32, primitive: Primitive) {
         let opacity = opacity * color.alpha();
         let [red, green, blue, _] = color.bytes();
-        let (higher, lower) = (
-            |a: f64, b: f64| if a > b { a } else { b },
-            |a: f64, b: f64| if a < b { a } else { b },
-        );
+        let higher = |a: f64, b: f64| if a > b { a } else { b };
+        let lower = |a: f64, b: f64| if a < b { a } else { b };
         let left = higher(bounds.x0, self.view.x0);
         let top = higher(bounds.y0, self.view.y0);
         let right = lower(bounds.x1, self.view.x1);
