@@ -51,7 +51,9 @@ fn a_disc_is_near_its_true_coverage() {
     const SAMPLES: usize = 32;
     let center = Point::new(16.25, 16.19);
     // The formula strays most at 2, the smallest radius that a block may have.
-    for (radius, most) in [(2.0, 17.0), (5.3, 13.0), (14.6, 13.0)] {
+    for (radius, most) in
+        [(0.55, 13.0), (0.8, 13.0), (1.2, 13.0), (2.0, 17.0), (5.3, 13.0), (14.6, 13.0)]
+    {
         let disc =
             Shape::filled(Geometry::Ellipse(Vec2::splat(radius)), Paint::Color(Color::BLACK));
         let picture = picture_of(Item::posed(Pose::at(center.to_vec2()), Content::Shape(disc)));
