@@ -136,7 +136,7 @@ impl Painter {
 
     fn group(&mut self, group: &Group, transform: Affine, opacity: f32) {
         let blend = group.blend.map(paints::blend_mode);
-        let needs_layer = opacity < 1.0 || blend.is_some();
+        let needs_layer = opacity < 1.0 || blend.is_some() || is_clipped_as_one(group);
         if let Some(clip) = &group.clip {
             self.trace(
                 &clip.geometry.outline().path,
@@ -162,4 +162,28 @@ impl Painter {
             (false, false) => {}
         }
     }
+}
+
+/// Without a layer vello clips each draw by itself, and hidden colours show at the clip's edge.
+/// But a layer would keep a blend mode inside from what is behind the group.
+fn is_clipped_as_one(group: &Group) -> bool {
+    group.clip.is_some()
+        && !is_one_draw(group)
+        && !group.items.iter().any(|item| blends_with_backdrop(&item.content))
+}
+
+fn is_one_draw(group: &Group) -> bool {
+    let [only] = &group.items[..] else { return false };
+    group.effect.is_none()
+        && match &only.content {
+            Content::Shape(shape) => shape.fill.is_none() || shape.stroke.is_none(),
+            Content::Image(..) => true,
+            Content::Group(_) => false,
+        }
+}
+
+pub fn blends_with_backdrop(content: &Content) -> bool {
+    let Content::Group(group) = content else { return false };
+    group.blend.is_some()
+        || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
 }

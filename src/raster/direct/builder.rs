@@ -15,6 +15,7 @@ use crate::display::{Clip, Content, Group, Item, Paint, Picture, Shape, Stroke};
 use crate::motion::color::Color;
 use crate::raster::background_item;
 use crate::raster::layers::Softening;
+use crate::raster::painter::blends_with_backdrop;
 use crate::raster::paints::scaled;
 
 /// Past these, making a sprite of each costs more than vello does for all of them at once.
@@ -288,10 +289,4 @@ fn ceiling(length: f64) -> u32 {
 fn can_draw(shape: &Shape) -> bool {
     let mut paints = shape.fill.iter().chain(shape.stroke.as_ref().map(|stroke| &stroke.paint));
     paints.all(|paint| !matches!(paint, Paint::Gradient(gradient) if !Ramp::can_draw(gradient)))
-}
-
-fn blends_with_backdrop(content: &Content) -> bool {
-    let Content::Group(group) = content else { return false };
-    group.blend.is_some()
-        || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
 }

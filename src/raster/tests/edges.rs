@@ -2,7 +2,7 @@
 
 use kurbo::{BezPath, Cap, Point, Rect, Size, Vec2};
 
-use super::{ALMOST_OPAQUE, drawn, drawn_through_vello};
+use super::{drawn, drawn_through_vello};
 use crate::display::{Clip, Content, Geometry, Group, Item, Paint, Picture, Pose, Shape, Stroke};
 use crate::motion::color::Color;
 
@@ -13,7 +13,7 @@ fn picture_of(item: Item) -> Picture {
 }
 
 /// Blue hides red, and the clip leaves half of the first pixel.
-fn clipped_pair(opacity: f32) -> Picture {
+fn clipped_pair() -> Picture {
     let sheet = |color: [f32; 4]| {
         let geometry = Geometry::Rect(SIZE.to_rect(), 0.0);
         Item::piece(Content::Shape(Shape::filled(geometry, Paint::Color(Color(color)))))
@@ -24,7 +24,7 @@ fn clipped_pair(opacity: f32) -> Picture {
         clip: Some(Clip { geometry, pose: Pose::IDENTITY, even_odd: false }),
         ..Group::default()
     };
-    picture_of(Item { opacity, ..Item::piece(Content::Group(Box::new(group))) })
+    picture_of(Item::piece(Content::Group(Box::new(group))))
 }
 
 #[track_caller]
@@ -36,14 +36,8 @@ fn assert_near(found: [u8; 4], right: [u8; 4]) {
 #[test]
 fn what_is_hidden_does_not_show_at_the_edge_of_a_clip() {
     let half_blue = [0, 0, 128, 128];
-    assert_near(drawn(&clipped_pair(1.0)).pixels()[0], half_blue);
-    assert_near(drawn_through_vello(&clipped_pair(ALMOST_OPAQUE)).pixels()[0], half_blue);
-}
-
-/// A known error: half of blue over half of red. Once it is gone, so can `give_clips_layers` be.
-#[test]
-fn vello_conflates_draws_at_the_edge_of_a_clip_that_has_no_layer() {
-    assert_near(drawn_through_vello(&clipped_pair(1.0)).pixels()[0], [64, 0, 128, 192]);
+    assert_near(drawn(&clipped_pair()).pixels()[0], half_blue);
+    assert_near(drawn_through_vello(&clipped_pair()).pixels()[0], half_blue);
 }
 
 #[test]

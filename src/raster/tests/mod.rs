@@ -10,9 +10,6 @@ mod repeatability;
 use super::{Canvas, Rasterizer};
 use crate::display::Picture;
 
-/// It changes no byte, but makes vello draw a group on a layer of its own.
-const ALMOST_OPAQUE: f32 = 1.0 - f32::EPSILON;
-
 fn blank(picture: &Picture) -> Canvas {
     Canvas::new(picture.size.width as usize, picture.size.height as usize)
 }
