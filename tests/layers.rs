@@ -10,8 +10,8 @@ use common::{files_below, project};
 const LAYERS: &[(&str, &str)] = &[
     ("base", ""),
     ("io", ""),
-    ("motion", ""),
-    ("geometry", "motion"),
+    ("geometry", ""),
+    ("motion", "geometry"),
     ("syntax", "motion"),
     ("catalog", "motion"),
     ("value", "motion geometry catalog"),
@@ -22,7 +22,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("interpreter", "io motion geometry syntax catalog value timeline scene compile"),
     ("runtime", "io motion catalog value timeline display scene compile interpreter"),
     ("raster", "motion geometry display"),
-    ("export", "io motion geometry display scene runtime raster"),
+    ("export", "io motion geometry catalog display scene runtime raster"),
     ("ide", "motion syntax catalog value timeline scene compile interpreter runtime"),
     ("api", "io value interpreter runtime raster export ide"),
     (

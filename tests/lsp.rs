@@ -307,7 +307,7 @@ fn a_runaway_script_holds_nothing_up() {
         editor
             .ask("hover", "println(\"noise\")\nwhile (true) s|in(1)")
             .to_string()
-            .contains("sin(x)")
+            .contains("sin(x: Number): Number")
     );
     editor.diagnostics("scene.anim", |said| {
         said.concat().contains("look for a loop that never ends")

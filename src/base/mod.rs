@@ -1,6 +1,7 @@
 //! What every layer may use: time, source places, diagnostics, limits, number formats and suggestions.
 
 pub mod diagnostic;
+pub mod interpolation;
 pub mod limits;
 pub mod memory;
 pub mod number;

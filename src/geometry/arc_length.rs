@@ -3,7 +3,7 @@
 use kurbo::{BezPath, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, Vec2};
 
 use super::unwrapped;
-use crate::motion::unit;
+use crate::base::interpolation::unit;
 
 #[derive(Debug)]
 pub struct PathMeasure {

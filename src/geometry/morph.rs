@@ -3,7 +3,7 @@
 use kurbo::{BezPath, CubicBez, ParamCurve, ParamCurveArclen, PathEl, Point, Shape, Vec2};
 
 use super::outline::Outline;
-use crate::motion::unit;
+use crate::base::interpolation::unit;
 
 #[derive(Debug)]
 pub struct Morph(Vec<Pair>);

@@ -4,7 +4,7 @@ use kurbo::Point;
 
 use super::arc_length::degrees;
 use super::unwrapped;
-use crate::motion::{mix, unit};
+use crate::base::interpolation::{mix, unit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Recording {

@@ -3,7 +3,7 @@
 use kurbo::{BezPath, CubicBez, ParamCurve, PathEl, Point, Vec2};
 
 use super::outline::{Outline, Pen};
-use crate::motion::mix;
+use crate::base::interpolation::mix;
 
 pub fn bezier(points: &[Point]) -> Result<Outline, String> {
     let count = points.len();

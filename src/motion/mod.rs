@@ -4,21 +4,3 @@ pub mod color;
 pub mod easing;
 pub mod noise;
 mod penner;
-
-/// Exactly `from` at 0 and when the two are equal, and exactly `to` at 1.
-#[inline]
-pub fn mix(from: f64, to: f64, progress: f64) -> f64 {
-    if progress == 0.0 || from == to {
-        from
-    } else if progress == 1.0 {
-        to
-    } else {
-        from + (to - from) * progress
-    }
-}
-
-/// Clamps to 0..1, where NaN counts as 0.
-#[inline]
-pub fn unit(fraction: f64) -> f64 {
-    if fraction > 0.0 { fraction.min(1.0) } else { 0.0 }
-}

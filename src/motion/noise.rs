@@ -1,5 +1,7 @@
 //! Seeded randomness in integer and basic arithmetic only, so that every machine agrees.
 
+use crate::base::interpolation::mix;
+
 /// SplitMix64.
 #[derive(Clone)]
 pub struct Random(u64);
@@ -29,8 +31,8 @@ pub fn noise(seed: u64, x: f64, y: f64) -> f64 {
     let smooth = |t: f64| t * t * t * (10.0 + t * (6.0 * t - 15.0));
     let left = x.floor();
     let top = y.floor();
-    let along = |row| super::mix(height(left, row), height(left + 1.0, row), smooth(x - left));
-    super::mix(along(top), along(top + 1.0), smooth(y - top))
+    let along = |row| mix(height(left, row), height(left + 1.0, row), smooth(x - left));
+    mix(along(top), along(top + 1.0), smooth(y - top))
 }
 
 fn scramble(mut bits: u64) -> u64 {

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::clock::{Appointment, Clock, Phase};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::interpolation::unit;
 use crate::base::time::Time;
 use crate::motion::easing::Easing;
-use crate::motion::unit;
 use crate::timeline::classes::POSITION;
 use crate::timeline::{Cue, FlatTimeline, Plan, Repeat, Trigger, Walk};
 use crate::value::{Context, Store};

@@ -10,10 +10,10 @@ use super::nodes::clip;
 use super::style::check_shadow_around;
 use super::{Reader, fast_path};
 use crate::base::diagnostic::{At, Fallible};
+use crate::base::interpolation::unit;
 use crate::catalog::attribute::bits;
 use crate::catalog::{Attr, Choice};
 use crate::display::{BlendMode, Content, Effect, Group, Item, Mask, Picture, Shape};
-use crate::motion::unit;
 use crate::value::Store;
 
 const COMPOSITING: u128 = bits(&[CLIP, MASK, EFFECT, BLEND_MODE]);

@@ -7,12 +7,11 @@ use super::attributes::{FILL, OPACITY, RADIUS, X, Y};
 use super::nodes::ellipse::CIRCLE;
 use super::nodes::rect::{CORNER_RADIUS, HEIGHT, RECT, WIDTH};
 use super::reader::FARTHEST;
-use crate::catalog::Attr;
-use crate::catalog::Class;
+use crate::base::interpolation::unit;
 use crate::catalog::attribute::bits;
+use crate::catalog::{Attr, Class};
 use crate::display::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::motion::color::Space;
-use crate::motion::unit;
 use crate::value::Store;
 
 const SIMPLE_CIRCLE: u128 = bits(&[X, Y, OPACITY, FILL, RADIUS]);

@@ -10,11 +10,11 @@ use super::attributes::{
 use super::descriptor::Behavior;
 use super::nodes::gradients;
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::interpolation::unit;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::{Attr, Choice};
 use crate::display::{Content, Effect, Item, Paint, Shape, Stroke};
-use crate::motion::unit;
 use crate::value::{Store, Value};
 
 impl Reader<'_> {

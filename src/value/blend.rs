@@ -8,11 +8,11 @@ use kurbo::Point;
 use super::gradient::{flat_like, with_matching_stops};
 use super::{Context, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::interpolation::mix;
 use crate::base::time::Time;
 use crate::catalog::{Attr, BaseType, Choice, Class, ClassKind, Type};
 use crate::geometry::morph::Morph;
 use crate::motion::color::Color;
-use crate::motion::mix;
 
 pub enum Blend {
     Number(f64, f64),

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::{Context, Store, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::interpolation::unit;
 use crate::catalog::BaseType;
 use crate::motion::color::{Color, Space};
-use crate::motion::unit;
 
 /// An offset from 0 to 1, and the colour there.
 pub type Stop = (f64, Color);

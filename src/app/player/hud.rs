@@ -47,7 +47,7 @@ fn block(rect: Rect, radius: f64, color: Color) -> Item {
 /// The time under a point of the bar.
 pub fn time_at(x: f64, window_width: f64, length: Time) -> Time {
     length
-        .times(crate::motion::unit((x - MARGIN) / (window_width - 2.0 * MARGIN)))
+        .times(crate::base::interpolation::unit((x - MARGIN) / (window_width - 2.0 * MARGIN)))
         .unwrap_or_default()
 }
 
@@ -71,8 +71,9 @@ impl Hud {
         let length = transport.length();
         let place = transport.place();
         let width = window.width;
-        let x_of =
-            |time: Time| MARGIN + (width - 2.0 * MARGIN) * crate::motion::unit(time.ratio(length));
+        let x_of = |time: Time| {
+            MARGIN + (width - 2.0 * MARGIN) * crate::base::interpolation::unit(time.ratio(length))
+        };
         let rail = |end: f64, color| {
             block(Rect::new(MARGIN, RAIL_Y - 2.0, end.max(MARGIN), RAIL_Y + 2.0), 2.0, color)
         };

@@ -8,10 +8,10 @@ use kurbo::{Affine, BezPath, PathEl, Point, Vec2};
 use rustc_hash::FxHasher;
 
 use super::series::Series;
+use crate::base::interpolation::unit;
 use crate::display::{Content, Geometry, Gradient, Group, Item, Mask, Paint, Pose, Shape, Stroke};
 use crate::geometry::trim::Trimmer;
 use crate::motion::color::Color;
-use crate::motion::unit;
 
 /// Equal for two shapes if they differ only in numbers.
 pub fn form_of(shape: &Shape) -> u64 {

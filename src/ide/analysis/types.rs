@@ -144,6 +144,8 @@ impl Inferred {
                 }
             }
             (Inferred::Exactly(a), Inferred::Exactly(b)) if a == b => Inferred::Exactly(a),
+            (Inferred::Record(a), Inferred::Record(b)) if a == b => Inferred::Record(a),
+            (Inferred::Function(a), Inferred::Function(b)) if a == b => Inferred::Function(a),
             (Inferred::Sequence(a), Inferred::Sequence(b)) => {
                 Inferred::Sequence(Rc::new(Inferred::clone(&a).or(Inferred::clone(&b))))
             }

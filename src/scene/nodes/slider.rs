@@ -5,11 +5,11 @@ use std::rc::Rc;
 use kurbo::{Point, Rect, Vec2};
 
 use crate::base::diagnostic::Fallible;
+use crate::base::interpolation::unit;
 use crate::catalog::attribute::{attributes, number, stored};
 use crate::catalog::{BaseType, ClassInfo, Initial};
 use crate::display::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::motion::color::Color;
-use crate::motion::unit;
 use crate::scene::Reader;
 use crate::scene::descriptor::{Behavior, Descriptor, Extras, Leaf, Node, Pivot, describe};
 use crate::value::{Store, Value};

@@ -8,13 +8,13 @@ use kurbo::Rect;
 use usvg::FontData;
 
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::interpolation::unit;
 use crate::base::number::grouped;
 use crate::base::{limits, suggestions};
 use crate::catalog::attribute::{attributes, boolean, choice, number, optional, stored, string};
 use crate::catalog::{Attr, BaseType, Choice, Class, ClassInfo, Initial};
 use crate::display::{Content, Geometry, Item, Shape};
 use crate::geometry::outline::Outline;
-use crate::motion::unit;
 use crate::scene::Reader;
 use crate::scene::assets::Asset;
 use crate::scene::attributes::PAINT;
