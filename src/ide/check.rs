@@ -16,7 +16,7 @@ const LENGTH_IF_ENDLESS: Time = Time(Time::SECOND.0 * 10);
 /// Warnings first, and then errors.
 pub fn findings(config: RunConfig) -> Failure {
     let mut replay = Replay::new(config, None);
-    replay.session.warn_of_overlaps();
+    replay.session.look_for_faults();
     let errors = play(&mut replay).err().map(|failure| failure.diagnostics).unwrap_or_default();
     let warnings = replay.take_warnings().into_iter().flat_map(|warning| warning.diagnostics);
     with_what_reading_finds(
@@ -28,7 +28,8 @@ pub fn findings(config: RunConfig) -> Failure {
 /// Only what can be told without running the script.
 pub fn findings_by_reading(config: &RunConfig) -> Failure {
     let mut program = config.program();
-    let compiled = config.runs.iter().map(|run| program.add(run.source.clone(), Unit::Script));
+    let compiled =
+        config.submissions.iter().map(|run| program.add(run.source.clone(), Unit::Script));
     let errors = compiled.filter_map(Result::err).flatten().collect();
     with_what_reading_finds(Failure::new(errors, program.sources.take()), config)
 }

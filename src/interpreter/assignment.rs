@@ -5,12 +5,13 @@ use std::rc::Rc;
 use super::arithmetic::calculate;
 use super::evaluate::Evaluated;
 use super::places::position;
+use super::ranges::check_range;
 use super::{Control, Interpreter};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
-use crate::catalog::attribute::Check;
 use crate::catalog::{Access, Attr, BaseType, Cardinality, Role, Type};
 use crate::compile::code::{Expr, Kind, Variable};
+use crate::scene;
 use crate::syntax::ast::Binary;
 use crate::value::{Axis, Context, Holds, Place, Store, Value, check_item_count, cycles, mismatch};
 
@@ -54,7 +55,10 @@ impl Interpreter {
             Holds::Variable(_) => format!("`{}`", sources.borrow().text(target.span)),
             _ => place.described(),
         };
-        Ok(self.write_as(&place, new, &what)?)
+        let out_of_range = self.out_of_range(&place, &new, span);
+        self.write_as(&place, new, &what)?;
+        self.out_of_range.extend(out_of_range);
+        Ok(())
     }
 
     /// Puts one Number in place of another, where no check can object. `None` if that is not the case.
@@ -88,7 +92,7 @@ impl Interpreter {
         store.check_writable()?;
         match self.changes.pure_since() {
             Some(since) if store.born() < since => {
-                self.check_impure("change anything outside itself")
+                self.forbid_if_pure("change anything outside itself")
             }
             _ => Ok(()),
         }
@@ -120,6 +124,10 @@ impl Interpreter {
                     self.store(&place, Value::Number(rate), what)?;
                     self.control(&place.store, Control::SetRate(rate))?;
                 }
+                (Role::Derived(_), value) => {
+                    self.store(&place, value, what)?;
+                    scene::note_assigned(&place.store, attr);
+                }
                 (_, value) => self.store(&place, value, what)?,
             }
         }
@@ -142,13 +150,12 @@ impl Interpreter {
             (bound @ Value::Bound(_), _) => bound,
             (value, _) => value.fitted(declared, &|| format!("`{attr}`"), self)?,
         };
-        match (attr.check, &value) {
-            (Some(Check::Number(check)), Value::Number(number)) => check(*number)?,
-            (Some(Check::Time(check)), Value::Time(time)) => check(*time)?,
-            _ => {}
+        // These take effect at once, so they cannot be out of range even for a moment.
+        if matches!(attr.role, Role::FrameRate | Role::PlayRate) {
+            check_range(attr, &value)?;
         }
         if let (Role::FrameRate, Value::Number(fps)) = (attr.role, &value) {
-            self.check_impure("create a Stage")?;
+            self.forbid_if_pure("set `fps`")?;
             self.frame_rate.set(*fps)?;
         }
         let half = |axis: Option<Axis>| match (&value, axis) {

@@ -54,13 +54,17 @@ impl Interpreter {
         if usage.binds_items {
             self.scene.note_bound_content();
         }
-        usage.classes_made_in_functions.iter().for_each(|class| self.scene.expect(*class));
+        for class in &usage.classes_made_in_functions {
+            self.scene.note_made_in_a_function(*class);
+        }
     }
 
     fn run_and_start(&mut self, function: u32, entry: Entry) -> Fallible<()> {
         let span = self.program.functions[function as usize].span;
-        let (collector, ()) =
-            self.collecting(Mode::Sequence, |this| this.run_top_level(function))?;
+        let collected = self.collecting(Mode::Sequence, |this| this.run_top_level(function));
+        let ranges = self.refuse_what_is_out_of_range();
+        let (collector, ()) = collected?;
+        ranges?;
         self.warn_of_late_assignments();
         self.check_binds_for_cycles()?;
         if entry == Entry::Typed {
@@ -106,7 +110,10 @@ impl Interpreter {
     /// Calls a trigger, a handler or `onFinished`, and starts what it gives.
     pub fn run_action(&mut self, action: &Value, arguments: &[Value], span: Span) -> Fallible<()> {
         self.budget.refuel();
-        let given = self.call_back(action, arguments, span)?;
+        let given = self.call_back(action, arguments, span);
+        let ranges = self.refuse_what_is_out_of_range();
+        let given = given?;
+        ranges?;
         if given.is_null() {
             return Ok(());
         }

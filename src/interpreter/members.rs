@@ -73,14 +73,20 @@ impl Interpreter {
                 self.playback.clone().status(object, PlayStatus::Position, self)
             }
             (Role::PlayStatus(status), _) => self.playback.clone().status(object, status, self),
-            (Role::Derived(_), _) => match self.with_scene(|scene| scene.derived(object, attr))? {
-                Some(value) => Ok(value),
-                None => self.stored_attribute(object, attr),
-            },
+            (Role::Derived(_), _) => self.derived_attribute(object, attr),
             (Role::Stored | Role::Handler { .. } | Role::FrameRate | Role::PlayRate, _) => {
                 self.stored_attribute(object, attr)
             }
         }
+    }
+
+    fn derived_attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
+        let value = self.with_scene(|scene| scene.derived(object, attr))?;
+        // Pieces form a cycle with their owner, and a loop may leave thousands of those behind.
+        if matches!(value, Some(Value::Sequence(_))) {
+            self.tidy();
+        }
+        value.map_or_else(|| self.stored_attribute(object, attr), Ok)
     }
 
     #[inline]
@@ -108,11 +114,11 @@ impl Interpreter {
         let Value::Sequence(items) = &value else { return Ok(value) };
         // A sequence is a reference, so each read must give the same one, and a write to it must count.
         let items = items.values(self)?;
-        let is_same = |lent: &Rc<Store>| {
+        let is_same = |lent: &Store| {
             let slots = lent.slots.borrow();
             slots.len() == items.len() && slots.iter().zip(&items).all(|(a, b)| a.is_same(b))
         };
-        Ok(match object.lent_sequence(attr).filter(is_same) {
+        Ok(match object.lent_sequence(attr, is_same) {
             Some(lent) => Value::Sequence(lent),
             None => object.lend_sequence(attr, items),
         })

@@ -18,6 +18,7 @@ mod objects;
 mod operators;
 mod places;
 mod playback;
+mod ranges;
 mod settings;
 mod stack;
 
@@ -71,6 +72,7 @@ pub struct Interpreter {
     random: Random,
     /// Only during a script's set-up.
     lints: Option<lints::Lints>,
+    out_of_range: Vec<ranges::OutOfRange>,
     cycles: CycleCollector,
 }
 
@@ -99,6 +101,7 @@ impl Interpreter {
             collector: None,
             imported: FxHashSet::default(),
             lints: None,
+            out_of_range: Vec::new(),
             cycles: CycleCollector::default(),
         }
     }
@@ -120,7 +123,7 @@ impl Interpreter {
     }
 
     /// `action` is what is not allowed, as in "print".
-    fn check_impure(&self, action: &str) -> Fallible<()> {
+    fn forbid_if_pure(&self, action: &str) -> Fallible<()> {
         if self.changes.pure_since().is_none() {
             return Ok(());
         }
@@ -130,7 +133,7 @@ impl Interpreter {
     }
 
     fn control(&mut self, timeline: &Rc<Store>, control: Control) -> Fallible<()> {
-        self.check_impure("control a timeline")?;
+        self.forbid_if_pure("control a timeline")?;
         self.spend(20)?;
         self.playback.clone().control(timeline, control, self)
     }

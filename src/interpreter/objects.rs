@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::evaluate::Evaluated;
+use super::ranges::check_range;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
@@ -25,6 +26,7 @@ impl Interpreter {
         let mut position = None;
         for (attr, expr) in written {
             let value = self.evaluate_expr(expr)?;
+            check_range(attr, &value).at(expr.span)?;
             for (attr, value) in self.stored_form(attr, value).at(expr.span)?.into_iter().flatten()
             {
                 match attr.role {
@@ -66,7 +68,7 @@ impl Interpreter {
     }
 
     fn set_stage(&mut self, stage: &Rc<Store>) -> Fallible<()> {
-        self.check_impure("create a Stage")?;
+        self.forbid_if_pure("create a Stage")?;
         if let Some(first) = self.scene.stage().filter(|_| !self.settings.is_interactive) {
             return Err(Diagnostic::error("a script has at most one Stage")
                 .related(first.span(), "the first is here")

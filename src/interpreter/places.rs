@@ -79,6 +79,9 @@ impl Interpreter {
             (None, Some(declared)) => initial_value(*declared),
             (None, None) => Value::Null,
         };
+        if let (Value::Bound(bind), None) = (&content, self.changes.pure_since()) {
+            self.scene.note_bound_variable(bind);
+        }
         self.define(variable, *declared, content)?;
         Ok(())
     }

@@ -22,7 +22,7 @@ impl SceneLength {
     /// Plays a copy of the run, with its printing off, for at most so many triggers.
     pub fn of(config: &RunConfig, most_triggers: u64) -> Result<SceneLength, Failure> {
         let mut probe = Replay::new(config.clone(), None);
-        probe.seek(config.runs.last().map_or(Time::ZERO, |last| last.time))?;
+        probe.seek(config.submissions.last().map_or(Time::ZERO, |last| last.time))?;
         if let Ok(Some(duration)) = probe.session.stated_duration() {
             return Ok(SceneLength::Stated(duration));
         }

@@ -15,5 +15,5 @@ mod views;
 
 pub use key_times::KeyTimes;
 pub use length::SceneLength;
-pub use replay::{Replay, Run, RunConfig};
+pub use replay::{Replay, RunConfig, Submission};
 pub use session::{Outlook, Session};

@@ -25,12 +25,12 @@ pub struct RunConfig {
     /// What earlier runs have decoded. It saves time, and decides nothing.
     pub assets: Arc<AssetCache>,
     /// In order of time: a script, or what was typed in a REPL.
-    pub runs: Vec<Run>,
+    pub submissions: Vec<Submission>,
     pub input: Vec<Event>,
 }
 
 #[derive(Clone)]
-pub struct Run {
+pub struct Submission {
     pub time: Time,
     pub source: Arc<Source>,
     pub entry: Entry,
@@ -45,7 +45,7 @@ impl RunConfig {
             settings,
             files: Arc::new(files),
             assets: Arc::default(),
-            runs: Vec::new(),
+            submissions: Vec::new(),
             input: Vec::new(),
         }
     }
@@ -58,7 +58,7 @@ impl RunConfig {
     /// The script may read what is below its own folder.
     pub fn with_script(mut self, source: Source) -> RunConfig {
         self.files.allow(&source.folder);
-        self.runs = vec![Run {
+        self.submissions = vec![Submission {
             time: Time::ZERO,
             source: Arc::new(source),
             entry: Entry::Script,
@@ -74,7 +74,7 @@ pub struct Replay {
     pub config: RunConfig,
     output: Option<Output>,
     /// How many of the config's runs the session has done.
-    runs_done: usize,
+    submitted: usize,
     warnings: Vec<Failure>,
     warned: FxHashSet<String>,
 }
@@ -87,7 +87,7 @@ impl Replay {
             session,
             config,
             output,
-            runs_done: 0,
+            submitted: 0,
             warnings: Vec::new(),
             warned: FxHashSet::default(),
         }
@@ -139,7 +139,9 @@ impl Replay {
 
     /// Plays until no playhead moves and no input is left. `advice` says how to bound a scene that never rests.
     pub fn play_to_rest(&mut self, advice: &str) -> Result<(), Failure> {
-        self.seek(self.config.runs.last().map_or(Time::ZERO, |last| last.time).max(self.now()))?;
+        self.seek(
+            self.config.submissions.last().map_or(Time::ZERO, |last| last.time).max(self.now()),
+        )?;
         let most = self.session.actions_run() + limits::TRIGGERS_WITHOUT_UNTIL;
         let error = match self.attempt(|session| session.settle(most))? {
             Outlook::AtRest => return Ok(()),
@@ -166,7 +168,7 @@ impl Replay {
     pub fn rewind(&mut self) {
         self.warnings = self.take_warnings();
         self.session = Session::new(&self.config, self.output.clone());
-        self.runs_done = 0;
+        self.submitted = 0;
     }
 
     pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -178,17 +180,17 @@ impl Replay {
 
     /// When the next REPL entry that the clock has gone back past is due.
     pub fn next_run(&self) -> Option<Time> {
-        self.config.runs.get(self.runs_done).map(|run| run.time)
+        self.config.submissions.get(self.submitted).map(|run| run.time)
     }
 
     fn play_to(&mut self, time: Time) -> Result<(), Failure> {
         while let Some(run) =
-            self.config.runs.get(self.runs_done).filter(|run| run.time <= time).cloned()
+            self.config.submissions.get(self.submitted).filter(|run| run.time <= time).cloned()
         {
-            if self.runs_done > 0 {
+            if self.submitted > 0 {
                 self.attempt(|session| session.advance_to(run.time))?;
             }
-            self.runs_done += 1;
+            self.submitted += 1;
             let rerun = |this: &mut Self| {
                 this.attempt(|session| session.run(run.source.clone(), run.entry))
             };
@@ -209,18 +211,20 @@ impl Replay {
         let lacks_a_name = |failure: &Failure| failure.has_cause(Cause::UnknownName);
         if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
             // The clock has gone back past what may have declared it, so that happens now instead.
-            self.config.runs[self.runs_done..].iter_mut().for_each(|later| later.time = time);
+            self.config.submissions[self.submitted..]
+                .iter_mut()
+                .for_each(|later| later.time = time);
             return self.play_to(time).and_then(|()| self.run(source, entry));
         }
         // What was cut short would take for ever, or end elsewhere, if it ran again.
         if !outcome.as_ref().is_err_and(Failure::is_runaway) {
             let has_failed = outcome.is_err();
             let has_started_a_timeline = self.session.starts() > starts;
-            self.config.runs.insert(
-                self.runs_done,
-                Run { time, source, entry, has_failed, has_started_a_timeline },
+            self.config.submissions.insert(
+                self.submitted,
+                Submission { time, source, entry, has_failed, has_started_a_timeline },
             );
-            self.runs_done += 1;
+            self.submitted += 1;
         }
         outcome?;
         self.play_to(time)

@@ -54,8 +54,10 @@ impl Session {
         Session { interpreter, clock, input, mouse: Mouse::default(), actions: 0, actions_now: 0 }
     }
 
-    pub fn warn_of_overlaps(&mut self) {
+    /// Also looks for what costs too much to find in a run: overlaps, and damage in unseen files.
+    pub fn look_for_faults(&mut self) {
         self.clock.is_checking.set(true);
+        self.interpreter.scene.decode_eagerly();
     }
 
     pub fn check_interrupt(&self) -> Fallible<()> {

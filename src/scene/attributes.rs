@@ -85,7 +85,7 @@ pub const PAINT: &[Attr] = &[
     TRIM_START,
     TRIM_END,
 ];
-pub const TRACK: &[Attr] = &[LENGTH];
+pub const AS_A_PATH: &[Attr] = &[LENGTH];
 pub const ARROWS: &[Attr] = &[START_ARROW, END_ARROW];
 pub const FROM_FILE: &[Attr] = &[SRC, FITTED_WIDTH, FITTED_HEIGHT];
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kurbo::{Point, Rect, Vec2};
 
 use super::Reader;
-use super::attributes::{HANDLERS, NODE, PAINT, TRACK};
+use super::attributes::{AS_A_PATH, HANDLERS, NODE, PAINT};
 use crate::base::diagnostic::Fallible;
 use crate::catalog::attribute::read_only;
 use crate::catalog::{Attr, Attribute, Class, ClassInfo, ClassKind, Role, Type};
@@ -111,8 +111,11 @@ pub enum Ends {
 pub enum Getter {
     Always(Read<Value>),
     UnlessGiven(Read<Value>),
-    /// `None` leaves it to the slot.
-    Sometimes(Read<Option<Value>>),
+    /// The slot's value and more, until it is assigned. `None` leaves it to the slot.
+    Extended {
+        get: Read<Option<Value>>,
+        reset: fn(&Store),
+    },
 }
 
 /// A read-only attribute.
@@ -129,7 +132,7 @@ pub const fn describe(descriptor: &'static Descriptor) -> ClassInfo {
     let Descriptor { name, doc, example, attributes, behavior, .. } = descriptor;
     let (kind, shared): (_, &[&[Attr]]) = match behavior {
         Behavior::Node(node) if node.geometry().is_some() => {
-            (ClassKind::Shape, &[PAINT, TRACK, NODE, HANDLERS])
+            (ClassKind::Shape, &[PAINT, AS_A_PATH, NODE, HANDLERS])
         }
         Behavior::Node(_) => (ClassKind::Node, &[NODE, HANDLERS]),
         Behavior::Gradient(_) => (ClassKind::Gradient, &[]),

@@ -17,18 +17,19 @@ mod reader;
 mod style;
 mod svg;
 pub mod text;
+mod tree;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use assets::{AssetCache, Assets};
-pub use objects::{takes_input, takes_presses};
+pub use objects::{note_assigned, takes_input, takes_presses};
 pub use origins::{Origin, Origins};
 pub use reader::Reader;
 
 use crate::catalog::{Attr, BaseType, Class, Role};
 use crate::motion::color::Space;
-use crate::value::{Store, Value};
+use crate::value::{Bind, Store, Value};
 
 /// What one run knows of its scene, besides the nodes themselves.
 pub struct Scene {
@@ -42,6 +43,7 @@ pub struct Scene {
     has_hover_handlers: Cell<bool>,
     /// Whether a bind may decide which nodes there are, so that not all have been made yet.
     has_bound_content: Cell<bool>,
+    decodes_eagerly: Cell<bool>,
 }
 
 impl Scene {
@@ -55,6 +57,7 @@ impl Scene {
             listens: Cell::default(),
             has_hover_handlers: Cell::default(),
             has_bound_content: Cell::default(),
+            decodes_eagerly: Cell::default(),
         }
     }
 
@@ -100,8 +103,17 @@ impl Scene {
     }
 
     /// The script has code that makes objects of this class, and that a bind may run.
-    pub fn expect(&self, class: Class) {
-        self.parents.expect(class);
+    pub fn note_made_in_a_function(&self, class: Class) {
+        self.parents.note_made_in_a_function(class);
+    }
+
+    pub fn note_bound_variable(&self, bind: &Rc<Bind>) {
+        self.parents.add_bound_variable(bind);
+    }
+
+    /// From now on a file is decoded as soon as it is named, to find what is wrong with it.
+    pub fn decode_eagerly(&self) {
+        self.decodes_eagerly.set(true);
     }
 
     #[inline]

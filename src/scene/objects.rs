@@ -64,13 +64,9 @@ impl Reader<'_> {
 
     /// What an attribute stands for, where that is neither in its slot nor its fixed default.
     pub fn derived(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
-        let getter = match attr.role {
-            Role::Derived(getter) => (getter as &dyn std::any::Any).downcast_ref(),
-            _ => None,
-        };
-        match getter {
+        match getter_of(attr) {
             Some(Getter::Always(get)) => get(self, object).map(Some),
-            Some(Getter::Sometimes(get)) => get(self, object),
+            Some(Getter::Extended { get, .. }) => get(self, object),
             _ if object.has(attr) => Ok(None),
             Some(Getter::UnlessGiven(get)) => get(self, object).map(Some),
             None => match Node::of(object).and_then(|node| node.extras().inherited) {
@@ -86,6 +82,19 @@ impl Reader<'_> {
             return Ok(None);
         };
         Ok(Some((Place::attribute(node.clone(), attr), value_at(self, node, point)?)))
+    }
+}
+
+fn getter_of(attr: Attr) -> Option<&'static Getter> {
+    match attr.role {
+        Role::Derived(getter) => (getter as &dyn std::any::Any).downcast_ref(),
+        _ => None,
+    }
+}
+
+pub fn note_assigned(object: &Store, attr: Attr) {
+    if let Some(Getter::Extended { reset, .. }) = getter_of(attr) {
+        reset(object);
     }
 }
 

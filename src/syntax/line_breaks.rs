@@ -53,6 +53,7 @@ struct Open {
     token: Token,
     outside: Prefixes,
     depth: usize,
+    follows_for: bool,
 }
 
 /// The words and signs that nest what follows them without a bracket.
@@ -113,7 +114,9 @@ impl LineBreaks<'_> {
         }
         if token.kind.closer().is_some() {
             let depth = self.depth() + signs + 1;
-            self.open.push(Open { token, outside: std::mem::take(&mut self.prefixes), depth });
+            let follows_for = self.out.last().is_some_and(|last| last.kind == Kind::For);
+            let outside = std::mem::take(&mut self.prefixes);
+            self.open.push(Open { token, outside, depth, follows_for });
         }
         self.out.push(token);
     }
@@ -134,9 +137,7 @@ impl LineBreaks<'_> {
 
     /// Inside `for (`, where a `;` or `var` is another language's loop and gets its own message.
     fn in_for_head(&self) -> bool {
-        self.open
-            .last()
-            .is_some_and(|open| self.text[..open.token.start as usize].trim_end().ends_with("for"))
+        self.open.last().is_some_and(|open| open.follows_for)
     }
 
     /// Whether the `)` just passed closes the head of an `if`, `for` or `while`.

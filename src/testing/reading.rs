@@ -105,3 +105,42 @@ fn of_shapes() {
 fn of_all_other_classes() {
     check_all(|class| !class.is_shape());
 }
+
+/// Each dot is in a Row, and a mark follows it. Binds make or hold any of them, in any order.
+fn scene_with_layouts(dice: &mut Dice) -> String {
+    let mut script = String::new();
+    let mut groups = Vec::new();
+    for n in 0..3 {
+        let row = format!("Row {{ content: [Rect {{ width: {} }}, dot{n}] }}", 10 * (n + 1));
+        let mut bind = || dice.pick(&["", "bind "]);
+        script += &format!(
+            "var dot{n} = Circle {{ radius: 5 }}
+            def row{n} = {}{row}
+            def tip{n} = bind dot{n}.bounds.x
+            var holder{n} = Group {{ content: {}row{n} }}
+            var mark{n} = Group {{ content: bind [Rect {{ x: {}tip{n} }}] }}\n",
+            bind(),
+            bind(),
+            bind()
+        );
+        for group in [format!("holder{n}"), format!("mark{n}")] {
+            groups.insert(dice.below(groups.len() + 1), group);
+        }
+    }
+    script + &format!("Stage {{ content: {}[{}] }}\n", dice.pick(&["", "bind "]), groups.join(", "))
+}
+
+#[test]
+fn of_nodes_in_layouts() {
+    let mut dice = Dice::new(1);
+    for _ in 0..case_count(100) {
+        let mut script = scene_with_layouts(&mut dice);
+        for _ in 0..dice.below(4) {
+            let read = dice.pick(&["dotN.bounds", "tipN", "rowN.bounds", "markN.bounds"]);
+            script += &format!("'{{{}}}'\n", read.replace('N', &dice.below(3).to_string()));
+        }
+        script += "def found = '{[mark0, mark1, mark2].map(function(it) { it.bounds.x })}'";
+        let found = run(&script).unwrap().value("found == '[10, 20, 30]'").unwrap();
+        assert_eq!(found, crate::Value::Boolean(true), "in this script:\n{script}");
+    }
+}

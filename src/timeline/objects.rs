@@ -184,7 +184,7 @@ fn attr_of(item: &Item) -> Option<Attr> {
 
 /// What a script sees in an attribute that a short form left out.
 pub fn spelled_out(object: &Rc<Store>, attr: Attr) -> Option<Value> {
-    if let Some(lent) = object.lent_sequence(attr) {
+    if let Some(lent) = object.lent_sequence(attr, |_| true) {
         return Some(Value::Sequence(lent));
     }
     let items = if attr == KEY_FRAMES {

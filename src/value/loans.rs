@@ -13,7 +13,7 @@ use crate::catalog::{Access, Attr};
 #[derive(Default)]
 pub(super) struct Links {
     loan: OnceCell<Loan>,
-    /// The sequence that reading each attribute gives.
+    /// The sequences that reading each attribute has given.
     lent: RefCell<Vec<(Attr, Rc<Store>)>>,
     companions: RefCell<Vec<Rc<Store>>>,
 }
@@ -45,21 +45,29 @@ impl Store {
         let sequence = Value::sequence(items);
         if let Some(items) = sequence.store() {
             self.lend(items);
-            self.recall(attr);
-            self.links().lent.borrow_mut().push((attr, items.clone()));
+            // An earlier one that a script still holds can be claimed, as it could without this read.
+            let is_forgotten = |(known, list): &mut (Attr, Rc<Store>)| {
+                *known == attr && Rc::strong_count(list) == 1 && list.is_unclaimed()
+            };
+            let mut lent = self.links().lent.borrow_mut();
+            lent.retain_mut(|entry| !is_forgotten(entry));
+            lent.push((attr, items.clone()));
         }
         sequence
     }
 
-    pub fn lent_sequence(&self, attr: Attr) -> Option<Rc<Store>> {
+    /// Of several that fit, one that was written to comes first.
+    pub fn lent_sequence(&self, attr: Attr, fits: impl Fn(&Store) -> bool) -> Option<Rc<Store>> {
         let lent = self.links.get()?.lent.borrow();
-        lent.iter().find(|(known, _)| *known == attr).map(|(_, items)| items.clone())
+        let fitting = lent.iter().filter(|(known, items)| *known == attr && fits(items));
+        fitting.map(|(_, items)| items).min_by_key(|items| items.is_unclaimed()).cloned()
     }
 
     /// The sequence that was lent for `attr` no longer stands for it.
     pub fn recall(&self, attr: Attr) {
         if let Some(links) = self.links.get() {
-            let _recalled = links.lent.borrow_mut().extract_if(.., |it| it.0 == attr).next();
+            let _recalled: Vec<_> =
+                links.lent.borrow_mut().extract_if(.., |it| it.0 == attr).collect();
         }
     }
 
@@ -77,10 +85,13 @@ impl Store {
     pub fn claim(self: &Rc<Self>) {
         let unclaimed = self.loan().filter(|loan| !loan.is_claimed.replace(true));
         let Some(owner) = unclaimed.and_then(|loan| loan.owner.upgrade()) else { return };
-        let is_this = |(_, items): &mut (Attr, Rc<Store>)| Rc::ptr_eq(items, self);
+        // A read-only attribute has no slot for it, so there it stays lent.
+        let is_this = |(attr, items): &mut (Attr, Rc<Store>)| {
+            Rc::ptr_eq(items, self) && attr.access != Access::ReadOnly
+        };
         let lent = owner.links().lent.borrow_mut().extract_if(.., is_this).next();
         match lent {
-            Some((attr, items)) if attr.access != Access::ReadOnly && !owner.has(attr) => {
+            Some((attr, items)) if !owner.has(attr) => {
                 Place::attribute(owner, attr).put(Value::Sequence(items))
             }
             _ => owner.claim(),

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::attribute::FIRST_OWN;
-use crate::catalog::{Attr, Class, ClassKind, Type};
+use crate::catalog::{Attr, BaseType, Class, ClassKind, Type};
 use crate::motion::color::{Color, Space};
 
 pub struct Store {
@@ -254,6 +254,9 @@ impl Store {
     /// Sets an attribute, with no checks.
     pub fn put(&self, attr: Attr, value: Value) {
         let Some(object) = self.as_object() else { return };
+        if self.is_watched.get() && matches!(attr.of.base, BaseType::Node) {
+            WATCHED_WRITES.set(WATCHED_WRITES.get() + 1);
+        }
         let present = object.present();
         let index = (present & (attr.bit() - 1)).count_ones() as usize;
         if present & attr.bit() != 0 {
@@ -273,7 +276,7 @@ impl Store {
     /// Must come before each change that a script makes to its slots.
     #[inline]
     pub fn note_write(self: &Rc<Self>) {
-        if self.is_watched.get() {
+        if self.is_watched.get() && self.as_object().is_none() {
             WATCHED_WRITES.set(WATCHED_WRITES.get() + 1);
         }
         if self.links.get().is_some() {
@@ -281,7 +284,8 @@ impl Store {
         }
     }
 
-    /// Has each write to it counted by [`Store::watched_writes`].
+    /// Has each write to it counted by [`Store::watched_writes`]. Of an object, only those to
+    /// attributes that hold nodes count.
     pub fn watch(&self) {
         self.is_watched.set(true);
     }

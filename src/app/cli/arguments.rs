@@ -38,7 +38,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  anim run scene.anim --set speed=2\n  anim run scene.anim --headless --until 10s\n  anim run slides.anim --present"
     )]
-    Run(Run),
+    Run(RunArguments),
     /// Try things out, one entry at a time
     #[command(after_help = "Examples:\n  anim repl scene.anim\n  echo 'BOUNCE_OUT(0.5)' | anim")]
     Repl {
@@ -145,7 +145,7 @@ pub struct ScriptOptions {
 }
 
 #[derive(Args)]
-pub struct Run {
+pub struct RunArguments {
     /// The script, or `-` for standard input
     pub file: PathBuf,
     /// Run at once on a virtual clock, with no window

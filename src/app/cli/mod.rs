@@ -33,7 +33,7 @@ use crate::io::files::Files;
 use crate::io::{atomic, scripts, unwritable};
 use crate::runtime::{Replay, RunConfig, input};
 use crate::syntax::WrittenTime;
-use arguments::{Command, CommandLine, Render, Run, ScriptOptions};
+use arguments::{Command, CommandLine, Render, RunArguments, ScriptOptions};
 
 const INTERRUPTED: u8 = 130;
 /// After Ctrl-C, how long the command has to tidy up and end by itself.
@@ -181,7 +181,7 @@ fn with_warnings<T>(replay: &mut Replay, outcome: T) -> T {
     outcome
 }
 
-fn run(options: &Run, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
+fn run(options: &RunArguments, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
     let until = options.until;
     if options.headless {
         return run_headless(

@@ -372,7 +372,10 @@ impl Player {
         }
         match frame.picture.take() {
             Some(picture) => self.screen.set_picture(picture),
-            None if frame.stage.is_none() && self.config.runs.is_empty() && frame.sets_time => {
+            None if frame.stage.is_none()
+                && self.config.submissions.is_empty()
+                && frame.sets_time =>
+            {
                 self.window = None;
                 self.dismissed = None;
             }

@@ -69,7 +69,7 @@ impl Shell {
             "load" => self.load(path),
             "save" => {
                 let script = transcript::script(
-                    &self.with_replay(|replay| Ok(replay.config.runs.clone()))?,
+                    &self.with_replay(|replay| Ok(replay.config.submissions.clone()))?,
                     &path,
                 );
                 atomic::write_file(&path, script.as_bytes())?;
@@ -78,7 +78,7 @@ impl Shell {
             }
             "vars" => say(&self.with_replay(|replay| Ok(variables(replay)))?),
             "reset" => self.with_replay(|replay| {
-                replay.config.runs = Vec::new();
+                replay.config.submissions = Vec::new();
                 replay.config.input = Vec::new();
                 replay.config.files = Arc::new(replay.config.files.afresh());
                 replay.rewind();

@@ -12,7 +12,7 @@ use crate::base::time::Time;
 use crate::interpreter::Entry;
 use crate::interpreter::library::CATALOG;
 use crate::io::files;
-use crate::runtime::Run;
+use crate::runtime::Submission;
 use crate::syntax;
 use crate::syntax::ast::{Literal, Syntax};
 
@@ -23,10 +23,10 @@ struct Script {
     declared: FxHashMap<String, (usize, bool)>,
 }
 
-pub fn script(runs: &[Run], destination: &Path) -> String {
+pub fn script(submissions: &[Submission], destination: &Path) -> String {
     let mut script = Script::default();
     let folder = destination.parent().unwrap_or(Path::new(""));
-    for run in runs.iter().filter(|run| !run.has_failed) {
+    for run in submissions.iter().filter(|run| !run.has_failed) {
         let text = &run.source.text;
         let tree = syntax::parse(&run.source.text, FileId::default()).tree;
         for node in tree.statements.iter().map(|&node| &tree[node]) {
@@ -95,7 +95,7 @@ impl Script {
         self.lines.push(written.into());
     }
 
-    fn act(&mut self, run: &Run, statement: &str) {
+    fn act(&mut self, run: &Submission, statement: &str) {
         let is_set_up = run.time == Time::ZERO && !run.has_started_a_timeline;
         self.lines.push(if is_set_up {
             statement.into()

@@ -196,10 +196,7 @@ impl Analysis {
             },
             _ => return None,
         };
-        CATALOG.attributes_named(name).find_map(|attr| match attr.role {
-            Role::Handler { event, .. } => Some(Inferred::BuiltInRecord(event)),
-            _ => None,
-        })
+        event_of(name).filter(|_| self.guesses || !self.changes.reads_handlers)
     }
 
     pub fn fields(&self, record: Node) -> &[Field] {
@@ -329,4 +326,12 @@ impl Analysis {
             result => result,
         }
     }
+}
+
+/// What is passed to the handler of this name, if there is one.
+pub(super) fn event_of(name: &str) -> Option<Inferred> {
+    CATALOG.attributes_named(name).find_map(|attr| match attr.role {
+        Role::Handler { event, .. } => Some(Inferred::BuiltInRecord(event)),
+        _ => None,
+    })
 }

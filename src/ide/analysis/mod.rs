@@ -67,12 +67,14 @@ struct Changes {
     elements: bool,
     /// Whether it has any `insert`.
     inserts: bool,
+    /// Then it may call one itself, with anything.
+    reads_handlers: bool,
 }
 
 impl Analysis {
     /// Of the first script of a run, whose file is the first.
     pub fn new(config: &RunConfig) -> Analysis {
-        let script = config.runs.first().map(|run| run.source.clone());
+        let script = config.submissions.first().map(|run| run.source.clone());
         let index = script.map(|source| config.program().index(source)).unwrap_or_default();
         let mut nodes = Vec::new();
         let mut parents = FxHashMap::default();
@@ -165,6 +167,9 @@ impl Analysis {
             match *self.syntax(node) {
                 Syntax::Member(_, name) if self.is_written(node) => {
                     changes.members.insert(self.text(name).into());
+                }
+                Syntax::Member(_, name) if inference::event_of(self.text(name)).is_some() => {
+                    changes.reads_handlers = true
                 }
                 Syntax::Index(..) if self.is_written(node) => changes.elements = true,
                 Syntax::Insert { into, .. } => {

@@ -6,14 +6,14 @@ use super::{default_of, full_signature, standard_functions};
 use crate::catalog::{Attr, Class};
 use crate::compile::globals::GLOBALS;
 use crate::interpreter::library::{CATALOG, TOPICS};
-use crate::scene::attributes::{HANDLERS, NODE, PAINT, TRACK};
+use crate::scene::attributes::{AS_A_PATH, HANDLERS, NODE, PAINT};
 
 pub fn reference() -> String {
     let mut text = String::from(
         "# Reference\n\nEverything that is built in. `anim doc NAME` shows one entry in the terminal, and\n`anim doc --markdown` writes this page.\n",
     );
     let of_nodes = [NODE, HANDLERS].concat();
-    let of_shapes = [PAINT, TRACK].concat();
+    let of_shapes = [PAINT, AS_A_PATH].concat();
     text += &format!("\n## Every node\n{}", table(&of_nodes));
     text += &format!("\n## Every shape\n{}", table(&of_shapes));
     text += "\n## Classes\n";

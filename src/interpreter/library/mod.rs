@@ -25,12 +25,12 @@ pub struct Builtin {
     pub signature: Signature,
     /// Whether it is a method that does nothing to a Timeline that was never played.
     pub needs_playing: bool,
-    run: Run,
+    run: Body,
     /// What to tell a bind that calls it, if there is a better way than a trigger.
     pure_way: Option<&'static str>,
 }
 
-enum Run {
+enum Body {
     Constant(fn(&Call) -> Fallible<Value>),
     InARun(InARun),
 }
@@ -101,7 +101,7 @@ const fn constant(
         example,
         unary: None,
     };
-    Builtin { signature, run: Run::Constant(run), needs_playing: false, pure_way: None }
+    Builtin { signature, run: Body::Constant(run), needs_playing: false, pure_way: None }
 }
 
 impl Receiver {
@@ -125,7 +125,7 @@ impl Receiver {
             example,
             unary: None,
         };
-        Builtin { signature, run: Run::InARun(run), needs_playing: false, pure_way: None }
+        Builtin { signature, run: Body::InARun(run), needs_playing: false, pure_way: None }
     }
 }
 
@@ -153,18 +153,18 @@ impl Builtin {
     pub fn call(&self, interpreter: &mut Interpreter, arguments: Arguments) -> Fallible<Value> {
         let call = Call::checked(&self.signature, arguments)?;
         if let Purity::Impure(action) = self.signature.purity {
-            let allowed = interpreter.check_impure(action);
+            let allowed = interpreter.forbid_if_pure(action);
             allowed.map_err(|error| error.maybe_help(self.pure_way.map(String::from)))?;
         }
         match self.run {
-            Run::Constant(run) => run(&call),
-            Run::InARun(run) => run(interpreter, &call),
+            Body::Constant(run) => run(&call),
+            Body::InARun(run) => run(interpreter, &call),
         }
     }
 
     /// Its result with no run at hand. `None` unless its purity is `Constant`.
     pub fn fold(&self, arguments: Arguments) -> Option<Fallible<Value>> {
-        let Run::Constant(run) = self.run else { return None };
+        let Body::Constant(run) = self.run else { return None };
         Some(Call::checked(&self.signature, arguments).and_then(|call| run(&call)))
     }
 }

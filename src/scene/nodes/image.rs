@@ -29,7 +29,11 @@ pub static IMAGE: ClassInfo = describe(&Descriptor {
 });
 
 fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
-    if node.has(SRC) { frame(reader, node).map(drop) } else { Ok(()) }
+    match (node.has(SRC), reader.scene.decodes_eagerly.get()) {
+        (true, true) => content(reader, node).map(drop),
+        (true, false) => frame(reader, node).map(drop),
+        (false, _) => Ok(()),
+    }
 }
 
 /// The size is in the file's header, so a picture that is never seen is never decoded.

@@ -29,7 +29,7 @@ use crate::value::{Store, Value, check_item_count, time_overflow};
 attributes! {
     FILE = optional("src", BaseType::String, "A CSV file with the columns `time,x,y`, in seconds.");
     SAMPLES = sequence("samples", BaseType::Record, "`{ time, x, y }` records, in order of time. Assigning it also forgets what was added.")
-        .role(Role::Derived(&Getter::Sometimes(gathered_samples)));
+        .role(Role::Derived(&Getter::Extended { get: gathered_samples, reset: forget_added }));
     MIN_DISTANCE = number("minDistance", 0.0, "A sample nearer than this to the last kept one is dropped as jitter.");
     DURATION = computed("duration", BaseType::Time.one(), &Getter::Always(duration), "From the first sample to the last.");
 }
@@ -55,18 +55,18 @@ pub static RECORDING: ClassInfo = describe(&Descriptor {
 struct Samples(Vec<(f64, Point)>);
 
 /// `src`, and the serial and length of `samples`.
-type Origin = (Option<Rc<str>>, Option<(u64, usize)>);
+type SampleSource = (Option<Rc<str>>, Option<(u64, usize)>);
 
 #[derive(Default)]
 struct State {
-    /// What `add` gave it, which counts only while it has the origin that it had then.
+    /// What `add` gave it, which counts only while it has the source that it had then.
     added: Vec<(f64, Point)>,
-    added_to: Origin,
+    added_to: SampleSource,
     cache: Option<Cache>,
 }
 
 struct Cache {
-    origin: Origin,
+    source: SampleSource,
     min_distance: f64,
     freshness: Freshness,
     given: Arc<Samples>,
@@ -84,8 +84,11 @@ enum Freshness {
 }
 
 impl State {
-    fn added_to(&self, origin: &Origin) -> &[(f64, Point)] {
-        if self.added_to == *origin { &self.added } else { &[] }
+    /// Given samples that were changed after an `add` may have come to end later than it.
+    fn added_to(&self, source: &SampleSource, given: &Samples) -> &[(f64, Point)] {
+        let added = if self.added_to == *source { &self.added[..] } else { &[] };
+        let end = given.0.last().map_or(f64::MIN, |last| last.0);
+        &added[added.partition_point(|sample| sample.0 < end)..]
     }
 }
 
@@ -94,10 +97,10 @@ fn state(node: &Store) -> Rc<RefCell<State>> {
 }
 
 fn recording(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rc<Recording>> {
-    let file = reader.string(node, FILE)?;
+    let file = if node.has(FILE) { reader.string(node, FILE)? } else { None };
     let min_distance = reader.size(node, MIN_DISTANCE)?;
     let list = reader.value(node, SAMPLES)?.store().filter(|_| node.has(SAMPLES)).cloned();
-    let origin = (file, list.as_ref().map(|list| (list.serial, list.len())));
+    let source = (file, list.as_ref().map(|list| (list.serial, list.len())));
     let version = reader.context.version_for(node.serial);
     let is_current = |cache: &&Cache| {
         let is_fresh = match cache.freshness {
@@ -105,13 +108,13 @@ fn recording(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rc<Recording>> {
             Freshness::WatchedWrites(writes) => writes == Store::watched_writes(),
             Freshness::Version(known) => known == version,
         };
-        is_fresh && cache.origin == origin && cache.min_distance == min_distance
+        is_fresh && cache.source == source && cache.min_distance == min_distance
     };
     let state = state(node);
     if let Some(cache) = state.borrow().cache.as_ref().filter(is_current) {
         return Ok(cache.recording.clone());
     }
-    let (given, freshness) = match (&origin.0, list) {
+    let (given, freshness) = match (&source.0, list) {
         (Some(_), Some(list)) if list.len() > 0 => {
             return Err(Diagnostic::error("a Recording takes `src` or `samples`, not both"));
         }
@@ -129,13 +132,11 @@ fn recording(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rc<Recording>> {
     };
     let mut state = state.borrow_mut();
     let mut recording = Recording::new(min_distance);
-    // Samples that were changed after an `add` may have come to end later than it.
-    let end = given.0.last().map_or(f64::MIN, |last| last.0);
-    let added = state.added_to(&origin).iter().filter(|sample| sample.0 >= end);
+    let added = state.added_to(&source, &given);
     given.0.iter().chain(added).for_each(|&(seconds, point)| recording.add(seconds, point));
     let recording = Rc::new(recording);
     state.cache = Some(Cache {
-        origin,
+        source,
         min_distance,
         freshness,
         given,
@@ -204,7 +205,7 @@ fn gathered_samples(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Option<Va
     let state = state(node);
     let state = state.borrow();
     let Some(cache) = &state.cache else { return Ok(None) };
-    let added = state.added_to(&cache.origin);
+    let added = state.added_to(&cache.source, &cache.given);
     if added.is_empty() && !node.has(FILE) {
         return Ok(None);
     }
@@ -216,6 +217,10 @@ fn gathered_samples(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Option<Va
         ])
     };
     Ok(Some(Value::sequence(cache.given.0.iter().chain(added).map(record).collect())))
+}
+
+fn forget_added(node: &Store) {
+    state(node).take();
 }
 
 pub fn add_sample(reader: &mut Reader, node: &Rc<Store>, now: Time, point: Point) -> Fallible<()> {
@@ -231,9 +236,9 @@ pub fn add_sample(reader: &mut Reader, node: &Rc<Store>, now: Time, point: Point
     let State { added, added_to, cache: Some(cache) } = &mut *state.borrow_mut() else {
         return Ok(());
     };
-    if *added_to != cache.origin {
+    if *added_to != cache.source {
         added.clear();
-        *added_to = cache.origin.clone();
+        *added_to = cache.source.clone();
     }
     check_item_count(added.len() + 1)?;
     added.push((now.seconds(), point));

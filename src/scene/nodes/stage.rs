@@ -2,7 +2,7 @@
 
 use kurbo::{Size, Vec2};
 
-use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::number::{grouped, shortest};
 use crate::base::source::Span;
@@ -33,9 +33,9 @@ attributes! {
     pub OVERLAY = several("overlay", BaseType::Node, "Nodes drawn on top, without the camera.");
 
     FOCUS_X = number("x", 480.0, "The x that it looks at; the stage's centre by default.")
-        .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(center(reader)?.x)))));
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(usual_focus(reader)?.x)))));
     FOCUS_Y = number("y", 270.0, "The y that it looks at; the stage's centre by default.")
-        .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(center(reader)?.y)))));
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(usual_focus(reader)?.y)))));
     FOCUS = point("position", "`x` and `y` together.").access(Access::Both(FOCUS_X, FOCUS_Y));
     ZOOM = number("zoom", 1.0, "How much it magnifies.");
     ROLL = number("rotate", 0.0, "Degrees by which the camera turns clockwise, so that the picture turns the other way.");
@@ -119,19 +119,22 @@ pub fn center_own_camera(reader: &mut Reader, stage: &Store) {
 
 /// A camera that meets the Stage as either is made keeps that centre, also if the Stage is resized.
 pub fn center_camera(reader: &mut Reader, camera: &Store) {
-    let Some(Ok(center)) = reader.scene.stage().map(|_| center(reader)) else { return };
-    for (attr, middle) in [(FOCUS_X, center.x), (FOCUS_Y, center.y)] {
+    let Some(Ok(size)) = reader.scene.stage().map(|stage| size(reader, &stage)) else { return };
+    for (attr, middle) in [(FOCUS_X, size.width / 2.0), (FOCUS_Y, size.height / 2.0)] {
         if !camera.has(attr) {
             camera.put(attr, Value::Number(middle));
         }
     }
 }
 
-/// Of the Stage, or with none yet of one that has the defaults.
-fn center(reader: &mut Reader) -> Fallible<Vec2> {
-    let usual = || Store::object(Class(&STAGE), Span::default(), Vec::new());
-    let stage = reader.scene.stage().unwrap_or_else(usual);
-    Ok(size(reader, &stage)?.to_vec2() / 2.0)
+/// The Stage's centre. With no Stage yet, or one whose size is bound to this, that of a usual one.
+fn usual_focus(reader: &mut Reader) -> Fallible<Vec2> {
+    let size = match reader.scene.stage().map(|stage| size(reader, &stage)) {
+        Some(Ok(size)) => size,
+        Some(Err(error)) if error.cause != Some(Cause::BindCycle) => return Err(error),
+        _ => size(reader, &Store::object(Class(&STAGE), Span::default(), Vec::new()))?,
+    };
+    Ok(size.to_vec2() / 2.0)
 }
 
 fn view(reader: &mut Reader, camera: &Store, center: Vec2) -> Fallible<Pose> {

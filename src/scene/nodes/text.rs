@@ -233,7 +233,7 @@ fn lettered(
 
 fn glyphs(reader: &mut Reader, text: &Rc<Store>) -> Fallible<Value> {
     let count = text_layout(reader, text)?.clusters.len();
-    if let Some(list) = text.lent_sequence(GLYPHS).filter(|list| list.len() == count) {
+    if let Some(list) = text.lent_sequence(GLYPHS, |list| list.len() == count) {
         return Ok(Value::Sequence(list));
     }
     let glyph = |index| {

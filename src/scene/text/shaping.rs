@@ -28,7 +28,7 @@ pub struct Shaper<'a> {
     pub missing: Vec<char>,
 }
 
-struct Run {
+struct TextRun {
     range: Range<usize>,
     level: Level,
     script: Script,
@@ -47,9 +47,9 @@ impl Shaper<'_> {
     }
 
     /// Stretches of one direction, script and font.
-    fn runs(&mut self, paragraph: &str) -> Vec<Run> {
+    fn runs(&mut self, paragraph: &str) -> Vec<TextRun> {
         let levels = ParagraphBidiInfo::new(paragraph, None).levels;
-        let mut runs = Vec::<Run>::new();
+        let mut runs = Vec::<TextRun>::new();
         for (at, letter) in paragraph.char_indices() {
             let level = levels[at];
             let script = letter.script();
@@ -68,7 +68,7 @@ impl Shaper<'_> {
                     run.range.end = end;
                     run.script = if is_neutral(script) { run.script } else { script };
                 }
-                _ => runs.push(Run { range: at..end, level, script, face }),
+                _ => runs.push(TextRun { range: at..end, level, script, face }),
             }
         }
         runs
@@ -93,7 +93,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn shape_run(&self, paragraph: &str, run: &Run) -> Vec<Shaped> {
+    fn shape_run(&self, paragraph: &str, run: &TextRun) -> Vec<Shaped> {
         let mut buffer = Buffer::new();
         for (at, letter) in paragraph[run.range.clone()].char_indices() {
             buffer.push(
@@ -153,7 +153,7 @@ impl Shaper<'_> {
         let digits = "0 1 2 3 4 5 6 7 8 9";
         let all = self.shape_run(
             digits,
-            &Run {
+            &TextRun {
                 range: 0..digits.len(),
                 level: Level::ltr(),
                 script: Script::Common,
