@@ -293,3 +293,12 @@ fn any_motion_is_fitted_to_a_quarter_pixel_with_few_keys() {
         assert!(position.to_string().matches("\"t\"").count() <= 24 * tweens.len(), "{tweens:?}");
     });
 }
+
+#[test]
+fn letters_that_stay_as_they_are_have_their_texts_name() {
+    let script = "var title = Text { text: 'Hi' }; Stage { content: title }
+        title.glyphs[0].y => -10 dur 1s";
+    let file = lottie(script, "");
+    let letters = file["layers"].as_array().unwrap().iter().filter(|layer| layer["ty"] == 4);
+    assert_eq!(letters.filter(|layer| layer["nm"] == "title").count(), 2);
+}

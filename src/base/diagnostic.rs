@@ -218,6 +218,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// `noun` after "a" or "an".
 pub fn with_article(noun: &str) -> String {
-    let vowel = noun.starts_with(['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O', 'U']);
+    let vowel = noun.starts_with(['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O', 'U'])
+        || noun.starts_with("Svg");
     format!("{} {noun}", if vowel { "an" } else { "a" })
 }

@@ -300,6 +300,7 @@ impl fmt::Display for Type {
                 f.write_str(&listed(among.iter().map(|one| one.name()), "or"))
             }
             (BaseType::Paint, _) => f.write_str("a Color or a gradient"),
+            (BaseType::Any, Cardinality::Sequence) => f.write_str("a sequence"),
             (_, Cardinality::One) => f.write_str(&with_article(name)),
             (_, Cardinality::Optional) => write!(f, "{} or null", with_article(name)),
             (_, Cardinality::Sequence) => write!(f, "a sequence of {name}s"),

@@ -10,6 +10,7 @@ pub fn decode(bytes: &[u8], name: &str) -> Fallible<String> {
         return Ok(text.into_owned());
     };
     let line = text[..at].matches('\n').count() + 1;
-    Err(Diagnostic::error(format!("`{name}` is not {} text, from line {line} on", encoding.name()))
-        .help("it may be in Windows-1252, or in UTF-16 with no byte order mark; save it again as UTF-8"))
+    let expected = encoding.name();
+    Err(Diagnostic::error(format!("`{name}` is not {expected} text: line {line} has other bytes"))
+        .help("it may be in Windows-1252, UTF-32, or UTF-16 with no byte order mark; save it again as UTF-8"))
 }

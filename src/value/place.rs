@@ -53,7 +53,8 @@ impl Place {
     pub fn declared(&self) -> Option<Type> {
         match &self.store.holds {
             Holds::Variable(declared) => declared.get(),
-            Holds::Object(_) => Some(self.attr()?.of),
+            // What a read-only attribute gives is the script's own, to fill as it likes.
+            Holds::Object(_) => Some(self.attr().filter(|it| it.access != Access::ReadOnly)?.of),
             _ => None,
         }
     }

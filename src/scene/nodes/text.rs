@@ -207,13 +207,15 @@ fn text(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
         return lettered(reader, outline, &[node], layout.bounds);
     }
     let mut items = Vec::with_capacity(shown);
+    // An export names each layer after its node.
+    let id = if reader.origins.is_some() { node.serial } else { 0 };
     for (index, cluster) in layout.clusters[..shown].iter().enumerate() {
         let outline = cluster.outline();
         items.extend(match glyphs.get(index).filter(|glyph| !glyph.is_unclaimed()) {
             Some(glyph) => reader.item_with(glyph, |reader| {
                 lettered(reader, outline, &[node, glyph], layout.bounds)
             })?,
-            None => Some(Item::piece(lettered(reader, outline, &[node], layout.bounds)?)),
+            None => Some(Item { id, ..Item::piece(lettered(reader, outline, &[node], layout.bounds)?) }),
         });
     }
     Ok(Content::group(items))
