@@ -110,7 +110,9 @@ impl Options {
     /// Runs the script in a file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Animation, Error> {
         let source = scripts::read_script(path.as_ref()).map_err(|error| Error(error.into()))?;
-        Animation::new(self.config().with_script(source))
+        let config = self.config().with_script(source);
+        config.files.note_given(path.as_ref());
+        Animation::new(config)
     }
 
     /// Runs a script. The files that it names are relative to the first [`root`](Options::root), and
@@ -205,7 +207,7 @@ impl Animation {
         let mut canvas = old
             .filter(|old| (old.width, old.height) == (width, height))
             .unwrap_or_else(|| Canvas::new(width, height));
-        self.rasterizer.draw(&picture, &mut canvas);
+        self.replay.explained(self.rasterizer.draw(&picture, &mut canvas)).map_err(Error)?;
         let straight =
             (!canvas.is_opaque()).then(|| Arc::new(Canvas::of(width, height, canvas.straight())));
         self.canvas = Arc::new(canvas);

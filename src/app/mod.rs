@@ -5,5 +5,6 @@ mod lsp;
 mod memory_limit;
 mod player;
 mod progress;
+mod recordings;
 mod repl;
 mod terminal;

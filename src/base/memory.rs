@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use super::diagnostic::Fallible;
 
-/// Fails if the process has too much memory, or would have with so many more bytes.
-pub type Limit = fn(u64) -> Fallible<()>;
+/// Fails if the process has too much memory, or would have with so many more bytes and threads.
+pub type Limit = fn(u64, usize) -> Fallible<()>;
 
 static LIMIT: OnceLock<Limit> = OnceLock::new();
 
@@ -16,7 +16,11 @@ pub fn set_limit(limit: Limit) {
 
 /// It may take some microseconds.
 pub fn check(more: u64) -> Fallible<()> {
-    LIMIT.get().map_or(Ok(()), |limit| limit(more))
+    check_with_threads(more, 0)
+}
+
+pub fn check_with_threads(more: u64, threads: usize) -> Fallible<()> {
+    LIMIT.get().map_or(Ok(()), |limit| limit(more, threads))
 }
 
 /// Adds up what small pieces of work are about to take, and checks whenever that comes to much.

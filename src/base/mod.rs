@@ -8,6 +8,7 @@ pub mod number;
 pub mod source;
 pub mod suggestions;
 pub mod time;
+pub mod xml;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

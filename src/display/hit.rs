@@ -2,7 +2,7 @@
 
 use kurbo::{Affine, Point, Shape as _};
 
-use crate::display::{Content, Item, Shape};
+use crate::display::{Content, Effect, Item, Shape};
 use crate::geometry::stroking;
 
 /// The topmost node that is hit and then each of its parents, by `id`, each with the way from its
@@ -37,7 +37,7 @@ fn hits(
 ) -> bool {
     let local = transform.inverse() * point;
     match content {
-        Content::Image(_, rect) => rect.contains(local),
+        Content::Image(image) => image.rect.contains(local),
         Content::Shape(shape) => covers(shape, local),
         Content::Group(group) => {
             let in_clip = group.clip.as_ref().is_none_or(|clip| {
@@ -49,7 +49,8 @@ fn hits(
                     .as_ref()
                     .is_none_or(|mask| any_hit(&mask.items, transform, point, &mut Vec::new()))
             };
-            in_clip && in_mask() && any_hit(&group.items, transform, point, chain)
+            let is_tiled = matches!(group.effect, Some(Effect::Tiles(_)));
+            in_clip && in_mask() && (is_tiled || any_hit(&group.items, transform, point, chain))
         }
     }
 }

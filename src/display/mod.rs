@@ -1,12 +1,18 @@
 //! The display list: one frame as plain, immutable data that any thread can draw.
 
+mod effect;
 pub mod hit;
+mod image;
+pub mod occlusion;
 
-use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use kurbo::{Affine, BezPath, Point, Rect, Shape as _, Size, Vec2};
 
+pub use effect::{Effect, Filter, Tiles};
+pub use image::{Bitmap, EncodedImage, Image, PixelSource, Pixels, Sampling};
+
+use crate::base::limits;
 use crate::geometry::outline::Outline;
 use crate::motion::color::Color;
 
@@ -30,7 +36,7 @@ pub struct Item {
 #[derive(Clone, PartialEq)]
 pub enum Content {
     Shape(Shape),
-    Image(Arc<Bitmap>, Rect),
+    Image(Image),
     Group(Box<Group>),
 }
 
@@ -88,8 +94,17 @@ pub struct Gradient {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum GradientForm {
-    Linear { start: Point, end: Point },
-    Radial { center: Point, radius: f64, focus: Point },
+    Linear {
+        start: Point,
+        end: Point,
+    },
+    /// From the circle about `focus` to the one about `center`.
+    Radial {
+        center: Point,
+        radius: f64,
+        focus: Point,
+        focus_radius: f64,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,6 +123,8 @@ pub struct Group {
     pub mask: Option<Mask>,
     /// With none, it is laid over what is behind it.
     pub blend: Option<BlendMode>,
+    /// Whether its items blend only with each other. So do those of any group with an effect.
+    pub is_isolated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,17 +147,6 @@ pub enum BlendMode {
     Add,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Effect {
-    /// By its standard deviation.
-    Blur(f64),
-    Shadow {
-        offset: Vec2,
-        blur: f64,
-        color: Color,
-    },
-}
-
 #[derive(Clone, PartialEq)]
 pub struct Clip {
     pub geometry: Geometry,
@@ -153,23 +159,6 @@ pub struct Mask {
     pub items: Vec<Item>,
     /// Whether brightness counts as well as opacity.
     pub by_luminance: bool,
-}
-
-pub struct Bitmap {
-    pub width: u32,
-    pub height: u32,
-    /// RGBA with straight alpha, row by row.
-    pub pixels: Vec<u8>,
-    /// Its file with the media type of that, if any player would show the file as these pixels.
-    pub file: Option<(&'static str, Vec<u8>)>,
-    /// Whatever form the rasteriser prefers.
-    pub prepared: OnceLock<Box<dyn Any + Send + Sync>>,
-}
-
-impl PartialEq for Bitmap {
-    fn eq(&self, other: &Bitmap) -> bool {
-        std::ptr::eq(self, other)
-    }
 }
 
 impl PartialEq for Geometry {
@@ -239,16 +228,6 @@ impl From<Affine> for Pose {
     }
 }
 
-impl Effect {
-    /// Whether the items are also drawn as they are, on top of what it makes of them.
-    pub fn keeps_original(self) -> bool {
-        match self {
-            Effect::Blur(_) => false,
-            Effect::Shadow { .. } => true,
-        }
-    }
-}
-
 impl Gradient {
     /// Its form in the shape's coordinates. A stretched radial one comes out round.
     pub fn placed_form(&self) -> GradientForm {
@@ -264,10 +243,11 @@ impl Gradient {
                     end: transform * start + across * length,
                 }
             }
-            GradientForm::Radial { center, radius, focus } => GradientForm::Radial {
+            GradientForm::Radial { center, radius, focus, focus_radius } => GradientForm::Radial {
                 center: transform * center,
                 radius: radius * magnification(transform),
                 focus: transform * focus,
+                focus_radius: focus_radius * magnification(transform),
             },
         }
     }
@@ -311,6 +291,12 @@ impl Geometry {
         }
         let winding = crate::geometry::trim::closed(&self.outline().path).winding(point);
         if even_odd { winding % 2 != 0 } else { winding != 0 }
+    }
+}
+
+impl Clip {
+    pub fn rect(rect: Rect) -> Clip {
+        Clip { geometry: Geometry::Rect(rect, 0.0), pose: Pose::IDENTITY, even_odd: false }
     }
 }
 
@@ -369,29 +355,27 @@ impl Content {
     /// A box around all its ink, after `transform`. It may be larger than needed.
     pub fn ink(&self, transform: Affine) -> Option<Rect> {
         match self {
-            Content::Image(_, rect) => Some(transform.transform_rect_bbox(*rect)),
+            Content::Image(image) => Some(transform.transform_rect_bbox(image.rect)),
             Content::Shape(shape) => {
                 let reach = shape.stroke.as_ref().map_or(0.0, |stroke| stroke.reach());
                 Some(transform.transform_rect_bbox(shape.geometry.bounds().inflate(reach, reach)))
             }
-            Content::Group(group) => {
-                let ink = ink_of(&group.items, transform)?;
-                let spread = |ink: Rect, blur: f64| {
-                    ink.inflate(
-                        3.0 * blur * magnification(transform),
-                        3.0 * blur * magnification(transform),
-                    )
-                };
-                Some(match group.effect {
-                    None => ink,
-                    Some(Effect::Blur(blur)) => spread(ink, blur),
-                    Some(Effect::Shadow { offset, blur, .. }) => {
-                        ink.union(spread(ink + moved_by(transform, offset), blur))
-                    }
-                })
-            }
+            Content::Group(group) => match &group.effect {
+                None => ink_of(&group.items, transform),
+                Some(effect) => effect.ink(&group.items, transform),
+            },
         }
     }
+
+    pub fn blends_with_backdrop(&self) -> bool {
+        let Content::Group(group) = self else { return false };
+        group.blend.is_some()
+            || (!group.is_isolated && group.effect.is_none() && any_blends(&group.items))
+    }
+}
+
+pub fn any_blends(items: &[Item]) -> bool {
+    limits::with_stack(|| items.iter().any(|item| item.content.blends_with_backdrop()))
 }
 
 pub fn ink_of(items: &[Item], transform: Affine) -> Option<Rect> {
@@ -404,6 +388,12 @@ pub fn ink_of(items: &[Item], transform: Affine) -> Option<Rect> {
 /// How much `transform` enlarges lengths, on average.
 pub fn magnification(transform: Affine) -> f64 {
     transform.determinant().abs().sqrt()
+}
+
+/// How long a step of 1 along each axis becomes.
+pub fn axis_scales(transform: Affine) -> Vec2 {
+    let [a, b, c, d, ..] = transform.as_coeffs();
+    Vec2::new(a.hypot(b), c.hypot(d))
 }
 
 pub fn moved_by(transform: Affine, offset: Vec2) -> Vec2 {

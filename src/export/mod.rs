@@ -20,6 +20,7 @@ pub use still::encode as png_bytes;
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::base::time::Time;
 use crate::base::{limits, number};
+use crate::io::inputs::Inputs;
 use crate::runtime::Replay;
 use pipeline::Sink;
 use schedule::Schedule;
@@ -177,6 +178,7 @@ fn draw(
     replay.seek(Time::ZERO)?;
     replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
     let schedule = Schedule::new(replay, request, observer)?;
+    protect_inputs(replay, request, &schedule)?;
     if let Some(count) = request.sheet {
         return sheet::export(replay, request, &schedule, count);
     }
@@ -197,8 +199,23 @@ fn draw(
         }
     };
     pipeline::run(replay, request, &schedule, size, &mut *sink, observer)?;
+    protect_inputs(replay, request, &schedule)?;
     sink.finish()?;
     Ok(summary)
+}
+
+/// A script may read a file at any time, so this is asked again just before the output takes its name.
+fn protect_inputs(replay: &Replay, request: &Request, schedule: &Schedule) -> Fallible<()> {
+    let inputs = Inputs::of(&replay.config.files);
+    let output = &request.output;
+    let is_numbered = request.format == Format::Png && request.sheet.is_none();
+    let Some(numbering) = still::Numbering::of(output).filter(|_| is_numbered) else {
+        return inputs.protect_from(output);
+    };
+    schedule.frames.clone().map(|frame| numbering.name(frame)).try_for_each(|name| {
+        replay.session.check_interrupt()?;
+        inputs.protect_from(&output.with_file_name(name))
+    })
 }
 
 /// The smallest box around the pixels for which `differs` is true, as ranges of columns and rows.

@@ -6,10 +6,11 @@ use std::thread;
 
 use super::schedule::Schedule;
 use super::{Observer, Request};
-use crate::base::diagnostic::{Failure, Fallible};
-use crate::base::memory::Meter;
+use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
+use crate::base::memory;
 use crate::base::time::Time;
 use crate::display::Picture;
+use crate::io::files;
 use crate::raster::{Canvas, Rasterizer};
 use crate::runtime::Replay;
 
@@ -49,12 +50,8 @@ pub fn run(
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let convert = sink.converter();
-    let workers = request.jobs.min(schedule.count() as usize).max(1);
-    // A worker draws one frame, while others of its own wait for the writer.
-    let frames_held = (workers * 3).min(schedule.count() as usize + 1);
-    Meter::default().take(size.0 * size.1 * 4 * frames_held).map_err(|error| {
-        error.help("make the picture smaller, or draw fewer frames at once with `--jobs`")
-    })?;
+    let threads = threads_that_fit(request.jobs, schedule.count(), size)?;
+    let workers = threads.min(schedule.count() as usize).max(1);
     thread::scope(|scope| {
         let mut jobs = Vec::new();
         let mut results = Vec::new();
@@ -62,20 +59,40 @@ pub fn run(
             let (job, queue) = sync_channel(2);
             let (done, result) = sync_channel(1);
             let (spare, spares) = sync_channel(3);
-            scope.spawn(move || {
-                draw_all(&queue, &done, &spares, size, convert, request.jobs / workers)
-            });
+            let work = move || draw_all(&queue, &done, &spares, size, convert, threads / workers);
+            thread::Builder::new().spawn_scoped(scope, work).map_err(no_thread)?;
             jobs.push(job);
             results.push((result, spare));
         }
-        let writer = scope.spawn(move || write_all(&results, sink));
+        let writer = thread::Builder::new().spawn_scoped(scope, move || write_all(&results, sink));
+        let writer = writer.map_err(no_thread)?;
         let made = make_all(replay, request, schedule, &jobs, observer);
         drop(jobs);
         let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         // Ctrl-C also reaches ffmpeg, whose complaint would then mislead.
         replay.session.check_interrupt()?;
-        made.and(written.map_err(Failure::from))
+        made.and(replay.explained(written))
     })
+}
+
+/// As many of `jobs` as there is memory for.
+fn threads_that_fit(jobs: usize, frames: u64, (width, height): (usize, usize)) -> Fallible<usize> {
+    let check = |threads: usize| {
+        // A worker draws one frame, while others of its own wait for the writer.
+        let frames_held = (threads as u64 * 3).min(frames + 1);
+        memory::check_with_threads((width * height * 4) as u64 * frames_held, threads + 1)
+    };
+    if let Some(threads) = (1..=jobs).rev().find(|threads| check(*threads).is_ok()) {
+        return Ok(threads);
+    }
+    // The C library does without a heap for each thread when it must.
+    let bytes = (width * height * 4) as u64 * (frames + 1).min(3);
+    memory::check(bytes).map(|()| 1).map_err(|error| error.help("make the picture smaller"))
+}
+
+fn no_thread(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot start a thread: {}", files::reason(&error)))
+        .help("draw fewer frames at once with `--jobs`")
 }
 
 fn make_all(
@@ -128,7 +145,7 @@ fn draw_all(
             if canvas.width == 0 {
                 canvas = Canvas::new(width, height);
             }
-            expose(&pictures, &mut rasterizer, &mut canvas);
+            expose(&pictures, &mut rasterizer, &mut canvas)?;
             let mut packet = spares.try_recv().unwrap_or_default();
             convert(&mut canvas, &mut packet.converted, packet.version)?;
             packet.version = canvas.version();
@@ -144,14 +161,14 @@ fn draw_all(
 }
 
 /// The average of the pictures.
-fn expose(pictures: &[Picture], rasterizer: &mut Rasterizer, canvas: &mut Canvas) {
+fn expose(pictures: &[Picture], rasterizer: &mut Rasterizer, canvas: &mut Canvas) -> Fallible<()> {
     if pictures.iter().skip(1).all(|picture| *picture == pictures[0]) {
         return rasterizer.draw(&pictures[0], canvas);
     }
     let mut sums = vec![0u16; canvas.bytes().len()];
     let count = pictures.len() as u16;
     for picture in pictures {
-        rasterizer.draw(picture, canvas);
+        rasterizer.draw(picture, canvas)?;
         sums.iter_mut().zip(canvas.bytes()).for_each(|(sum, byte)| *sum += u16::from(*byte));
     }
     canvas
@@ -160,6 +177,7 @@ fn expose(pictures: &[Picture], rasterizer: &mut Rasterizer, canvas: &mut Canvas
         .iter_mut()
         .zip(sums)
         .for_each(|(byte, sum)| *byte = ((sum + count / 2) / count) as u8);
+    Ok(())
 }
 
 fn write_all(

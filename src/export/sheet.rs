@@ -70,8 +70,9 @@ pub fn export(
     let (width, height) = request.pixel_size(size)?;
     Meter::default().take(width * height * 8)?;
     let mut canvas = Canvas::new(width, height);
-    Rasterizer::default()
-        .draw(&Picture { size, background: Some(Paint::Color(PAPER)), items }, &mut canvas);
+    let sheet = Picture { size, background: Some(Paint::Color(PAPER)), items };
+    replay.explained(Rasterizer::default().draw(&sheet, &mut canvas))?;
+    super::protect_inputs(replay, request, schedule)?;
     write_file(&request.output, &still::encode(&canvas)?)?;
     Ok(Summary { frames: 1, size: (width, height), fps: schedule.fps })
 }

@@ -70,7 +70,7 @@ impl Numbering {
         })
     }
 
-    fn name(&self, frame: u64) -> String {
+    pub fn name(&self, frame: u64) -> String {
         format!("{}{frame:0digits$}{}", self.before, self.after, digits = self.digits)
     }
 }

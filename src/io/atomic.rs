@@ -3,17 +3,47 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::{Builder, NamedTempFile, TempDir};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::locked;
 use crate::io::{files, unwritable};
 
 const PREFIX: &str = ".anim-";
 
+/// The files and folders that are being written now.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Has a path in [`DRAFTS`] for as long as it lives.
+struct Listed(PathBuf);
+
+impl Listed {
+    fn new(draft: &Path) -> Listed {
+        locked(&DRAFTS).push(draft.into());
+        Listed(draft.into())
+    }
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        locked(&DRAFTS).retain(|draft| *draft != self.0);
+    }
+}
+
+/// For a process that is about to end without tidying up.
+#[cfg(not(target_family = "wasm"))]
+pub fn remove_drafts() {
+    for draft in locked(&DRAFTS).iter() {
+        let _ = fs::remove_file(draft).or_else(|_| fs::remove_dir_all(draft));
+    }
+}
+
 pub struct AtomicFile {
     path: PathBuf,
     draft: NamedTempFile,
+    listed: Listed,
     /// A pipe or a device is written to, since it cannot be replaced.
     is_stream: bool,
     folders: NewFolders,
@@ -34,6 +64,23 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     }
 }
 
+/// A rename would replace a read-only file too, since it asks only the folder.
+pub fn check_writable(path: &Path) -> Fallible<()> {
+    let existing = fs::metadata(path).ok().filter(|it| it.is_file() && !is_standard_output(path));
+    match existing {
+        Some(existing) if existing.permissions().readonly() => {
+            Err(Diagnostic::error(format!("cannot write `{}`: it is read-only", path.display())))
+        }
+        Some(_) => match File::options().write(true).open(path) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                Err(cannot_write(path, &error))
+            }
+            _ => Ok(()),
+        },
+        None => Ok(()),
+    }
+}
+
 pub fn write_file(path: &Path, bytes: &[u8]) -> Fallible<()> {
     let destination = AtomicFile::new(path)?;
     destination.file()?.write_all(bytes).map_err(|error| destination.error(&error))?;
@@ -47,6 +94,7 @@ impl AtomicFile {
         if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
             return Err(failed(io::ErrorKind::IsADirectory.into()));
         }
+        check_writable(path)?;
         let is_stream = is_standard_output(path)
             || existing.as_ref().is_some_and(|existing| !existing.is_file());
         // Through a link, it is the file at its end that is replaced.
@@ -66,9 +114,16 @@ impl AtomicFile {
         });
         let draft = draft.map_err(|error| failed(error.kind().into()))?;
         if let Some(existing) = existing.filter(|_| !is_stream) {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Each of the two is kept where this user may give it.
+                let _ = fchown(draft.as_file(), None, Some(existing.gid()));
+                let _ = fchown(draft.as_file(), Some(existing.uid()), None);
+            }
             draft.as_file().set_permissions(existing.permissions()).map_err(failed)?;
         }
-        Ok(AtomicFile { path, draft, is_stream, folders })
+        Ok(AtomicFile { path, listed: Listed::new(draft.path()), draft, is_stream, folders })
     }
 
     pub fn file(&self) -> Fallible<File> {
@@ -84,7 +139,7 @@ impl AtomicFile {
     }
 
     pub fn commit(self) -> Fallible<()> {
-        let AtomicFile { path, draft, is_stream, folders } = self;
+        let AtomicFile { path, draft, listed, is_stream, folders } = self;
         let outcome = match is_stream {
             true if is_standard_output(&path) => draft
                 .reopen()
@@ -98,7 +153,7 @@ impl AtomicFile {
                 .map(drop),
             false => draft.persist(&path).map(drop).map_err(|failure| failure.error),
         };
-        drop(folders);
+        drop((listed, folders));
         outcome.map_err(|error| cannot_write(&path, &error))
     }
 }
@@ -107,6 +162,7 @@ impl AtomicFile {
 pub struct Batch {
     folder: PathBuf,
     drafts: TempDir,
+    _listed: Listed,
     _folders: NewFolders,
 }
 
@@ -117,10 +173,12 @@ impl Batch {
             .prefix(PREFIX)
             .tempdir_in(folder)
             .map_err(|error| cannot_write(folder, &error.kind().into()))?;
-        Ok(Batch { folder: folder.into(), drafts, _folders: folders })
+        let _listed = Listed::new(drafts.path());
+        Ok(Batch { folder: folder.into(), drafts, _listed, _folders: folders })
     }
 
     pub fn add(&self, name: &str, bytes: &[u8]) -> Fallible<()> {
+        check_writable(&self.folder.join(name))?;
         fs::write(self.drafts.path().join(name), bytes)
             .map_err(|error| cannot_write(&self.folder.join(name), &error))
     }

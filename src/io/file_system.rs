@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -23,7 +24,9 @@ pub trait FileSystem: Send + Sync {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Stamp {
     written: Option<SystemTime>,
-    length: u64,
+    /// Of a file in memory, which has no time.
+    digest: u64,
+    pub length: u64,
 }
 
 pub struct Disk;
@@ -43,7 +46,7 @@ impl FileSystem for Disk {
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         let metadata = fs::metadata(path).ok()?;
-        Some(Stamp { written: metadata.modified().ok(), length: metadata.len() })
+        Some(Stamp { written: metadata.modified().ok(), digest: 0, length: metadata.len() })
     }
 
     fn names_in(&self, folder: &Path) -> Vec<String> {
@@ -106,7 +109,11 @@ impl FileSystem for Memory {
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
-        let own = self.bytes(path).map(|bytes| Stamp { written: None, length: bytes.len() as u64 });
+        let own = self.bytes(path).map(|bytes| Stamp {
+            written: None,
+            digest: BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes),
+            length: bytes.len() as u64,
+        });
         own.or_else(|| self.behind().ok()?.stamp(path))
     }
 

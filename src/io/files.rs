@@ -1,14 +1,14 @@
 //! The only door from a script to files: it reads, and only below the allowed folders.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::file_system::{Disk, FileSystem, Stamp};
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::base::{locked, suggestions};
+use crate::base::{limits, locked, suggestions};
 
 pub struct Files {
     system: Arc<dyn FileSystem>,
@@ -17,6 +17,10 @@ pub struct Files {
     read: Mutex<BTreeMap<PathBuf, File>>,
     /// Every path that was asked for, found or not, with how it looked just before it was read.
     asked: Mutex<BTreeMap<PathBuf, Option<Stamp>>>,
+    /// What the user named, such as the script itself.
+    given: Mutex<Vec<PathBuf>>,
+    /// How much of `read` came through [`Files::open`].
+    asset_bytes: AtomicU64,
 }
 
 #[derive(Clone)]
@@ -24,8 +28,17 @@ pub struct File {
     /// With links and `..` resolved, so that one file has one path.
     pub real_path: PathBuf,
     pub bytes: Arc<[u8]>,
-    /// Tells whether a later run has read the same bytes.
-    pub digest: u64,
+}
+
+/// A file that may be too large to keep, and is then read each time that it is needed.
+#[derive(Clone)]
+pub struct LazyFile {
+    system: Arc<dyn FileSystem>,
+    real_path: PathBuf,
+    name: String,
+    /// How it looked when the run first asked for it.
+    pub stamp: Option<Stamp>,
+    kept: Option<Arc<[u8]>>,
 }
 
 impl Files {
@@ -40,6 +53,8 @@ impl Files {
             roots: Mutex::default(),
             read: Mutex::default(),
             asked: Mutex::default(),
+            given: Mutex::default(),
+            asset_bytes: AtomicU64::default(),
         };
         roots.into_iter().for_each(|root| files.allow(&root));
         files
@@ -55,7 +70,20 @@ impl Files {
 
     /// The same roots, with nothing read yet.
     pub fn afresh(&self) -> Files {
-        Files::new(self.system.clone(), locked(&self.roots).clone())
+        let files = Files::new(self.system.clone(), locked(&self.roots).clone());
+        Files { given: locked(&self.given).clone().into(), ..files }
+    }
+
+    /// The run has read this file by another way.
+    pub fn note_given(&self, path: &Path) {
+        locked(&self.given).push(path.into());
+    }
+
+    /// Those of all files that the run has read, or tried to.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = locked(&self.given).clone();
+        paths.extend(locked(&self.asked).keys().cloned());
+        paths
     }
 
     pub fn watch(&self, path: &Path) {
@@ -69,31 +97,77 @@ impl Files {
 
     /// Reads the file that a script in `folder` calls `name`.
     pub fn read(&self, folder: &Path, name: &str, most_bytes: usize) -> Fallible<File> {
+        self.keep(&self.find(folder, name)?, most_bytes)
+    }
+
+    /// As `read`, for an image or another asset. A film may have more of those than memory holds.
+    pub fn open(&self, folder: &Path, name: &str) -> Fallible<LazyFile> {
+        let mut file = self.find(folder, name)?;
+        let length = file.stamp.map_or(0, |stamp| stamp.length);
+        let total = self.asset_bytes.load(Ordering::Relaxed).saturating_add(length);
+        if file.kept.is_none() && total <= limits::KEPT_ASSET_FILE_BYTES {
+            file.kept = Some(self.keep(&file, limits::DATA_FILE_BYTES)?.bytes);
+            self.asset_bytes.fetch_add(length, Ordering::Relaxed);
+        }
+        Ok(file)
+    }
+
+    fn find(&self, folder: &Path, name: &str) -> Fallible<LazyFile> {
         let path = folder.join(name);
         self.watch(&path);
-        let failed = |error| unreadable(&*self.system, &path, name, &error);
-        let real_path = self.system.real_path(&path).map_err(failed)?;
+        let real_path = self.system.real_path(&path);
+        let real_path =
+            real_path.map_err(|error| unreadable(&*self.system, &path, name, &error))?;
         if !locked(&self.roots).iter().any(|root| real_path.starts_with(root)) {
             return Err(Diagnostic::error(format!("`{name}` is outside what a script may read"))
                 .label("not below the script's folder or the working folder")
                 .help("allow its folder with `--root FOLDER`"));
         }
-        if let Some(file) = locked(&self.read).get(&real_path) {
-            return Ok(file.clone());
-        }
-        // Opening a pipe or a device could wait for ever.
-        if !self.system.is_file(&real_path) {
-            return Err(Diagnostic::error(format!("cannot read `{name}`: it is not a file")));
-        }
-        let reader = self.system.open(&real_path).map_err(failed)?;
-        let bytes: Arc<[u8]> = read_at_most(reader, name, most_bytes)?.into();
-        let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes);
-        let file = File { real_path: real_path.clone(), bytes, digest };
-        Ok(locked(&self.read).entry(real_path).or_insert(file).clone())
+        let kept = locked(&self.read).get(&real_path).map(|file| file.bytes.clone());
+        // It may have been made since it was first asked for.
+        let stamp = locked(&self.asked)[&path].or_else(|| self.system.stamp(&path));
+        Ok(LazyFile { system: self.system.clone(), real_path, name: name.into(), stamp, kept })
+    }
+
+    fn keep(&self, file: &LazyFile, most_bytes: usize) -> Fallible<File> {
+        let bytes = file.kept.clone().map_or_else(|| file.read(most_bytes), Ok)?;
+        let read = File { real_path: file.real_path.clone(), bytes };
+        Ok(locked(&self.read).entry(file.real_path.clone()).or_insert(read).clone())
     }
 }
 
-pub(super) fn read_at_most(reader: impl Read, name: &str, most_bytes: usize) -> Fallible<Vec<u8>> {
+impl LazyFile {
+    /// Always the same ones, or an error.
+    pub fn bytes(&self) -> Fallible<Arc<[u8]>> {
+        if let Some(bytes) = &self.kept {
+            return Ok(bytes.clone());
+        }
+        let bytes = self.read(limits::DATA_FILE_BYTES)?;
+        if self.system.stamp(&self.real_path) != self.stamp {
+            let message = format!("`{}` has changed while it was in use", self.name);
+            return Err(Diagnostic::error(message).help("run the script again"));
+        }
+        Ok(bytes)
+    }
+
+    /// How much memory it holds.
+    pub fn kept_bytes(&self) -> usize {
+        self.kept.as_ref().map_or(0, |bytes| bytes.len())
+    }
+
+    fn read(&self, most_bytes: usize) -> Fallible<Arc<[u8]>> {
+        let LazyFile { system, real_path, name, .. } = self;
+        // Opening a pipe or a device could wait for ever.
+        if system.stamp(real_path).is_some() && !system.is_file(real_path) {
+            return Err(Diagnostic::error(format!("cannot read `{name}`: it is not a file")));
+        }
+        let reader = system.open(real_path);
+        let reader = reader.map_err(|error| unreadable(&**system, real_path, name, &error))?;
+        Ok(read_at_most(reader, name, most_bytes)?.into())
+    }
+}
+
+pub fn read_at_most(reader: impl Read, name: &str, most_bytes: usize) -> Fallible<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = reader.take(most_bytes as u64 + 1).read_to_end(&mut bytes);
     read.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {}", reason(&error))))?;

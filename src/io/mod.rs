@@ -3,6 +3,9 @@
 pub mod atomic;
 pub mod file_system;
 pub mod files;
+pub mod inputs;
+#[cfg(not(target_family = "wasm"))]
+pub mod rewrite;
 pub mod scripts;
 pub mod table;
 pub mod text;

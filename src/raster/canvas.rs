@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
+use kurbo::Size;
+
 use super::direct::{BAND_HEIGHT, CommandList};
 
 /// RGBA with premultiplied alpha, row by row.
@@ -58,6 +60,10 @@ impl Canvas {
             changes: 1,
             bands_changed: vec![1; height.div_ceil(BAND_HEIGHT)],
         }
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.width as f64, self.height as f64)
     }
 
     pub fn pixels(&self) -> &[[u8; 4]] {

@@ -1,12 +1,12 @@
 //! Masks and effects, which are drawn apart and then laid on the canvas.
 
-use kurbo::{Affine, Point, Rect, Shape as _};
-use vello_cpu::peniko::ImageQuality;
+use kurbo::{Affine, Point, Rect, Shape as _, Size};
+use vello_cpu::peniko::{Extend, ImageQuality};
 
 use super::painter::Painter;
 use super::paints::{self, scaled};
 use super::{Canvas, blur};
-use crate::display::{Effect, Group, Item, ink_of, magnification, moved_by};
+use crate::display::{Effect, Group, Item, any_blends, ink_of, magnification, moved_by};
 use crate::motion::color::Color;
 
 /// A part of the canvas, drawn with one pixel for every `step` × `step` of the canvas's.
@@ -18,7 +18,7 @@ pub struct Region {
 
 impl Region {
     /// On the canvas's grid, so that what moves slowly does not shimmer. `None` if it is empty.
-    fn around(rect: Rect, step: f64) -> Option<Region> {
+    pub fn around(rect: Rect, step: f64) -> Option<Region> {
         let rect = rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step);
         (rect.is_finite()
             && rect.area() > 0.0
@@ -30,7 +30,7 @@ impl Region {
         Affine::scale(self.step).then_translate(self.rect.origin().to_vec2())
     }
 
-    fn draw(self, transform: Affine, paint: impl FnOnce(&mut Painter, Affine)) -> Canvas {
+    pub fn draw(self, transform: Affine, paint: impl FnOnce(&mut Painter, Affine)) -> Canvas {
         let size = (self.rect.size() / self.step).round();
         let mut canvas = Canvas::new(size.width as usize, size.height as usize);
         let mut painter = Painter::new(canvas.width, canvas.height);
@@ -38,6 +38,13 @@ impl Region {
         painter.finish(&mut canvas);
         canvas
     }
+}
+
+/// By how much a layer of this many pixels must be scaled to be worth its memory. At most 1.
+pub fn affordable_share(size: Size) -> f64 {
+    const MOST_PIXELS: f64 = 16e6;
+    const LONGEST_SIDE: f64 = 16_000.0;
+    (MOST_PIXELS / size.area()).sqrt().min(LONGEST_SIDE / size.max_side()).min(1.0)
 }
 
 /// How to draw a blur or a shadow. A wide one is done on a small picture, so its cost does not grow with its radius.
@@ -50,25 +57,35 @@ pub struct Softening {
 }
 
 impl Softening {
-    pub fn shows(effect: Effect, transform: Affine) -> bool {
+    pub fn shows(effect: &Effect, transform: Affine) -> bool {
         match effect {
-            Effect::Blur(blur) => blur * magnification(transform) > 0.05,
+            Effect::Blur(blur) => blur * transform.spectral_norm() > 0.05,
             Effect::Shadow { color, .. } => color.alpha() > 0.0,
+            Effect::Filter(_) | Effect::Tiles(_) => true,
         }
+    }
+
+    /// Whether it is a blur or a shadow that spreads about as far each way on the canvas.
+    pub fn is_round(effect: &Effect, transform: Affine) -> bool {
+        let (Effect::Blur(blur) | Effect::Shadow { blur, .. }) = *effect else { return false };
+        let longest = transform.spectral_norm();
+        let shortest = transform.determinant().abs() / longest;
+        longest < 1.02 * shortest || blur * (longest - shortest) < 0.1
     }
 
     /// Also gives the transform to draw with. `None` if nothing of it is in view.
     pub fn new(
-        effect: Effect,
+        effect: &Effect,
         items: &[Item],
         transform: Affine,
         view: Rect,
     ) -> Option<(Softening, Affine)> {
-        let (blur, tint, transform) = match effect {
+        let (blur, tint, transform) = match *effect {
             Effect::Blur(blur) => (blur, None, transform),
             Effect::Shadow { offset, blur, color } => {
                 (blur, Some(color), transform.then_translate(moved_by(transform, offset)))
             }
+            Effect::Filter(_) | Effect::Tiles(_) => return None,
         };
         let deviation = (blur * magnification(transform)).min(1e7);
         let step = (deviation / 2.0).max(1.0).log2().floor().exp2();
@@ -135,26 +152,53 @@ impl Painter {
             let share = if mask.by_luminance { luminance() } else { alpha };
             *pixel = pixel.map(|channel| scaled(channel, share));
         }
-        self.lay(&content, region);
+        self.lay(&content, region, Affine::IDENTITY);
     }
 
     fn with_effect(&mut self, group: &Group, transform: Affine) {
-        let effect = group.effect.filter(|effect| Softening::shows(*effect, transform));
-        if let Some((softening, moved)) =
-            effect.and_then(|effect| Softening::new(effect, &group.items, transform, self.view))
-        {
-            self.lay(&softening.draw(&group.items, moved), softening.region);
+        let items = &group.items;
+        let Some(effect) = &group.effect else { return self.items(items, transform) };
+        let shows = Softening::shows(effect, transform);
+        match effect {
+            _ if !shows => {}
+            Effect::Blur(blur) | Effect::Shadow { blur, .. } => {
+                self.softened(effect, *blur, items, transform)
+            }
+            Effect::Filter(filter) => self.filtered(filter, items, transform),
+            Effect::Tiles(tiles) => self.tiled(*tiles, items, transform),
         }
-        if effect.is_none_or(Effect::keeps_original) {
-            self.items(&group.items, transform);
+        match (!shows || effect.keeps_original(), any_blends(items)) {
+            // They must not blend with their own shadow.
+            (true, true) => self.in_layer(1.0, |this| this.items(items, transform)),
+            (true, false) => self.items(items, transform),
+            (false, _) => {}
         }
     }
 
-    fn lay(&mut self, canvas: &Canvas, region: Region) {
-        let brush = paints::image_brush(
-            paints::pixmap(canvas),
-            if region.step == 1.0 { ImageQuality::Low } else { ImageQuality::Medium },
-        );
-        self.fill(&region.rect.to_path(0.0), Affine::IDENTITY, false, brush, region.to_canvas());
+    /// A blur is round in the group's own coordinates, so a stretched one is drawn round and then stretched.
+    fn softened(&mut self, effect: &Effect, blur: f64, items: &[Item], transform: Affine) {
+        let mut round = transform;
+        let mut rest = Affine::IDENTITY;
+        if !Softening::is_round(effect, transform) {
+            let Some(ink) = ink_of(items, Affine::IDENTITY) else { return };
+            let view = transform.inverse().transform_rect_bbox(self.view);
+            let seen = ink.size().min(view.size()) + Size::new(6.0 * blur, 6.0 * blur);
+            // More than four pixels to a deviation are never drawn.
+            let needed = transform.spectral_norm().min(4.0 / blur);
+            round = Affine::scale(needed * affordable_share(seen * needed));
+            rest = transform * round.inverse();
+        }
+        let view = rest.inverse().transform_rect_bbox(self.view);
+        if let Some((softening, moved)) = Softening::new(effect, items, round, view) {
+            self.lay(&softening.draw(items, moved), softening.region, rest);
+        }
+    }
+
+    /// `rest` is the way from the region's coordinates to the canvas's.
+    pub fn lay(&mut self, canvas: &Canvas, region: Region, rest: Affine) {
+        let is_on_grid = region.step == 1.0 && rest == Affine::IDENTITY;
+        let quality = if is_on_grid { ImageQuality::Low } else { ImageQuality::Medium };
+        let brush = paints::image_brush(paints::pixmap(canvas), quality, Extend::Pad);
+        self.fill(&region.rect.to_path(0.0), rest, false, brush, region.to_canvas());
     }
 }

@@ -4,17 +4,22 @@
 mod blur;
 mod canvas;
 mod direct;
+mod filters;
+mod images;
 mod layers;
 mod painter;
 mod paints;
 mod polygon;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use kurbo::{Affine, Size};
 
 pub use canvas::Canvas;
+pub use images::LoadedImages;
 
+use crate::base::diagnostic::Fallible;
 use crate::display::{Content, Geometry, Item, Paint, Picture, Shape};
 use painter::Painter;
 
@@ -24,6 +29,8 @@ pub struct Rasterizer {
     direct: direct::Direct,
     painter: Option<Painter>,
     threads: usize,
+    /// Those of the last frame, which the next one is likely to need.
+    images: LoadedImages,
 }
 
 impl Rasterizer {
@@ -37,11 +44,13 @@ impl Rasterizer {
         Rasterizer::on_threads(cores())
     }
 
-    /// Stretches `picture` over the whole canvas.
-    pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) {
+    /// Stretches `picture` over the whole canvas. It fails only if an image in view cannot be decoded.
+    pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) -> Fallible<()> {
+        self.images = load_images(picture, canvas.size())?;
         if !self.direct.draw(picture, to_canvas(picture, canvas), canvas, self.threads) {
             self.draw_through_vello(picture, canvas);
         }
+        Ok(())
     }
 
     fn draw_through_vello(&mut self, picture: &Picture, canvas: &mut Canvas) {
@@ -64,9 +73,17 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from).min(8)
 }
 
+/// Decodes what drawing `picture` on a canvas of this size will need.
+pub fn load_images(picture: &Picture, canvas: Size) -> Fallible<LoadedImages> {
+    LoadedImages::of(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
+}
+
 fn to_canvas(picture: &Picture, canvas: &Canvas) -> Affine {
-    let Size { width, height } = picture.size;
-    Affine::scale_non_uniform(canvas.width as f64 / width, canvas.height as f64 / height)
+    stretch(picture.size, canvas.size())
+}
+
+fn stretch(from: Size, to: Size) -> Affine {
+    Affine::scale_non_uniform(to.width / from.width, to.height / from.height)
 }
 
 fn background_item(picture: &Picture, paint: &Paint) -> Item {

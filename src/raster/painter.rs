@@ -1,14 +1,12 @@
 //! Walks a display list, and hands its shapes to vello.
 
-use std::sync::Arc;
-
 use kurbo::{Affine, BezPath, Rect};
-use vello_cpu::peniko::{Fill, ImageQuality};
+use vello_cpu::peniko::{Extend, Fill, ImageQuality};
 use vello_cpu::{PaintType, PixmapMut, RenderContext, RenderSettings, Resources};
 
-use super::{Canvas, paints, polygon};
+use super::{Canvas, images, paints, polygon};
 use crate::base::limits;
-use crate::display::{Bitmap, Content, Geometry, Group, Item, Shape};
+use crate::display::{Content, Geometry, Group, Image, Item, Sampling, Shape, any_blends};
 use crate::geometry::stroking;
 
 pub struct Painter {
@@ -61,9 +59,7 @@ impl Painter {
             Content::Group(group) => limits::with_stack(|| self.group(group, transform, opacity)),
             _ if !content.ink(transform).is_some_and(|ink| ink.overlaps(self.view)) => {}
             Content::Shape(shape) => self.shape(shape, transform, opacity),
-            Content::Image(bitmap, rect) => {
-                self.faded(opacity, |this| this.image(bitmap, *rect, transform))
-            }
+            Content::Image(image) => self.faded(opacity, |this| this.image(image, transform)),
         }
     }
 
@@ -71,6 +67,10 @@ impl Painter {
         if opacity == 1.0 {
             return paint(self);
         }
+        self.in_layer(opacity, paint);
+    }
+
+    pub fn in_layer(&mut self, opacity: f32, paint: impl FnOnce(&mut Self)) {
         self.context.push_layer(None, None, Some(opacity), None, None);
         paint(self);
         self.context.pop_layer();
@@ -116,27 +116,31 @@ impl Painter {
         self.context.set_fill_rule(if even_odd { Fill::EvenOdd } else { Fill::NonZero });
     }
 
-    fn image(&mut self, bitmap: &Arc<Bitmap>, rect: Rect, transform: Affine) {
-        let fit = |width: f64, height: f64| {
-            Affine::scale_non_uniform(rect.width() / width, rect.height() / height)
-                .then_translate(rect.origin().to_vec2())
+    fn image(&mut self, image: &Image, transform: Affine) {
+        // The rasteriser has loaded those in view already, and has reported any error.
+        let pixmap = (image.rect.area() > 0.0).then(|| images::pixmap_for(image, transform));
+        let Some(Ok(pixmap)) = pixmap else { return };
+        let scale = images::scale_of(image, transform);
+        let quality = match image.sampling {
+            Sampling::Nearest if scale > 0.999 => ImageQuality::Low,
+            Sampling::Cubic if scale > 1.001 => ImageQuality::High,
+            _ => ImageQuality::Medium,
         };
-        let scale = (transform * fit(bitmap.width.into(), bitmap.height.into())).spectral_norm();
-        if let Some(pixmap) = paints::reduced(bitmap, scale).filter(|_| rect.area() > 0.0) {
-            let to_rect = fit(pixmap.width().into(), pixmap.height().into());
-            self.fill(
-                &Geometry::Rect(rect, 0.0).outline().path,
-                transform,
-                false,
-                paints::image_brush(pixmap, ImageQuality::Medium),
-                to_rect,
-            );
-        }
+        let to_rect = images::fit(image, pixmap.width().into(), pixmap.height().into());
+        let brush = paints::image_brush(pixmap, quality, Extend::Pad);
+        self.fill(
+            &Geometry::Rect(image.rect, 0.0).outline().path,
+            transform,
+            false,
+            brush,
+            to_rect,
+        );
     }
 
     fn group(&mut self, group: &Group, transform: Affine, opacity: f32) {
         let blend = group.blend.map(paints::blend_mode);
-        let needs_layer = opacity < 1.0 || blend.is_some() || is_clipped_as_one(group);
+        let needs_layer =
+            opacity < 1.0 || blend.is_some() || group.is_isolated || is_clipped_as_one(group);
         if let Some(clip) = &group.clip {
             self.trace(
                 &clip.geometry.outline().path,
@@ -169,7 +173,7 @@ impl Painter {
 fn is_clipped_as_one(group: &Group) -> bool {
     group.clip.is_some()
         && !is_one_draw(group)
-        && !group.items.iter().any(|item| blends_with_backdrop(&item.content))
+        && (group.effect.is_some() || !any_blends(&group.items))
 }
 
 fn is_one_draw(group: &Group) -> bool {
@@ -180,10 +184,4 @@ fn is_one_draw(group: &Group) -> bool {
             Content::Image(..) => true,
             Content::Group(_) => false,
         }
-}
-
-pub fn blends_with_backdrop(content: &Content) -> bool {
-    let Content::Group(group) = content else { return false };
-    group.blend.is_some()
-        || limits::with_stack(|| group.items.iter().any(|item| blends_with_backdrop(&item.content)))
 }

@@ -1,5 +1,5 @@
 //! The files that nodes name. Each is decoded when it is first needed, and outlives a rewind and a
-//! reload for as long as its bytes stay the same and the budget has room.
+//! reload for as long as its file is not saved again and the budget has room.
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use crate::base::diagnostic::Fallible;
 use crate::base::source::Sources;
 use crate::base::{limits, locked};
-use crate::io::files::{File, Files};
+use crate::io::file_system::Stamp;
+use crate::io::files::{Files, LazyFile};
 use crate::value::Store;
 
 pub trait Asset: Any + Send + Sync {
@@ -48,7 +49,7 @@ struct Input {
     folder: PathBuf,
     name: String,
     /// `None` if it could not be read.
-    digest: Option<u64>,
+    stamp: Option<Stamp>,
 }
 
 /// One run's way to the cache.
@@ -62,7 +63,8 @@ pub struct Assets {
 
 /// What a decoder gets: its file, and a way to those that the file names.
 pub struct AssetFile<'a> {
-    file: File,
+    file: LazyFile,
+    bytes: Arc<[u8]>,
     folder: &'a Path,
     files: &'a Files,
     linked: Mutex<Vec<Input>>,
@@ -95,7 +97,8 @@ impl AssetCache {
         contents.bytes += bytes;
         contents.bytes -= contents.entries.insert(key, entry).map_or(0, |stale| stale.bytes);
         if contents.bytes > self.budget {
-            contents.evict(self.budget);
+            // With some room to spare, since each look goes through them all.
+            contents.evict(self.budget / 8 * 7);
         }
     }
 }
@@ -134,27 +137,53 @@ impl Assets {
         {
             return Ok(asset);
         }
-        let file = self.files.read(&source.folder, name, limits::DATA_FILE_BYTES)?;
-        let own =
-            Input { folder: source.folder.clone(), name: name.into(), digest: Some(file.digest) };
-        let folder = key.1.parent().unwrap_or(&source.folder);
-        let file = AssetFile { file, folder, files: &self.files, linked: Mutex::default() };
-        let asset = Arc::new(decode(&file)?);
-        let made_from: Arc<[Input]> =
-            [own].into_iter().chain(locked(&file.linked).drain(..)).collect();
+        let (asset, made_from) = self.decode(&source.folder, name, decode)?;
+        let asset = Arc::new(asset);
         self.checked.borrow_mut().insert(key.clone(), made_from.clone());
         self.cache.insert(key, asset.clone(), made_from);
         Ok(asset)
     }
 
-    /// Reading the files again also shows that this run may, and has them watched.
+    /// As `load`, for what is not worth keeping.
+    pub(super) fn load_afresh<T>(
+        &self,
+        node: &Store,
+        name: &str,
+        decode: impl FnOnce(&AssetFile) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let source = self.sources.borrow().get(node.span().file).clone();
+        self.decode(&source.folder, name, decode).map(|(asset, _)| asset)
+    }
+
+    fn decode<T>(
+        &self,
+        folder: &Path,
+        name: &str,
+        decode: impl FnOnce(&AssetFile) -> Fallible<T>,
+    ) -> Fallible<(T, Arc<[Input]>)> {
+        let file = self.files.open(folder, name)?;
+        let own = Input { folder: folder.into(), name: name.into(), stamp: file.stamp };
+        let path = folder.join(name);
+        let file = AssetFile {
+            bytes: file.bytes()?,
+            file,
+            folder: path.parent().unwrap_or(folder),
+            files: &self.files,
+            linked: Mutex::default(),
+        };
+        let asset = decode(&file)?;
+        let made_from = [own].into_iter().chain(locked(&file.linked).drain(..)).collect();
+        Ok((asset, made_from))
+    }
+
+    /// Opening the files again also shows that this run may, and has them watched.
     fn is_up_to_date(&self, key: &Key, made_from: Arc<[Input]>) -> bool {
         if self.checked.borrow().get(key).is_some_and(|known| Arc::ptr_eq(known, &made_from)) {
             return true;
         }
         let is_same = |input: &Input| {
-            let file = self.files.read(&input.folder, &input.name, limits::DATA_FILE_BYTES);
-            file.ok().map(|file| file.digest) == input.digest
+            let file = self.files.open(&input.folder, &input.name);
+            file.ok().and_then(|file| file.stamp) == input.stamp
         };
         let is_up_to_date = made_from.iter().all(is_same);
         if is_up_to_date {
@@ -166,14 +195,19 @@ impl Assets {
 
 impl AssetFile<'_> {
     pub fn bytes(&self) -> &Arc<[u8]> {
-        &self.file.bytes
+        &self.bytes
+    }
+
+    /// For reading it again later.
+    pub fn lazy(&self) -> &LazyFile {
+        &self.file
     }
 
     /// Reads a file that this one names.
     pub fn read_linked(&self, name: &str) -> Fallible<Arc<[u8]>> {
-        let file = self.files.read(self.folder, name, limits::DATA_FILE_BYTES);
-        let digest = file.as_ref().ok().map(|file| file.digest);
-        locked(&self.linked).push(Input { folder: self.folder.into(), name: name.into(), digest });
-        Ok(file?.bytes)
+        let file = self.files.open(self.folder, name);
+        let stamp = file.as_ref().ok().and_then(|file| file.stamp);
+        locked(&self.linked).push(Input { folder: self.folder.into(), name: name.into(), stamp });
+        file?.bytes()
     }
 }

@@ -132,7 +132,7 @@ impl Reader<'_> {
         let mask = self.object(node, MASK)?.map(|mask| self.item(&mask)).transpose()?;
         let items = vec![Item::piece(content)];
         let effect = self.effect(node)?;
-        if effect.is_some_and(Effect::keeps_original) {
+        if effect.as_ref().is_some_and(Effect::keeps_original) {
             check_shadow_around(&items).at(node.span())?;
         }
         Ok(Content::Group(Box::new(Group {
@@ -141,6 +141,7 @@ impl Reader<'_> {
             clip: self.object(node, CLIP)?.map(|it| clip::region(self, &it)).transpose()?.flatten(),
             mask: mask.map(|item| Mask { items: item.into_iter().collect(), by_luminance: false }),
             blend: self.choice(node, BLEND_MODE)?.and_then(blend_mode),
+            is_isolated: false,
         })))
     }
 }

@@ -26,6 +26,7 @@ pub use assets::{AssetCache, Assets};
 pub use objects::{note_assigned, takes_input, takes_presses};
 pub use origins::{Origin, Origins};
 pub use reader::Reader;
+pub use svg::listen_to_log;
 
 use crate::catalog::{Attr, BaseType, Class, Role};
 use crate::motion::color::Space;

@@ -19,6 +19,8 @@ pub struct Reader<'a> {
     pub(super) scene: &'a Scene,
     depth: usize,
     visits: usize,
+    /// How many Image nodes it has drawn.
+    pub(super) images: usize,
     pub(super) memory: memory::Meter,
     /// Each node that was drawn, by its serial, if someone wants to know.
     pub(super) drawn: Option<FxHashMap<u64, Rc<Store>>>,
@@ -35,6 +37,7 @@ impl<'a> Reader<'a> {
             scene,
             depth: 0,
             visits: 0,
+            images: 0,
             memory: memory::Meter::default(),
             drawn: None,
             origins: None,

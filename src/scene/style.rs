@@ -108,7 +108,7 @@ fn nested_shadows(items: &[Item]) -> usize {
     let within = |item: &Item| match &item.content {
         Content::Group(group) => limits::with_stack(|| {
             let in_mask = group.mask.as_ref().map_or(0, |mask| nested_shadows(&mask.items));
-            usize::from(group.effect.is_some_and(Effect::keeps_original))
+            usize::from(group.effect.as_ref().is_some_and(Effect::keeps_original))
                 + nested_shadows(&group.items).max(in_mask)
         }),
         _ => 0,

@@ -10,7 +10,7 @@ use crate::export;
 use crate::interpreter::Settings;
 use crate::io::file_system::Memory;
 use crate::io::files::Files;
-use crate::raster::Canvas;
+use crate::raster::{self, Canvas};
 use crate::runtime::{Replay, RunConfig};
 use crate::scene::AssetCache;
 
@@ -33,7 +33,7 @@ fn replay(script: &str, files: &[(&str, &[u8])], assets: &Arc<AssetCache>) -> Re
 fn shown_at(replay: &mut Replay, seconds: i64) -> Weak<Bitmap> {
     fn find(items: &[Item]) -> Option<Weak<Bitmap>> {
         items.iter().find_map(|item| match &item.content {
-            Content::Image(bitmap, _) => Some(Arc::downgrade(bitmap)),
+            Content::Image(image) => Some(Arc::downgrade(&image.bitmap)),
             Content::Group(group) => find(&group.items),
             Content::Shape(_) => None,
         })
@@ -65,12 +65,14 @@ fn a_picture_is_not_decoded_until_it_is_seen() {
         assert(photo.width == 64); at (1s) { photo.opacity => 1 }";
     let mut replay = replay(script, &[("a.png", &whole[..whole.len() - 24])], &Arc::default());
     assert!(replay.picture_at(Time::ZERO).unwrap().items.is_empty());
-    assert!(replay.picture_at(Time::SECOND).err().unwrap().summary().contains("is damaged"));
+    let seen = replay.picture_at(Time::SECOND).unwrap();
+    let error = raster::load_images(&seen, kurbo::Size::new(640.0, 360.0)).err().unwrap();
+    assert!(error.message.contains("is damaged"), "{}", error.message);
 }
 
 #[test]
 fn the_least_recently_used_go_when_the_budget_is_spent() {
-    let picture = png(100);
+    let picture = [png(4), vec![0; 100_000]].concat();
     let files = ["0.png", "1.png", "2.png"].map(|name| (name, &picture[..]));
     let script = "Stage { content: Image { src: bind '{[0, 1, 0, 2][now / 1s]}.png' } }";
     let room_for_two = Arc::new(AssetCache::with_budget(250_000));

@@ -53,7 +53,8 @@ pub fn run(text: &str) {
             replay.seek(due)?;
         }
         if replay.session.stage_span().is_some() {
-            Rasterizer::default().draw(&replay.picture_at(replay.now())?, &mut Canvas::new(48, 27));
+            Rasterizer::default()
+                .draw(&replay.picture_at(replay.now())?, &mut Canvas::new(48, 27))?;
         }
         Ok(())
     });

@@ -7,10 +7,11 @@ use super::print;
 use crate::app::terminal;
 use crate::base::diagnostic::Failure;
 use crate::base::source::Sources;
-use crate::io::{atomic, scripts};
+use crate::io::rewrite::rewrite;
+use crate::io::scripts;
 use crate::syntax;
 
-/// Gives whether every file could be read, and with `only_checks` whether each was formatted already.
+/// Gives whether every file could be read and written, and with `only_checks` whether each was formatted already.
 pub fn fmt(paths: &[PathBuf], only_checks: bool) -> Result<bool, Failure> {
     let mut is_well = true;
     for path in paths.iter().flat_map(|path| {
@@ -23,7 +24,12 @@ pub fn fmt(paths: &[PathBuf], only_checks: bool) -> Result<bool, Failure> {
                 is_well = false;
                 print(&format!("{} is not formatted\n", path.display()))?;
             }
-            Ok((_, new)) => atomic::write_file(&path, new.as_bytes())?,
+            Ok((_, new)) => {
+                if let Err(error) = rewrite(&path, new.as_bytes()) {
+                    is_well = false;
+                    terminal::show(&error.into());
+                }
+            }
             Err(failure) => {
                 is_well = false;
                 terminal::show(&failure);

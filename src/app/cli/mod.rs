@@ -5,6 +5,7 @@ mod check;
 mod fmt;
 mod new;
 mod sample;
+mod signals;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
@@ -12,13 +13,11 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{memory_limit, terminal};
+use super::{memory_limit, recordings, terminal};
 use crate::app::player::{self, Console, Player, recorder};
 use crate::app::progress::Progress;
 use crate::app::{lsp, repl};
@@ -30,55 +29,33 @@ use crate::export::{self, Format, Request};
 use crate::ide::manual;
 use crate::interpreter::{Output, Settings};
 use crate::io::files::Files;
-use crate::io::{atomic, scripts, unwritable};
+use crate::io::{scripts, unwritable};
 use crate::runtime::{Replay, RunConfig, input};
 use crate::syntax::WrittenTime;
 use arguments::{Command, CommandLine, Render, RunArguments, ScriptOptions};
 
-const INTERRUPTED: u8 = 130;
-/// After Ctrl-C, how long the command has to tidy up and end by itself.
-const GRACE: Duration = Duration::from_secs(2);
-
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     memory::set_limit(memory_limit::check);
+    crate::scene::listen_to_log();
     let command =
         CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect()))
             .command;
     let is_prompt = matches!(command, Command::Repl { .. }) && io::stdin().is_terminal();
-    let interrupt = catch_interrupts(is_prompt);
+    let interrupt = signals::catch(is_prompt);
     let outcome = execute(command, &interrupt);
     let flushed = io::stdout().flush().map_err(|error| Failure::from(unwritable(&error)));
     match outcome.and_then(|is_success| flushed.map(|()| is_success)) {
         Ok(is_success) => ExitCode::from(u8::from(!is_success)),
         Err(failure) => match failure.severity() {
             Severity::ClosedPipe => ExitCode::SUCCESS,
-            Severity::Interrupted => ExitCode::from(INTERRUPTED),
+            Severity::Interrupted => ExitCode::from(signals::INTERRUPTED),
             _ => {
                 terminal::show(&failure);
                 ExitCode::FAILURE
             }
         },
     }
-}
-
-/// The flag that Ctrl-C sets. At a prompt it only stops an evaluation; elsewhere it ends the command.
-fn catch_interrupts(is_prompt: bool) -> Arc<AtomicBool> {
-    let interrupt = Arc::new(AtomicBool::new(false));
-    let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
-    if !is_prompt {
-        let _ = signal_hook::flag::register(SIGTERM, interrupt.clone());
-        let flag = interrupt.clone();
-        // A command that waits for input never looks at the flag.
-        std::thread::spawn(move || {
-            while !flag.load(Ordering::Relaxed) {
-                std::thread::sleep(GRACE / 8);
-            }
-            std::thread::sleep(GRACE);
-            std::process::exit(INTERRUPTED.into());
-        });
-    }
-    interrupt
 }
 
 /// Gives whether it succeeded, having shown why if not.
@@ -95,8 +72,11 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
             let mut over = over
                 .map(|file| script.replay(&file, interrupt, Some(Console::Standard.output())))
                 .transpose()?;
+            let files =
+                over.as_ref().map_or(Arc::new(Files::below([])), |it| it.config.files.clone());
+            recordings::check_destination(&output, &files)?;
             let drag = recorder::record(over.as_mut(), interrupt)?;
-            atomic::write_file(&output, drag.to_csv().as_bytes())?;
+            recordings::save(&output, &drag.to_csv(), &files)?;
             terminal::notice(&format!("wrote {} samples to {}", drag.0.len(), output.display()));
         }
         Command::Fmt { files, check } => return fmt::fmt(&files, check),
@@ -157,6 +137,7 @@ impl ScriptOptions {
             RunConfig::new(settings, Files::below(self.root.iter().cloned().chain([".".into()])));
         if let Some(path) = &self.input {
             let events = scripts::read_script(path)?;
+            config.files.note_given(path);
             config.input = input::from_csv(&events.text, &events.name)?;
         }
         Ok(config)
@@ -169,8 +150,13 @@ impl ScriptOptions {
         interrupt: &Arc<AtomicBool>,
         output: Option<Output>,
     ) -> Result<Replay, Failure> {
-        let mut replay =
-            Replay::new(self.config(interrupt)?.with_script(read_script(file)?), output);
+        let config = self.config(interrupt)?.with_script(read_script(file)?);
+        config.files.note_given(if file == Path::new("-") {
+            Path::new("/dev/stdin")
+        } else {
+            file
+        });
+        let mut replay = Replay::new(config, output);
         let outcome = replay.seek(Time::ZERO);
         with_warnings(&mut replay, outcome).map(|()| replay)
     }
@@ -203,9 +189,13 @@ fn run(options: &RunArguments, interrupt: &Arc<AtomicBool>) -> Result<(), Failur
         presents: options.present,
         record_input: options.record_input.clone(),
     };
+    let files = config.files.clone();
     let mut player = Player::new(config, settings, Console::Standard);
     if !player.load(interrupt)? {
         return player.call(move |replay| run_headless(replay, until), interrupt)?;
+    }
+    if let Some(output) = &options.record_input {
+        recordings::check_destination(output, &files)?;
     }
     player.options.until =
         player.call(move |replay| until.map(|until| until.at(replay.session.fps())), interrupt)?;

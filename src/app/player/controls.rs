@@ -147,7 +147,7 @@ impl Player {
         let picture = self.screen.picture();
         let mut canvas =
             Canvas::new(picture.size.width.round() as usize, picture.size.height.round() as usize);
-        Rasterizer::default().draw(picture, &mut canvas);
+        let drawn = Rasterizer::default().draw(picture, &mut canvas);
         let stem = self
             .options
             .script
@@ -157,11 +157,13 @@ impl Player {
         let names = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
         let path =
             names.into_iter().find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        let notice =
-            match export::png_bytes(&canvas).and_then(|bytes| atomic::write_file(&path, &bytes)) {
-                Ok(()) => format!("saved {}", path.display()),
-                Err(error) => error.message.clone(),
-            };
+        let notice = match drawn
+            .and_then(|()| export::png_bytes(&canvas))
+            .and_then(|bytes| atomic::write_file(&path, &bytes))
+        {
+            Ok(()) => format!("saved {}", path.display()),
+            Err(error) => error.message.clone(),
+        };
         self.console.notice(&notice);
         self.notice = Some((notice, Instant::now()));
     }

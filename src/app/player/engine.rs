@@ -12,6 +12,7 @@ use crate::base::diagnostic::Failure;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::display::Picture;
+use crate::raster::{self, LoadedImages};
 use crate::runtime::input::{Action, Event};
 use crate::runtime::{Replay, RunConfig, SceneLength};
 use crate::timeline::Mark;
@@ -85,6 +86,7 @@ impl Engine {
             let mut worker = Worker {
                 replay: Replay::new(config, Some(console.output())),
                 frame: Frame::default(),
+                images: LoadedImages::default(),
                 console,
                 clock_changes: 0,
             };
@@ -142,6 +144,7 @@ impl Drop for Engine {
 struct Worker {
     replay: Replay,
     frame: Frame,
+    images: LoadedImages,
     console: Console,
     clock_changes: u64,
 }
@@ -217,6 +220,11 @@ impl Worker {
                 true => session.picture_with_pressable(),
                 false => session.picture().map(|picture| (picture, FxHashSet::default())),
             };
+            // Here, so that decoding does not hold up the window.
+            let drawn = drawn.and_then(|(picture, pressable)| {
+                self.images = raster::load_images(&picture, picture.size)?;
+                Ok((picture, pressable))
+            });
             match drawn {
                 Ok((picture, pressable)) => {
                     frame.picture = Some(picture);

@@ -21,10 +21,10 @@ use std::time::{Duration, Instant};
 pub use console::Console;
 pub use engine::Job;
 
+use crate::app::recordings;
 use crate::base::diagnostic::{Diagnostic, Failure, Severity};
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::io::atomic;
 use crate::runtime::input::{self, Action, Event};
 use crate::runtime::{Replay, RunConfig, SceneLength};
 use engine::{Engine, Frame, Request};
@@ -189,7 +189,8 @@ impl Player {
                 self.engine.interrupt();
                 self.input_so_far()
             });
-            atomic::write_file(&path, input::to_csv(&events.unwrap_or_default()).as_bytes())?;
+            let csv = input::to_csv(&events.unwrap_or_default());
+            recordings::save(&path, &csv, &self.config.files)?;
         }
         outcome
     }

@@ -72,9 +72,9 @@ impl Screen {
             if (width, height) != (self.scene.width, self.scene.height) {
                 self.scene = Canvas::new(width, height);
             }
-            self.rasterizer
-                .get_or_insert_with(Rasterizer::on_all_cores)
-                .draw(&self.picture, &mut self.scene);
+            let rasterizer = self.rasterizer.get_or_insert_with(Rasterizer::on_all_cores);
+            // The engine has loaded the images, and reported any that is damaged.
+            let _ = rasterizer.draw(&self.picture, &mut self.scene);
         }
         self.pixels.resize(self.size.0 * self.size.1, BORDER);
         if viewport.size() != self.window_size() {
@@ -95,7 +95,7 @@ impl Screen {
                 (picture.size.width as usize).max(1),
                 (picture.size.height as usize).max(1),
             );
-            Rasterizer::default().draw(picture, &mut canvas);
+            let _ = Rasterizer::default().draw(picture, &mut canvas);
             lay(&mut self.pixels, self.size, &canvas, *origin, |under, over| {
                 let mixed = |channel: usize| {
                     over[channel].saturating_add(

@@ -1,7 +1,7 @@
 //! The commands that start with a colon.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Host, Shell, plot, transcript};
@@ -14,7 +14,8 @@ use crate::base::time::Time;
 use crate::export::{self, Format, Request};
 use crate::ide::manual;
 use crate::interpreter::Entry;
-use crate::io::{atomic, scripts, unwritable};
+use crate::io::rewrite::rewrite_with_backup;
+use crate::io::{scripts, unwritable};
 use crate::runtime::Replay;
 use crate::syntax::WrittenTime;
 use crate::value::time_overflow;
@@ -23,7 +24,7 @@ use crate::value::time_overflow;
 pub const COMMANDS: [(&str, &str, &str); 12] = [
     ("help", "[NAME]", "these commands, or what a built-in name means"),
     ("load", "FILE", "run a script here"),
-    ("save", "FILE", "write what was entered as a script"),
+    ("save", "FILE", "write what was entered as a script; an old file stays as FILE.bak"),
     ("vars", "", "list the variables"),
     ("reset", "", "forget everything"),
     ("seek", "T", "pause at a time, also an earlier one"),
@@ -67,15 +68,7 @@ impl Shell {
             "help" if argument.is_empty() => say(&overview()),
             "help" => say(&manual::page(argument)?),
             "load" => self.load(path),
-            "save" => {
-                let script = transcript::script(
-                    &self.with_replay(|replay| Ok(replay.config.submissions.clone()))?,
-                    &path,
-                );
-                atomic::write_file(&path, script.as_bytes())?;
-                terminal::notice(&format!("saved {}", path.display()));
-                Ok(())
-            }
+            "save" => self.save(&path),
             "vars" => say(&self.with_replay(|replay| Ok(variables(replay)))?),
             "reset" => self.with_replay(|replay| {
                 replay.config.submissions = Vec::new();
@@ -114,10 +107,25 @@ impl Shell {
 
     pub(super) fn load(&mut self, path: PathBuf) -> Result<(), Failure> {
         let source = Arc::new(scripts::read_script(&path)?);
-        self.with_replay(|replay| {
+        self.with_replay(move |replay| {
+            replay.config.files.note_given(&path);
             replay.config.files.allow(&source.folder);
             replay.run(source, Entry::Script)
         })
+    }
+
+    fn save(&mut self, path: &Path) -> Result<(), Failure> {
+        let entries = self.with_replay(|replay| Ok(replay.config.submissions.clone()))?;
+        let script = transcript::script(&entries, path);
+        if script.is_empty() {
+            let error = Diagnostic::error("there is nothing to save yet")
+                .help("`:save` writes the statements that were entered; `:load` runs a script");
+            return Err(error.into());
+        }
+        let backup = rewrite_with_backup(path, script.as_bytes())?;
+        let kept = backup.map(|backup| format!(", and kept the old one as {}", backup.display()));
+        terminal::notice(&format!("saved {}{}", path.display(), kept.unwrap_or_default()));
+        Ok(())
     }
 
     fn move_clock(&mut self, time: WrittenTime, is_relative: bool) -> Result<(), Failure> {

@@ -9,7 +9,7 @@ use super::moments::Moment;
 use super::series::{Presence, Series};
 use crate::base::limits;
 use crate::display::{
-    self, Bitmap, BlendMode, Content, Effect, Geometry, Item, Paint, Pose, Shape,
+    self, Bitmap, BlendMode, Content, Effect, Geometry, Item, Paint, Pose, Sampling, Shape,
 };
 use crate::motion::color::Color;
 
@@ -35,7 +35,7 @@ pub struct Layer {
 pub enum Body {
     Shape(Series<Shape>),
     /// At its own size, with its top left at the origin.
-    Image(Arc<Bitmap>),
+    Image(Arc<Bitmap>, Sampling),
     Group(Box<Group>),
 }
 
@@ -50,6 +50,7 @@ pub struct Group {
     /// A clip as it was filmed, until it is made into one of the two above.
     pub filmed_clip: Option<Stack>,
     pub blend: Option<BlendMode>,
+    pub is_isolated: bool,
 }
 
 pub struct Mask {
@@ -138,21 +139,22 @@ impl Layer {
     fn new(moment: Moment, item: &Item) -> Layer {
         let body = match &item.content {
             Content::Shape(shape) => Body::Shape(Series::new(moment, shape.clone())),
-            Content::Image(bitmap, _) => Body::Group(Box::new(Group {
+            Content::Image(image) => Body::Group(Box::new(Group {
                 content: Stack::of(vec![Layer::piece(
                     Presence::default(),
-                    Body::Image(bitmap.clone()),
+                    Body::Image(image.bitmap.clone(), image.sampling),
                 )]),
                 ..Group::default()
             })),
             Content::Group(group) => Body::Group(Box::new(Group {
-                effect: group.effect.map(|effect| Series::new(moment, effect)),
+                effect: group.effect.clone().map(|effect| Series::new(moment, effect)),
                 mask: group.mask.as_ref().map(|mask| Mask {
                     content: Stack::default(),
                     by_luminance: mask.by_luminance,
                 }),
                 filmed_clip: group.clip.as_ref().map(|_| Stack::default()),
                 blend: group.blend,
+                is_isolated: group.is_isolated,
                 ..Group::default()
             })),
         };
@@ -172,8 +174,8 @@ impl Layer {
         self.id == item.id
             && match (&self.body, &item.content) {
                 (Body::Shape(_), Content::Shape(_)) => true,
-                (Body::Group(own), Content::Image(bitmap, _)) => {
-                    own.bitmap().is_some_and(|own| Arc::ptr_eq(own, bitmap))
+                (Body::Group(own), Content::Image(image)) => {
+                    own.bitmap() == Some((&image.bitmap, image.sampling))
                 }
                 (Body::Group(own), Content::Group(group)) => own.suits(group),
                 _ => false,
@@ -193,11 +195,14 @@ impl Layer {
                 footage.bytes +=
                     usize::from(shapes.push(moment, shape)) * (2 * size_of::<Shape>() + own_path);
             }
-            (Body::Group(own), Content::Image(bitmap, rect)) => {
+            (Body::Group(own), Content::Image(display::Image { bitmap, rect, sampling, .. })) => {
                 let image = &mut own.content.layers[0];
                 let pose = fitted(&bitmap, rect);
                 if image.presence.0.is_empty() {
-                    *image = Layer { body: Body::Image(bitmap), ..Layer::posed(moment, pose, 1.0) };
+                    *image = Layer {
+                        body: Body::Image(bitmap, sampling),
+                        ..Layer::posed(moment, pose, 1.0)
+                    };
                 }
                 image.film_pose(moment, pose, 1.0, footage);
             }
@@ -237,23 +242,33 @@ impl Layer {
 impl Group {
     /// Whether it does nothing to its content.
     pub fn is_plain(&self) -> bool {
-        self.effect.is_none() && self.clip.is_none() && self.mask.is_none() && self.blend.is_none()
+        self.effect.is_none()
+            && self.clip.is_none()
+            && self.mask.is_none()
+            && self.blend.is_none()
+            && !self.is_isolated
     }
 
-    fn bitmap(&self) -> Option<&Arc<Bitmap>> {
+    fn bitmap(&self) -> Option<(&Arc<Bitmap>, Sampling)> {
         match &self.content.layers[..] {
-            [Layer { body: Body::Image(bitmap), .. }] => Some(bitmap),
+            [Layer { body: Body::Image(bitmap, sampling), .. }] => Some((bitmap, *sampling)),
             _ => None,
         }
     }
 
     fn suits(&self, group: &display::Group) -> bool {
-        let kind = std::mem::discriminant::<Effect>;
+        // Only the numbers of a blur or a shadow can be keyed.
+        let is_alike = |own: &Effect, new: &Effect| match (own, new) {
+            (Effect::Filter(own), Effect::Filter(new)) => own.markup == new.markup,
+            (Effect::Tiles(own), Effect::Tiles(new)) => own == new,
+            _ => std::mem::discriminant(own) == std::mem::discriminant(new),
+        };
         self.bitmap().is_none()
             && self.blend == group.blend
             && self.filmed_clip.is_some() == group.clip.is_some()
-            && self.effect.as_ref().map(|effects| kind(effects.first()))
-                == group.effect.as_ref().map(kind)
+            && self.is_isolated == group.is_isolated
+            && self.effect.is_some() == group.effect.is_some()
+            && (self.effect.iter().zip(&group.effect)).all(|(own, new)| is_alike(own.first(), new))
             && self.mask.as_ref().map(|mask| mask.by_luminance)
                 == group.mask.as_ref().map(|mask| mask.by_luminance)
     }

@@ -12,6 +12,7 @@ mod paints;
 mod precision;
 mod series;
 mod simplify;
+mod stand_ins;
 mod steps;
 mod svg;
 
@@ -22,11 +23,11 @@ use base64::Engine;
 use kurbo::{Size, Vec2};
 
 use super::schedule::Schedule;
-use super::{Format, Observer, Request, still};
+use super::{Format, Observer, Request};
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible, Severity};
 use crate::base::limits;
 use crate::base::source::Sources;
-use crate::display::{Bitmap, Content, Geometry, Item, Picture, Pose, Shape};
+use crate::display::{Bitmap, Content, EncodedImage, Geometry, Item, Picture, Pose, Shape};
 use crate::io::atomic::write_file;
 use crate::runtime::Replay;
 use crate::scene::Origins;
@@ -34,6 +35,7 @@ use film::{Footage, Layer, Stack};
 use fit::Fitter;
 use moments::Moments;
 use simplify::Simplifier;
+use stand_ins::StandIns;
 
 /// All that a writer needs besides the layers.
 struct Document<'a> {
@@ -62,7 +64,7 @@ pub fn export(
     // An SVG has a view box, and Lottie has only pixels.
     let page =
         if format == Format::Svg { stage } else { Size::new(pixels.0 as f64, pixels.1 as f64) };
-    let (mut stack, origins) = film(replay, &moments, page, schedule.count(), observer)?;
+    let (mut stack, origins) = film(replay, format, &moments, page, schedule.count(), observer)?;
     let mut simplifier = Simplifier::new(format, &moments, &origins);
     simplifier.stack(&mut stack, 0);
     let mut losses = simplifier.losses;
@@ -74,6 +76,7 @@ pub fn export(
         let errors = losses.into_iter().map(|loss| loss.with_severity(Severity::Error));
         return Err(replay.failure(errors.collect::<Vec<_>>()));
     }
+    super::protect_inputs(replay, request, schedule)?;
     losses.into_iter().for_each(|loss| observer.warning(replay.failure(loss)));
     let sources = replay.session.sources();
     let interrupt = replay.config.settings.interrupt.clone();
@@ -97,6 +100,7 @@ pub fn export(
 
 fn film(
     replay: &mut Replay,
+    format: Format,
     moments: &Moments,
     page: Size,
     frames: u64,
@@ -105,9 +109,11 @@ fn film(
     let mut stack = Stack::default();
     let mut origins = Origins::default();
     let mut footage = Footage::default();
+    let mut stand_ins = StandIns::for_format(format);
     for (moment, &time) in (0..).zip(&moments.times) {
         replay.seek(time)?;
-        let picture = replay.attempt(|session| session.picture_with_origins(&mut origins))?;
+        let mut picture = replay.attempt(|session| session.picture_with_origins(&mut origins))?;
+        stand_ins.put_in(&mut picture.items);
         stack.film(moment, vec![whole(picture, page)], &mut footage);
         if footage.bytes > limits::VECTOR_BYTES {
             let limit = limits::VECTOR_BYTES >> 20;
@@ -174,18 +180,7 @@ impl Document<'_> {
 }
 
 fn data_url(bitmap: &Bitmap) -> Fallible<String> {
-    let url = |kind: &str, bytes: &[u8]| {
-        format!("data:{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes))
-    };
-    Ok(match &bitmap.file {
-        Some((kind, bytes)) => url(kind, bytes),
-        None => url(
-            "image/png",
-            &still::encode_straight(
-                &bitmap.pixels,
-                (bitmap.width, bitmap.height),
-                png::Compression::Balanced,
-            )?,
-        ),
-    })
+    let EncodedImage { media_type, bytes } = bitmap.source.encode()?;
+    let text = base64::engine::general_purpose::STANDARD.encode(bytes);
+    Ok(format!("data:{media_type};base64,{text}"))
 }

@@ -63,7 +63,9 @@ pub fn stops(gradients: &Series<Arc<Gradient>>, fitter: Fitter) -> Curve {
     let is_curved = |stops: &[(f32, Color)], index: usize| {
         let Color([from @ .., first]) = stops[index].1;
         let Color([to @ .., second]) = stops[index + 1].1;
-        from != to && first != second && first > 0.0 && second > 0.0
+        let apart = from.iter().zip(to).map(|(from, to)| (from - to).abs()).fold(0.0, f32::max);
+        // The two blends differ most halfway, by a quarter of this.
+        f64::from(apart * (first - second).abs()) > 4.0 * SHADE && first > 0.0 && second > 0.0
     };
     // The stop that each one lies after, and how far on.
     let mut places = Vec::new();

@@ -1,10 +1,10 @@
 //! How exact each property must be, so that no point is ever a quarter of a pixel off.
 
-use kurbo::{Rect, Vec2};
+use kurbo::{Affine, Rect};
 
 use super::film::{Body, Layer, Stack};
 use crate::base::limits;
-use crate::display::{Effect, Pose};
+use crate::display::Pose;
 
 /// For opacities and colour channels, which run from 0 to 1.
 pub const SHADE: f64 = 1.0 / 255.0;
@@ -66,7 +66,7 @@ fn inner_load(body: &Body) -> f64 {
         limits::with_stack(|| loads.fold(0.0, f64::max))
     };
     match body {
-        Body::Image(_) => 0.0,
+        Body::Image(..) => 0.0,
         Body::Shape(shapes) => {
             let widens =
                 shapes.varies(|shape| shape.stroke.as_ref().map(|stroke| stroke.style.width));
@@ -83,21 +83,15 @@ fn inner_load(body: &Body) -> f64 {
 /// A box, in its own coordinates, that all its ink stays within.
 pub fn ink(body: &Body) -> Rect {
     match body {
-        Body::Image(bitmap) => Rect::new(0.0, 0.0, bitmap.width.into(), bitmap.height.into()),
+        Body::Image(bitmap, _) => bitmap.size().to_rect(),
         Body::Shape(shapes) => union(shapes.values().map(|shape| {
             let reach = shape.stroke.as_ref().map_or(0.0, |stroke| stroke.reach());
             shape.geometry.bounds().inflate(reach, reach)
         })),
         Body::Group(group) => {
             let ink = limits::with_stack(|| union(group.content.layers.iter().map(placed_ink)));
-            let spread = group.effect.iter().flat_map(|effects| effects.values()).map(|effect| {
-                let (offset, blur) = match *effect {
-                    Effect::Blur(blur) => (Vec2::ZERO, blur),
-                    Effect::Shadow { offset, blur, .. } => (offset, blur),
-                };
-                (ink + offset).inflate(3.0 * blur, 3.0 * blur)
-            });
-            union(spread.chain([ink]))
+            let Some(effects) = &group.effect else { return ink };
+            union(effects.values().map(|effect| effect.spread(ink, Affine::IDENTITY)))
         }
     }
 }

@@ -10,12 +10,14 @@ use super::moments::Moments;
 use super::series::{Presence, Series};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::display::{Content, Effect, Geometry, Item, Paint, Pose, Shape, Spread};
+use crate::display::{Content, Effect, Geometry, GradientForm, Item, Paint, Pose, Shape, Spread};
 use crate::export::Format;
 use crate::scene::{Origin, Origins};
 
 /// A text with more wordings than this is smaller letter by letter.
 const MOST_WHOLE_TEXTS: usize = 6;
+
+const WITHOUT_FILTER: &str = "this is drawn without its filter";
 
 pub struct Simplifier<'a> {
     format: Format,
@@ -56,13 +58,18 @@ impl<'a> Simplifier<'a> {
         settle_clip(group, &layer.presence);
         self.stack(&mut group.content, node);
         group.mask.iter_mut().for_each(|mask| self.stack(&mut mask.content, node));
-        if group.content.layers.is_empty()
+        let effect = group.effect.as_ref().map(Series::first);
+        // A filter can draw by itself.
+        if (group.content.layers.is_empty() && !matches!(effect, Some(Effect::Filter(_))))
             || group.mask.as_ref().is_some_and(|mask| mask.content.layers.is_empty())
         {
             return false;
         }
         if self.format == Format::Lottie {
             self.leave_out_effects(group, node);
+        } else if matches!(effect, Some(Effect::Filter(filter)) if filter.markup.is_none()) {
+            group.effect = None;
+            self.lose(node, |origin| origin.span, "filters with `feImage`", WITHOUT_FILTER);
         }
         if let [only] = &group.content.layers[..]
             && group.is_plain()
@@ -139,6 +146,11 @@ impl<'a> Simplifier<'a> {
                     "repeating gradients",
                     "its gradient is drawn once",
                 ),
+                Paint::Gradient(gradient) if matches!(gradient.form, GradientForm::Radial { focus_radius, .. } if focus_radius > 0.0) =>
+                {
+                    let outcome = "its gradient starts from a point";
+                    self.lose(node, |origin| origin.span, "gradients with a focal radius", outcome)
+                }
                 Paint::Gradient(gradient) if gradient.is_stretched() => self.lose(
                     node,
                     |origin| origin.span,
@@ -162,8 +174,21 @@ impl<'a> Simplifier<'a> {
             Some(Effect::Shadow { .. }) => {
                 self.lose(node, effect, "shadows", "this is drawn without its shadow")
             }
+            Some(Effect::Filter(_)) => {
+                self.lose(node, |origin| origin.span, "filters", WITHOUT_FILTER)
+            }
+            Some(Effect::Tiles(_)) => {
+                group.content = Stack::default();
+                self.lose(
+                    node,
+                    |origin| origin.span,
+                    "patterns this fine",
+                    "its pattern is left out",
+                )
+            }
             None => {}
         }
+        group.is_isolated = false;
         if group.blend.take().is_some() {
             self.lose(node, |origin| origin.span, "blend modes", "this is drawn as `NORMAL`");
         }
@@ -177,10 +202,14 @@ impl<'a> Simplifier<'a> {
         outcome: &str,
     ) {
         let Some(span) = self.origins.get(&node).map(place) else { return };
-        let message = format!("Lottie has no {feature}");
+        let (format, help) = match self.format {
+            Format::Svg => ("an SVG export", "video keeps it"),
+            _ => ("Lottie", "`.svg` and video keep it"),
+        };
+        let message = format!("{format} has no {feature}");
         if !self.losses.iter().any(|known| known.span == Some(span) && known.message == message) {
             let warning = Diagnostic::warning(message).at(span).label(outcome);
-            self.losses.push(warning.help("`.svg` and video keep it"));
+            self.losses.push(warning.help(help));
         }
     }
 }
@@ -189,6 +218,7 @@ fn shows(effect: &Effect) -> bool {
     match effect {
         Effect::Blur(radius) => *radius > 0.0,
         Effect::Shadow { color, .. } => color.alpha() > 0.0,
+        Effect::Filter(_) | Effect::Tiles(_) => true,
     }
 }
 

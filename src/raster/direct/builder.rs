@@ -15,7 +15,6 @@ use crate::display::{Clip, Content, Group, Item, Paint, Picture, Shape, Stroke};
 use crate::motion::color::Color;
 use crate::raster::background_item;
 use crate::raster::layers::Softening;
-use crate::raster::painter::blends_with_backdrop;
 use crate::raster::paints::scaled;
 
 /// Past these, making a sprite of each costs more than vello does for all of them at once.
@@ -104,14 +103,12 @@ impl CommandListBuilder {
                 }
                 _ => self.shape(shape, transform, opacity),
             },
-            Content::Group(group) if group.mask.is_none() && group.blend.is_none() => {
-                limits::with_stack(|| {
-                    self.grouped(group.clip.as_ref(), transform, opacity, |this| {
-                        this.with_effect(group, transform)
-                    })
+            Content::Group(group) if can_draw_group(group, transform) => limits::with_stack(|| {
+                self.grouped(group.clip.as_ref(), transform, opacity, |this| {
+                    this.with_effect(group, transform)
                 })
-            }
-            _ if blends_with_backdrop(content) => None,
+            }),
+            _ if content.blends_with_backdrop() => None,
             _ => {
                 let ink = content.ink(transform).filter(|ink| ink.area() > 0.0).unwrap_or_default();
                 // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
@@ -181,7 +178,7 @@ impl CommandListBuilder {
     }
 
     fn with_effect(&mut self, group: &Group, transform: Affine) -> Option<()> {
-        let Some(effect) = group.effect.filter(|effect| Softening::shows(*effect, transform))
+        let Some(effect) = group.effect.as_ref().filter(|it| Softening::shows(it, transform))
         else {
             return self.items(&group.items, transform);
         };
@@ -284,6 +281,13 @@ fn on_grid(rect: Rect, step: f64) -> Rect {
 #[inline(always)]
 fn ceiling(length: f64) -> u32 {
     length as u32 + u32::from(f64::from(length as u32) < length)
+}
+
+fn can_draw_group(group: &Group, transform: Affine) -> bool {
+    group.mask.is_none()
+        && group.blend.is_none()
+        && !group.is_isolated
+        && group.effect.as_ref().is_none_or(|effect| Softening::is_round(effect, transform))
 }
 
 fn can_draw(shape: &Shape) -> bool {

@@ -32,7 +32,7 @@ impl Ramp {
     /// Whether it is of the kinds that scripts make.
     pub fn can_draw(gradient: &Gradient) -> bool {
         gradient.spread == Spread::Pad
-            && !matches!(gradient.form, GradientForm::Radial { center, focus, .. } if center != focus)
+            && !matches!(gradient.form, GradientForm::Radial { center, focus, focus_radius, .. } if center != focus || focus_radius > 0.0)
     }
 
     pub fn new(gradient: &Arc<Gradient>, transform: Affine) -> Ramp {

@@ -55,7 +55,7 @@ impl Allowance {
         if let Some(clip) = &group.clip {
             self.path(&clip.geometry.outline().path, transform * clip.pose.affine(), FLATTENING);
         }
-        let effect = group.effect.filter(|effect| Softening::shows(*effect, transform));
+        let effect = group.effect.as_ref().filter(|effect| Softening::shows(effect, transform));
         if effect.is_none_or(Effect::keeps_original) {
             self.items(&group.items, transform);
         }

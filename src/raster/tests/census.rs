@@ -91,13 +91,12 @@ impl Census {
         self.count("reflected gradient", gradient.spread == Spread::Reflect);
     }
 
-    fn group(&mut self, Group { items, effect, clip, mask, blend }: &Group) {
-        let is_shadow = effect.map(|effect| match effect {
-            Effect::Blur(_) => false,
-            Effect::Shadow { .. } => true,
-        });
-        self.count("blur", is_shadow == Some(false));
-        self.count("shadow", is_shadow == Some(true));
+    fn group(&mut self, Group { items, effect, clip, mask, blend, is_isolated }: &Group) {
+        self.count("blur", matches!(effect, Some(Effect::Blur(_))));
+        self.count("shadow", matches!(effect, Some(Effect::Shadow { .. })));
+        self.count("filter", matches!(effect, Some(Effect::Filter(_))));
+        self.count("pattern", matches!(effect, Some(Effect::Tiles(_))));
+        self.count("isolation", *is_isolated);
         self.count("non-zero clip", clip.as_ref().is_some_and(|clip| !clip.even_odd));
         self.count("even-odd clip", clip.as_ref().is_some_and(|clip| clip.even_odd));
         self.count("posed clip", clip.as_ref().is_some_and(|clip| clip.pose != Pose::IDENTITY));

@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
+use filtra::types::FilterFunction;
 use kurbo::{Affine, BezPath, Cap, Join, Point, Rect, Size, Vec2};
 
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::display::{
-    Bitmap, BlendMode, Clip, Content, Effect, Geometry, Gradient, GradientForm, Group, Item, Mask,
-    Paint, Picture, Pose, Shape, Spread, Stroke,
+    Bitmap, BlendMode, Clip, Content, Effect, EncodedImage, Filter, Geometry, Gradient,
+    GradientForm, Group, Image, Item, Mask, Paint, Picture, PixelSource, Pixels, Pose, Sampling,
+    Shape, Spread, Stroke, Tiles,
 };
 use crate::motion::color::Color;
 use crate::motion::noise::Random;
@@ -78,8 +81,15 @@ impl Generator {
         let way = Vec2::from_angle(self.upto(7.0)) * radius;
         let form = match self.upto(5.0) as u32 {
             0 | 1 => GradientForm::Linear { start, end: start + way },
-            2 | 3 => GradientForm::Radial { center: start, radius, focus: start },
-            _ => GradientForm::Radial { center: start, radius, focus: start + way * 0.6 },
+            2 | 3 => {
+                GradientForm::Radial { center: start, radius, focus: start, focus_radius: 0.0 }
+            }
+            _ => GradientForm::Radial {
+                center: start,
+                radius,
+                focus: start + way * 0.6,
+                focus_radius: self.one_of(&[0.0, radius * 0.2]),
+            },
         };
         let offsets = self.one_of(&[&[0.0, 1.0][..], &[0.0, 0.4, 1.0], &[0.2, 0.8]]);
         Gradient {
@@ -162,7 +172,8 @@ impl Generator {
         let width = self.one_of(&[1, 3, 16]);
         let height = self.one_of(&[1, 5, 16]);
         let pixels = (0..width * height).flat_map(|_| self.color().bytes()).collect();
-        Bitmap { width, height, pixels, file: None, prepared: OnceLock::new() }
+        let source = Box::new(Pixels::Rgba(pixels));
+        Bitmap { width, height, is_opaque: false, source, prepared: OnceLock::new() }
     }
 
     fn pose(&mut self, farthest: f64) -> Pose {
@@ -195,15 +206,26 @@ impl Generator {
     fn effect(&mut self) -> Effect {
         let widest = self.one_of(&[3.0, 3.0, 10.0, 50.0]);
         let blur = self.upto(widest);
-        match self.one_in(3) {
-            true => Effect::Blur(blur),
-            false => Effect::Shadow { offset: self.offset(6.0), blur, color: self.color() },
+        match self.upto(8.0) as u32 {
+            0 | 1 => Effect::Blur(blur),
+            2 => {
+                let region = filtra::types::Rect::new(-30.0, -30.0, 60.0, 60.0);
+                let steps =
+                    [FilterFunction::Sepia(0.7), FilterFunction::Blur(self.upto(3.0) as f32)];
+                let graph = filtra::types::Filter::from_functions(&steps, region);
+                Effect::Filter(Arc::new(Filter { graph, markup: None, source_ink: None }))
+            }
+            3 => {
+                let size = Size::new(1.0 + self.upto(30.0), 1.0 + self.upto(30.0));
+                Effect::Tiles(Tiles { size, area: self.rect() })
+            }
+            _ => Effect::Shadow { offset: self.offset(6.0), blur, color: self.color() },
         }
     }
 
     fn group(&mut self, depth: u32) -> Group {
         let effect = self.one_in(3).then(|| self.effect());
-        let is_drawn_apart = effect.is_some_and(|effect| !effect.keeps_original());
+        let is_drawn_apart = effect.as_ref().is_some_and(|effect| !effect.keeps_original());
         Group {
             items: self.children(depth, is_drawn_apart),
             clip: self.one_in(3).then(|| self.clip()),
@@ -212,6 +234,7 @@ impl Generator {
                 .one_in(5)
                 .then(|| Mask { items: self.children(depth, true), by_luminance: self.one_in(2) }),
             blend: (self.may_blend && !self.one_in(4)).then(|| self.one_of(&BLEND_MODES)),
+            is_isolated: self.one_in(12),
         }
     }
 
@@ -228,7 +251,12 @@ impl Generator {
         let content = if depth < 2 && self.one_in(3) {
             Content::Group(Box::new(self.group(depth)))
         } else if self.one_in(10) {
-            Content::Image(Arc::new(self.bitmap()), self.rect())
+            Content::Image(Image {
+                bitmap: Arc::new(self.bitmap()),
+                rect: self.rect(),
+                sampling: self.one_of(&[Sampling::Linear, Sampling::Cubic]),
+                origin: None,
+            })
         } else {
             Content::Shape(self.shape())
         };
@@ -250,5 +278,15 @@ impl Generator {
             background: (!self.one_in(4)).then(|| self.paint()),
             items: (0..4).map(|_| self.item()).collect(),
         }
+    }
+}
+
+impl PixelSource for Pixels {
+    fn decode(&self) -> Fallible<Pixels> {
+        Ok(self.clone())
+    }
+
+    fn encode(&self) -> Fallible<EncodedImage> {
+        Err(Diagnostic::error("the rasteriser never asks for a file"))
     }
 }

@@ -16,7 +16,7 @@ fn blank(picture: &Picture) -> Canvas {
 
 fn drawn(picture: &Picture) -> Canvas {
     let mut canvas = blank(picture);
-    Rasterizer::default().draw(picture, &mut canvas);
+    Rasterizer::default().draw(picture, &mut canvas).unwrap();
     canvas
 }
 

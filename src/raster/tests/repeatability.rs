@@ -26,7 +26,7 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
             4 => picture.items[index].pose.scale *= 1.05,
             _ => picture.items[index].pose.position += generator.offset(3.0),
         }
-        rasterizer.draw(&picture, &mut canvas);
+        rasterizer.draw(&picture, &mut canvas).unwrap();
         assert!(canvas.bytes() == drawn(&picture).bytes(), "frame {frame}");
         census.add(&picture);
         direct_frames += usize::from(took_direct_path(&canvas));
@@ -52,7 +52,7 @@ fn a_frame_does_not_depend_on_how_many_threads_draw_it() {
         let [one, three] = [1, 3].map(|threads| {
             let mut rasterizer = Rasterizer::on_threads(threads);
             let mut canvas = Canvas::new(606, 462);
-            rasterizer.draw(&picture, &mut canvas);
+            rasterizer.draw(&picture, &mut canvas).unwrap();
             shared_frames += usize::from(rasterizer.direct.threads_used() > 1);
             canvas
         });

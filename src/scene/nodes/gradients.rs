@@ -58,7 +58,11 @@ fn radial(reader: &mut Reader, gradient: &Store, frame: Rect) -> Fallible<Option
     let stops = stops(reader, gradient)?;
     let center = reader.point(gradient, CENTER)?.unwrap_or(frame.center());
     let radius = reader.number_or(gradient, RADIUS, frame.size().max_side() / 2.0)?;
-    Ok(paint(GradientForm::Radial { center, radius, focus: center }, radius, stops))
+    Ok(paint(
+        GradientForm::Radial { center, radius, focus: center, focus_radius: 0.0 },
+        radius,
+        stops,
+    ))
 }
 
 fn stops(reader: &mut Reader, gradient: &Store) -> Fallible<Vec<(f32, Color)>> {

@@ -1,24 +1,31 @@
 //! The Image node.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use kurbo::{Rect, Size};
+use kurbo::Rect;
 
 use crate::base::diagnostic::Fallible;
 use crate::catalog::ClassInfo;
-use crate::display::Content;
+use crate::catalog::attribute::{attributes, boolean};
+use crate::display::{Content, Image, Sampling};
+use crate::scene::Reader;
 use crate::scene::attributes::{ANCHOR, FROM_FILE, SRC};
+use crate::scene::bitmap::ImageFile;
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Leaf, Node, Pivot, Validation, describe,
 };
-use crate::scene::{Reader, bitmap};
 use crate::value::Store;
+
+attributes! {
+    SMOOTH = boolean("smooth", true, "Whether its pixels blend when it is enlarged. With `false` they are hard squares.");
+}
 
 pub static IMAGE: ClassInfo = describe(&Descriptor {
     name: "Image",
     doc: "A PNG, JPEG or WebP picture whose top left is `(x, y)`.",
     example: "Image { src: \"photo.jpg\", width: 320 }",
-    attributes: &[FROM_FILE, &[ANCHOR]],
+    attributes: &[FROM_FILE, &[SMOOTH, ANCHOR]],
     validation: Some(Validation { reads: FROM_FILE, check }),
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
@@ -29,25 +36,31 @@ pub static IMAGE: ClassInfo = describe(&Descriptor {
 });
 
 fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
-    match (node.has(SRC), reader.scene.decodes_eagerly.get()) {
-        (true, true) => content(reader, node).map(drop),
-        (true, false) => frame(reader, node).map(drop),
-        (false, _) => Ok(()),
-    }
+    if node.has(SRC) { frame(reader, node).map(drop) } else { Ok(()) }
 }
 
-/// The size is in the file's header, so a picture that is never seen is never decoded.
-fn frame(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rect> {
+fn file_of(reader: &mut Reader, node: &Store) -> Fallible<Arc<ImageFile>> {
     let name = reader.src(node)?;
-    let size =
-        reader.scene.assets.load(node, &name, |file| bitmap::measure(file.bytes(), &name))?;
-    reader.fitted_box(node, *size)
+    let file = reader.scene.assets.load(node, &name, |file| ImageFile::read(file, &name))?;
+    if reader.scene.decodes_eagerly.get() {
+        file.check_pixels()?;
+    }
+    file.warnings.iter().for_each(|warning| reader.context.warn(warning.clone().at(node.span())));
+    Ok(file)
+}
+
+fn frame(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rect> {
+    let size = file_of(reader, node)?.bitmap.size();
+    reader.fitted_box(node, size)
 }
 
 fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
-    let name = reader.src(node)?;
-    let bitmap =
-        reader.scene.assets.load(node, &name, |file| bitmap::decode(file.bytes(), &name))?;
-    let frame = reader.fitted_box(node, Size::new(bitmap.width.into(), bitmap.height.into()))?;
-    Ok(Content::Image(bitmap, frame))
+    let bitmap = file_of(reader, node)?.bitmap.clone();
+    reader.images += 1;
+    Ok(Content::Image(Image {
+        rect: reader.fitted_box(node, bitmap.size())?,
+        sampling: if reader.boolean(node, SMOOTH)? { Sampling::Linear } else { Sampling::Nearest },
+        origin: Some(node.span()),
+        bitmap,
+    }))
 }

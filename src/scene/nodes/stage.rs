@@ -11,7 +11,7 @@ use crate::catalog::attribute::{
     Check, attributes, choice, number, optional, point, several, stored, string,
 };
 use crate::catalog::{Access, Attr, BaseType, Choice, Class, ClassInfo, Initial, Role};
-use crate::display::{Content, Item, Picture, Pose};
+use crate::display::{Content, Item, Picture, Pose, occlusion};
 use crate::motion::color::{Color, Space};
 use crate::scene::Reader;
 use crate::scene::attributes::{CONTENT, ON_KEY};
@@ -83,7 +83,12 @@ impl Reader<'_> {
             items = vec![Item::posed(pose, Content::group(items))];
         }
         items.extend(self.items_in(stage, OVERLAY)?);
-        Ok(Picture { size, background, items })
+        let mut picture = Picture { size, background, items };
+        // A vector export keeps its layers as the script has them.
+        if self.images > 2 && self.origins.is_none() {
+            occlusion::drop_hidden_images(&mut picture);
+        }
+        Ok(picture)
     }
 
     pub fn color_space(&mut self, version: u64) -> Fallible<Space> {

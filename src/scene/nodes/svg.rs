@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::{limits, suggestions};
-use crate::catalog::attribute::attributes;
+use crate::catalog::attribute::{attributes, optional};
 use crate::catalog::{Attr, Attribute, BaseType, Class, ClassInfo};
-use crate::display::{Clip, Content, Geometry, Group, Item, Pose, Shape};
+use crate::display::{Clip, Content, Effect, Geometry, Group, Item, Pose, Shape};
+use crate::motion::color::Color;
 use crate::scene::attributes::{ANCHOR, FROM_FILE, SRC};
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Validation, computed, describe,
@@ -24,6 +25,7 @@ use crate::value::{Store, Value};
 attributes! {
     SVG_PARTS = computed("parts", BaseType::Class(Class(&PART)).sequence(), &Getter::Always(svg_parts),
         "Its shapes, texts and images, in drawing order.");
+    COLOR = optional("color", BaseType::Color, "What the file's `currentColor` is, and the fill of what has none: the colour of an icon.");
     ID = computed("id", BaseType::String.one(), &Getter::Always(part_id), "Its `id` in the file.");
 }
 
@@ -40,7 +42,7 @@ pub static SVG: ClassInfo = describe(&Descriptor {
     name: "Svg",
     doc: "An SVG drawing whose top left is `(x, y)`.",
     example: "Svg { src: \"logo.svg\", width: 200 }",
-    attributes: &[&[SVG_PARTS], FROM_FILE, &[ANCHOR]],
+    attributes: &[&[SVG_PARTS], FROM_FILE, &[COLOR, ANCHOR]],
     validation: Some(Validation { reads: FROM_FILE, check }),
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
@@ -67,6 +69,10 @@ pub static PART: ClassInfo = describe(&Descriptor {
 /// One Svg node's view of a drawing.
 struct Shown {
     drawing: Arc<Drawing>,
+    /// The Svg, and the `src` that the drawing has.
+    source: Option<(Weak<Store>, Rc<str>)>,
+    /// The drawing in the `color` that was last asked for.
+    colored: RefCell<Option<(Color, Arc<Drawing>)>>,
     /// The node of each figure that a script has asked for.
     parts: RefCell<FxHashMap<usize, Rc<Store>>>,
 }
@@ -84,6 +90,30 @@ struct Piece {
 }
 
 impl Shown {
+    fn new(drawing: Arc<Drawing>, source: Option<(Weak<Store>, Rc<str>)>) -> Rc<Shown> {
+        Rc::new(Shown { drawing, source, colored: RefCell::default(), parts: RefCell::default() })
+    }
+
+    /// The same figures, with the paints that the Svg's `color` gives them now.
+    fn colored(&self, reader: &mut Reader) -> Fallible<Arc<Drawing>> {
+        let source = self.source.as_ref().and_then(|(svg, name)| Some((svg.upgrade()?, name)));
+        let Some((svg, name)) = source else { return Ok(self.drawing.clone()) };
+        let Value::Color(color) = reader.value(&svg, COLOR)? else {
+            return Ok(self.drawing.clone());
+        };
+        if let Some((_, drawing)) = self.colored.borrow().as_ref().filter(|(it, _)| *it == color) {
+            return Ok(drawing.clone());
+        }
+        let assets = &reader.scene.assets;
+        let drawing =
+            assets.load_afresh(&svg, name, |file| svg::decode(file, name, Some(color)))?;
+        // Parts are known by their number, and the file may just have been saved again.
+        let is_alike = drawing.figures.len() == self.drawing.figures.len();
+        let drawing = if is_alike { Arc::new(drawing) } else { self.drawing.clone() };
+        self.colored.replace(Some((color, drawing.clone())));
+        Ok(drawing)
+    }
+
     fn root(&self) -> usize {
         self.drawing.figures.len() - 1
     }
@@ -128,9 +158,7 @@ impl Piece {
 
     /// A part outlives its Svg if the script keeps only the part.
     fn shown(&self) -> Rc<Shown> {
-        self.shown.upgrade().unwrap_or_else(|| {
-            Rc::new(Shown { drawing: self.drawing.clone(), parts: RefCell::default() })
-        })
+        self.shown.upgrade().unwrap_or_else(|| Shown::new(self.drawing.clone(), None))
     }
 
     fn shapes(&self) -> Vec<(&Pose, &Shape)> {
@@ -150,18 +178,18 @@ fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
     if node.has(SRC) { svg_box(reader, node).map(drop) } else { Ok(()) }
 }
 
-fn shown(reader: &mut Reader, node: &Store) -> Fallible<Rc<Shown>> {
+fn shown(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rc<Shown>> {
     let name = reader.src(node)?;
     let cache = cache::<ShownCache>(node);
     if let Some(shown) = cache.0.borrow().get(&name) {
         return Ok(shown.clone());
     }
-    let drawing = reader.scene.assets.load(node, &name, |file| svg::decode(file, &name))?;
-    for missing in &drawing.left_out {
-        let warning = Diagnostic::warning(format!("`{name}` is drawn without {missing}"));
+    let drawing = reader.scene.assets.load(node, &name, |file| svg::decode(file, &name, None))?;
+    for problem in &drawing.problems {
+        let warning = Diagnostic::warning(format!("`{name}` {problem}"));
         reader.context.warn(warning.at(node.span()));
     }
-    let shown = Rc::new(Shown { drawing, parts: RefCell::default() });
+    let shown = Shown::new(drawing, Some((Rc::downgrade(node), name.clone())));
     let mut by_name = cache.0.borrow_mut();
     by_name.retain(|_, earlier| !earlier.parts.borrow().is_empty());
     by_name.insert(name, shown.clone());
@@ -182,12 +210,8 @@ fn svg(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Content> {
     let overflows = shown.drawing.figures[root]
         .bounds
         .is_some_and(|bounds| !page.inflate(0.5, 0.5).contains_rect(bounds));
-    let clip = overflows.then_some(Clip {
-        geometry: Geometry::Rect(page, 0.0),
-        pose: Pose::IDENTITY,
-        even_odd: false,
-    });
-    let items = styled_figure(reader, &shown, root, &mut Vec::new())?.into_iter().collect();
+    let clip = overflows.then_some(Clip::rect(page));
+    let items = Styler::new(reader, &shown)?.figure(reader, root)?.into_iter().collect();
     let scale = Vec2::new(frame.width() / page.width(), frame.height() / page.height());
     let page = Content::Group(Box::new(Group { items, clip, ..Group::default() }));
     Ok(Content::group(vec![Item::posed(
@@ -196,65 +220,62 @@ fn svg(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Content> {
     )]))
 }
 
-/// `styles` are the parts around it, whose paints override the file's.
-fn styled_figure(
-    reader: &mut Reader,
-    shown: &Shown,
-    index: usize,
-    styles: &mut Vec<Rc<Store>>,
-) -> Fallible<Option<Item>> {
-    let Some(part) = shown.changed_part(index) else {
-        return figure_item(reader, shown, index, styles).map(Some);
-    };
-    reader.item_with(&part, |reader| part_content(reader, shown, index, &part, styles))
+/// Makes the items of figures, with a script's changes.
+struct Styler<'a> {
+    shown: &'a Shown,
+    drawing: Arc<Drawing>,
+    /// The parts around the figure, whose paints override the file's.
+    styles: Vec<Rc<Store>>,
 }
 
-fn part_content(
-    reader: &mut Reader,
-    shown: &Shown,
-    index: usize,
-    part: &Rc<Store>,
-    styles: &mut Vec<Rc<Store>>,
-) -> Fallible<Content> {
-    styles.push(part.clone());
-    let item = figure_item(reader, shown, index, styles)?;
-    styles.pop();
-    Ok(if item.pose == Pose::IDENTITY && item.opacity == 1.0 {
-        item.content
-    } else {
-        Content::group(vec![item])
-    })
-}
-
-fn figure_item(
-    reader: &mut Reader,
-    shown: &Shown,
-    index: usize,
-    styles: &mut Vec<Rc<Store>>,
-) -> Fallible<Item> {
-    let figure = &shown.drawing.figures[index];
-    let mut item = figure.item.clone();
-    match &mut item.content {
-        Content::Shape(shape) => {
-            let frame = shape.geometry.bounds();
-            styles.iter().try_for_each(|part| reader.restyle(shape, part, frame))?;
-        }
-        Content::Group(group) => {
-            for &child in &figure.children {
-                group
-                    .items
-                    .extend(limits::with_stack(|| styled_figure(reader, shown, child, styles))?);
-            }
-        }
-        Content::Image(..) => {}
+impl<'a> Styler<'a> {
+    fn new(reader: &mut Reader, shown: &'a Shown) -> Fallible<Styler<'a>> {
+        Ok(Styler { shown, drawing: shown.colored(reader)?, styles: Vec::new() })
     }
-    Ok(item)
+
+    fn figure(&mut self, reader: &mut Reader, index: usize) -> Fallible<Option<Item>> {
+        let Some(part) = self.shown.changed_part(index) else {
+            return self.item(reader, index).map(Some);
+        };
+        reader.item_with(&part, |reader| self.part(reader, index, &part))
+    }
+
+    fn part(&mut self, reader: &mut Reader, index: usize, part: &Rc<Store>) -> Fallible<Content> {
+        self.styles.push(part.clone());
+        let item = self.item(reader, index)?;
+        self.styles.pop();
+        Ok(if item.pose == Pose::IDENTITY && item.opacity == 1.0 {
+            item.content
+        } else {
+            Content::group(vec![item])
+        })
+    }
+
+    fn item(&mut self, reader: &mut Reader, index: usize) -> Fallible<Item> {
+        let mut item = self.drawing.figures[index].item.clone();
+        match &mut item.content {
+            Content::Shape(shape) => {
+                let frame = shape.geometry.bounds();
+                self.styles.iter().try_for_each(|part| reader.restyle(shape, part, frame))?;
+            }
+            Content::Group(group) => {
+                for &child in &self.shown.drawing.figures[index].children {
+                    group.items.extend(limits::with_stack(|| self.figure(reader, child))?);
+                }
+                if let Some(Effect::Filter(filter)) = &mut group.effect {
+                    filter.follow(&group.items);
+                }
+            }
+            Content::Image(..) => {}
+        }
+        Ok(item)
+    }
 }
 
 /// A part that a script has put in some `content` by itself.
 fn lone_part(reader: &mut Reader, part: &Rc<Store>) -> Fallible<Content> {
     let piece = Piece::of(part)?;
-    part_content(reader, &piece.shown(), piece.figure, part, &mut Vec::new())
+    Styler::new(reader, &piece.shown())?.part(reader, piece.figure, part)
 }
 
 pub fn find_part(reader: &mut Reader, svg: &Rc<Store>, id: &str) -> Fallible<Value> {
@@ -307,5 +328,6 @@ fn inherited(reader: &mut Reader, part: &Rc<Store>, attr: Attr) -> Fallible<Opti
     if let Some(outer) = around.filter_map(|it| shown.changed_part(it)).find(|it| it.has(attr)) {
         return reader.value(&outer, attr).map(Some);
     }
+    let piece = Piece { drawing: shown.colored(reader)?, ..piece };
     Ok(piece.shapes().first().and_then(|(_, shape)| style::attribute_of(shape, attr, part.span())))
 }

@@ -215,7 +215,9 @@ fn text(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
             Some(glyph) => reader.item_with(glyph, |reader| {
                 lettered(reader, outline, &[node, glyph], layout.bounds)
             })?,
-            None => Some(Item { id, ..Item::piece(lettered(reader, outline, &[node], layout.bounds)?) }),
+            None => {
+                Some(Item { id, ..Item::piece(lettered(reader, outline, &[node], layout.bounds)?) })
+            }
         });
     }
     Ok(Content::group(items))

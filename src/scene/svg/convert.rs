@@ -5,8 +5,8 @@ use std::sync::Arc;
 use kurbo::{Affine, BezPath, Cap, Join, Point, Rect};
 use usvg::tiny_skia_path::PathSegment;
 
-use crate::display::{self, BlendMode, Gradient, GradientForm, Paint, Spread, Stroke};
-use crate::motion::color::Color;
+use crate::display::{self, BlendMode, Gradient, GradientForm, Paint, Sampling, Spread, Stroke};
+use crate::motion::color::{Color, Space};
 
 pub fn affine(it: usvg::Transform) -> Affine {
     Affine::new([it.sx, it.ky, it.kx, it.sy, it.tx, it.ty].map(f64::from))
@@ -47,6 +47,7 @@ pub fn paint(paint: &usvg::Paint, opacity: f32, transform: Affine) -> Option<Pai
                 center: point(it.cx(), it.cy()),
                 radius: it.r().get().into(),
                 focus: point(it.fx(), it.fy()),
+                focus_radius: it.fr().get().into(),
             },
             it,
         ),
@@ -56,17 +57,56 @@ pub fn paint(paint: &usvg::Paint, opacity: f32, transform: Affine) -> Option<Pai
         usvg::SpreadMethod::Reflect => Spread::Reflect,
         usvg::SpreadMethod::Repeat => Spread::Repeat,
     };
-    let stops = base
-        .stops()
-        .iter()
+    let stops = base.stops().iter();
+    let stops: Vec<_> = stops
         .map(|stop| (stop.offset().get(), color(stop.color(), stop.opacity().get())))
         .collect();
+    let is_linear = base.color_interpolation() == usvg::ColorInterpolation::LinearRGB;
+    let stops = with_steps(&stops, if is_linear { Space::LinearRgb } else { Space::Srgb });
     Some(Paint::Gradient(Arc::new(Gradient {
         form,
         stops,
         transform: transform * affine(base.transform()),
         spread,
     })))
+}
+
+/// SVG blends colour and opacity apart, and may do so in linear light. The display list blends
+/// premultiplied sRGB, so it gets further stops where the two differ.
+fn with_steps(stops: &[(f32, Color)], space: Space) -> Vec<(f32, Color)> {
+    const SHORTEST_STEP: f32 = 1.0 / 128.0;
+    let mut steps = Vec::from_iter(stops.first().copied());
+    for &[(start, from), (end, to)] in stops.array_windows() {
+        let exact = |share: f32| {
+            let hue = from.with_alpha(1.0).mix(to.with_alpha(1.0), share.into(), space);
+            hue.with_alpha(from.alpha() + (to.alpha() - from.alpha()) * share)
+        };
+        let is_straight = |a: f32, b: f32| {
+            let [low, middle, high] = [a, (a + b) / 2.0, b].map(|share| {
+                let Color([colors @ .., alpha]) = exact(share);
+                colors.map(|channel| channel * alpha)
+            });
+            (0..3).all(|it| ((low[it] + high[it]) / 2.0 - middle[it]).abs() <= 1.0 / 255.0)
+        };
+        let mut done = 0.0;
+        while start < end && !is_straight(done, 1.0) && 1.0 - done > SHORTEST_STEP {
+            let lengths = std::iter::successors(Some((1.0 - done) / 2.0), |it| Some(it / 2.0));
+            let mut lengths = lengths.take_while(|length| *length >= SHORTEST_STEP);
+            done += lengths.find(|it| is_straight(done, done + it)).unwrap_or(SHORTEST_STEP);
+            steps.push((start + (end - start) * done, exact(done)));
+        }
+        steps.push((end, to));
+    }
+    steps
+}
+
+pub fn sampling(rendering: usvg::ImageRendering) -> Sampling {
+    use usvg::ImageRendering::*;
+    match rendering {
+        OptimizeSpeed | CrispEdges | Pixelated => Sampling::Nearest,
+        Smooth => Sampling::Linear,
+        OptimizeQuality | HighQuality => Sampling::Cubic,
+    }
 }
 
 pub fn pen(stroke: &usvg::Stroke, paint: Paint, transform: Affine) -> Stroke {

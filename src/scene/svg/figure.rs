@@ -3,29 +3,35 @@
 
 use std::sync::Arc;
 
-use kurbo::{Affine, Rect, Size, Vec2};
-use rustc_hash::FxHashMap;
-use usvg::filtra_types::Primitive;
+use kurbo::{Affine, Rect, Size};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::convert::{affine, blend, outline, paint, pen, rect};
+use super::convert::{affine, blend, outline, paint, pen, rect, sampling};
+use super::filters::{self, Markups};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::{limits, number};
 use crate::display::{
-    self, Bitmap, Clip, Content, Effect, Geometry, Group, Item, Mask, Pose, Shape,
+    Clip, Content, Effect, Filter, Geometry, Group, Image, Item, Mask, Paint, Pose, Shape, Tiles,
+    ink_of,
 };
 use crate::motion::color::Color;
 use crate::scene::assets::Asset;
-use crate::scene::bitmap;
-use crate::scene::style::check_shadow_around;
+use crate::scene::bitmap::ImageFile;
+
+const MOST_PROBLEMS: usize = 8;
 
 pub struct Drawing {
     pub size: Size,
     /// Each after its children, so the last is the root.
     pub figures: Vec<Figure>,
-    /// What the file asks for, and does not get.
-    pub left_out: Vec<String>,
-    bitmaps: FxHashMap<usize, Arc<Bitmap>>,
+    /// What the file asks for and does not get, each as what follows its name in a sentence.
+    pub problems: Vec<String>,
+    /// By the address of their bytes. `None` if they are damaged.
+    images: FxHashMap<usize, Option<ImageFile>>,
+    markups: Markups,
     made: usize,
+    /// How many of those have a blend mode.
+    blended: usize,
 }
 
 pub struct Figure {
@@ -40,13 +46,23 @@ pub struct Figure {
 }
 
 impl Drawing {
-    pub fn new(tree: &usvg::Tree, left_out: Vec<String>) -> Fallible<Drawing> {
-        let size = Size::new(tree.size().width().into(), tree.size().height().into());
-        let mut drawing =
-            Drawing { size, figures: Vec::new(), left_out, bitmaps: FxHashMap::default(), made: 0 };
+    pub fn new(tree: &usvg::Tree, problems: Vec<String>) -> Fallible<Drawing> {
+        let mut drawing = Drawing {
+            size: Size::new(tree.size().width().into(), tree.size().height().into()),
+            figures: Vec::new(),
+            problems,
+            images: FxHashMap::default(),
+            markups: filters::markups(tree),
+            made: 0,
+            blended: 0,
+        };
         drawing.group(tree.root(), tree.root().id(), Affine::IDENTITY)?;
-        drawing.left_out.sort();
-        drawing.left_out.dedup();
+        let mut seen = FxHashSet::default();
+        drawing.problems.retain(|problem| seen.insert(problem.clone()));
+        if let Some(more @ 2..) = drawing.problems.len().checked_sub(MOST_PROBLEMS) {
+            drawing.problems.truncate(MOST_PROBLEMS);
+            drawing.problems.push(format!("has {more} more things that are not drawn as written"));
+        }
         Ok(drawing)
     }
 
@@ -56,7 +72,7 @@ impl Drawing {
             Content::Shape(shape) => size_of_val(shape.geometry.outline().path.elements()),
             Content::Image(..) | Content::Group(_) => 0,
         };
-        let bitmaps = self.bitmaps.values().map(|bitmap| bitmap.bytes());
+        let bitmaps = self.images.values().flatten().map(Asset::bytes);
         self.made * size_of::<Figure>()
             + self.figures.iter().map(outline).chain(bitmaps).sum::<usize>()
     }
@@ -73,7 +89,7 @@ impl Drawing {
             Content::Shape(shape) => {
                 Some(item.pose.affine().transform_rect_bbox(shape.geometry.bounds()))
             }
-            Content::Image(_, rect) => Some(item.pose.affine().transform_rect_bbox(*rect)),
+            Content::Image(image) => Some(item.pose.affine().transform_rect_bbox(image.rect)),
             Content::Group(_) => children
                 .iter()
                 .filter_map(|&child| self.figures[child].bounds)
@@ -88,17 +104,19 @@ impl Drawing {
 
     fn group(&mut self, group: &usvg::Group, id: &str, outer: Affine) -> Fallible<usize> {
         let transform = outer * affine(group.transform());
+        let blended_before = self.blended;
         let mut children = Vec::new();
         for node in group.children() {
             children.extend(limits::with_stack(|| self.node(node, transform))?);
         }
         let mut look = Group {
             blend: blend(group.blend_mode()),
-            effect: self.effect(group, transform),
+            is_isolated: group.should_isolate() && self.blended > blended_before,
             ..Group::default()
         };
-        if look.effect.is_some_and(Effect::keeps_original) {
-            check_shadow_around(&Vec::from_iter(children.iter().map(|&child| self.whole(child))))?;
+        self.blended += usize::from(look.blend.is_some());
+        for filter in group.filters() {
+            children = vec![self.filtered(children, filter, transform)?];
         }
         let mut masks = Vec::new();
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
@@ -137,7 +155,7 @@ impl Drawing {
         Ok(Some(match node {
             usvg::Node::Group(group) => self.group(group, group.id(), transform)?,
             usvg::Node::Path(path) if path.is_visible() => self.path(path, transform)?,
-            usvg::Node::Image(image) if image.is_visible() => self.image(image, transform)?,
+            usvg::Node::Image(image) if image.is_visible() => return self.image(image, transform),
             usvg::Node::Text(text) => {
                 let figure = self.group(text.flattened(), text.id(), transform)?;
                 self.figures[figure].is_part = true;
@@ -159,8 +177,8 @@ impl Drawing {
     fn whole(&self, index: usize) -> Item {
         let mut item = self.figures[index].item.clone();
         if let Content::Group(group) = &mut item.content {
-            group.items =
-                self.figures[index].children.iter().map(|&child| self.whole(child)).collect();
+            let children = self.figures[index].children.iter();
+            limits::with_stack(|| group.items.extend(children.map(|&child| self.whole(child))));
         }
         item
     }
@@ -185,157 +203,121 @@ impl Drawing {
                 baked,
             )))
         });
-        if let Some(usvg::Paint::Pattern(_)) = path.stroke().map(usvg::Stroke::paint) {
-            self.left_out.push("a stroke with a pattern".into());
+        let mut fill = None;
+        if let Some(own) = path.fill() {
+            let clip =
+                Some(Clip { geometry: shape.geometry.clone(), pose, even_odd: shape.even_odd });
+            let look = Group { clip, ..Group::default() };
+            fill = self.patterned(look, own.paint(), own.opacity().get(), path, transform)?;
         }
-        let mut layers = Vec::new();
-        if let Some((usvg::Paint::Pattern(pattern), opacity)) =
-            path.fill().map(|fill| (fill.paint(), fill.opacity().get()))
-        {
-            let clip = Clip { geometry: shape.geometry.clone(), pose, even_odd: shape.even_odd };
-            let tiles = Group {
-                items: self.tiles(pattern, path, transform)?,
-                clip: Some(clip),
-                ..Group::default()
-            };
-            layers.push(Item { opacity, ..Item::piece(Content::Group(Box::new(tiles))) });
-        } else if path.paint_order() == usvg::PaintOrder::StrokeAndFill
-            && shape.fill.is_some()
-            && shape.stroke.is_some()
-        {
-            layers.push(Item::posed(pose, Content::Shape(Shape { fill: None, ..shape.clone() })));
-            shape.stroke = None;
+        let mut stroke = None;
+        if let Some(own) = path.stroke().filter(|_| shape.stroke.is_none()) {
+            let pen = Some(Box::new(pen(own, Paint::Color(Color::WHITE), baked)));
+            let ink = Content::Shape(Shape { fill: None, stroke: pen, ..shape.clone() });
+            let mask = Some(Mask { items: vec![Item::posed(pose, ink)], by_luminance: false });
+            let look = Group { mask, ..Group::default() };
+            stroke = self.patterned(look, own.paint(), own.opacity().get(), path, transform)?;
+        }
+        let is_stroke_first = path.paint_order() == usvg::PaintOrder::StrokeAndFill;
+        if is_stroke_first && path.fill().is_some() && shape.stroke.is_some() {
+            let alone = Shape { fill: None, stroke: shape.stroke.take(), ..shape.clone() };
+            stroke =
+                Some(Item::piece(Content::group(vec![Item::posed(pose, Content::Shape(alone))])));
         }
         let item = Item::posed(pose, Content::Shape(shape));
-        if layers.is_empty() {
+        if fill.is_none() && stroke.is_none() {
             return self.add(path.id(), item, Vec::new());
         }
-        let children = vec![self.add("", item, Vec::new())?];
-        let figure = self.add(path.id(), Item::piece(Content::group(layers)), children)?;
+        let layers =
+            if is_stroke_first { [stroke, fill, Some(item)] } else { [fill, Some(item), stroke] };
+        let children = layers.into_iter().flatten().map(|layer| self.add("", layer, Vec::new()));
+        let children = children.collect::<Fallible<_>>()?;
+        let figure = self.add(path.id(), Item::piece(Content::group(Vec::new())), children)?;
         self.figures[figure].is_part = true;
         Ok(figure)
     }
 
-    /// Figma writes each picture as a pattern of one tile.
-    fn tiles(
+    /// `look` with the tiles that cover `path`, if `paint` is a pattern.
+    fn patterned(
         &mut self,
-        pattern: &usvg::Pattern,
+        look: Group,
+        paint: &usvg::Paint,
+        opacity: f32,
         path: &usvg::Path,
         transform: Affine,
-    ) -> Fallible<Vec<Item>> {
+    ) -> Fallible<Option<Item>> {
+        let usvg::Paint::Pattern(pattern) = paint else { return Ok(None) };
         let tile = rect(pattern.rect());
-        let to_user = affine(pattern.transform());
-        let covered = to_user
-            .inverse()
-            .transform_rect_bbox(kurbo::Shape::bounding_box(&outline(path.data())))
-            - tile.origin().to_vec2();
-        let count = |from: f64, to: f64, step: f64| {
-            (from / step + 1e-4).floor() as i32..(to / step - 1e-4).ceil() as i32
+        let to_user = affine(pattern.transform()).pre_translate(tile.origin().to_vec2());
+        let Some(ink) = path.stroke_bounding_box() else { return Ok(None) };
+        let ink =
+            Rect::new(ink.left().into(), ink.top().into(), ink.right().into(), ink.bottom().into());
+        let tiles = Tiles { size: tile.size(), area: to_user.inverse().transform_rect_bbox(ink) };
+        let items = self.fixed(pattern.root(), Affine::IDENTITY)?;
+        // Figma writes each picture as a pattern of one tile.
+        let tiled = match tiles.laid_out(&items, 1) {
+            Some(items) => Group { items, ..Group::default() },
+            None => {
+                // The edge is for `look` to draw.
+                let area = tiles.area.inflate(tile.width(), tile.height());
+                Group {
+                    items,
+                    effect: Some(Effect::Tiles(Tiles { area, ..tiles })),
+                    ..Group::default()
+                }
+            }
         };
-        let columns = count(covered.x0, covered.x1, tile.width());
-        let rows = count(covered.y0, covered.y1, tile.height());
-        if columns.len().saturating_mul(rows.len()) > 10_000 {
-            self.left_out.push("a pattern of more than 10,000 tiles".into());
-            return Ok(Vec::new());
-        }
-        let clip = Clip {
-            geometry: Geometry::Rect(tile.size().to_rect(), 0.0),
-            pose: Pose::IDENTITY,
-            even_odd: false,
-        };
-        let before = self.made;
-        let one = Content::Group(Box::new(Group {
-            items: self.fixed(pattern.root(), Affine::IDENTITY)?,
-            clip: Some(clip),
-            ..Group::default()
-        }));
-        self.made += (self.made - before) * columns.len() * rows.len();
-        let corners = rows.flat_map(|row| {
-            columns.clone().map(move |column| {
-                Vec2::new(
-                    tile.x0 + f64::from(column) * tile.width(),
-                    tile.y0 + f64::from(row) * tile.height(),
-                )
-            })
-        });
-        let fits = self.made <= limits::SVG_FIGURES;
-        Ok(corners
-            .filter(|_| fits)
-            .map(|corner| {
-                Item::posed((transform * to_user * Affine::translate(corner)).into(), one.clone())
-            })
-            .collect())
+        let items =
+            vec![Item::posed((transform * to_user).into(), Content::Group(Box::new(tiled)))];
+        Ok(Some(Item { opacity, ..Item::piece(Content::Group(Box::new(Group { items, ..look }))) }))
     }
 
-    fn image(&mut self, image: &usvg::Image, transform: Affine) -> Fallible<usize> {
+    fn image(&mut self, image: &usvg::Image, transform: Affine) -> Fallible<Option<usize>> {
         use usvg::ImageKind::*;
+        let frame = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
         let bytes = match image.kind() {
-            SVG(tree) => return self.group(tree.root(), image.id(), transform),
+            SVG(tree) => {
+                self.markups.extend(filters::markups(tree));
+                let children = vec![self.group(tree.root(), "", transform)?];
+                let clip = Some(Clip { pose: transform.into(), ..Clip::rect(frame) });
+                let page = Content::Group(Box::new(Group { clip, ..Group::default() }));
+                return self.add(image.id(), Item::piece(page), children).map(Some);
+            }
             PNG(bytes) | JPEG(bytes) | WEBP(bytes) | GIF(bytes) => bytes,
         };
-        let bitmap = match self.bitmaps.get(&Arc::as_ptr(bytes).addr()) {
-            Some(known) => known.clone(),
-            None => Arc::new(bitmap::decode(bytes, "an image in the SVG")?),
-        };
-        self.bitmaps.insert(Arc::as_ptr(bytes).addr(), bitmap.clone());
-        let frame = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
-        self.add(
-            image.id(),
-            Item::posed(transform.into(), Content::Image(bitmap, frame)),
-            Vec::new(),
-        )
+        let file = self.images.entry(Arc::as_ptr(bytes).addr()).or_insert_with(|| {
+            let file = ImageFile::embedded(bytes, "image");
+            let file = file.and_then(|file| file.check_pixels().map(|()| file));
+            let faults = file.as_ref().map_or_else(std::slice::from_ref, |file| &file.warnings);
+            let described =
+                |fault: &Diagnostic| fault.message.replace("`image`", "has an image that");
+            self.problems.extend(faults.iter().map(described));
+            file.ok()
+        });
+        let Some(bitmap) = file.as_ref().map(|file| file.bitmap.clone()) else { return Ok(None) };
+        let own =
+            Image { bitmap, rect: frame, sampling: sampling(image.rendering_mode()), origin: None };
+        self.add(image.id(), Item::posed(transform.into(), Content::Image(own)), Vec::new())
+            .map(Some)
     }
 
-    /// A blur or a drop shadow, as one primitive or as the chain that Inkscape or Figma writes.
-    fn effect(&mut self, group: &usvg::Group, transform: Affine) -> Option<Effect> {
-        let mut blur = 0.0;
-        let mut offset = None;
-        let mut color = None;
-        let mut is_known = group.filters().len() == 1;
-        let tint = |color: &usvg::filtra_types::Color, opacity: f32| {
-            Some(Color::new([color.r, color.g, color.b, color.a * opacity]))
+    /// A filter works in the coordinates of its element, so the children are taken there and back.
+    fn filtered(
+        &mut self,
+        children: Vec<usize>,
+        filter: &Arc<usvg::filter::Filter>,
+        transform: Affine,
+    ) -> Fallible<usize> {
+        let source = Item::posed(transform.inverse().into(), Content::group(Vec::new()));
+        let source = self.add("", source, children)?;
+        let graph = usvg::filtra_types::Filter::as_ref(filter);
+        let filter = Filter {
+            graph: graph.try_map_images(|root| self.fixed(root, Affine::IDENTITY))?,
+            markup: self.markups.get(&Arc::as_ptr(filter).addr()).cloned(),
+            source_ink: ink_of(&[self.whole(source)], Affine::IDENTITY),
         };
-        for node in group.filters().first()?.nodes() {
-            match &node.primitive {
-                Primitive::GaussianBlur(it) => blur = (it.std_dev_x + it.std_dev_y) / 2.0,
-                Primitive::Offset(it) => is_known &= offset.replace((it.dx, it.dy)).is_none(),
-                Primitive::DropShadow(it) => {
-                    blur = (it.std_dev_x + it.std_dev_y) / 2.0;
-                    offset = Some((it.dx, it.dy));
-                    color = tint(&it.color, it.opacity);
-                }
-                Primitive::Flood(it) => color = tint(&it.color, it.opacity),
-                Primitive::ColorMatrix(usvg::filtra_types::ColorMatrix::Matrix(m))
-                    if m[..4].iter().all(|n| *n == 0.0) =>
-                {
-                    color = Some(Color::new([m[4], m[9], m[14], m[18]]))
-                }
-                Primitive::Composite(it) => {
-                    is_known &= !matches!(
-                        it.operator,
-                        usvg::filtra_types::CompositeOperator::Arithmetic { .. }
-                    )
-                }
-                Primitive::Blend(_) | Primitive::Merge { .. } => {}
-                _ => is_known = false,
-            }
-        }
-        let blur = f64::from(blur) * display::magnification(transform);
-        match (offset, color.filter(|color| color.alpha() > 0.0)) {
-            _ if !is_known => {
-                self.left_out.push("a filter that is neither a blur nor a drop shadow".into());
-                None
-            }
-            (None, None) => Some(Effect::Blur(blur)),
-            (offset, color) => {
-                let (x, y) = offset.unwrap_or_default();
-                Some(Effect::Shadow {
-                    offset: display::moved_by(transform, Vec2::new(x.into(), y.into())),
-                    blur,
-                    color: color.unwrap_or(Color::BLACK),
-                })
-            }
-        }
+        let look = Group { effect: Some(Effect::Filter(Arc::new(filter))), ..Group::default() };
+        self.add("", Item::posed(transform.into(), Content::Group(Box::new(look))), vec![source])
     }
 }
 

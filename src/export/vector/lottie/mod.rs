@@ -98,7 +98,7 @@ impl Writer<'_> {
                 }
                 self.clipped(group, layer, region, inside)?
             }
-            Body::Image(bitmap) => json!({ "ty": IMAGE, "refId": self.image(bitmap)? }),
+            Body::Image(bitmap, _) => json!({ "ty": IMAGE, "refId": self.image(bitmap)? }),
             Body::Shape(series) => {
                 json!({ "ty": SHAPE, "shapes": shapes::elements(series, fitter, inside, self.frames) })
             }

@@ -185,7 +185,7 @@ impl Elements<'_> {
             "g": self.stops(&paints::stops(gradients, self.fitter)),
         });
         // Only the gradients of SVG files have a focus, and those do not move.
-        if let GradientForm::Radial { center, radius, focus } = *forms.first() {
+        if let GradientForm::Radial { center, radius, focus, .. } = *forms.first() {
             style["t"] = 2.into();
             style["h"] = fixed(number(100.0 * center.distance(focus) / radius.max(1e-9), 2));
             style["a"] = fixed(number((focus - center).atan2().to_degrees(), 2));

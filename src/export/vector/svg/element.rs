@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use crate::base::xml::escaped;
 use crate::export::vector::curve::{Curve, Key, rounded};
 use crate::export::vector::easing::LINEAR;
 
@@ -135,21 +136,4 @@ impl Clock {
 
 pub fn spaced(numbers: &[f64]) -> String {
     numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(" ")
-}
-
-/// Also drops the control characters that XML forbids.
-pub fn escaped(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => safe += "&amp;",
-            '<' => safe += "&lt;",
-            '>' => safe += "&gt;",
-            '"' => safe += "&quot;",
-            '\t' | '\n' | '\r' => safe.push(letter),
-            ..' ' | '\u{fffe}' | '\u{ffff}' => {}
-            _ => safe.push(letter),
-        }
-    }
-    safe
 }

@@ -1,5 +1,6 @@
 //! Writes SVG that is animated with SMIL, which needs no script and so plays inside an `<img>`.
 
+mod effects;
 mod element;
 mod shapes;
 
@@ -10,16 +11,15 @@ use rustc_hash::FxHashMap;
 
 use super::curve::Curve;
 use super::film::{Body, Group, Layer, Stack};
-use super::fit::Fitter;
 use super::precision::{Precision, SHADE, region};
-use super::series::{Presence, Series};
+use super::series::Presence;
 use super::steps::{Step, steps};
-use super::{Document, data_url, paints};
+use super::{Document, data_url};
 use crate::base::diagnostic::Fallible;
 use crate::base::limits;
-use crate::display::{Bitmap, BlendMode, Effect};
-use crate::motion::color::Color;
-use element::{Clock, Element, escaped, spaced};
+use crate::base::xml::escaped;
+use crate::display::{Bitmap, BlendMode, Sampling};
+use element::{Clock, Element, spaced};
 
 struct Writer<'a> {
     document: &'a Document<'a>,
@@ -96,8 +96,15 @@ impl Writer<'_> {
         let (around, inside) = outer.around_and_inside(layer);
         let mut element = match &layer.body {
             Body::Shape(shapes) => self.shape(shapes, fitter, inside),
-            Body::Image(bitmap) => {
-                Element::new("use").with("href", format!("#{}", self.image(bitmap)?))
+            Body::Image(bitmap, sampling) => {
+                let image = Element::new("use").with("href", format!("#{}", self.image(bitmap)?));
+                match sampling {
+                    // Players that lack CSS's word know SVG's.
+                    Sampling::Nearest => image
+                        .with("image-rendering", "optimizeSpeed")
+                        .with("style", "image-rendering:pixelated"),
+                    Sampling::Linear | Sampling::Cubic => image,
+                }
             }
             Body::Group(group) => self.group(group, layer, inside)?,
         };
@@ -153,17 +160,14 @@ impl Writer<'_> {
     }
 
     fn group(&mut self, group: &Group, layer: &Layer, precision: Precision) -> Fallible<Element> {
-        let mut element = Element::new("g");
         let fitter = self.document.fitter(layer)?;
-        element.add(self.stack(&group.content, &layer.presence, precision)?);
-        if let Some(effects) = &group.effect {
-            let mut filter = covering(
-                Element::new("filter").with("filterUnits", "userSpaceOnUse"),
-                region(&layer.body),
-            );
-            filter.set("color-interpolation-filters", "sRGB");
-            filter.add(self.effect(effects, fitter, precision));
-            element.set("filter", self.url(filter));
+        let content = self.stack(&group.content, &layer.presence, precision)?;
+        let mut element = Element::new("g");
+        match &group.effect {
+            Some(effects) => {
+                self.add_with_effect(&mut element, content, effects, layer, fitter, precision)
+            }
+            None => element.add(content),
         }
         if let Some(geometries) = &group.clip {
             let mut clip = Element::new("clipPath");
@@ -183,35 +187,10 @@ impl Writer<'_> {
         }
         if let Some(blend) = group.blend {
             element.set("style", format!("mix-blend-mode:{}", css_name(blend)));
+        } else if group.is_isolated {
+            element.set("style", "isolation:isolate");
         }
         Ok(element)
-    }
-
-    fn effect(&self, effects: &Series<Effect>, fitter: Fitter, precision: Precision) -> Element {
-        let parts = |effect: &Effect| match *effect {
-            Effect::Blur(blur) => ([blur, 0.0, 0.0], Color::BLACK),
-            Effect::Shadow { offset, blur, color } => ([blur, offset.x, offset.y], color),
-        };
-        let (primitive, lengths, has_color) = match effects.first() {
-            Effect::Blur(_) => ("feGaussianBlur", &["stdDeviation"][..], false),
-            Effect::Shadow { .. } => ("feDropShadow", &["stdDeviation", "dx", "dy"][..], true),
-        };
-        let mut element = Element::new(primitive);
-        for (index, name) in lengths.iter().enumerate() {
-            let curve = fitter.fit(effects, precision.length(), |effect| [parts(effect).0[index]]);
-            element.key(name, &curve, self.clock, spaced);
-        }
-        if has_color {
-            let colors = effects.map(|effect| parts(effect).1);
-            element.key("flood-color", &paints::hues(&colors, fitter), self.clock, shapes::hex);
-            element.key_numbers(
-                "flood-opacity",
-                &paints::opacities(&colors, fitter),
-                1.0,
-                self.clock,
-            );
-        }
-        element
     }
 
     fn image(&mut self, bitmap: &Arc<Bitmap>) -> Fallible<String> {

@@ -136,10 +136,10 @@ impl Writer<'_> {
         let first = gradients.first();
         let (name, attributes): (_, &[&str]) = match first.form {
             GradientForm::Linear { .. } => ("linearGradient", &["x1", "y1", "x2", "y2"]),
-            GradientForm::Radial { center, focus, .. } if center == focus => {
+            GradientForm::Radial { center, focus, focus_radius: 0.0, .. } if center == focus => {
                 ("radialGradient", &["cx", "cy", "r"])
             }
-            GradientForm::Radial { .. } => ("radialGradient", &["cx", "cy", "r", "fx", "fy"]),
+            GradientForm::Radial { .. } => ("radialGradient", &["cx", "cy", "r", "fx", "fy", "fr"]),
         };
         let mut element = Element::new(name).with("gradientUnits", "userSpaceOnUse");
         let mut tolerance = precision.length();
@@ -150,9 +150,9 @@ impl Writer<'_> {
         }
         let numbers = gradients.map(|it| {
             match if first.is_stretched() { it.form } else { it.placed_form() } {
-                GradientForm::Linear { start, end } => [start.x, start.y, end.x, end.y, 0.0],
-                GradientForm::Radial { center, radius, focus } => {
-                    [center.x, center.y, radius, focus.x, focus.y]
+                GradientForm::Linear { start, end } => [start.x, start.y, end.x, end.y, 0.0, 0.0],
+                GradientForm::Radial { center, radius, focus, focus_radius } => {
+                    [center.x, center.y, radius, focus.x, focus.y, focus_radius]
                 }
             }
         });

@@ -1,0 +1,68 @@
+//! Images, whose pixels stay in their files until someone needs them.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use kurbo::{Rect, Size};
+
+use crate::base::diagnostic::Fallible;
+use crate::base::source::Span;
+
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    pub bitmap: Arc<Bitmap>,
+    pub rect: Rect,
+    pub sampling: Sampling,
+    /// Where to report that it cannot be decoded.
+    pub origin: Option<Span>,
+}
+
+/// How it is enlarged.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sampling {
+    Nearest,
+    Linear,
+    Cubic,
+}
+
+pub struct Bitmap {
+    pub width: u32,
+    pub height: u32,
+    /// False if its file could have see-through pixels.
+    pub is_opaque: bool,
+    pub source: Box<dyn PixelSource>,
+    /// For the rasteriser's own use.
+    pub prepared: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+pub trait PixelSource: Send + Sync {
+    /// In sRGB, upright, and the same each time.
+    fn decode(&self) -> Fallible<Pixels>;
+    /// A file that any player shows as those pixels.
+    fn encode(&self) -> Fallible<EncodedImage>;
+}
+
+/// Row by row.
+#[derive(Clone)]
+pub enum Pixels {
+    Rgb(Vec<u8>),
+    /// With straight alpha.
+    Rgba(Vec<u8>),
+}
+
+pub struct EncodedImage {
+    pub media_type: &'static str,
+    pub bytes: Arc<[u8]>,
+}
+
+impl Bitmap {
+    pub fn size(&self) -> Size {
+        Size::new(self.width.into(), self.height.into())
+    }
+}
+
+impl PartialEq for Bitmap {
+    fn eq(&self, other: &Bitmap) -> bool {
+        std::ptr::eq(self, other)
+    }
+}

@@ -1,0 +1,51 @@
+//! The filters of SVG files. The items are drawn here, and filtra, which is resvg's engine, does the rest.
+
+use filtra::cpu::{BufferPool, PixmapMut};
+use kurbo::{Affine, Rect, Size, Vec2};
+
+use super::layers::{Region, affordable_share};
+use super::painter::Painter;
+use crate::display::{Filter, Item, axis_scales};
+
+impl Painter {
+    /// A filter knows only scales, so any turn or skew is done to its result.
+    pub fn filtered(&mut self, filter: &Filter, items: &[Item], transform: Affine) {
+        let reach = filter.reach();
+        let view = transform.inverse().transform_rect_bbox(self.view.inflate(2.0, 2.0));
+        if !view.overlaps(filter.region()) {
+            return;
+        }
+        let needed = view.inflate(reach, reach).intersect(filter.region());
+        let sharp = axis_scales(transform);
+        let pixels = Size::new(needed.width() * sharp.x, needed.height() * sharp.y);
+        let scale = sharp * affordable_share(pixels);
+        let [a, b, c, d, ..] = transform.as_coeffs();
+        let rest = Affine::new([a / scale.x, b / scale.x, c / scale.y, d / scale.y, 0.0, 0.0]);
+        let upright = rest.inverse() * transform;
+        let Some(region) = Region::around(upright.transform_rect_bbox(needed), 1.0) else { return };
+        let mut canvas = region.draw(upright, |painter, transform| painter.items(items, transform));
+        let to_pixels = upright.then_translate(-region.rect.origin().to_vec2());
+        let Vec2 { x, y } = to_pixels.translation();
+        let width = canvas.width as u32;
+        let height = canvas.height as u32;
+        filtra::apply(
+            &filter.graph,
+            PixmapMut::from_data(canvas.pixels_mut().as_flattened_mut(), width, height),
+            &mut BufferPool::new(0),
+            filtra::Transform::new(scale.x as f32, scale.y as f32, x as f32, y as f32),
+            |items, subregion, rect, bytes| {
+                let corner = Vec2::new(subregion.x.into(), subregion.y.into());
+                let rect =
+                    Rect::new(rect.x0.into(), rect.y0.into(), rect.x1.into(), rect.y1.into());
+                if let Some(region) = Region::around(rect, 1.0) {
+                    let drawn = region
+                        .draw(to_pixels.pre_translate(corner), |painter, transform| {
+                            painter.items(items, transform)
+                        });
+                    bytes.copy_from_slice(drawn.bytes());
+                }
+            },
+        );
+        self.lay(&canvas, region, rest);
+    }
+}

@@ -1,0 +1,120 @@
+//! A drawing's style sheets, and which of their declarations an element gets.
+
+use roxmltree::{Document, Node};
+use simplecss::{AttributeOperator, PseudoClass, Selector};
+
+use super::syntax::{self, Declaration};
+use crate::base::limits;
+
+/// simplecss has no `:root`, so it is asked for as an attribute that no file can have.
+const ROOT: &str = "xmlns-root";
+
+pub struct Sheet<'a> {
+    /// Each overrides those before it.
+    rules: Vec<(Selector<'a>, &'a [Declaration])>,
+}
+
+/// What a `Sheet` borrows: lists of selectors, with their declarations.
+pub struct Rules(Vec<(String, Vec<Declaration>)>);
+
+impl<'a> Sheet<'a> {
+    pub fn rules_of(document: &Document, problems: &mut Vec<String>) -> Rules {
+        let is_css = |element: &Node| {
+            let kind = element.attribute("type").unwrap_or_default();
+            element.has_tag_name("style")
+                && (kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
+        };
+        let mut rules = Rules(Vec::new());
+        for element in document.descendants().filter(is_css) {
+            let text: String =
+                element.children().filter(Node::is_text).filter_map(|it| it.text()).collect();
+            rules.add(&syntax::without_comments(&text), 0, problems);
+        }
+        rules
+    }
+
+    pub fn new(written: &'a Rules, problems: &mut Vec<String>) -> Sheet<'a> {
+        let mut rules = Vec::new();
+        for (selectors, declarations) in &written.0 {
+            for text in syntax::split(selectors, b',') {
+                let is_for_a_page = ["::", ":focus", ":hover"].iter().any(|it| text.contains(it));
+                match Selector::parse(text) {
+                    Some(selector) => rules.push((selector, &declarations[..])),
+                    None if is_for_a_page => {}
+                    None if declarations.iter().any(|it| super::is_drawn(&it.name)) => {
+                        let text = text.replace(&format!("[{ROOT}]"), ":root");
+                        problems.push(format!("is drawn without its CSS rule for `{text}`"));
+                    }
+                    None => {}
+                }
+            }
+        }
+        rules.sort_by_cached_key(|(selector, _)| selector.specificity());
+        Sheet { rules }
+    }
+
+    /// Each overrides those before it.
+    pub(super) fn cascade(&self, element: Node) -> Vec<Declaration> {
+        let matching =
+            self.rules.iter().filter(|(selector, _)| selector.matches(&Element(element)));
+        let mut all: Vec<_> = matching.flat_map(|(_, it)| it.iter().cloned()).collect();
+        if let Some(own) = element.attribute("style") {
+            all.extend(syntax::declarations(&syntax::without_comments(own)));
+        }
+        all.sort_by_key(|declaration| declaration.is_important);
+        all
+    }
+}
+
+impl Rules {
+    fn add(&mut self, text: &str, depth: usize, problems: &mut Vec<String>) {
+        for (prelude, block) in syntax::rules(text) {
+            if prelude.starts_with("@import") {
+                problems.push("is drawn without the style sheet that it imports".into());
+            } else if !prelude.starts_with('@') {
+                let selectors = prelude.replace(":root", &format!("[{ROOT}]"));
+                self.0.push((selectors, syntax::declarations(block).collect()));
+            } else if depth < limits::NESTING && holds_on_a_light_screen(prelude) {
+                self.add(block, depth + 1, problems);
+            }
+        }
+    }
+}
+
+fn holds_on_a_light_screen(at_rule: &str) -> bool {
+    let text = at_rule.to_ascii_lowercase().replace(char::is_whitespace, "");
+    let holds = |query: &str| {
+        let mut conditions = query.trim_start_matches("only").split("and");
+        conditions.all(|it| matches!(it, "" | "all" | "screen" | "(prefers-color-scheme:light)"))
+    };
+    text.starts_with("@layer")
+        || text.starts_with("@supports(")
+        || text.strip_prefix("@media").is_some_and(|queries| queries.split(',').any(holds))
+}
+
+struct Element<'a>(Node<'a, 'a>);
+
+impl simplecss::Element for Element<'_> {
+    fn parent_element(&self) -> Option<Self> {
+        self.0.parent_element().map(Element)
+    }
+
+    fn prev_sibling_element(&self) -> Option<Self> {
+        self.0.prev_sibling_element().map(Element)
+    }
+
+    fn has_local_name(&self, name: &str) -> bool {
+        self.0.tag_name().name() == name
+    }
+
+    fn attribute_matches(&self, name: &str, operator: AttributeOperator) -> bool {
+        match name {
+            ROOT => self.0.parent_element().is_none(),
+            _ => self.0.attribute(name).is_some_and(|value| operator.matches(value)),
+        }
+    }
+
+    fn pseudo_class_matches(&self, class: PseudoClass) -> bool {
+        class == PseudoClass::FirstChild && self.0.prev_sibling_element().is_none()
+    }
+}

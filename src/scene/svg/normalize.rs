@@ -1,0 +1,205 @@
+//! Writes an SVG again in the plain form that usvg reads: each element has its own style, and labels
+//! in HTML are text.
+
+use std::rc::Rc;
+
+use roxmltree::{Document, Node};
+use rustc_hash::FxHashMap;
+
+use super::css::{self, Sheet, Style, Variables};
+use super::labels::{self, Font};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::xml::escaped;
+use crate::base::{limits, number};
+use crate::motion::color::Color;
+
+const SVG: &str = "http://www.w3.org/2000/svg";
+const XLINK: &str = "http://www.w3.org/1999/xlink";
+const XML: &str = "http://www.w3.org/XML/1998/namespace";
+/// Programs ask for it to tell whether `foreignObject` is drawn, and write an apology if not.
+const EXTENSIBILITY: &str = "http://www.w3.org/TR/SVG11/feature#Extensibility";
+
+/// `color` is what `currentColor` means, and fills what the file gives no fill.
+pub fn normalize(
+    document: &Document,
+    color: Option<Color>,
+    problems: &mut Vec<String>,
+) -> Fallible<String> {
+    let rules = Sheet::rules_of(document, problems);
+    let mut writer = Writer {
+        sheet: Sheet::new(&rules, problems),
+        color,
+        by_id: FxHashMap::default(),
+        root_variables: None,
+        copies: Vec::new(),
+        is_copying: false,
+        elements: 0,
+        text: String::new(),
+        problems,
+    };
+    for element in document.descendants() {
+        element.attribute("id").map(|id| writer.by_id.entry(id).or_insert(element));
+    }
+    writer.element(document.root_element(), &Around::default(), None)?;
+    Ok(writer.text)
+}
+
+struct Writer<'a> {
+    sheet: Sheet<'a>,
+    color: Option<Color>,
+    by_id: FxHashMap<&'a str, Node<'a, 'a>>,
+    root_variables: Option<Rc<Variables>>,
+    /// What each `use` that has variables of its own shows. They are written at the end.
+    copies: Vec<(Node<'a, 'a>, Around)>,
+    is_copying: bool,
+    elements: usize,
+    text: String,
+    problems: &'a mut Vec<String>,
+}
+
+/// What an element inherits.
+#[derive(Clone, Default)]
+struct Around {
+    variables: Rc<Variables>,
+    font: Font,
+    depth: usize,
+}
+
+fn is_svg(element: &Node) -> bool {
+    element.is_element() && matches!(element.tag_name().namespace(), None | Some(SVG))
+}
+
+fn copy_id(index: usize) -> String {
+    format!("anim-copy-{index}")
+}
+
+impl<'a> Writer<'a> {
+    fn element(
+        &mut self,
+        element: Node<'a, 'a>,
+        around: &Around,
+        id: Option<String>,
+    ) -> Fallible<()> {
+        self.check_limits(around)?;
+        let mut style = Style::of(element, &self.sheet, &around.variables, self.problems);
+        let inner = Around {
+            variables: style.variables.clone(),
+            font: around.font.inside(element, &style),
+            depth: around.depth + 1,
+        };
+        let name = element.tag_name().name();
+        let is_animated = |property| style.get(property).is_some_and(|it| it != "none");
+        if matches!(name, "animate" | "animateTransform" | "animateMotion" | "animateColor" | "set")
+            || is_animated("animation")
+            || is_animated("animation-name")
+        {
+            self.problems.push("is drawn without its own animation".into());
+        }
+        match name {
+            "style" | "script" | "metadata" => return Ok(()),
+            "foreignObject" => {
+                self.text +=
+                    &labels::as_text(element, &self.sheet, &style, inner.font, self.problems);
+                return Ok(());
+            }
+            _ => self.text += &format!("<{name}"),
+        }
+        let is_root = around.depth == 0;
+        if is_root {
+            self.text += &format!(" xmlns=\"{SVG}\" xmlns:xlink=\"{XLINK}\"");
+            self.root_variables = Some(inner.variables.clone());
+            self.apply_color(element, &mut style);
+        }
+        self.attributes(element, &inner, id);
+        if !style.declarations.is_empty() {
+            let style = style.to_attribute(self.problems);
+            self.attribute("style", &style);
+        }
+        self.text.push('>');
+        for child in element.children() {
+            if is_svg(&child) {
+                self.element(child, &inner, None)?;
+            } else if child.is_text() {
+                self.text += &escaped(child.text().unwrap_or_default());
+            }
+        }
+        if is_root {
+            self.write_copies()?;
+        }
+        self.text += &format!("</{name}>");
+        Ok(())
+    }
+
+    fn check_limits(&mut self, around: &Around) -> Fallible<()> {
+        self.elements += 1;
+        let limit = if around.depth > limits::NESTING {
+            format!("{} levels of nesting", limits::NESTING)
+        } else if self.elements > limits::SVG_FIGURES {
+            format!("{} elements", number::grouped(limits::SVG_FIGURES as u64))
+        } else if self.text.len() > 2 * limits::DATA_FILE_BYTES {
+            format!("{} MB with its styles written out", limits::DATA_FILE_BYTES >> 19)
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(format!("this SVG is over the limit of {limit}")))
+    }
+
+    fn apply_color(&self, root: Node, style: &mut Style) {
+        let Some(color) = self.color else { return };
+        let mut set = |name: &str, value| style.declarations.push((name.into(), value));
+        set("color", format!("#{:08x}", u32::from_be_bytes(color.bytes())));
+        if !root.has_attribute("fill") {
+            style.declarations.insert(0, ("fill".into(), "currentColor".into()));
+        }
+    }
+
+    fn attributes(&mut self, element: Node<'a, 'a>, inner: &Around, id: Option<String>) {
+        id.iter().for_each(|id| self.attribute("id", id));
+        let copy = self.copy_for(element, inner);
+        copy.iter().for_each(|id| self.attribute("href", &format!("#{id}")));
+        for attribute in element.attributes() {
+            let (name, value) = (attribute.name(), attribute.value());
+            match (attribute.namespace(), name) {
+                (_, "href") if copy.is_some() => {}
+                (Some(XLINK), _) => self.attribute(&format!("xlink:{name}"), value),
+                (Some(XML), _) => self.attribute(&format!("xml:{name}"), value),
+                (Some(_), _) | (None, "style" | "class") => {}
+                (None, "id") if self.is_copying => {}
+                (None, "requiredFeatures") if value == EXTENSIBILITY => {}
+                (None, _) if css::is_drawn(name) || value.starts_with("var(") => {
+                    let plain = css::plain_value(name, value, &inner.variables, self.problems);
+                    plain.iter().for_each(|value| self.attribute(name, value));
+                }
+                (None, _) => self.attribute(name, value),
+            }
+        }
+    }
+
+    fn attribute(&mut self, name: &str, value: &str) {
+        self.text += &format!(" {name}=\"{}\"", escaped(value));
+    }
+
+    /// What a `use` shows sees the variables of the `use`, and not those around its definition.
+    fn copy_for(&mut self, element: Node<'a, 'a>, inner: &Around) -> Option<String> {
+        if !element.has_tag_name("use")
+            || Rc::ptr_eq(self.root_variables.as_ref()?, &inner.variables)
+        {
+            return None;
+        }
+        let id = element.attribute("href")?.trim().strip_prefix('#')?;
+        self.copies.push((*self.by_id.get(id).filter(|it| is_svg(it))?, inner.clone()));
+        Some(copy_id(self.copies.len() - 1))
+    }
+
+    fn write_copies(&mut self) -> Fallible<()> {
+        self.is_copying = true;
+        let mut index = 0;
+        while let Some((element, around)) = self.copies.get(index).cloned() {
+            self.text += "<defs>";
+            self.element(element, &around, Some(copy_id(index)))?;
+            self.text += "</defs>";
+            index += 1;
+        }
+        Ok(())
+    }
+}
