@@ -8,6 +8,7 @@
 //! | `//~ 1e-6`, `//~ exact` | how far its numbers may differ (1e-9 if not given; colour channels by 1) |
 //! | `//! TEXT` | the status is 1, and standard error has this text |
 //! | `//? TEXT` | standard error has this text; with no `//?` or `//!`, it has no warning |
+//! | `//- TEXT` | standard error does not have this text |
 //! | `//= N` | the status is N |
 //! | `//@ X,Y #RRGGBB[AA]` | a pixel of `{out}.png`, to within 3 |
 
@@ -68,6 +69,9 @@ fn run(script: &Path, check: &str) {
             run.stderr.to_lowercase().contains(&message.to_lowercase()),
             "no {message:?} from {context}"
         );
+    }
+    for unsaid in marked("//-") {
+        assert!(!run.stderr.contains(unsaid), "{unsaid:?} from {context}");
     }
     assert!(!messages.is_empty() || !run.stderr.contains("warning:"), "{context}");
 
