@@ -3,6 +3,7 @@
 mod allowance;
 mod census;
 mod comparison;
+mod decoding;
 mod edges;
 mod generator;
 mod repeatability;
