@@ -117,11 +117,22 @@ fn css_transforms_have_units() {
 }
 
 #[test]
+fn css_gives_a_shape_its_size_and_the_page_its_colour() {
+    let sized = drawn("<style>rect { width: 20px; x: 20px }</style><rect width='5' height='40'/>");
+    sized.has(2, 9, "#ffffff").has(35, 9, "#000000").quietly();
+    let page = svg("").replace("width=", "style='background: #00f' width=");
+    render(SHOWS_IT, page).has(9, 9, "#0000ff").quietly();
+}
+
+#[test]
 fn what_is_left_out_is_a_warning() {
     for (content, warning) in [
         (square("fill='var(--brand)'"), "the variable `--brand`"),
         (square("style='fill: color-mix(in srgb, red, blue)'"), "`fill: color-mix("),
         (square("style='--a: var(--a); fill: var(--a)'"), "`fill: var(--a)`"),
+        (square("vector-effect='non-scaling-stroke'"), "`vector-effect: non-scaling-stroke`"),
+        (square("style='transform: rotateX(9deg)'"), "`transform: rotateX(9deg)`"),
+        (square("style='transform-box: fill-box'"), "`transform-box: fill-box`"),
         (square("stroke-width='wide' stroke='red'"), "stroke-width"),
         ("<style>@import url(more.css);</style>".into(), "style sheet that it imports"),
         ("<style>rect:nth-child(2) { fill: red }</style>".into(), "`rect:nth-child(2)`"),

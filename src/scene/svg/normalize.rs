@@ -69,6 +69,13 @@ fn is_svg(element: &Node) -> bool {
     element.is_element() && matches!(element.tag_name().namespace(), None | Some(SVG))
 }
 
+/// usvg knows only the long name.
+fn apply_background(style: &mut Style) {
+    for (name, _) in style.declarations.iter_mut().filter(|(name, _)| name == "background") {
+        *name = "background-color".into();
+    }
+}
+
 fn copy_id(index: usize) -> String {
     format!("anim-copy-{index}")
 }
@@ -109,8 +116,11 @@ impl<'a> Writer<'a> {
             self.text += &format!(" xmlns=\"{SVG}\" xmlns:xlink=\"{XLINK}\"");
             self.root_variables = Some(inner.variables.clone());
             self.apply_color(element, &mut style);
+            apply_background(&mut style);
         }
-        self.attributes(element, &inner, id);
+        let mut overrides = style.take_geometry(element);
+        overrides.extend(id.map(|id| ("id".into(), id)));
+        self.attributes(element, &inner, overrides);
         if !style.declarations.is_empty() {
             let style = style.to_attribute(self.problems);
             self.attribute("style", &style);
@@ -153,19 +163,25 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn attributes(&mut self, element: Node<'a, 'a>, inner: &Around, id: Option<String>) {
-        id.iter().for_each(|id| self.attribute("id", id));
-        let copy = self.copy_for(element, inner);
-        copy.iter().for_each(|id| self.attribute("href", &format!("#{id}")));
+    fn attributes(
+        &mut self,
+        element: Node<'a, 'a>,
+        inner: &Around,
+        mut overrides: FxHashMap<String, String>,
+    ) {
+        overrides.extend(self.copy_for(element, inner).map(|id| ("href".into(), format!("#{id}"))));
+        overrides.iter().for_each(|(name, value)| self.attribute(name, value));
         for attribute in element.attributes() {
             let (name, value) = (attribute.name(), attribute.value());
             match (attribute.namespace(), name) {
-                (_, "href") if copy.is_some() => {}
+                _ if overrides.contains_key(name) => {}
                 (Some(XLINK), _) => self.attribute(&format!("xlink:{name}"), value),
                 (Some(XML), _) => self.attribute(&format!("xml:{name}"), value),
                 (Some(_), _) | (None, "style" | "class") => {}
                 (None, "id") if self.is_copying => {}
                 (None, "requiredFeatures") if value == EXTENSIBILITY => {}
+                // Of a text and of a filter, these are not the properties of the same name.
+                (None, "rotate" | "scale") => self.attribute(name, value),
                 (None, _) if css::is_drawn(name) || value.starts_with("var(") => {
                     let plain = css::plain_value(name, value, &inner.variables, self.problems);
                     plain.iter().for_each(|value| self.attribute(name, value));

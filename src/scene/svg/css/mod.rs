@@ -2,6 +2,7 @@
 
 mod sheet;
 mod syntax;
+mod transform;
 mod values;
 
 pub use sheet::Sheet;
@@ -10,6 +11,7 @@ pub use values::{Variables, plain_value};
 use std::rc::Rc;
 
 use roxmltree::Node;
+use rustc_hash::FxHashMap;
 
 /// The properties that make a difference to a drawing start with one of these.
 const DRAWN: &[&str] = &[
@@ -29,7 +31,16 @@ const DRAWN: &[&str] = &[
     "letter-spacing",
     "display",
     "visibility",
+    "vector-effect",
+    "backdrop-filter",
+    "text-transform",
+    "translate",
+    "rotate",
+    "scale",
 ];
+
+/// What CSS may say of a shape in place of an attribute.
+const GEOMETRY: &[&str] = &["x", "y", "width", "height", "cx", "cy", "r", "rx", "ry"];
 
 pub fn is_drawn(property: &str) -> bool {
     DRAWN.iter().any(|start| property.starts_with(start))
@@ -62,6 +73,15 @@ impl Style {
     pub fn get(&self, property: &str) -> Option<&str> {
         let found = self.declarations.iter().rfind(|(name, _)| name == property);
         found.map(|(_, value)| value.as_str())
+    }
+
+    /// Removes what usvg reads only from the attributes of `element`, and gives it as attributes.
+    pub fn take_geometry(&mut self, element: Node) -> FxHashMap<String, String> {
+        let is_shape = matches!(element.tag_name().name(), "rect" | "circle" | "ellipse" | "image");
+        let is_geometry = |(name, value): &mut (String, String)| {
+            is_shape && GEOMETRY.contains(&name.as_str()) && value != "auto"
+        };
+        self.declarations.extract_if(.., is_geometry).collect()
     }
 
     /// As a `style` attribute. usvg reads one only as far as the first thing that it does not know.

@@ -7,6 +7,7 @@ use color::Srgb;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{self, Call};
+use super::transform;
 use crate::base::limits;
 
 /// The custom properties that an element sees.
@@ -51,7 +52,11 @@ pub fn plain_value(
     problems: &mut Vec<String>,
 ) -> Option<String> {
     let mut budget = Budget { calls: limits::NESTING, bytes: 1 << 16 };
-    let plain = evaluate(value, variables, &mut budget, 0).and_then(|it| checked(property, it));
+    let plain = evaluate(value, variables, &mut budget, 0).and_then(|value| match property {
+        "transform" => transform::as_attribute(&value).map(Some).ok_or(Fault::Invalid),
+        _ if is_beyond_usvg(property, &value) => Err(Fault::Invalid),
+        _ => checked(property, value),
+    });
     match plain {
         Ok(plain) => return plain,
         Err(_) if !super::is_drawn(property) => {}
@@ -107,6 +112,16 @@ fn evaluate(
         text = after;
     }
     Ok(plain + text)
+}
+
+/// usvg passes over these without a word.
+fn is_beyond_usvg(property: &str, value: &str) -> bool {
+    match property {
+        "transform-box" => value != "view-box",
+        "vector-effect" | "backdrop-filter" | "text-transform" | "mask-image" | "translate"
+        | "rotate" | "scale" => value != "none",
+        _ => false,
+    }
 }
 
 /// A browser passes over a colour that it cannot read, where usvg would draw black.
