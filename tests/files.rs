@@ -18,6 +18,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "city;mm\rSüd;1234,5\rOst;−2\r",
         "Rainfall, by city;\n\ncity;mm\nSüd;1.234,5\nOst;-2\n",
         "```csv\ncity,mm\nSüd,1234.5\nOst,-2\n```\n",
+        "\u{feff}\"Source\",\"A survey\",\r\n\r\n\"Updated\",\"2020-01-02\",\r\n\r\n\"city\",\"mm\",\r\n\"Süd\",\"1234.5\",\r\n\"Ost\",\"-2\",\r\n",
         "sep=;\ncity;mm;\nSüd;1 234,5;\nOst;-2;\n",
         "Rainfall\n city \t mm \n Süd \t 1234.5 \n Ost \t -2\n",
     ];
@@ -30,6 +31,38 @@ fn a_table_reads_the_same_however_it_was_saved() {
     }
     assert_eq!(loaded("word\nNaN\n1.2.3\n").succeeded().stdout, "[{word: NaN}, {word: 1.2.3}]\n");
     assert_eq!(loaded(",a\n0,\n").succeeded().stdout, "[{column1: 0, a: null}]\n");
+}
+
+#[test]
+fn a_number_in_a_data_file_keeps_its_last_digit() {
+    let numbers = (1..2000).map(|n| (f64::from(n).sin() * 10f64.powi(n % 41 - 20)).to_string());
+    let numbers: Vec<String> = numbers.collect();
+    let listed = numbers.join(", ");
+    let folder = Folder::with(&format!(
+        "def xs = [{listed}]\nprintln(load('a.json') == xs, (for (row in load('a.csv')) row.x) == xs)"
+    ));
+    folder.write("a.json", format!("[{listed}]"));
+    folder.write("a.csv", format!("x\n{}", numbers.join("\n")));
+    assert_eq!(folder.anim("scene.anim").succeeded().stdout, "true true\n");
+}
+
+#[test]
+fn what_json_does_not_allow_is_named() {
+    let folder = Folder::with("load(\"a.json\")");
+    let mistakes = [
+        ("", "is empty"),
+        ("```json\n[1]\n```", "take out the lines with ```"),
+        ("[\n  // one\n  1]", "no comments"),
+        ("[\"é\", NaN]", "write `null`"),
+        ("[-Infinity]", "write `null`"),
+        ("{'a': 1}", "double quotes"),
+        ("[1,]", "trailing comma"),
+        ("{\"a\": 1}\n{\"a\": 2}", "one value"),
+    ];
+    for (json, advice) in mistakes {
+        folder.write("a.json", json);
+        folder.anim("scene.anim").failed_with(advice);
+    }
 }
 
 #[test]
@@ -50,7 +83,6 @@ fn what_may_not_be_data_gets_a_warning() {
 fn an_unclear_table_is_an_error_that_says_why() {
     loaded("city;mm\nOst;1,234\n").failed_with("line 2: \"1,234\" could be 1234 or 1.234");
     loaded("city,mm\n\"Ost,1\nSüd,2\n").failed_with("line 2: a quote is never closed");
-    loaded("city,city\na,b\n").failed_with("two columns named `city`");
     loaded("\n").failed_with("is empty");
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::globals::{self, RunValue};
 use super::statements::Purpose;
 use super::{Binding, Compiler, Meaning, Names};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::Span;
 use crate::base::suggestions;
 use crate::catalog::signature::Passing;
@@ -172,8 +172,9 @@ impl Compiler<'_> {
                 let known = globals::names(self.program.catalog);
                 let known = known.iter().map(String::as_str).collect::<Vec<_>>();
                 let whole = format!("{prefix}.{name}");
-                let error =
-                    Diagnostic::error(format!("unknown name `{whole}`")).at(owner.to(member));
+                let error = Diagnostic::error(format!("unknown name `{whole}`"))
+                    .caused_by(Cause::UnknownName)
+                    .at(owner.to(member));
                 let foreign = [Some(&*whole), is_class_like.then_some(name)].into_iter().flatten();
                 let mut explained =
                     foreign.filter_map(|name| suggestions::foreign(error.clone(), name, &known));

@@ -24,7 +24,7 @@ impl Compiler<'_> {
                     self.note_import(text.tree[path].span, alias, module);
                     self.bring_in(self.program.modules[module].names.clone(), alias, node.span);
                 }
-                Err(errors) => self.errors.extend(errors),
+                Err(errors) => self.import_errors.get_or_insert_default().extend(errors),
             }
         }
     }
@@ -61,6 +61,9 @@ impl Compiler<'_> {
         if let Some(&module) = program.by_path.get(&path) {
             return Ok(module);
         }
+        if program.failed.contains(&path) {
+            return Err(Vec::new());
+        }
         if let Some(first) = program.importing.iter().position(|(open, ..)| *open == path) {
             let chain = &program.importing[first..];
             let names: Vec<&str> =
@@ -81,7 +84,9 @@ impl Compiler<'_> {
         let compiled = self.program.compile(Arc::new(source), Unit::Module, Names::default());
         let program = &mut *self.program;
         program.importing.pop();
-        let (function, names) = compiled?;
+        let (function, names) = compiled.inspect_err(|_| {
+            program.failed.insert(path.clone());
+        })?;
         let file = program.functions[function as usize].span.file;
         program.modules.push(Module { function, names: Rc::new(names), file });
         program.by_path.insert(path, program.modules.len() - 1);

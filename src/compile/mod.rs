@@ -16,12 +16,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use index::SymbolIndex;
 pub use scope::{Binding, Meaning, Names};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::{FileId, Source, Sources, Span};
 use crate::catalog::{Catalog, Class};
 use crate::io::files::Files;
@@ -47,6 +47,8 @@ pub struct Program {
     /// Only while a script is compiled to be looked at, and not to be run.
     index: Option<SymbolIndex>,
     by_path: FxHashMap<PathBuf, usize>,
+    /// The imported files whose errors have been reported.
+    failed: FxHashSet<PathBuf>,
     /// The files being compiled, each with its name and the `import` that led to it.
     importing: Vec<(PathBuf, String, Option<Span>)>,
 }
@@ -103,6 +105,8 @@ struct Compiler<'a> {
     /// The module of each `import` statement, by where it starts.
     imports: FxHashMap<u32, usize>,
     errors: Vec<Diagnostic>,
+    /// `Some` if an import failed, even one whose errors were reported elsewhere.
+    import_errors: Option<Vec<Diagnostic>>,
     depth: usize,
 }
 
@@ -125,6 +129,7 @@ impl Program {
             overrides,
             index: None,
             by_path: FxHashMap::default(),
+            failed: FxHashSet::default(),
             importing: Vec::new(),
         }
     }
@@ -140,6 +145,7 @@ impl Program {
         self.importing.extend(path.map(|path| (path, source.name.clone(), None)));
         let compiled = self.compile(source, unit, self.names.clone());
         self.importing.clear();
+        self.failed.clear();
         compiled
     }
 
@@ -159,6 +165,7 @@ impl Program {
             functions,
             imports: FxHashMap::default(),
             errors: Vec::new(),
+            import_errors: None,
             depth: 0,
         };
         let body = match unit {
@@ -166,10 +173,16 @@ impl Program {
             _ => compiler.top_level(&text.tree.statements),
         };
         let function = compiler.finish_function(None, text.whole(), Vec::new(), None, body);
-        let Compiler { mut errors, names, .. } = compiler;
+        let Compiler { mut errors, import_errors, names, .. } = compiler;
+        let is_sound = errors.is_empty() && import_errors.is_none();
         errors.sort_by_key(|error| error.span);
+        if let Some(first) = import_errors {
+            // The file that could not be read may well declare those names.
+            errors.retain(|error| error.cause != Some(Cause::UnknownName));
+            errors.splice(..0, first);
+        }
         errors.truncate(MOST_ERRORS);
-        if errors.is_empty() || self.index.is_some() { Ok((function, names)) } else { Err(errors) }
+        if is_sound || self.index.is_some() { Ok((function, names)) } else { Err(errors) }
     }
 
     fn parse(&mut self, source: Arc<Source>) -> Result<Rc<ParsedFile>, Vec<Diagnostic>> {

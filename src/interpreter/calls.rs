@@ -157,7 +157,7 @@ impl Interpreter {
                 library::builtin(index).call(self, arguments)
             }
             (Value::Easing(easing), [Value::Number(fraction)]) => {
-                Ok(Value::Number(easing.at(*fraction)))
+                Value::Number(easing.at(*fraction)).unless_nan()
             }
             (Value::Easing(_), [other]) => {
                 Err(mismatch("an interpolator's argument", BaseType::Number.one(), other))

@@ -53,7 +53,8 @@ impl Interpreter {
             return self.member(&record, side);
         };
         let size = self.with_scene(|scene| scene.size_in_parent(node))?;
-        Ok(Value::Number(if side.size_axis == Some(Axis::X) { size.width } else { size.height }))
+        Value::Number(if side.size_axis == Some(Axis::X) { size.width } else { size.height })
+            .unless_nan()
     }
 
     /// The current value of an attribute that the object's class has.
@@ -86,7 +87,14 @@ impl Interpreter {
         if matches!(value, Some(Value::Sequence(_))) {
             self.tidy();
         }
-        value.map_or_else(|| self.stored_attribute(object, attr), Ok)
+        if let Some(Value::Record(bounds)) = &value {
+            bounds
+                .slots
+                .borrow()
+                .iter()
+                .try_for_each(|part| part.clone().unless_nan().map(drop))?;
+        }
+        value.map_or_else(|| self.stored_attribute(object, attr), Value::unless_nan)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::Interpreter;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::syntax::ast::Binary::{self, *};
-use crate::value::{Value, check_item_count, check_text_length, time_overflow};
+use crate::value::{Value, check_item_count, check_text_length, no_answer, time_overflow};
 
 impl Interpreter {
     #[inline]
@@ -64,12 +64,12 @@ impl Interpreter {
             (Value::Time(a), Divide, Number(b)) => time(a.divided_by(*b)),
             (Value::Time(a), Divide, Value::Time(b)) => Ok(Number(a.ratio(*b))),
             (Value::Time(a), Remainder, Value::Time(b)) => Ok(Value::Time(Time(a.0 % b.0))),
-            (Point(a), Add, Point(b)) => Ok(Point(*a + b.to_vec2())),
-            (Point(a), Subtract, Point(b)) => Ok(Point(*a - b.to_vec2())),
+            (Point(a), Add, Point(b)) => Point(*a + b.to_vec2()).unless_nan(),
+            (Point(a), Subtract, Point(b)) => Point(*a - b.to_vec2()).unless_nan(),
             (Point(a), Multiply, Number(b)) | (Number(b), Multiply, Point(a)) => {
-                Ok(Point((a.x * b, a.y * b).into()))
+                Point((a.x * b, a.y * b).into()).unless_nan()
             }
-            (Point(a), Divide, Number(b)) => Ok(Point((a.x / b, a.y / b).into())),
+            (Point(a), Divide, Number(b)) => Point((a.x / b, a.y / b).into()).unless_nan(),
             (String(a), Add, String(b)) => {
                 check_text_length(a.len() + b.len())?;
                 self.spend(size(left) + size(right))?;
@@ -121,11 +121,6 @@ fn cannot_operate(left: &Value, operator: Binary, right: &Value) -> Diagnostic {
 #[cold]
 fn division_by_zero() -> Diagnostic {
     Diagnostic::error("division by zero")
-}
-
-#[cold]
-pub fn no_answer() -> Diagnostic {
-    Diagnostic::error("this has no answer that is a Number")
 }
 
 pub fn negated(value: &Value) -> Fallible<Value> {
@@ -187,6 +182,9 @@ impl Steps {
                 .maybe_help(help));
             }
         };
+        if span.is_nan() {
+            return Err(no_answer().label("its items cannot be counted"));
+        }
         let count =
             if inclusive { (span + SLACK).floor() + 1.0 } else { (span - SLACK).ceil() } as usize;
         check_item_count(count)?;

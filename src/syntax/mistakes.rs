@@ -1,5 +1,6 @@
 //! Words for the parser's problems, with advice for the habits that people bring along.
 
+use super::dialects;
 use super::problem::Problem;
 use super::token::{KEYWORDS, Kind, Token};
 use crate::base::diagnostic::{Diagnostic, listed};
@@ -21,10 +22,11 @@ pub fn explain(problem: &Problem, tokens: &[Token], text: &str, file: FileId) ->
         Some(token) => format!("`{}`", token.text(text)),
     };
     let expected = expectation(*problem);
+    let help = dialects::advice(tokens, problem.at, text);
     Diagnostic::error(format!("expected {expected}, found {found_text}"))
         .at(span)
         .label(format!("expected {expected} here"))
-        .maybe_help(advice(*problem, before, found, text))
+        .maybe_help(help.or_else(|| advice(*problem, before, found, text)))
 }
 
 fn expectation(problem: Problem) -> String {

@@ -2,6 +2,7 @@
 //! breaks end a statement, and `parser` builds the tree.
 
 pub mod ast;
+mod dialects;
 mod format;
 mod lexer;
 mod line_breaks;

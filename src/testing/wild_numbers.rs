@@ -101,3 +101,25 @@ fn in_the_place_of_each_number_in_the_example_of_each_built_in() {
         }
     }
 }
+
+#[test]
+fn nothing_that_a_script_reads_is_nan() {
+    let mut reads = Vec::new();
+    for class in CATALOG.classes.iter().copied().filter(|class| class.is_shape()) {
+        let shape =
+            ["bounds", "bounds.width", "pivot", "length", "pointAlong(0.3)", "pointAt(0.3)"];
+        for attribute in class.main_attributes() {
+            for value in ["INFINITY", "1.7e308"].iter().filter_map(|it| value_for(*attribute, it)) {
+                let node = format!("{class} {{ {attribute}: {value}, scale: 1e9, rotate: 9 }}");
+                reads.extend(shape.map(|read| format!("{node}.{read}")));
+            }
+        }
+    }
+    let mut answers = 0;
+    for read in reads {
+        let found = Options::new().run("").and_then(|mut run| run.value(&format!("'{{{read}}}'")));
+        answers += usize::from(found.is_ok());
+        assert!(!found.is_ok_and(|value| format!("{value:?}").contains("NaN")), "{read}");
+    }
+    assert!(answers > 20);
+}

@@ -168,8 +168,10 @@ fn settled(
 fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -> Fallible<Value> {
     check_nesting(depth)?;
     Ok(match (start, step) {
-        (Value::Number(start), Value::Number(step)) => Value::Number(start + step),
-        (Value::Point(start), Value::Point(step)) => Value::Point(*start + step.to_vec2()),
+        (Value::Number(start), Value::Number(step)) => Value::Number(start + step).unless_nan()?,
+        (Value::Point(start), Value::Point(step)) => {
+            Value::Point(*start + step.to_vec2()).unless_nan()?
+        }
         (Value::Time(start), Value::Time(step)) => {
             Value::Time(start.checked_add(*step).ok_or_else(time_overflow)?)
         }

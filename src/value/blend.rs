@@ -113,7 +113,7 @@ impl Blend {
     #[inline]
     pub fn at(&self, progress: f64, context: &mut dyn Context) -> Fallible<Value> {
         match self {
-            Blend::Number(from, to) => Ok(Value::Number(mix(*from, *to, progress))),
+            Blend::Number(from, to) => Value::Number(mix(*from, *to, progress)).unless_nan(),
             Blend::Color(from, to) => {
                 Ok(Value::Color(from.mix(*to, progress, context.color_space()?)))
             }
@@ -126,6 +126,7 @@ impl Blend {
             Blend::Number(..) | Blend::Color(..) => self.at(progress, context)?,
             Blend::Point(from, to) => {
                 Value::Point(Point::new(mix(from.x, to.x, progress), mix(from.y, to.y, progress)))
+                    .unless_nan()?
             }
             Blend::Time(from, to) => {
                 let moved = (*to - *from).times(progress).and_then(|way| from.checked_add(way));

@@ -231,6 +231,18 @@ impl From<Initial> for Value {
     }
 }
 
+impl Value {
+    /// Whatever works out a Number or a Point passes it through here, so that no script sees a NaN.
+    #[inline]
+    pub fn unless_nan(self) -> Fallible<Value> {
+        match self {
+            Value::Number(number) if number.is_nan() => Err(no_answer()),
+            Value::Point(point) if point.is_nan() => Err(no_answer()),
+            _ => Ok(self),
+        }
+    }
+}
+
 impl From<Option<Time>> for Value {
     fn from(time: Option<Time>) -> Value {
         time.map_or(Value::Null, Value::Time)
@@ -262,6 +274,11 @@ pub fn check_nesting(depth: usize) -> Fallible<()> {
     let message =
         format!("this contains itself, or its nesting is over the limit of {}", limits::NESTING);
     Err(Diagnostic::error(message))
+}
+
+#[cold]
+pub fn no_answer() -> Diagnostic {
+    Diagnostic::error("this has no answer that is a Number")
 }
 
 pub fn time_overflow() -> Diagnostic {

@@ -40,9 +40,30 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         lints.into_iter().for_each(|lint| this.warn(call.placed(0, lint)));
         return Ok(rows);
     }
-    let json = serde_json::from_str(&text)
-        .map_err(|error| Diagnostic::error(format!("`{name}` is not valid JSON: {error}")))?;
-    from_json(json)
+    from_json(serde_json::from_str(&text).map_err(|error| not_json(&text, name, &error))?)
+}
+
+/// With advice for what people and other programs write, and JSON does not allow.
+fn not_json(text: &str, name: &str, error: &serde_json::Error) -> Diagnostic {
+    if text.trim().is_empty() {
+        return Diagnostic::error(format!("`{name}` is empty"));
+    }
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let found = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let has = |starts: &[&str]| starts.iter().any(|start| found.starts_with(start));
+    let first_value = serde_json::Deserializer::from_str(text).into_iter::<Json>().next();
+    let help = match found {
+        _ if has(&["```"]) => Some("take out the lines with ``` around it"),
+        _ if has(&["//", "/*", "#"]) => Some("JSON has no comments"),
+        _ if has(&["NaN", "Infinity"]) => Some("JSON has no `NaN` or `Infinity`; write `null`"),
+        _ if has(&["'"]) => Some("JSON's strings and names go in double quotes"),
+        _ if has(&["{", "["]) && first_value.is_some_and(|first| first.is_ok()) => {
+            Some("a file holds one value; put `[ ]` around several, and commas between them")
+        }
+        _ => None,
+    };
+    Diagnostic::error(format!("`{name}` is not valid JSON: {error}"))
+        .maybe_help(help.map(String::from))
 }
 
 /// Also gives warnings about what may not be data.
@@ -65,7 +86,7 @@ fn rows(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
         rows.push(Value::Record(Store::record(keys.clone(), cells)));
         check_item_count(rows.len())?;
     }
-    Ok((Value::sequence(rows), lints.warnings()))
+    Ok((Value::sequence(rows), lints.warnings(&table)))
 }
 
 fn from_json(json: Json) -> Fallible<Value> {

@@ -10,10 +10,10 @@ use crate::base::number::shortest;
 use crate::base::time::Time;
 use crate::catalog::BaseType::{self, Amount, Any, Number};
 use crate::catalog::signature::{Parameter, Passing, Returns, parameter};
-use crate::interpreter::{Interpreter, operators};
+use crate::interpreter::Interpreter;
 use crate::motion::color::Color;
 use crate::motion::noise;
-use crate::value::{Blend, Value};
+use crate::value::{Blend, Value, no_answer};
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
@@ -90,14 +90,18 @@ pub const BUILTINS: &[Builtin] = &[
         |call| {
             let [hue, saturation, lightness, alpha] = channels(call)?;
             let percent = |fraction: f64| fraction.clamp(0.0, 1.0) * 100.0;
-            Ok(Value::Color(Color::from_space::<Hsl>([hue.rem_euclid(360.0), percent(saturation), percent(lightness), alpha])))
+            Ok(Value::Color(Color::from_space::<Hsl>([angle(call, hue)?, percent(saturation), percent(lightness), alpha])))
         }),
     constant("oklch",
         &[parameter("lightness", Number), parameter("chroma", Number), parameter("hue", Number), parameter("alpha", Number).optional()],
         gives(BaseType::Color),
         "A colour from a lightness of 0 to 1, a chroma of 0 to about 0.4, and a hue in degrees.",
         "assert(oklch(1, 0, 0) == white)",
-        |call| Ok(Value::Color(Color::from_space::<Oklch>(channels(call)?)))),
+        |call| {
+            let [lightness, chroma, hue, alpha] = channels(call)?;
+            angle(call, hue)?;
+            Ok(Value::Color(Color::from_space::<Oklch>([lightness, chroma, hue, alpha])))
+        }),
 ];
 
 const fn unary(
@@ -128,11 +132,7 @@ fn answer(call: &Call, result: f64) -> Fallible<Value> {
     }
     let arguments: Vec<String> =
         call.arguments.values.iter().filter_map(Value::number).map(shortest).collect();
-    Err(operators::no_answer().label(format!(
-        "this is `{}({})`",
-        call.signature.name,
-        arguments.join(", ")
-    )))
+    Err(no_answer().label(format!("this is `{}({})`", call.signature.name, arguments.join(", "))))
 }
 
 fn round(call: &Call) -> Fallible<Value> {
@@ -193,4 +193,10 @@ fn random(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
 
 fn channels(call: &Call) -> Fallible<[f64; 4]> {
     Ok([call.number(0)?, call.number(1)?, call.number(2)?, call.number_or(3, 1.0)?])
+}
+
+/// From 0 up to 360. An infinite hue is none of those.
+fn angle(call: &Call, hue: f64) -> Fallible<f64> {
+    let angle = hue.rem_euclid(360.0);
+    answer(call, angle).map(|_| angle)
 }

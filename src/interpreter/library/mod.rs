@@ -159,7 +159,8 @@ impl Builtin {
         match self.run {
             Body::Constant(run) => run(&call),
             Body::InARun(run) => run(interpreter, &call),
-        }
+        }?
+        .unless_nan()
     }
 
     /// Its result with no run at hand. `None` unless its purity is `Constant`.

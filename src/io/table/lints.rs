@@ -1,6 +1,9 @@
 //! Notices rows and cells that read without error, yet are probably not data.
 
-use super::Row;
+use super::header::Doubt;
+use super::marks::Certainty;
+use super::numbers::{Decimal, is_near_miss};
+use super::{PLAIN_NUMBERS, Row, Table};
 use crate::base::diagnostic::Diagnostic;
 
 #[derive(Default)]
@@ -10,11 +13,16 @@ pub struct Lints {
     total: Option<String>,
     /// About the first decimal comma in a file where commas also separate.
     comma: Option<String>,
+    /// About the first number whose decimal mark is a guess.
+    guess: Option<String>,
+    /// About the first row that is the same as the header.
+    repeat: Option<String>,
 }
 
 #[derive(Clone, Default)]
 struct Column {
     numbers: usize,
+    /// Not those that are nearly numbers.
     texts: usize,
     sum: f64,
     first_text: Option<String>,
@@ -35,12 +43,26 @@ impl Lints {
             self.total =
                 Some(row.placed("this row is the total of those above it, and is read as data"));
         }
+        if self.repeat.is_none() && row.table.line.repeats(&row.table.header.line) {
+            self.repeat = Some(row.placed("this row is the header again, and is read as data"));
+        }
         for (index, (column, number)) in self.columns.iter_mut().zip(numbers).enumerate() {
             match (number, row.cell(index)) {
                 (Some(number), text) => {
                     column.numbers += 1;
                     column.sum += number;
-                    if row.table.has_two_uses_for_commas && text.contains(',') {
+                    let mark = row.table.survey.marks[index];
+                    if mark.certainty == Certainty::Guessed
+                        && self.guess.is_none()
+                        && let Some((a, b)) = row.two_readings(index)
+                    {
+                        let other = if a == *number { b } else { a };
+                        self.guess = Some(row.placed(&format!(
+                            "\"{text}\" is read as {number}, but could be {other}"
+                        )));
+                    }
+                    let has_decimal_comma = mark.decimal == Decimal::Comma && text.contains(',');
+                    if row.table.separator == b',' && has_decimal_comma {
                         self.comma.get_or_insert_with(|| {
                             row.placed(&format!("\"{text}\" is read as the Number {number}"))
                         });
@@ -48,7 +70,7 @@ impl Lints {
                 }
                 (None, "") => {}
                 (None, text) => {
-                    column.texts += 1;
+                    column.texts += usize::from(!is_near_miss(text));
                     column.first_text.get_or_insert_with(|| {
                         let name = &row.table.columns[index];
                         row.placed(&format!(
@@ -60,11 +82,12 @@ impl Lints {
         }
     }
 
-    pub fn warnings(self) -> Vec<Diagnostic> {
+    pub fn warnings(self, table: &Table) -> Vec<Diagnostic> {
         let total = self.total.map(|message| {
             Diagnostic::warning(message).help("take it out of the file; `.sum()` gives a total")
         });
-        let strays = self.columns.into_iter().filter(|column| column.numbers >= 2 * column.texts);
+        let strays =
+            self.columns.into_iter().filter(|column| column.numbers >= (2 * column.texts).max(1));
         let strays = strays.filter_map(|column| column.first_text).map(|message| {
             Diagnostic::warning(message)
                 .help("write a plain number there, or leave the cell empty to get null")
@@ -72,6 +95,39 @@ impl Lints {
         let comma = self.comma.map(|message| {
             Diagnostic::warning(message).help("if that is right, save the file with decimal points, or with semicolons between cells")
         });
-        total.into_iter().chain(comma).chain(strays).collect()
+        let guess = self.guess.map(|message| Diagnostic::warning(message).help(PLAIN_NUMBERS));
+        let footer = table.survey.possible_footer.map(|start| {
+            table.placed(start, "this looks like a note under the table, and is read as data")
+        });
+        let [repeat, footer] = [self.repeat, footer].map(|message| {
+            Some(Diagnostic::warning(message?).help("if it is no data, take it out of the file"))
+        });
+        let of_rows = [about_header(table), repeat, total, footer, guess, comma];
+        of_rows.into_iter().flatten().chain(strays).collect()
     }
+}
+
+fn about_header(table: &Table) -> Option<Diagnostic> {
+    let header = table.header.line.start;
+    let (start, problem, help) = match table.header.doubt? {
+        Doubt::LeftOut => (
+            header,
+            "this is read as the header, and what is above it is left out".into(),
+            "if that is right, delete the lines above it; else name every column in the first line",
+        ),
+        Doubt::LikeData => (
+            header,
+            "this is read as the header, but looks like data".into(),
+            "put a line above it that names every column",
+        ),
+        Doubt::Rival(start) => (
+            start,
+            format!(
+                "this looks like a header, but is read as data under line {}",
+                table.line_at(header)
+            ),
+            "keep one table in the file, with one line of names at its top",
+        ),
+    };
+    Some(Diagnostic::warning(table.placed(start, &problem)).help(help))
 }

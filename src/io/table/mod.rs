@@ -1,27 +1,39 @@
 //! Reads CSV as spreadsheets write it: data, recordings and input events all come through here.
 
+mod header;
+mod lines;
 mod lints;
+mod marks;
+mod names;
 mod numbers;
+mod outline;
+mod survey;
+#[cfg(test)]
+mod tests;
 
 pub use lints::Lints;
 pub use numbers::numeric;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, counted, listed};
+use header::{Doubt, Header};
+use lines::{Line, Lines};
+use marks::Certainty;
 use numbers::Decimal;
+use survey::Survey;
 
-/// How many rows are looked at to tell how a file is laid out.
-const GLANCE: usize = 50;
+const PLAIN_NUMBERS: &str =
+    "save the file with a point before decimals, and nothing between thousands";
 
 pub struct Table<'a> {
     /// Trimmed, and each different from the others.
     pub columns: Vec<String>,
     name: &'a str,
     text: &'a str,
-    reader: csv::Reader<&'a [u8]>,
-    record: csv::StringRecord,
-    /// `None` if nothing in the file tells.
-    decimal: Option<Decimal>,
-    has_two_uses_for_commas: bool,
+    separator: u8,
+    header: Header,
+    survey: Survey,
+    lines: Lines<'a>,
+    line: Line,
 }
 
 pub struct Row<'a> {
@@ -30,138 +42,122 @@ pub struct Row<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(text: &'a str, name: &'a str) -> Fallible<Table<'a>> {
-        let (separator, width) = layout(text);
-        let cells = reader(text, separator).into_records().flatten();
-        let proven = cells.filter_map(|row| row.iter().find_map(Decimal::shown_by)).next();
-        let mut table = Table {
-            columns: Vec::new(),
-            name,
-            text,
-            reader: reader(text, separator),
-            record: csv::StringRecord::new(),
-            decimal: proven.or((separator == b',').then_some(Decimal::Point)),
-            has_two_uses_for_commas: separator == b',' && matches!(proven, Some(Decimal::Comma)),
-        };
-        // A title above the header fills only the first cell.
-        while table.record.is_empty() || (width > 1 && filled_width(&table.record) == 1) {
-            if !table.advance()? {
-                return Err(Diagnostic::error(format!("`{name}` is empty"))
-                    .help("its first line must name the columns"));
-            }
-        }
-        let named = table.record.iter().take(filled_width(&table.record).max(width));
-        let mut seen = std::collections::HashSet::new();
-        for (index, column) in named.map(str::trim).enumerate() {
-            // Data frames write their index, and spreadsheets their spare columns, with no name.
-            let column =
-                if column.is_empty() { format!("column{}", index + 1) } else { column.to_owned() };
-            if !seen.insert(column.clone()) {
-                return Err(Diagnostic::error(format!(
-                    "`{name}` has two columns named `{column}`"
-                )));
-            }
-            table.columns.push(column);
-        }
+        let (separator, width) = lines::separator_and_width(text);
+        let lines = || Lines::new(text, separator);
+        let header = header::find(lines(), width).ok_or_else(|| {
+            Diagnostic::error(format!("`{name}` is empty"))
+                .help("its first line must name the columns")
+        })?;
+        let start = header.line.start;
+        let width = lines::evenness(lines().skip_while(|line| line.start < start))
+            .map_or(1, |(_, width)| width);
+        let columns = names::distinct(&header.line, header.line.width().max(width));
+        let survey = Survey::new(text, separator, &header.line, columns.len());
+        let line = Line::default();
+        let mut table =
+            Table { columns, name, text, separator, header, survey, lines: lines(), line };
+        while table.advance()? && table.line.start < start {}
         Ok(table)
     }
 
-    /// The index of each of these columns, which must all be there.
+    /// The index of each of these columns, which must each be there once.
     pub fn find<const N: usize>(&self, wanted: [&str; N]) -> Fallible<[usize; N]> {
-        let found = wanted.map(|wanted| {
-            self.columns.iter().position(|column| column.eq_ignore_ascii_case(wanted))
-        });
-        match wanted.iter().zip(found).find(|(_, index)| index.is_none()) {
-            None => Ok(found.map(Option::unwrap_or_default)),
-            Some((missing, _)) => {
-                Err(Diagnostic::error(format!("`{}` has no column `{missing}`", self.name))
-                    .help(format!("its first line must name {}", listed(wanted, "and"))))
+        let header = &self.header.line;
+        let mut found = [0; N];
+        for (index, name) in found.iter_mut().zip(wanted) {
+            let mut named =
+                (0..self.columns.len()).filter(|&at| header.cell(at).eq_ignore_ascii_case(name));
+            *index = named.next().ok_or_else(|| {
+                Diagnostic::error(format!("`{}` has no column `{name}`", self.name))
+                    .help(format!("its first line must name {}", listed(wanted, "and")))
+            })?;
+            if named.any(|other| header.cell(other) == header.cell(*index)) {
+                let message = format!("`{}` has two columns named `{name}`", self.name);
+                return Err(Diagnostic::error(message).help("rename the one that is not meant"));
             }
         }
+        Ok(found)
     }
 
-    /// Skips rows that are blank.
+    /// Skips blank lines, the header where it comes again, and a footer.
     pub fn next_row(&mut self) -> Fallible<Option<Row<'_>>> {
-        if !self.advance()? {
-            return Ok(None);
+        loop {
+            if !self.advance()? || self.line.start >= self.survey.end {
+                return Ok(None);
+            }
+            if !(self.survey.has_numbers && self.line.repeats(&self.header.line)) {
+                break;
+            }
         }
         let row = Row { table: self };
-        let columns = self.columns.len();
-        let cells = self.record.len();
-        let has_extra = self.record.iter().skip(columns).any(|cell| !cell.trim().is_empty());
-        if has_extra {
-            let error = row.error(&format!(
-                "it has {}, but the first line names {}",
-                counted(cells, "cell"),
-                counted(columns, "column")
-            ));
-            return Err(error.help("put quotes around a cell that has a comma in it"));
+        if self.line.width() <= self.columns.len() {
+            return Ok(Some(row));
         }
-        Ok(Some(row))
+        let error = row.error(&format!(
+            "it has {}, but line {} names {}",
+            counted(self.line.width(), "cell"),
+            self.line_at(self.header.line.start),
+            counted(self.columns.len(), "column")
+        ));
+        let separator = match self.separator {
+            b',' => "comma",
+            b';' => "semicolon",
+            _ => "tab",
+        };
+        let quote = format!("put quotes around a cell that has a {separator} in it");
+        Err(error.help(match self.header.doubt {
+            Some(Doubt::Rival(start)) => {
+                let rival = self.line_at(start);
+                format!("if line {rival} is the header, delete the lines above it; else {quote}")
+            }
+            _ => quote,
+        }))
     }
 
     fn advance(&mut self) -> Fallible<bool> {
-        loop {
-            let read = self.reader.read_record(&mut self.record);
-            if !read.map_err(|error| {
-                Diagnostic::error(format!("`{}` is not valid CSV: {error}", self.name))
-            })? {
-                return Ok(false);
-            }
-            self.check_quotes()?;
-            // A table that was copied from a chat or a README may still have its fence.
-            let is_fence = self.record.len() == 1 && self.record[0].starts_with("```");
-            if !is_fence && self.record.iter().any(|cell| !cell.trim().is_empty()) {
-                return Ok(true);
-            }
-        }
-    }
-
-    /// A quote that never closes would swallow the rest of the file as one cell.
-    fn check_quotes(&self) -> Fallible<()> {
-        let is_last = self.reader.position().byte() as usize >= self.text.len();
-        let written = self.text.get(self.start()..).filter(|_| is_last).unwrap_or_default();
-        let last_cell = self.record.iter().next_back().unwrap_or_default();
-        if written.matches('"').count() % 2 == 1
-            && written.ends_with(&format!("\"{}", last_cell.replace('"', "\"\"")))
-            && !last_cell.is_empty()
-        {
+        let has_read = self.lines.read(&mut self.line);
+        if has_read && self.lines.ends_in_open_quote(&self.line) {
             return Err(Row { table: self }.error("a quote is never closed"));
         }
-        Ok(())
+        Ok(has_read)
     }
 
-    fn start(&self) -> usize {
-        self.record.position().map_or(0, |position| position.byte() as usize)
+    fn line_at(&self, start: usize) -> usize {
+        lines::number_at(self.text, start)
+    }
+
+    fn placed(&self, start: usize, problem: &str) -> String {
+        format!("`{}`, line {}: {problem}", self.name, self.line_at(start))
     }
 }
 
 impl Row<'_> {
     /// Empty where the row is short.
     pub fn cell(&self, column: usize) -> &str {
-        self.table.record.get(column).unwrap_or_default().trim()
+        self.table.line.cell(column)
     }
 
-    /// `None` if the cell is no number.
+    /// `None` if the cell is no number. [`Lints`] warns where the decimal mark is a guess.
     pub fn optional_number(&self, column: usize) -> Fallible<Option<f64>> {
         let cell = self.cell(column);
-        let with_point = || Decimal::Point.read(cell);
-        let with_comma = || Decimal::Comma.read(cell);
-        match self.table.decimal {
-            Some(Decimal::Point) => Ok(with_point()),
-            Some(Decimal::Comma) => Ok(with_comma().or_else(with_point)),
-            None => match with_point()
-                .zip(with_comma())
-                .filter(|(a, b)| a != b && cell.contains(','))
-            {
-                None => Ok(with_point()),
-                Some((a, b)) => Err(self.error(&format!("\"{cell}\" could be {a} or {b}")).help(
-                    "save the file with a point before decimals, and nothing between thousands",
-                )),
-            },
+        let mark = self.table.survey.marks[column];
+        // With nothing to say otherwise, `1.234` is what it is in a script.
+        if mark.certainty == Certainty::Unknown
+            && (mark.decimal == Decimal::Comma || cell.contains(','))
+        {
+            self.check_one_reading(column)?;
         }
+        Ok(match mark.decimal {
+            Decimal::Point => Decimal::Point.read(cell),
+            Decimal::Comma => Decimal::Comma.read(cell).or_else(|| Decimal::Point.read(cell)),
+        })
     }
 
+    /// A guess at the decimal mark is an error here.
     pub fn number(&self, column: usize) -> Fallible<f64> {
+        if self.table.survey.marks[column].certainty == Certainty::Guessed {
+            self.check_one_reading(column)?;
+        }
         let name = &self.table.columns[column];
         let cell = self.cell(column);
         self.optional_number(column)?
@@ -172,56 +168,21 @@ impl Row<'_> {
         Diagnostic::error(self.placed(problem))
     }
 
-    fn placed(&self, problem: &str) -> String {
-        let Table { text, name, .. } = self.table;
-        let start = text.len()
-            - text
-                .get(self.table.start()..)
-                .unwrap_or_default()
-                .trim_start_matches(['\r', '\n'])
-                .len();
-        let line = text[..start].replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
-        format!("`{name}`, line {line}: {problem}")
+    /// With a decimal point and with a decimal comma, if those differ.
+    fn two_readings(&self, column: usize) -> Option<(f64, f64)> {
+        let cell = self.cell(column);
+        Decimal::Point.read(cell).zip(Decimal::Comma.read(cell)).filter(|(a, b)| a != b)
     }
-}
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
-}
+    fn check_one_reading(&self, column: usize) -> Fallible<()> {
+        let Some((a, b)) = self.two_readings(column) else { return Ok(()) };
+        let cell = self.cell(column);
+        Err(self.error(&format!("\"{cell}\" could be {a} or {b}")).help(PLAIN_NUMBERS))
+    }
 
-fn filled_width(row: &csv::StringRecord) -> usize {
-    row.len() - row.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
-}
-
-/// The separator that splits the most rows evenly, and into how many cells. In a tie the comma
-/// loses, since it may be in the numbers.
-fn layout(text: &str) -> (u8, usize) {
-    let evenness = |separator: u8| {
-        let rows = reader(text, separator).into_records().flatten().take(GLANCE);
-        let rows: Vec<_> = rows
-            .map(|row| (row.len(), filled_width(&row)))
-            .filter(|(_, filled)| *filled > 0)
-            .collect();
-        let with_length = |length: usize| rows.iter().filter(move |row| row.0 == length);
-        let length = rows
-            .iter()
-            .map(|row| row.0)
-            .filter(|length| *length > 1)
-            .max_by_key(|length| with_length(*length).count());
-        let count = length.map_or(0, |length| with_length(length).count());
-        // One cell with a comma in it does not make a table of a single column a wider one.
-        let width = length
-            .filter(|_| count >= 2 || rows.len() == 1)
-            .and_then(|length| with_length(length).map(|row| row.1).max());
-        width.map(|width| (count, separator, width))
-    };
-    let best =
-        [b',', b';', b'\t'].into_iter().filter_map(evenness).max_by_key(|(count, ..)| *count);
-    best.map_or((b',', 1), |(_, separator, width)| (separator, width))
+    fn placed(&self, problem: &str) -> String {
+        self.table.placed(self.table.line.start, problem)
+    }
 }
 
 /// `text` as one CSV cell.

@@ -5,6 +5,20 @@ pub fn numeric(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
+/// Such as `(12)`, `12-` or full-width digits: meant as a number, and not read as one.
+pub fn is_near_miss(cell: &str) -> bool {
+    let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let is_number =
+        |text| Decimal::Point.read(text).or_else(|| Decimal::Comma.read(text)).is_some();
+    in_brackets.or(cell.strip_suffix('-')).is_some_and(is_number)
+        || cell.trim_start_matches('-').chars().all(|it| matches!(it, '０'..='９' | '.' | '．'))
+            && cell.contains(char::is_numeric)
+}
+
+pub fn is_year(cell: &str) -> bool {
+    cell.trim().parse::<u16>().is_ok_and(|year| (1800..=2100).contains(&year))
+}
+
 /// What comes before the decimals. The other of the two groups thousands.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Decimal {
@@ -33,17 +47,5 @@ impl Decimal {
         };
         (parts.len() == 1 || is_grouped(parts[0], &parts[1..]))
             .then(|| numeric(&format!("{sign}{}{decimals}", parts.concat())))?
-    }
-
-    /// The mark that a cell proves its file to use.
-    pub fn shown_by(cell: &str) -> Option<Decimal> {
-        match cell
-            .contains(['.', ','])
-            .then(|| (Decimal::Point.read(cell), Decimal::Comma.read(cell)))?
-        {
-            (Some(_), None) => Some(Decimal::Point),
-            (None, Some(_)) => Some(Decimal::Comma),
-            _ => None,
-        }
     }
 }
