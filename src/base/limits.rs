@@ -19,6 +19,9 @@ pub const NODES_IN_A_FRAME: usize = 10_000_000;
 /// Each draws what is in it twice.
 pub const NESTED_SHADOWS: usize = 8;
 pub const TEXT_BYTES: usize = 1_000_000;
+/// For WOFF2, wuff holds to the same by itself.
+pub const UNPACKED_FONT_BYTES: u64 = 128 << 20;
+pub const FONT_FILE_FACES: usize = 1_000;
 pub const SVG_FIGURES: usize = 1_000_000;
 pub const VECTOR_FRAMES: u64 = 1_000_000;
 pub const VECTOR_BYTES: usize = 1 << 30;

@@ -4,6 +4,7 @@ pub mod arc_length;
 pub mod course;
 pub mod morph;
 pub mod outline;
+mod pairing;
 pub mod path_data;
 pub mod recording;
 pub mod spline;

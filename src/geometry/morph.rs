@@ -3,7 +3,8 @@
 use kurbo::{BezPath, CubicBez, ParamCurve, ParamCurveArclen, PathEl, Point, Shape, Vec2};
 
 use super::outline::Outline;
-use crate::base::interpolation::unit;
+use super::pairing::{self, Sketch};
+use crate::base::interpolation::{mix, unit};
 
 #[derive(Debug)]
 pub struct Morph(Vec<Pair>);
@@ -13,6 +14,7 @@ pub struct Morph(Vec<Pair>);
 struct Pair {
     cubics: Vec<(CubicBez, CubicBez)>,
     closed: bool,
+    stroke_shares: (f64, f64),
 }
 
 #[derive(Clone)]
@@ -21,26 +23,37 @@ struct Contour {
     /// The fraction of the length at which each cubic ends.
     ends: Vec<f64>,
     closed: bool,
+    /// Of a stroke's width. It is 0 for the point that a contour grows from, which would else be a dot.
+    stroke_share: f64,
 }
 
 /// How many points stand for a contour when it is compared with another.
 const PROBES: usize = 96;
 
 impl Morph {
-    pub fn new(from: &BezPath, to: &BezPath) -> Morph {
+    pub fn new(from: &Outline, to: &Outline) -> Morph {
         let from = sort_by_role(from);
         let to = sort_by_role(to);
-        let mut pairs = Vec::new();
         // Solids go to solids and holes to holes, so that no contour has to turn inside out.
-        for (from, to) in from.into_iter().zip(to) {
-            pairs.extend(match_up(from, to).into_iter().map(|(from, to)| Pair::new(from, to)));
-        }
-        Morph(pairs)
+        Morph(from.iter().zip(&to).flat_map(|(from, to)| match_up(from, to)).collect())
     }
 
     pub fn at(&self, progress: f64) -> Outline {
         let mut path = BezPath::new();
-        for pair in &self.0 {
+        let mut stroke_shares = Vec::new();
+        for pair in self.0.iter().filter(|pair| !pair.cubics.is_empty()) {
+            // What has shrunk to nothing does not come back in an overshoot.
+            let progress = match pair.stroke_shares {
+                (0.0, _) => progress.max(0.0),
+                (_, 0.0) => progress.min(1.0),
+                _ => progress,
+            };
+            let (first, last) = pair.stroke_shares;
+            stroke_shares.push(if first == last {
+                first
+            } else {
+                unit(mix(first, last, progress))
+            });
             for (index, (from, to)) in pair.cubics.iter().enumerate() {
                 if index == 0 {
                     path.move_to(from.p0.lerp(to.p0, progress));
@@ -49,71 +62,70 @@ impl Morph {
                 let [a, b, c] = ends.map(|(from, to)| from.lerp(to, progress));
                 path.curve_to(a, b, c);
             }
-            path.extend((pair.closed && !pair.cubics.is_empty()).then_some(PathEl::ClosePath));
+            path.extend(pair.closed.then_some(PathEl::ClosePath));
         }
-        Outline::new(path, None)
+        if stroke_shares.iter().all(|share| *share == 1.0) {
+            stroke_shares.clear();
+        }
+        Outline { stroke_shares, ..Outline::new(path, None) }
     }
 }
 
 /// The solid contours, wound clockwise, and the holes, wound the other way. Largest first.
-fn sort_by_role(path: &BezPath) -> [Vec<Contour>; 2] {
-    let starts = |_: &PathEl, next: &PathEl| !matches!(next, PathEl::MoveTo(_));
-    let mut parts: Vec<(f64, &[PathEl])> =
-        path.elements().chunk_by(starts).map(|part| (part.area(), part)).collect();
+fn sort_by_role(outline: &Outline) -> [Vec<Contour>; 2] {
+    let mut parts: Vec<(f64, &[PathEl], f64)> =
+        outline.contours().map(|(part, share)| (part.area(), part, share)).collect();
     parts.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
-    let boxes: Vec<_> = parts.iter().map(|(_, part)| part.bounding_box()).collect();
+    let boxes: Vec<_> = parts.iter().map(|(_, part, _)| part.bounding_box()).collect();
     let mut roles = [Vec::new(), Vec::new()];
-    for (index, (area, part)) in parts.iter().enumerate() {
+    for (index, (area, part, share)) in parts.iter().enumerate() {
         let Some(contour) = Contour::of(part) else { continue };
         let probe = contour.point(0.37);
         let around = (0..index).filter(|&outer| {
-            let (_, larger) = parts[outer];
+            let (_, larger, _) = parts[outer];
             larger.last() == Some(&PathEl::ClosePath)
                 && boxes[outer].contains_rect(boxes[index])
                 && larger.winding(probe) != 0
         });
         let hole = contour.closed && around.count() % 2 == 1;
         let backward = contour.closed && (*area < 0.0) != hole;
-        roles[usize::from(hole)].push(if backward { contour.reversed() } else { contour });
+        let contour = if backward { contour.reversed() } else { contour };
+        // A lone move draws nothing.
+        let stroke_share = if part.len() == 1 { 0.0 } else { *share };
+        roles[usize::from(hole)].push(Contour { stroke_share, ..contour });
     }
     roles
 }
 
-/// Gives each contour the likest one on the other side. Those left over shrink to their centre.
-fn match_up(from: Vec<Contour>, to: Vec<Contour>) -> Vec<(Contour, Contour)> {
-    let describe = |contours: Vec<Contour>| {
-        let mut described: Vec<(Vec2, f64, Contour)> = Vec::new();
-        for contour in contours {
-            let (centre, probes) = contour.centred_probes();
-            let size = probes.iter().map(|probe| probe.length()).sum::<f64>() / PROBES as f64;
-            described.push((centre, size, contour));
-        }
-        // Places count from the middle of the whole, in units of its size.
-        let count = described.len() as f64;
-        let middle = described.iter().fold(Vec2::ZERO, |sum, one| sum + one.0) / count;
-        let reach = described.iter().map(|one| (one.0 - middle).length() + one.1);
-        let reach = reach.fold(1e-9, f64::max);
-        let scaled = |(centre, size, contour)| ((centre - middle) / reach, size / reach, contour);
-        described.into_iter().map(scaled).collect::<Vec<(Vec2, f64, Contour)>>()
+/// Gives each contour its partner on the other side. Those left over shrink to their centre.
+fn match_up(from: &[Contour], to: &[Contour]) -> Vec<Pair> {
+    let sketches = |contours: &[Contour]| -> Vec<Sketch> {
+        let probes = contours.iter().map(Contour::centred_probes);
+        probes.map(|(centre, probes)| Sketch::new(centre, &probes)).collect()
     };
-    let swapped = from.len() > to.len();
-    let (fewer, more) = if swapped { (to, from) } else { (from, to) };
-    let mut free = describe(more);
+    let partners = pairing::partners(&sketches(from), &sketches(to));
+    let mut is_taken = vec![false; to.len()];
     let mut pairs = Vec::new();
-    for (centre, size, contour) in describe(fewer) {
-        let unlike = |index: &usize| {
-            (free[*index].0 - centre).length() + 2.0 * (free[*index].1 - size).abs()
-        };
-        let best = (0..free.len()).min_by(|a, b| unlike(a).total_cmp(&unlike(b)));
-        pairs.extend(best.map(|best| (contour, free.swap_remove(best).2)));
+    let mut leaving = Vec::new();
+    for (contour, partner) in from.iter().zip(partners) {
+        match partner {
+            Some(index) => {
+                is_taken[index] = true;
+                pairs.push(Pair::new(contour.clone(), to[index].clone()));
+            }
+            None => leaving.push(Pair::new(contour.clone(), contour.shrunk())),
+        }
     }
-    pairs.extend(free.into_iter().map(|(_, _, contour)| (contour.shrunk(), contour)));
-    pairs.into_iter().map(|(a, b)| if swapped { (b, a) } else { (a, b) }).collect()
+    let coming = to.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken);
+    pairs.extend(leaving);
+    pairs.extend(coming.map(|(contour, _)| Pair::new(contour.shrunk(), contour.clone())));
+    pairs
 }
 
 impl Pair {
     fn new(from: Contour, to: Contour) -> Pair {
         let closed = from.closed && to.closed;
+        let stroke_shares = (from.stroke_share, to.stroke_share);
         let (from, to) = if to.closed || !from.closed {
             let to = to.aligned_with(&from);
             (from, to)
@@ -121,7 +133,7 @@ impl Pair {
             (from.aligned_with(&to), to)
         };
         if let Some(cubics) = corner_to_corner(&from, &to) {
-            return Pair { cubics, closed };
+            return Pair { cubics, closed, stroke_shares };
         }
         let mut cuts: Vec<f64> = from.ends.iter().chain(&to.ends).copied().collect();
         cuts.push(0.0);
@@ -129,7 +141,7 @@ impl Pair {
         cuts.dedup_by(|a, b| (*a - *b).abs() < 1e-9);
         let cubics =
             cuts.windows(2).map(|cut| (from.part(cut[0], cut[1]), to.part(cut[0], cut[1])));
-        Pair { cubics: cubics.collect(), closed }
+        Pair { cubics: cubics.collect(), closed, stroke_shares }
     }
 }
 
@@ -208,11 +220,16 @@ impl Contour {
             counts
         });
         ends.iter_mut().for_each(|end| *end /= total);
-        (!cubics.is_empty()).then_some(Contour { cubics, ends, closed })
+        (!cubics.is_empty()).then_some(Contour { cubics, ends, closed, stroke_share: 1.0 })
     }
 
     fn dot(point: Point, closed: bool) -> Contour {
-        Contour { cubics: vec![CubicBez::new(point, point, point, point)], ends: vec![1.0], closed }
+        Contour {
+            cubics: vec![CubicBez::new(point, point, point, point)],
+            ends: vec![1.0],
+            closed,
+            stroke_share: 0.0,
+        }
     }
 
     fn shrunk(&self) -> Contour {

@@ -14,6 +14,8 @@ pub struct Outline {
     pub bounds: Rect,
     /// If it is text, how many of the path's elements each letter has.
     pub letters: Vec<usize>,
+    /// In a morph where contours come or go, the share of a stroke's width that each contour has.
+    pub stroke_shares: Vec<f64>,
 }
 
 /// A cubic that spans this angle strays from its circle by under 1e-7 of the radius.
@@ -27,7 +29,7 @@ impl Outline {
             }
             _ => path.bounding_box(),
         };
-        Outline { path, parameters, bounds, letters: Vec::new() }
+        Outline { path, parameters, bounds, letters: Vec::new(), stroke_shares: Vec::new() }
     }
 
     pub fn polyline(points: impl IntoIterator<Item = Point>, closed: bool) -> Outline {
@@ -92,7 +94,14 @@ impl Outline {
     }
 
     pub fn transformed(&self, transform: Affine) -> Outline {
-        Outline::new(transform * &self.path, self.parameters.clone())
+        let stroke_shares = self.stroke_shares.clone();
+        Outline { stroke_shares, ..Outline::new(transform * &self.path, self.parameters.clone()) }
+    }
+
+    /// Each with its share of a stroke's width.
+    pub fn contours(&self) -> impl Iterator<Item = (&[PathEl], f64)> {
+        let contours = self.path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+        contours.zip(self.stroke_shares.iter().copied().chain(std::iter::repeat(1.0)))
     }
 
     pub fn is_closed(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_8;
 
-use kurbo::{BezPath, Cap, Stroke, StrokeOpts};
+use kurbo::{BezPath, Cap, PathEl, Point, Stroke, StrokeOpts};
 
 use super::outline::Outline;
 use super::trim::Trimmer;
@@ -25,10 +25,11 @@ pub fn expand(
     let expanded = |path: &BezPath, style: &Stroke| {
         kurbo::stroke(path, style, &StrokeOpts::default(), tolerance)
     };
+    let path = without_specks(outline, style.width);
     if trim == (0.0, 1.0) && style.dash_pattern.is_empty() {
-        return (expanded(&outline.path, style), 1.0);
+        return (expanded(&path, style), 1.0);
     }
-    let measured = Trimmer::new(&outline.path);
+    let measured = Trimmer::new(&path);
     let mut style = style.clone();
     let mut share = 1.0;
     let period: f64 = style.dash_pattern.iter().sum();
@@ -45,7 +46,61 @@ pub fn expand(
     }
     let part = (trim != (0.0, 1.0))
         .then(|| measured.between(trim.0 * measured.length, trim.1 * measured.length));
-    (expanded(part.as_ref().unwrap_or(&outline.path), &style), share)
+    (expanded(part.as_ref().unwrap_or(&path), &style), share)
+}
+
+/// Rounding leaves handles and segments that are far too short to see. They point anywhere, and
+/// would turn a cap or a join that way. What counts as short does not depend on the zoom.
+fn without_specks(outline: &Outline, width: f64) -> BezPath {
+    let unseen = width / 100.0;
+    let shortest = unseen.min(outline.bounds.size().max_side() * 1e-5);
+    let mut kept = Vec::with_capacity(outline.path.elements().len());
+    for (contour, _) in outline.contours() {
+        let Some(start) = contour[0].end_point() else { continue };
+        let is_closed = contour.last() == Some(&PathEl::ClosePath);
+        let first = kept.len();
+        kept.push(contour[0]);
+        let mut at = start;
+        for &element in &contour[1..] {
+            let Some(mut end) = element.end_point() else { continue };
+            if is_closed && end.distance_squared(start) <= shortest * shortest {
+                end = start;
+            }
+            let (a, b) = match element {
+                PathEl::QuadTo(handle, _) => (handle, handle),
+                PathEl::CurveTo(a, b, _) => (a, b),
+                _ => (end, end),
+            };
+            let reach = [a, b, end]
+                .map(|point| point.distance_squared(at))
+                .into_iter()
+                .fold(0.0, f64::max)
+                .sqrt();
+            if reach <= shortest {
+                continue;
+            }
+            let near = unseen.min(reach / 1000.0);
+            let settled = |handle: Point| {
+                [at, end]
+                    .into_iter()
+                    .find(|it| it.distance_squared(handle) <= near * near)
+                    .unwrap_or(handle)
+            };
+            kept.push(match element {
+                PathEl::QuadTo(..) => PathEl::QuadTo(settled(a), end),
+                PathEl::CurveTo(..) => PathEl::CurveTo(settled(a), settled(b), end),
+                _ => PathEl::LineTo(end),
+            });
+            at = end;
+        }
+        if kept.len() == first + 1 {
+            // One that is only a speck is a dot, and has its caps.
+            kept.extend(&contour[1..]);
+        } else if is_closed {
+            kept.push(PathEl::ClosePath);
+        }
+    }
+    BezPath::from_vec(kept)
 }
 
 /// How much of one period of dashes has no ink. Caps reach into each gap from both sides.

@@ -2,10 +2,10 @@
 
 use kurbo::{BezPath, ParamCurve, Point};
 
-use super::Reader;
 use super::attributes::{END_ARROW, START_ARROW};
+use super::{Reader, strokes};
 use crate::base::diagnostic::Fallible;
-use crate::display::{Content, Geometry, Item, Shape};
+use crate::display::{Content, Shape};
 use crate::geometry::trim::Trimmer;
 use crate::value::{Store, Value};
 
@@ -23,7 +23,7 @@ impl Reader<'_> {
         let from = stroke.trim.0 * path.length;
         let to = stroke.trim.1 * path.length;
         if first + last == 0.0 || path.length == 0.0 {
-            return Ok(Content::Shape(shape));
+            return Ok(strokes::content_of(shape, None));
         }
         // Heads shrink to fit a short line, so that an arrow can grow from nothing.
         let fit = ((to - from) / (first + last)).clamp(0.0, 1.0);
@@ -38,11 +38,7 @@ impl Reader<'_> {
         }
         // The line ends inside each head, where no seam shows and no cap sticks out.
         stroke.trim = ((from + 0.8 * first) / path.length, (to - 0.8 * last) / path.length);
-        let heads = Shape::filled(Geometry::of(heads), stroke.paint.clone());
-        Ok(Content::group(vec![
-            Item::piece(Content::Shape(shape)),
-            Item::piece(Content::Shape(heads)),
-        ]))
+        Ok(strokes::content_of(shape, Some(heads)))
     }
 }
 

@@ -8,7 +8,7 @@ use super::attributes::{ARROWS, BLEND_MODE, CLIP, CONTENT, EFFECT, MASK, OPACITY
 use super::descriptor::{Container, Node};
 use super::nodes::clip;
 use super::style::check_shadow_around;
-use super::{Reader, fast_path};
+use super::{Reader, fast_path, strokes};
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::interpolation::unit;
 use crate::catalog::attribute::bits;
@@ -101,7 +101,7 @@ impl Reader<'_> {
                 let frame = shape.geometry.bounds();
                 self.restyle(&mut shape, node, frame)?;
                 if node.present() & const { bits(ARROWS) } == 0 {
-                    Ok(Content::Shape(shape))
+                    Ok(strokes::content_of(shape, None))
                 } else {
                     self.with_arrows(shape, node)
                 }

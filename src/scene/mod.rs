@@ -14,6 +14,7 @@ mod outlines;
 mod parents;
 mod placement;
 mod reader;
+mod strokes;
 mod style;
 mod svg;
 pub mod text;

@@ -18,10 +18,12 @@ use crate::value::{Store, Value};
 attributes! {
     STOPS = sequence("stops", BaseType::Stop, "Colours, evenly spaced, or `{ offset, color }` with offsets from 0 to 1.");
     START = optional("start", BaseType::Point, "Where offset 0 is, in the node's own coordinates. With none, it is the top left of the node's box.");
-    END = optional("end", BaseType::Point, "Where offset 1 is. With none, it is the top right of the node's box.");
+    END = optional("end", BaseType::Point, "Where offset 1 is. With none, it is the top right of the node's box, or the bottom of an upright line.");
     CENTER = optional("center", BaseType::Point, "Where offset 0 is, in the node's own coordinates. With none, it is the centre of the node's box.");
     RADIUS = optional("radius", BaseType::Number, "How far away offset 1 is. With none, it is half the longer side of the node's box.");
 }
+
+const NO_LENGTH: f64 = 1e-6;
 
 pub static LINEAR_GRADIENT: ClassInfo = describe(&Descriptor {
     name: "LinearGradient",
@@ -50,7 +52,10 @@ pub static RADIAL_GRADIENT: ClassInfo = describe(&Descriptor {
 fn linear(reader: &mut Reader, gradient: &Store, frame: Rect) -> Fallible<Option<Paint>> {
     let stops = stops(reader, gradient)?;
     let start = reader.point(gradient, START)?.unwrap_or(frame.origin());
-    let end = reader.point(gradient, END)?.unwrap_or(Point::new(frame.x1, frame.y0));
+    let top_right = Point::new(frame.x1, frame.y0);
+    let runs_down = frame.width() <= NO_LENGTH && start.distance(top_right) <= NO_LENGTH;
+    let usual_end = if runs_down { Point::new(frame.x1, frame.y1) } else { top_right };
+    let end = reader.point(gradient, END)?.unwrap_or(usual_end);
     Ok(paint(GradientForm::Linear { start, end }, start.distance(end), stops))
 }
 
@@ -74,7 +79,7 @@ fn stops(reader: &mut Reader, gradient: &Store) -> Fallible<Vec<(f32, Color)>> {
 fn paint(form: GradientForm, length: f64, stops: Vec<(f32, Color)>) -> Option<Paint> {
     match stops[..] {
         [] => None,
-        [_, _, ..] if length > 1e-6 => {
+        [_, _, ..] if length > NO_LENGTH => {
             let gradient =
                 Gradient { form, stops, transform: Affine::IDENTITY, spread: Spread::Pad };
             Some(Paint::Gradient(Arc::new(gradient)))

@@ -5,31 +5,31 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use kurbo::Rect;
-use usvg::FontData;
 
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::interpolation::unit;
+use crate::base::limits;
 use crate::base::number::grouped;
-use crate::base::{limits, suggestions};
 use crate::catalog::attribute::{attributes, boolean, choice, number, optional, stored, string};
 use crate::catalog::{Attr, BaseType, Choice, Class, ClassInfo, Initial};
 use crate::display::{Content, Geometry, Item, Shape};
 use crate::geometry::outline::Outline;
 use crate::scene::Reader;
-use crate::scene::assets::Asset;
 use crate::scene::attributes::PAINT;
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Validation, computed, describe,
 };
 use crate::scene::outlines::cache;
-use crate::scene::text::fonts::{self, Face, Style};
+use crate::scene::text::file::damaged;
+use crate::scene::text::fonts::Style;
 use crate::scene::text::lines::{Cluster, Setting, TextLayout};
+use crate::scene::text::request::face_for;
 use crate::scene::text::shaping::Shaper;
 use crate::value::{Store, Value};
 
 attributes! {
     STRING = string("text", "What it says. `\\n` starts a line.");
-    FONT = optional("font", BaseType::String, "An installed family's name, or a font file. With none, it is the built-in DejaVu Sans.");
+    FONT = optional("font", BaseType::String, "An installed font's name, or a TrueType, OpenType or WOFF file. With none, it is the built-in DejaVu Sans.");
     SIZE = number("size", 24.0, "The font's size in pixels.");
     WEIGHT = stored("weight", BaseType::Weight.one(), Initial::Number(400.0), "From 100 to 900. `NORMAL` is 400 and `BOLD` 700.");
     ITALIC = boolean("italic", false, "Whether it slants.");
@@ -38,7 +38,7 @@ attributes! {
         "Which height of the text lies at `y`. `CENTER` and `MIDDLE` are the same.");
     MAX_WIDTH = optional("maxWidth", BaseType::Number, "Lines wrap to stay within this.");
     LINE_HEIGHT = number("lineHeight", 1.2, "The distance between baselines, as a multiple of `size`.");
-    LETTER_SPACING = number("letterSpacing", 0.0, "Pixels added between letters.");
+    LETTER_SPACING = number("letterSpacing", 0.0, "Pixels added between letters, but not within a word of a joined script such as Arabic.");
     TABULAR = boolean("tabular", false, "Whether all digits are equally wide, so that a counter holds still.");
     REVEAL = number("reveal", 1.0, "The fraction of its letters that show.");
     GLYPHS = computed("glyphs", BaseType::Class(Class(&GLYPH)).sequence(), &Getter::Always(glyphs),
@@ -100,7 +100,12 @@ struct LayoutCache(RefCell<Option<Rc<TextLayout>>>);
 struct ClusterIndex(Cell<usize>);
 
 fn check_font(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
-    if node.has(FONT) { face_of(reader, node).map(drop) } else { Ok(()) }
+    if !node.has(FONT) && !node.has(WEIGHT) {
+        return Ok(());
+    }
+    let name = reader.string(node, FONT)?.unwrap_or_default();
+    let style = font_style(reader, node)?;
+    face_for(reader, node, &name, style).map(drop)
 }
 
 fn font_style(reader: &mut Reader, node: &Store) -> Fallible<Style> {
@@ -110,39 +115,6 @@ fn font_style(reader: &mut Reader, node: &Store) -> Fallible<Style> {
         _ => 400,
     };
     Ok(Style { weight, italic: reader.boolean(node, ITALIC)? })
-}
-
-fn face_of(reader: &mut Reader, node: &Store) -> Fallible<Rc<Face>> {
-    let name = reader.string(node, FONT)?.unwrap_or_default();
-    let style = font_style(reader, node)?;
-    let fonts = &reader.scene.fonts;
-    let extension =
-        name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-    let face = if name.contains(['/', '\\'])
-        || ["ttf", "otf", "ttc", "otc", "woff", "woff2"].contains(&extension.as_str())
-    {
-        let data = reader
-            .scene
-            .assets
-            .load(node, &name, |file| Ok(FontData::new(file.bytes().clone(), 0)))?;
-        fonts.face_in(&data, style.weight)
-    } else {
-        let installed = (!name.is_empty())
-            .then(|| fonts::family(&name, style).and_then(|key| fonts.face(key, style.weight)));
-        if let Some(None) = installed {
-            let similar = suggestions::closest(&name, fonts::installed_families())
-                .map(|meant| format!("did you mean \"{meant}\"?"));
-            let warning = Diagnostic::warning(format!(
-                "the font \"{name}\" is not installed, so DejaVu Sans is used"
-            ))
-            .at(node.span());
-            reader.context.warn(warning.help("put a font file beside the script and name that, as in `font: \"Inter.ttf\"`").maybe_help(similar));
-        }
-        installed.flatten().or_else(|| fonts.face(fonts::built_in(style), style.weight))
-    };
-    face.ok_or_else(|| {
-        Diagnostic::error(format!("`{name}` is not a TrueType or OpenType font with outlines"))
-    })
 }
 
 fn text_layout(reader: &mut Reader, node: &Store) -> Fallible<Rc<TextLayout>> {
@@ -172,15 +144,13 @@ fn text_layout(reader: &mut Reader, node: &Store) -> Fallible<Rc<TextLayout>> {
     }
     // Each letter has its outline, of some dozens of curves.
     reader.memory.take(setting.text.len() * 4000).at(node.span())?;
-    let face = face_of(reader, node)?;
-    let mut shaper = Shaper {
-        fonts: &reader.scene.fonts,
-        face: &face,
-        style: setting.style,
-        tabular: setting.tabular,
-        missing: Vec::new(),
-    };
+    let font = setting.font.clone().unwrap_or_default();
+    let face = face_for(reader, node, &font, setting.style)?;
+    let mut shaper = Shaper::new(&reader.scene.fonts, &face, setting.style, setting.tabular);
     let layout = Rc::new(TextLayout::new(setting, &mut shaper));
+    if shaper.met_damage {
+        return Err(damaged(&font).at(node.span()));
+    }
     for letter in shaper.missing.into_iter().take(5) {
         let warning = Diagnostic::warning(format!(
             "no font has the character {letter} (U+{:04X}), so it is drawn as a box",
@@ -288,10 +258,4 @@ fn lone_glyph(reader: &mut Reader, glyph: &Rc<Store>) -> Fallible<Content> {
 
 fn inherited(reader: &mut Reader, glyph: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
     glyph.companion(0).map(|text| reader.value(&text, attr)).transpose()
-}
-
-impl Asset for FontData {
-    fn bytes(&self) -> usize {
-        self.as_bytes().len()
-    }
 }

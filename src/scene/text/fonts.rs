@@ -1,59 +1,87 @@
-//! Finds fonts: built in, installed, or in a file.
+//! Finds built-in and installed fonts, and keeps the faces that a run has used.
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex};
 
-use kurbo::BezPath;
 use rustc_hash::FxHashMap;
-use skrifa::instance::{Location, Size};
-use skrifa::outline::{DrawSettings, OutlinePen};
-use skrifa::{FontRef, GlyphId, MetadataProvider};
+use skrifa::instance::Size;
+use skrifa::outline::pen::NullPen;
+use skrifa::{FontRef, MetadataProvider};
 use usvg::{FontData, FontKey, fontdb};
 
+use super::face::Face;
+pub use super::matching::Style;
+use super::matching::{self, Extent, LIGHTEST_BOLD, Match, Variations};
+use super::names::{Description, faces_named};
 use crate::base::locked;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Style {
-    pub weight: u16,
-    pub italic: bool,
+pub const BUILT_IN_FAMILY: &str = "DejaVu Sans";
+/// These have the first keys, and the installed faces have the rest in order.
+const BUILT_IN_FACES: [fn() -> &'static [u8]; 4] = {
+    use dejavu::sans::{bold, bold_oblique, oblique, regular};
+    [regular, bold, oblique, bold_oblique]
+};
+
+static BUILT_IN: LazyLock<Vec<Description>> = LazyLock::new(|| {
+    let fonts = BUILT_IN_FACES.iter().filter_map(|bytes| FontRef::new(bytes()).ok());
+    fonts.map(|font| Description::of(&font)).collect()
+});
+
+struct Installed {
+    database: fontdb::Database,
+    ids: Vec<fontdb::ID>,
+    /// In the order of `ids`.
+    faces: Vec<Description>,
 }
 
-const BUILT_IN_FAMILY: &str = "DejaVu Sans";
-/// Keys below this are the built-in faces, and the rest are installed ones in order.
-const BUILT_IN_FACES: u64 = 4;
-
 /// Scanning takes a while, so it waits until a script needs more than the built-in family.
-static INSTALLED: LazyLock<(fontdb::Database, Vec<fontdb::ID>)> = LazyLock::new(|| {
+static INSTALLED: LazyLock<Installed> = LazyLock::new(|| {
     let mut database = fontdb::Database::new();
     database.load_system_fonts();
     let mut faces: Vec<_> = database.faces().collect();
     faces.sort_by_key(|face| &face.post_script_name);
-    let ids = faces.iter().map(|face| face.id).collect();
-    (database, ids)
+    let describe =
+        |bytes: &[u8], index| Some(Description::of(&FontRef::from_index(bytes, index).ok()?));
+    let described =
+        |face: &fontdb::FaceInfo| Some((face.id, database.with_face_data(face.id, describe)??));
+    let (ids, faces) = faces.into_iter().filter_map(described).unzip();
+    Installed { database, ids, faces }
 });
 
 pub fn built_in(style: Style) -> FontKey {
-    FontKey(u64::from(style.weight >= 600) + 2 * u64::from(style.italic))
+    FontKey(u64::from(style.weight >= LIGHTEST_BOLD) + 2 * u64::from(style.italic))
 }
 
-fn key_of(id: fontdb::ID) -> Option<FontKey> {
-    INSTALLED
-        .1
-        .iter()
-        .position(|known| *known == id)
-        .map(|index| FontKey(BUILT_IN_FACES + index as u64))
+fn installed_key(index: usize) -> FontKey {
+    FontKey((BUILT_IN_FACES.len() + index) as u64)
+}
+
+fn description_of(key: FontKey) -> Option<&'static Description> {
+    let index = key.0 as usize;
+    BUILT_IN.get(index).or_else(|| INSTALLED.faces.get(index - BUILT_IN_FACES.len()))
 }
 
 pub fn installed_families() -> impl Iterator<Item = &'static str> {
-    INSTALLED.0.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str())
+    INSTALLED.faces.iter().flat_map(Description::family_names)
 }
 
-/// The nearest style of a family, whose name may be in any letter case.
+/// The nearest style among the faces that `name` means.
 pub fn family(name: &str, style: Style) -> Option<FontKey> {
+    find(name, style).map(|(key, _)| key)
+}
+
+fn find(name: &str, style: Style) -> Option<(FontKey, Match)> {
     let candidates: &[&str] = match name.to_lowercase().as_str() {
-        _ if name.eq_ignore_ascii_case(BUILT_IN_FAMILY) => return Some(built_in(style)),
-        "sans-serif" => return Some(built_in(style)),
+        "sans-serif" | "dejavu sans" => {
+            let lacks = Extent(400, 700).lack(style.weight).into_iter().collect();
+            let key = built_in(style);
+            let index = key.0 as usize;
+            return Some((
+                key,
+                Match { index, variations: Vec::new(), is_italic: style.italic, lacks },
+            ));
+        }
         "serif" => &["DejaVu Serif", "Noto Serif", "Liberation Serif", "Times New Roman"],
         "monospace" => &[
             "DejaVu Sans Mono",
@@ -65,17 +93,12 @@ pub fn family(name: &str, style: Style) -> Option<FontKey> {
         ],
         _ => &[name],
     };
-    let exact = candidates
-        .iter()
-        .find_map(|wanted| installed_families().find(|known| known.eq_ignore_ascii_case(wanted)))?;
-    let slant = if style.italic { fontdb::Style::Italic } else { fontdb::Style::Normal };
-    let families = [fontdb::Family::Name(exact)];
-    key_of(INSTALLED.0.query(&fontdb::Query {
-        families: &families,
-        weight: fontdb::Weight(style.weight),
-        style: slant,
-        ..Default::default()
-    })?)
+    candidates.iter().find_map(|name| {
+        let among = |faces: &[Description]| matching::nearest(&faces_named(name, faces), style);
+        among(&BUILT_IN)
+            .map(|found| (FontKey(found.index as u64), found))
+            .or_else(|| among(&INSTALLED.faces).map(|found| (installed_key(found.index), found)))
+    })
 }
 
 /// A font that can draw `letter` as an outline: a built-in one if possible.
@@ -85,20 +108,17 @@ pub fn covering(letter: char, style: Style) -> Option<FontKey> {
         data_of(*key).is_some_and(|font| draws(font.as_bytes(), font.index, letter))
     };
     [built_in(style), upright, FontKey(0)].into_iter().find(has_it).or_else(|| {
-        let (database, ids) = &*INSTALLED;
-        let mut faces: Vec<_> = ids.iter().filter_map(|id| database.face(*id)).collect();
-        faces.sort_by_key(|face| {
-            (
-                face.weight.0.abs_diff(style.weight),
-                (face.style != fontdb::Style::Normal) != style.italic,
-                face.monospaced,
-            )
+        let Installed { database, ids, faces } = &*INSTALLED;
+        let mut order: Vec<usize> = (0..ids.len()).collect();
+        order.sort_by_cached_key(|&index| {
+            let is_monospaced = database.face(ids[index]).is_some_and(|face| face.monospaced);
+            (faces[index].traits.distance(style), is_monospaced)
         });
-        let found = faces.iter().find(|face| {
-            database.with_face_data(face.id, |bytes, index| draws(bytes, index, letter))
+        let found = order.into_iter().find(|&index| {
+            database.with_face_data(ids[index], |bytes, index| draws(bytes, index, letter))
                 == Some(true)
         });
-        key_of(found?.id)
+        found.map(installed_key)
     })
 }
 
@@ -106,158 +126,62 @@ fn draws(bytes: &[u8], index: u32, letter: char) -> bool {
     let Ok(font) = FontRef::from_index(bytes, index) else { return false };
     // A colour glyph's own outline is often empty.
     font.charmap().map(letter).is_some_and(|glyph| {
-        font.outline_glyphs().get(glyph).is_some() && font.color_glyphs().get(glyph).is_none()
+        let outline = font.outline_glyphs().get(glyph);
+        outline.is_some_and(|outline| outline.draw(Size::unscaled(), &mut NullPen).is_ok())
+            && font.color_glyphs().get(glyph).is_none()
     })
 }
 
 pub fn data_of(key: FontKey) -> Option<FontData> {
     static READ: LazyLock<Mutex<FxHashMap<u64, Option<FontData>>>> = LazyLock::new(Mutex::default);
-    use dejavu::sans::{bold, bold_oblique, oblique, regular};
-    if let Some(bytes) = [regular, bold, oblique, bold_oblique].get(key.0 as usize) {
+    if let Some(bytes) = BUILT_IN_FACES.get(key.0 as usize) {
         return Some(FontData::new(bytes(), 0));
     }
-    let id = *INSTALLED.1.get((key.0 - BUILT_IN_FACES) as usize)?;
-    let read =
-        || INSTALLED.0.with_face_data(id, |bytes, index| FontData::new(bytes.to_vec(), index));
-    locked(&READ).entry(key.0).or_insert_with(read).clone()
+    let id = *INSTALLED.ids.get(key.0 as usize - BUILT_IN_FACES.len())?;
+    let copy = |bytes: &[u8], index| FontData::new(bytes.to_vec(), index);
+    locked(&READ)
+        .entry(key.0)
+        .or_insert_with(|| INSTALLED.database.with_face_data(id, copy))
+        .clone()
 }
 
-/// A font at one weight. Its lengths are in ems, with y down.
-pub struct Face {
-    data: FontData,
-    location: Location,
-    pub shaper: harfrust::Font,
-    pub units_per_em: f64,
-    pub ascent: f64,
-    pub descent: f64,
-    pub cap_height: f64,
-    outlines: RefCell<FxHashMap<u32, Rc<BezPath>>>,
-}
-
-impl Face {
-    pub fn new(data: FontData, weight: u16) -> Option<Face> {
-        let font = FontRef::from_index(data.as_bytes(), data.index).ok()?;
-        let variations = [("wght", f32::from(weight))];
-        font.outline_glyphs().format()?;
-        let location = font.axes().location(variations);
-        let metrics = font.metrics(Size::unscaled(), &location);
-        let units_per_em = f64::from(metrics.units_per_em.max(1));
-        let shaper = harfrust::Font::new(Arc::clone(&data.data), data.index)?
-            .instance_builder()
-            .variations(variations)
-            .build();
-        let height_of_h = || {
-            font.glyph_metrics(Size::unscaled(), &location)
-                .bounds(font.charmap().map('H')?)
-                .map(|bounds| bounds.y_max)
-        };
-        let cap_height = metrics
-            .cap_height
-            .filter(|height| *height > 0.0)
-            .or_else(height_of_h)
-            .unwrap_or(0.75 * metrics.ascent);
-        let [ascent, descent, cap_height] = [metrics.ascent, -metrics.descent, cap_height]
-            .map(|units| f64::from(units) / units_per_em);
-        Some(Face {
-            data,
-            location,
-            shaper,
-            units_per_em,
-            ascent,
-            descent,
-            cap_height,
-            outlines: RefCell::default(),
-        })
-    }
-
-    pub fn has(&self, letter: char) -> bool {
-        self.shaper.charmap().map_unicode(letter).is_some_and(|glyph| glyph.to_u32() != 0)
-    }
-
-    pub fn outline(&self, glyph: u32) -> Rc<BezPath> {
-        let draw = || {
-            let mut pen = Pen { path: BezPath::new(), scale: 1.0 / self.units_per_em };
-            let outline = FontRef::from_index(self.data.as_bytes(), self.data.index)
-                .ok()?
-                .outline_glyphs()
-                .get(GlyphId::new(glyph))?;
-            outline
-                .draw(DrawSettings::unhinted(Size::unscaled(), &self.location), &mut pen)
-                .ok()
-                .map(|_| pen.path)
-        };
-        self.outlines
-            .borrow_mut()
-            .entry(glyph)
-            .or_insert_with(|| Rc::new(draw().unwrap_or_default()))
-            .clone()
-    }
-}
-
-/// The address of its bytes, its index in them, and its weight.
-type FaceKey = (usize, u32, u16);
+/// The address of its bytes, its index in them, and its place on its axes.
+type FaceKey = (usize, u32, Variations);
+type Found = Option<(Rc<Face>, Match)>;
 
 /// The faces that one run has used.
 #[derive(Default)]
 pub struct Fonts {
     faces: RefCell<FxHashMap<FaceKey, Option<Rc<Face>>>>,
-    fallbacks: RefCell<FxHashMap<(char, Style), Option<FontKey>>>,
+    by_name: RefCell<FxHashMap<(Rc<str>, Style), Found>>,
+    fallbacks: RefCell<FxHashMap<(char, Style), Option<Rc<Face>>>>,
 }
 
 impl Fonts {
-    pub fn face_in(&self, data: &FontData, weight: u16) -> Option<Rc<Face>> {
+    pub fn face_in(&self, data: &FontData, variations: &Variations) -> Option<Rc<Face>> {
         // The face keeps the bytes alive, so their address is not used again.
-        let key = (data.as_bytes().as_ptr().addr(), data.index, weight);
+        let key = (data.as_bytes().as_ptr().addr(), data.index, variations.clone());
         self.faces
             .borrow_mut()
             .entry(key)
-            .or_insert_with(|| Face::new(data.clone(), weight).map(Rc::new))
+            .or_insert_with(|| Face::new(data.clone(), variations).map(Rc::new))
             .clone()
     }
 
-    pub fn face(&self, key: FontKey, weight: u16) -> Option<Rc<Face>> {
-        self.face_in(&data_of(key)?, if key.0 < BUILT_IN_FACES { 400 } else { weight })
+    /// As `family` finds it.
+    pub fn named(&self, name: &str, style: Style) -> Found {
+        let look_up = || {
+            let (key, found) = find(name, style)?;
+            Some((self.face_in(&data_of(key)?, &found.variations)?, found))
+        };
+        self.by_name.borrow_mut().entry((name.into(), style)).or_insert_with(look_up).clone()
     }
 
     pub fn fallback(&self, letter: char, style: Style) -> Option<Rc<Face>> {
-        let key = *self
-            .fallbacks
-            .borrow_mut()
-            .entry((letter, style))
-            .or_insert_with(|| covering(letter, style));
-        self.face(key?, style.weight)
-    }
-}
-
-struct Pen {
-    path: BezPath,
-    scale: f64,
-}
-
-impl Pen {
-    fn point(&self, x: f32, y: f32) -> (f64, f64) {
-        (f64::from(x) * self.scale, f64::from(-y) * self.scale)
-    }
-}
-
-impl OutlinePen for Pen {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.path.move_to(self.point(x, y));
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.path.line_to(self.point(x, y));
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        self.path.quad_to(self.point(x1, y1), self.point(x, y));
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        self.path.curve_to(self.point(x1, y1), self.point(x2, y2), self.point(x, y));
-    }
-
-    fn close(&mut self) {
-        self.path.close_path();
+        let look_up = || {
+            let key = covering(letter, style)?;
+            self.face_in(&data_of(key)?, &description_of(key)?.traits.variations(style))
+        };
+        self.fallbacks.borrow_mut().entry((letter, style)).or_insert_with(look_up).clone()
     }
 }

@@ -128,10 +128,23 @@ fn is_space(paragraph: &str, cluster: &Shaped) -> bool {
     paragraph[cluster.range.clone()].chars().all(char::is_whitespace)
 }
 
+/// The room before each cluster. As in browsers, a word of a cursive script gets none inside it,
+/// also between letters that happen not to join.
+fn gaps<'a>(clusters: impl IntoIterator<Item = &'a Shaped>, letter_spacing: f64) -> Vec<f64> {
+    let mut previous: Option<&Shaped> = None;
+    let gap = |cluster: &'a Shaped| {
+        let is_spaced = !cluster.is_unseen()
+            && previous.replace(cluster).is_some_and(|it| !(it.is_cursive && cluster.is_cursive));
+        if is_spaced { letter_spacing } else { 0.0 }
+    };
+    clusters.into_iter().map(gap).collect()
+}
+
 /// Which clusters each line has. A word that is too long for any line is broken where it must be.
 fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<Range<usize>> {
     let chances: Vec<usize> = unicode_linebreak::linebreaks(paragraph).map(|(at, _)| at).collect();
-    let step = |cluster: &Shaped| cluster.advance * setting.size + setting.letter_spacing;
+    let gaps = gaps(clusters, setting.letter_spacing);
+    let step = |index: usize| gaps[index] + clusters[index].advance * setting.size;
     let mut lines = Vec::new();
     let mut start = 0;
     let mut last_chance = 0;
@@ -141,15 +154,15 @@ fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<R
             last_chance = index;
         }
         while index > start
-            && width + cluster.advance * setting.size > setting.max_width + 1e-9
+            && width + step(index) - gaps[start] > setting.max_width + 1e-9
             && !is_space(paragraph, cluster)
         {
             let end = if last_chance > start { last_chance } else { index };
             lines.push(start..end);
             start = end;
-            width = clusters[end..index].iter().map(step).sum();
+            width = (end..index).map(step).sum();
         }
-        width += step(cluster);
+        width += step(index);
     }
     lines.push(start..clusters.len());
     lines
@@ -163,12 +176,12 @@ fn place_line(paragraph: &str, line: &[Shaped], setting: &Setting) -> (Vec<f64>,
         line.iter().rev().take_while(|cluster| is_broken && is_space(paragraph, cluster)).count();
     let levels: Vec<_> = line[..line.len() - hanging].iter().map(|cluster| cluster.level).collect();
     let mut lefts = vec![0.0; levels.len()];
-    let mut pen = 0.0;
     let mut width = 0.0;
-    for index in BidiInfo::reorder_visual(&levels) {
-        lefts[index] = pen;
-        width = pen + line[index].advance * setting.size;
-        pen = width + setting.letter_spacing;
+    let order = BidiInfo::reorder_visual(&levels);
+    let gaps = gaps(order.iter().map(|&index| &line[index]), setting.letter_spacing);
+    for (index, gap) in order.into_iter().zip(gaps) {
+        lefts[index] = width + gap;
+        width = lefts[index] + line[index].advance * setting.size;
     }
     lefts.resize(line.len(), width);
     (lefts, width)

@@ -1,7 +1,12 @@
 //! Fonts, shaping and line breaking.
 
+mod face;
+pub(super) mod file;
 pub(super) mod fonts;
 pub(super) mod lines;
+mod matching;
+mod names;
+pub(super) mod request;
 pub(super) mod shaping;
 
 use std::sync::Arc;
@@ -29,8 +34,8 @@ impl Lettering {
         align: Choice,
         max_width: f64,
     ) -> (Arc<Outline>, Rect) {
-        let style = Style { weight: 400, italic: false };
-        let Some(face) = self.0.face(fonts::built_in(style), style.weight) else {
+        let style = Style::REGULAR;
+        let Some((face, _)) = self.0.named(fonts::BUILT_IN_FAMILY, style) else {
             return Default::default();
         };
         let text = text.into();
@@ -49,7 +54,7 @@ impl Lettering {
         };
         let layout = TextLayout::new(
             setting,
-            &mut Shaper { fonts: &self.0, face: &face, style, tabular: false, missing: Vec::new() },
+            &mut Shaper::new(&self.0, &face, style, false),
         );
         (layout.whole(), layout.bounds)
     }

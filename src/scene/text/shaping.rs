@@ -8,7 +8,8 @@ use kurbo::{Affine, BezPath};
 use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_script::{Script, UnicodeScript};
 
-use super::fonts::{Face, Fonts, Style};
+use super::face::Face;
+use super::fonts::{Fonts, Style};
 
 /// Its lengths are in ems.
 pub struct Shaped {
@@ -17,6 +18,15 @@ pub struct Shaped {
     pub level: Level,
     pub advance: f64,
     pub path: BezPath,
+    /// Whether it is a letter of a script whose letters join.
+    pub is_cursive: bool,
+}
+
+impl Shaped {
+    /// Such as a soft hyphen, or a mark of direction.
+    pub fn is_unseen(&self) -> bool {
+        self.advance == 0.0 && self.path.is_empty()
+    }
 }
 
 pub struct Shaper<'a> {
@@ -26,6 +36,8 @@ pub struct Shaper<'a> {
     pub tabular: bool,
     /// The letters that no font has.
     pub missing: Vec<char>,
+    /// Whether `face` has a glyph of the text that cannot be read.
+    pub met_damage: bool,
 }
 
 struct TextRun {
@@ -35,7 +47,11 @@ struct TextRun {
     face: Rc<Face>,
 }
 
-impl Shaper<'_> {
+impl<'a> Shaper<'a> {
+    pub fn new(fonts: &'a Fonts, face: &'a Rc<Face>, style: Style, tabular: bool) -> Self {
+        Shaper { fonts, face, style, tabular, missing: Vec::new(), met_damage: false }
+    }
+
     /// In the order of the text.
     pub fn shape(&mut self, paragraph: &str) -> Vec<Shaped> {
         let mut clusters: Vec<Shaped> =
@@ -93,7 +109,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn shape_run(&self, paragraph: &str, run: &TextRun) -> Vec<Shaped> {
+    fn shape_run(&mut self, paragraph: &str, run: &TextRun) -> Vec<Shaped> {
         let mut buffer = Buffer::new();
         for (at, letter) in paragraph[run.range.clone()].char_indices() {
             buffer.push(
@@ -129,14 +145,17 @@ impl Shaper<'_> {
                     level: run.level,
                     advance: 0.0,
                     path: BezPath::new(),
+                    is_cursive: paragraph[start..].starts_with(is_cursive),
                 });
             }
             let Some(cluster) = clusters.last_mut() else { continue };
             let moved =
                 Affine::translate((cluster.advance + ems(place.x_offset), -ems(place.y_offset)));
-            cluster
-                .path
-                .extend(run.face.outline(glyph.glyph_id).iter().map(|element| moved * element));
+            match run.face.outline(glyph.glyph_id) {
+                Some(outline) => cluster.path.extend(outline.iter().map(|element| moved * element)),
+                // Glyph 0 is the box for a missing letter, which a font may do without.
+                None => self.met_damage |= glyph.glyph_id != 0 && Rc::ptr_eq(&run.face, self.face),
+            }
             cluster.advance +=
                 ems(place.x_advance) * if paragraph[start..].starts_with('\t') { 4.0 } else { 1.0 };
         }
@@ -149,7 +168,7 @@ impl Shaper<'_> {
     }
 
     /// For fonts that have no tabular figures, or that kern them.
-    fn even_out_digits(&self, paragraph: &str, clusters: &mut [Shaped]) {
+    fn even_out_digits(&mut self, paragraph: &str, clusters: &mut [Shaped]) {
         let digits = "0 1 2 3 4 5 6 7 8 9";
         let all = self.shape_run(
             digits,
@@ -170,4 +189,26 @@ impl Shaper<'_> {
             }
         }
     }
+}
+
+fn is_cursive(letter: char) -> bool {
+    use Script::*;
+    const TATWEEL: char = '\u{640}';
+    let script_joins = matches!(
+        letter.script(),
+        Arabic
+            | Syriac
+            | Nko
+            | Mandaic
+            | Mongolian
+            | Phags_Pa
+            | Adlam
+            | Hanifi_Rohingya
+            | Manichaean
+            | Psalter_Pahlavi
+            | Sogdian
+            | Old_Uyghur
+            | Chorasmian
+    );
+    letter == TATWEEL || (script_joins && letter.is_alphabetic())
 }
