@@ -439,6 +439,38 @@ fn a_missing_or_failing_ffmpeg_is_explained() {
 
 #[test]
 #[cfg(unix)]
+fn an_ffmpeg_without_libx264_uses_libopenh264_or_gets_advice() {
+    let folder = scene(LOOP);
+    // It has the encoders in `$ENCODERS`, and writes its arguments in place of a video.
+    folder.write(
+        "bin/ffmpeg",
+        r#"#!/bin/sh
+        for last; do :; done
+        for name in $ENCODERS; do
+            case "$*" in
+                *-encoders*) echo " V....D $name  an encoder" ;;
+                *"-c:v $name "*) cat > /dev/null; echo "$*" > "${last#file:}"; exit ;;
+            esac
+        done
+        [ "$last" = -encoders ] || { echo "Unknown encoder" >&2; exit 1; }"#,
+    );
+    let render = |encoders: &str, file: &str| {
+        folder.shell(&format!(
+            "chmod +x bin/ffmpeg; ENCODERS='{encoders}' PATH=$PWD/bin:$PATH anim render scene.anim -o {file}"
+        ))
+    };
+    render("mpeg4", "out.mp4").failed_with("neither libx264 nor libopenh264; install a full build");
+    render("mpeg4", "out.webm").failed_with("has no libvpx-vp9; install a full build");
+    assert_eq!(folder.names(), ["bin", "scene.anim"]);
+    let said = render("libopenh264", "out.mp4").succeeded().stderr;
+    assert!(said.contains("so libopenh264 is used"), "{said}");
+    assert!(folder.text("out.mp4").contains("-c:v libopenh264 -qmin 18 -qmax 18"));
+    assert!(!render("libopenh264 libx264", "out.mp4").succeeded().stderr.contains("libopenh264"));
+    assert!(folder.text("out.mp4").contains("-c:v libx264"));
+}
+
+#[test]
+#[cfg(unix)]
 fn a_closed_pipe_ends_the_command_quietly() {
     let folder = scene(
         "at (1s) { trigger { println(now) } }\nTimeline { repeatCount: INFINITY, keyFrames: at (1s) { trigger { println(now) } } }",

@@ -302,3 +302,127 @@ fn letters_that_stay_as_they_are_have_their_texts_name() {
     let letters = file["layers"].as_array().unwrap().iter().filter(|layer| layer["ty"] == 4);
     assert_eq!(letters.filter(|layer| layer["nm"] == "title").count(), 2);
 }
+
+/// Those of the file and of its precompositions.
+fn all_layers(file: &Value) -> impl Iterator<Item = &Value> {
+    let compositions = file["assets"].as_array().unwrap().iter().chain([file]);
+    compositions.filter_map(|it| it["layers"].as_array()).flatten()
+}
+
+#[test]
+fn every_layer_says_that_it_is_flat_before_its_transform() {
+    let file = lottie("dot.mask = Rect { width: 9, height: 9 }; dot.rotate => 90 dur 1s", "");
+    assert!(all_layers(&file).count() > 3);
+    for layer in all_layers(&file) {
+        let place = |name| layer.as_object().unwrap().keys().position(|key| key == name).unwrap();
+        assert!(layer["ddd"] == 0 && place("ddd") < place("ks"), "{layer}");
+    }
+}
+
+#[test]
+fn a_layer_is_clear_at_its_out_point() {
+    let file = lottie("at (10f) { dot.visible => false }; wait(10f)", "");
+    let dot = layer(&file, "dot");
+    assert_eq!(dot["op"], 10);
+    assert_eq!([9.9, 10.0].map(|frame| value_at(&dot["ks"]["o"], 0, frame)), [100.0, 0.0]);
+}
+
+fn with_drawing(content: &str) -> Folder {
+    let folder = Folder::with("Stage { content:\n    Svg { src: \"a.svg\" } }\nwait(1s)");
+    let root = "<svg xmlns='http://www.w3.org/2000/svg' width='90' height='90'>";
+    folder.write("a.svg", format!("{root}{content}</svg>"));
+    folder
+}
+
+#[test]
+fn a_mask_by_brightness_becomes_alpha_mattes_or_fails_a_strict_export() {
+    let masked = |mask: &str| {
+        with_drawing(&format!("<mask id='m'>{mask}</mask><rect width='90' height='90' mask='url(#m)'/>"))
+    };
+    let modes = |folder: &Folder| {
+        let file = serde_json::from_slice(&folder.read("out.json")).unwrap();
+        Vec::from_iter(all_layers(&file).filter_map(|layer| layer["tt"].as_u64()))
+    };
+    let disc = |radius: usize, fill: &str| format!("<circle r='{radius}' fill='{fill}'/>");
+    for (mask, expected) in [
+        (disc(50, "white") + &disc(30, "white"), &[1][..]),
+        (disc(50, "black") + &disc(30, "gray"), &[1]),
+        (disc(50, "white") + &disc(30, "black"), &[2, 1]),
+    ] {
+        let folder = masked(&mask);
+        folder.anim("render scene.anim -o out.json --strict").succeeded();
+        assert_eq!(modes(&folder), expected, "{mask}");
+    }
+    let rings = (0..40).map(|ring| disc(80 - ring, ["white", "black"][ring % 2]));
+    for mask in [disc(50, "white") + &disc(30, "gray"), rings.collect()] {
+        let folder = masked(&mask);
+        let message = "Lottie on Android and iOS has no masks by brightness";
+        let said = folder.anim("render scene.anim -o out.json").succeeded().stderr;
+        assert!(said.contains(message) && said.contains("scene.anim:2:5"), "{said}");
+        assert_eq!(modes(&folder), [3]);
+        folder.anim("render scene.anim -o out.json --strict").failed_with(message);
+        folder.anim("render scene.anim -o out.svg --strict").succeeded();
+    }
+}
+
+#[test]
+fn a_drawings_filters_and_patterns_are_kept_or_named() {
+    let filtered = |primitive: &str| {
+        format!("<filter id='f'>{primitive}</filter><rect id='r' width='9' height='9'/><circle r='50' filter='url(#f)'/>")
+    };
+    let tiled = |side: f64| {
+        format!(
+            "<pattern id='p' width='{side}' height='{side}' patternUnits='userSpaceOnUse'><circle r='{side}'/></pattern>
+             <rect width='90' height='90' fill='url(#p)'/>"
+        )
+    };
+    for (content, ending, outcome) in [
+        (filtered("<feTurbulence baseFrequency='0.1'/>"), "svg", Ok("<feTurbulence")),
+        (filtered("<feTurbulence baseFrequency='0.1'/>"), "json", Err("Lottie has no filters")),
+        (filtered("<feImage href='#r'/>"), "svg", Err("has no filters with `feImage`")),
+        (tiled(30.0), "svg", Ok("<pattern")),
+        (tiled(30.0), "json", Ok("masksProperties")),
+        (tiled(0.25), "json", Err("Lottie has no patterns this fine")),
+    ] {
+        let folder = with_drawing(&content);
+        let finished = folder.anim(&format!("render scene.anim -o out.{ending} --strict"));
+        match outcome {
+            Ok(kept) => {
+                finished.succeeded();
+                assert!(folder.text(&format!("out.{ending}")).contains(kept), "{content}");
+            }
+            Err(message) => drop(finished.failed_with(message)),
+        }
+    }
+}
+
+#[test]
+fn a_trim_that_stands_still_is_cut_out_of_its_outline() {
+    let script = "var line = Line { end: (400, 0), trimStart: 0.25 }; Stage { content: line }
+        line.trimEnd => 0.5 tween LINEAR dur 2s";
+    let still = exported(script, "svg", "--at 1s");
+    assert!(still.contains(r#"d="m100 0l200 0""#), "{still}");
+    assert!(!still.contains("pathLength") && !still.contains("dash"), "{still}");
+    // A viewer that shows no animation ignores this, so it must be the true length.
+    assert!(exported(script, "svg", "").contains(r#"pathLength="400""#));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_export_takes_little_memory_or_gives_the_limits_error() {
+    let folder = Folder::with(
+        "var t = 0
+         Stage { content: Polyline { points: bind for (i in [0..<2000]) (i / 2, 200 + 150 * sin(i + 40 * t)) } }
+         t => 1 tween LINEAR dur 2s",
+    );
+    let export = |kilobytes: u32, file: &str| {
+        folder.shell(&format!("ulimit -v {kilobytes}; exec anim render scene.anim -o {file}"))
+    };
+    for file in ["out.json", "out.svg"] {
+        let said = export(130_000, file).failed_with("MB of memory").stderr;
+        assert!(said.contains("export less of it with `--to`"), "{said}");
+        assert_eq!(folder.names(), ["scene.anim"]);
+    }
+    export(350_000, "out.json").succeeded();
+    assert!(folder.read("out.json").len() > 10_000_000);
+}

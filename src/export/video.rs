@@ -29,7 +29,16 @@ pub struct Video {
     format: Format,
 }
 
+#[derive(Clone, Copy)]
+enum Codec {
+    X264,
+    OpenH264,
+    Vp9,
+    ProRes,
+}
+
 struct Encoder {
+    codec: Codec,
     child: Child,
     complaints: File,
 }
@@ -43,7 +52,6 @@ impl Video {
         observer: &mut dyn Observer,
     ) -> Fallible<Video> {
         let format = request.format;
-        let quality = f64::from(request.quality);
         let size = if format == Format::Mp4 {
             (width.next_multiple_of(2), height.next_multiple_of(2))
         } else {
@@ -65,52 +73,109 @@ impl Video {
         if format == Format::Mp4 && !is_opaque {
             observer.notice("MP4 has no transparency, so the picture is laid over white; `.webm` and `.mov` keep it");
         }
+        let input = if format == Format::Mp4 { format!("yuv420p {BT709}") } else { "rgba".into() };
+        let destination = AtomicFile::new(&request.output)?;
+        // Without the prefix, a folder such as `a:b` would be read as a protocol.
+        let mut file = OsString::from("file:");
+        file.push(destination.draft_path());
+        let start = |codec: Codec| {
+            let options = format!(
+                "-hide_banner -loglevel error -nostdin -y -f rawvideo -video_size {}x{} -framerate {} -pixel_format {input} -i pipe:0 {BT709} -c:v {} {}",
+                size.0,
+                size.1,
+                shortest(fps),
+                codec.name(),
+                codec.options(request.quality.into())
+            );
+            Encoder::start(codec, &options, &file)
+        };
+        let mut encoder = start(match format {
+            Format::Mp4 => Codec::X264,
+            Format::Webm => Codec::Vp9,
+            _ => Codec::ProRes,
+        })?;
+        // Asking takes as long as starting, so the likely encoder starts meanwhile.
+        if format == Format::Mp4 && has_only_openh264() {
+            drop(encoder);
+            observer.notice(
+                "this `ffmpeg` has no libx264, so libopenh264 is used, which makes larger files",
+            );
+            encoder = start(Codec::OpenH264)?;
+        }
+        Ok(Video { encoder, destination, format })
+    }
+}
+
+impl Codec {
+    fn name(self) -> &'static str {
+        match self {
+            Codec::X264 => "libx264",
+            Codec::OpenH264 => "libopenh264",
+            Codec::Vp9 => "libvpx-vp9",
+            Codec::ProRes => "prores_ks",
+        }
+    }
+
+    fn options(self, quality: f64) -> String {
+        const MP4: &str = "-movflags +faststart -f mp4";
         let converted = |pixels| {
             format!(
                 "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{TAGS}"
             )
         };
-        let (input, output) = match format {
-            Format::Mp4 => (
-                format!("yuv420p {BT709}"),
-                format!(
-                    "-c:v libx264 -preset veryfast -crf {} -movflags +faststart -f mp4",
-                    (51.0 - 0.4125 * quality).round()
-                ),
+        let h264_loss = (51.0 - 0.4125 * quality).round();
+        match self {
+            Codec::X264 => format!("-preset veryfast -crf {h264_loss} {MP4}"),
+            // It has no CRF, and with a free quantiser it keeps to 2 Mbit/s at any size.
+            Codec::OpenH264 => format!("-qmin {h264_loss} -qmax {h264_loss} {MP4}"),
+            Codec::Vp9 => format!(
+                "{} -b:v 0 -crf {} -row-mt 1 -cpu-used 4 -f webm",
+                converted("yuva420p"),
+                (63.0 - 0.5 * quality).round()
             ),
-            Format::Webm => (
-                "rgba".into(),
-                format!(
-                    "{} -c:v libvpx-vp9 -b:v 0 -crf {} -row-mt 1 -cpu-used 4 -f webm",
-                    converted("yuva420p"),
-                    (63.0 - 0.5 * quality).round()
-                ),
+            Codec::ProRes => format!(
+                "{} -profile:v 4444 -qscale:v {} -f mov",
+                converted("yuva444p10le"),
+                (21.0 - 0.2 * quality).round()
             ),
-            _ => (
-                "rgba".into(),
-                format!(
-                    "{} -c:v prores_ks -profile:v 4444 -qscale:v {} -f mov",
-                    converted("yuva444p10le"),
-                    (21.0 - 0.2 * quality).round()
-                ),
-            ),
+        }
+    }
+
+    /// What to do about a failure, if what `ffmpeg` said shows that it lacks this encoder.
+    fn advice(self, said: &str) -> Option<String> {
+        // A build without an encoder may trip over that encoder's options first.
+        let is_missing =
+            ["Unknown encoder", "Unrecognized option"].iter().any(|it| said.contains(it));
+        let (lack, others) = match self {
+            Codec::X264 if is_missing => {
+                ("has neither libx264 nor libopenh264", "`.webm` or `.mov`")
+            }
+            Codec::Vp9 if is_missing => ("has no libvpx-vp9", "`.mov` or `.apng`"),
+            Codec::ProRes if is_missing => ("has no prores_ks", "`.webm` or `.apng`"),
+            // Some systems ship an empty library in its place, and it refuses large pictures.
+            Codec::OpenH264 if said.contains("libopenh264") => {
+                ("has no libx264, and its libopenh264 failed", "`.webm` or `.mov`")
+            }
+            _ => return None,
         };
-        let options = format!(
-            "-hide_banner -loglevel error -nostdin -y -f rawvideo -video_size {}x{} -framerate {} -pixel_format {input} -i pipe:0 {BT709} {output}",
-            size.0,
-            size.1,
-            shortest(fps)
-        );
-        let destination = AtomicFile::new(&request.output)?;
-        // Without the prefix, a folder such as `a:b` would be read as a protocol.
-        let mut file = OsString::from("file:");
-        file.push(destination.draft_path());
-        Ok(Video { encoder: Encoder::start(&options, &file)?, destination, format })
+        Some(format!("this `ffmpeg` {lack}; install a full build of it, or export {others}"))
     }
 }
 
+/// Builds that keep clear of the GPL or of patents, such as Fedora's, leave libx264 out.
+fn has_only_openh264() -> bool {
+    let listing = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output();
+    listing.is_ok_and(|listing| {
+        let listing = String::from_utf8_lossy(&listing.stdout);
+        let has = |codec: Codec| {
+            listing.lines().any(|line| line.split_whitespace().nth(1) == Some(codec.name()))
+        };
+        has(Codec::OpenH264) && !has(Codec::X264)
+    })
+}
+
 impl Encoder {
-    fn start(options: &str, file: &OsString) -> Fallible<Encoder> {
+    fn start(codec: Codec, options: &str, file: &OsString) -> Fallible<Encoder> {
         let cannot_run = |error: io::Error| {
             match error.kind() {
             io::ErrorKind::NotFound => Diagnostic::error("video needs the program `ffmpeg`, which is not installed or not on the PATH").help(
@@ -139,7 +204,7 @@ impl Encoder {
         // The usual 64 kB makes the two processes take turns many times for each frame.
         #[cfg(target_os = "linux")]
         let _ = child.stdin.as_ref().map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20));
-        Ok(Encoder { child, complaints })
+        Ok(Encoder { codec, child, complaints })
     }
 
     /// Ends its input, and waits for it.
@@ -156,7 +221,8 @@ impl Encoder {
             Err(error) => files::reason(&error),
         };
         let quoted: String = said.lines().take(8).map(|line| format!("\n  | {line}")).collect();
-        Err(Diagnostic::error(format!("`ffmpeg` failed ({status}){quoted}")))
+        Err(Diagnostic::error(format!("`ffmpeg` failed ({status}){quoted}"))
+            .maybe_help(self.codec.advice(&said)))
     }
 }
 

@@ -14,13 +14,14 @@ use crate::display::{
 use crate::motion::color::Color;
 
 /// Siblings, with later ones on top. An item that changes places with another has a layer for each place.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stack {
     pub layers: Vec<Layer>,
     /// The layer of each item of the latest moment.
     latest: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub struct Layer {
     /// The `id` of its items.
     pub id: u64,
@@ -32,6 +33,7 @@ pub struct Layer {
     pub body: Body,
 }
 
+#[derive(Clone)]
 pub enum Body {
     Shape(Series<Shape>),
     /// At its own size, with its top left at the origin.
@@ -40,7 +42,7 @@ pub enum Body {
 }
 
 /// Its content gets the effect, then the clip, then the mask.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Group {
     pub content: Stack,
     pub effect: Option<Series<Effect>>,
@@ -53,9 +55,18 @@ pub struct Group {
     pub is_isolated: bool,
 }
 
+#[derive(Clone)]
 pub struct Mask {
     pub content: Stack,
-    pub by_luminance: bool,
+    pub kind: MaskKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MaskKind {
+    Alpha,
+    Luminance,
+    /// It hides what it covers. Only Lottie gets these.
+    InvertedAlpha,
 }
 
 /// Counts about how much memory the film takes.
@@ -150,7 +161,7 @@ impl Layer {
                 effect: group.effect.clone().map(|effect| Series::new(moment, effect)),
                 mask: group.mask.as_ref().map(|mask| Mask {
                     content: Stack::default(),
-                    by_luminance: mask.by_luminance,
+                    kind: if mask.by_luminance { MaskKind::Luminance } else { MaskKind::Alpha },
                 }),
                 filmed_clip: group.clip.as_ref().map(|_| Stack::default()),
                 blend: group.blend,
@@ -269,7 +280,7 @@ impl Group {
             && self.is_isolated == group.is_isolated
             && self.effect.is_some() == group.effect.is_some()
             && (self.effect.iter().zip(&group.effect)).all(|(own, new)| is_alike(own.first(), new))
-            && self.mask.as_ref().map(|mask| mask.by_luminance)
+            && self.mask.as_ref().map(|mask| mask.kind == MaskKind::Luminance)
                 == group.mask.as_ref().map(|mask| mask.by_luminance)
     }
 

@@ -64,6 +64,18 @@ pub fn coordinates(geometry: &Geometry) -> Vec<f64> {
     numbers
 }
 
+/// Handles count too. A box or an ellipse has none.
+pub fn point_count(geometry: &Geometry) -> usize {
+    let Geometry::Path(outline) = geometry else { return 0 };
+    let points = |element| match element {
+        PathEl::MoveTo(_) | PathEl::LineTo(_) => 1,
+        PathEl::QuadTo(..) => 2,
+        PathEl::CurveTo(..) => 3,
+        PathEl::ClosePath => 0,
+    };
+    outline.path.iter().map(points).sum()
+}
+
 /// The same kinds of segment through other points.
 pub fn with_coordinates(like: &BezPath, numbers: &[f64]) -> BezPath {
     let mut points = numbers.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y));
@@ -186,6 +198,33 @@ pub fn contour_by_contour(shape: &Shape) -> Vec<Item> {
         passed += length;
     }
     items
+}
+
+/// The fill, and then a stroke along only what the trim leaves. Dashes need a single contour.
+pub fn cut_to_trim(shape: &Shape) -> Vec<Item> {
+    let Some(stroke) = &shape.stroke else { return vec![piece(shape.clone())] };
+    let trimmer = Trimmer::new(&shape.geometry.outline().path);
+    let (from, to) = (stroke.trim.0 * trimmer.length, stroke.trim.1 * trimmer.length);
+    let mut rest = Stroke { trim: (0.0, 1.0), ..Stroke::clone(stroke) };
+    rest.style.dash_offset += from;
+    vec![fill_alone(shape), stroked(Geometry::of(trimmer.between(from, to)), rest)]
+}
+
+/// The fill, and then a box of the stroke's paint, seen through the stroke.
+pub fn paint_through_stroke(shape: &Shape) -> Vec<Item> {
+    let Some(stroke) = &shape.stroke else { return vec![piece(shape.clone())] };
+    let reach = stroke.reach() + 1.0;
+    let area = Geometry::Rect(shape.geometry.bounds().inflate(reach, reach), 0.0);
+    let white = Stroke { paint: Paint::Color(Color::WHITE), ..Stroke::clone(stroke) };
+    let group = Group {
+        items: vec![piece(Shape::filled(area, stroke.paint.clone()))],
+        mask: Some(Mask {
+            items: vec![stroked(shape.geometry.clone(), white)],
+            by_luminance: false,
+        }),
+        ..Group::default()
+    };
+    vec![fill_alone(shape), Item::piece(Content::Group(Box::new(group)))]
 }
 
 /// The fill, and then the whole dashed stroke, seen through a trimmed solid one.

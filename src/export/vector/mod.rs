@@ -7,6 +7,7 @@ mod film;
 mod fit;
 mod forms;
 mod lottie;
+mod luminance;
 mod moments;
 mod paints;
 mod precision;
@@ -16,6 +17,8 @@ mod stand_ins;
 mod steps;
 mod svg;
 
+use std::cell::RefCell;
+use std::io::{BufWriter, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -24,18 +27,21 @@ use kurbo::{Size, Vec2};
 
 use super::schedule::Schedule;
 use super::{Format, Observer, Request};
-use crate::base::diagnostic::{Diagnostic, Failure, Fallible, Severity};
+use crate::base::diagnostic::{Cause, Diagnostic, Failure, Fallible, Severity};
 use crate::base::limits;
+use crate::base::memory::Meter;
 use crate::base::source::Sources;
 use crate::display::{Bitmap, Content, EncodedImage, Geometry, Item, Picture, Pose, Shape};
-use crate::io::atomic::write_file;
+use crate::io::atomic::AtomicFile;
 use crate::runtime::Replay;
 use crate::scene::Origins;
-use film::{Footage, Layer, Stack};
+use film::{Body, Footage, Layer, Stack};
 use fit::Fitter;
 use moments::Moments;
 use simplify::Simplifier;
 use stand_ins::StandIns;
+
+const EXPORT_LESS: &str = "a vector export keeps all that moves in memory; export less of it with `--to`, or export a video";
 
 /// All that a writer needs besides the layers.
 struct Document<'a> {
@@ -49,6 +55,7 @@ struct Document<'a> {
     origins: Origins,
     sources: Sources,
     interrupt: Arc<AtomicBool>,
+    meter: RefCell<Meter>,
 }
 
 pub fn export(
@@ -66,7 +73,7 @@ pub fn export(
         if format == Format::Svg { stage } else { Size::new(pixels.0 as f64, pixels.1 as f64) };
     let (mut stack, origins) = film(replay, format, &moments, page, schedule.count(), observer)?;
     let mut simplifier = Simplifier::new(format, &moments, &origins);
-    simplifier.stack(&mut stack, 0);
+    simplifier.stack(&mut stack, 0).map_err(advised)?;
     let mut losses = simplifier.losses;
     if replay.config.input.is_empty() && request.at.is_none() {
         losses.extend(lost_input(&origins, replay.session.listens()));
@@ -90,12 +97,24 @@ pub fn export(
         origins,
         sources,
         interrupt,
+        meter: RefCell::default(),
     };
-    let text = match format {
-        Format::Svg => svg::write(&document, &stack)?,
-        _ => lottie::write(&document, &stack)?,
-    };
-    Ok(write_file(&request.output, text.as_bytes())?)
+    let write = if format == Format::Svg { svg::write } else { lottie::write };
+    let pieces = write(&document, &stack).map_err(advised)?;
+    let destination = AtomicFile::new(&request.output)?;
+    let mut file = BufWriter::new(destination.file()?);
+    let written = pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()));
+    written.and_then(|()| file.flush()).map_err(|error| destination.error(&error))?;
+    drop(file);
+    Ok(destination.commit()?)
+}
+
+/// Here, memory runs out because the whole animation is kept, and not by a fault of the script.
+fn advised(mut error: Diagnostic) -> Diagnostic {
+    if error.cause == Some(Cause::OutOfMemory) {
+        error = error.help(EXPORT_LESS);
+    }
+    error
 }
 
 fn film(
@@ -109,19 +128,21 @@ fn film(
     let mut stack = Stack::default();
     let mut origins = Origins::default();
     let mut footage = Footage::default();
+    let mut meter = Meter::default();
     let mut stand_ins = StandIns::for_format(format);
     for (moment, &time) in (0..).zip(&moments.times) {
         replay.seek(time)?;
         let mut picture = replay.attempt(|session| session.picture_with_origins(&mut origins))?;
         stand_ins.put_in(&mut picture.items);
+        let before = footage.bytes;
         stack.film(moment, vec![whole(picture, page)], &mut footage);
+        meter.take(footage.bytes - before).map_err(|error| advised(error).when(time))?;
         if footage.bytes > limits::VECTOR_BYTES {
             let limit = limits::VECTOR_BYTES >> 20;
             let message = format!(
                 "so much moves that it is over the limit of {limit} MB for a vector export"
             );
-            let help = "export less of it with `--to`, or export a video, which has no such limit";
-            return Err(Diagnostic::error(message).help(help).when(time).into());
+            return Err(Diagnostic::error(message).help(EXPORT_LESS).when(time).into());
         }
         replay.session.check_interrupt()?;
         observer.progress(frames * u64::from(moment) / u64::from(moments.count()), frames);
@@ -157,13 +178,26 @@ fn lost_input(origins: &Origins, listens: bool) -> Option<Diagnostic> {
 }
 
 impl Document<'_> {
-    /// Fails after Ctrl-C, as fitting a large scene takes a while.
+    /// Fails after Ctrl-C, as fitting a large scene takes a while, or if the keys would not fit in memory.
     fn fitter<'a>(&'a self, layer: &'a Layer) -> Fallible<Fitter<'a>> {
         if self.interrupt.load(Ordering::Relaxed) {
             return Err(Diagnostic::interrupted());
         }
+        self.make_room(most_bytes_of_keys(layer))?;
         let overshoots = self.format == Format::Lottie;
         Ok(Fitter { moments: self.moments, presence: &layer.presence, overshoots })
+    }
+
+    fn make_room(&self, bytes: usize) -> Fallible<()> {
+        self.meter.borrow_mut().take(bytes)
+    }
+
+    fn data_url(&self, bitmap: &Bitmap) -> Fallible<String> {
+        let EncodedImage { media_type, bytes } = bitmap.source.encode()?;
+        // The text is a third longer, and is copied on its way into the file.
+        self.make_room(6 * bytes.len())?;
+        let text = base64::engine::general_purpose::STANDARD.encode(bytes);
+        Ok(format!("data:{media_type};base64,{text}"))
     }
 
     /// The variable that a layer's node was made for, or else its class.
@@ -179,8 +213,21 @@ impl Document<'_> {
     }
 }
 
-fn data_url(bitmap: &Bitmap) -> Fallible<String> {
-    let EncodedImage { media_type, bytes } = bitmap.source.encode()?;
-    let text = base64::engine::general_purpose::STANDARD.encode(bytes);
-    Ok(format!("data:{media_type};base64,{text}"))
+/// About what it takes to fit and write a layer's own properties, if every change needs a key.
+fn most_bytes_of_keys(layer: &Layer) -> usize {
+    const KEY: usize = 400;
+    const POINT: usize = 64;
+    let outline = |geometry: &Geometry| KEY + POINT * forms::point_count(geometry);
+    let own = match &layer.body {
+        Body::Shape(shapes) => {
+            shapes.map(|shape| shape.geometry.clone()).values().map(outline).sum::<usize>()
+                + KEY * shapes.values().count()
+        }
+        Body::Group(group) => group.clip.iter().flat_map(|clip| clip.values()).map(outline).sum(),
+        Body::Image(..) => 0,
+    };
+    let changes = layer.position.values().count()
+        + layer.distortion.values().count()
+        + layer.opacity.values().count();
+    own + KEY * changes
 }

@@ -102,7 +102,8 @@ pub fn region(body: &Body) -> Rect {
     ink(body).inflate(2.0, 2.0).expand().intersect(Rect::ZERO.inflate(FARTHEST, FARTHEST))
 }
 
-fn placed_ink(layer: &Layer) -> Rect {
+/// [`ink`] in the coordinates of its parent.
+pub fn placed_ink(layer: &Layer) -> Rect {
     let own = ink(&layer.body);
     let turned =
         union(layer.distortion.values().map(|pose| pose.affine().transform_rect_bbox(own)));

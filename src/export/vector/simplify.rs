@@ -4,12 +4,15 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::film::{Body, Footage, Group, Layer, Mask, Stack};
+use super::film::{Body, Footage, Group, Layer, Mask, MaskKind, Stack};
 use super::forms::{self, contours, form_of, is_dashed, is_text, is_trimmed, segments_of};
+use super::luminance;
 use super::moments::Moments;
 use super::series::{Presence, Series};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
+use crate::base::memory::Meter;
+use crate::base::source::Span;
 use crate::display::{Content, Effect, Geometry, GradientForm, Item, Paint, Pose, Shape, Spread};
 use crate::export::Format;
 use crate::scene::{Origin, Origins};
@@ -23,47 +26,61 @@ pub struct Simplifier<'a> {
     format: Format,
     moments: &'a Moments,
     origins: &'a Origins,
+    meter: Meter,
     pub losses: Vec<Diagnostic>,
 }
 
 impl<'a> Simplifier<'a> {
     pub fn new(format: Format, moments: &'a Moments, origins: &'a Origins) -> Simplifier<'a> {
-        Simplifier { format, moments, origins, losses: Vec::new() }
+        Simplifier { format, moments, origins, meter: Meter::default(), losses: Vec::new() }
     }
 
     /// Afterwards every shape keeps one form. `node` is the `id` of the node that the layers are part of.
-    pub fn stack(&mut self, stack: &mut Stack, node: u64) {
-        stack.layers.retain_mut(|layer| limits::with_stack(|| self.layer(layer, node)));
+    pub fn stack(&mut self, stack: &mut Stack, node: u64) -> Fallible<()> {
+        let mut outcome = Ok(());
+        stack.layers.retain_mut(|layer| {
+            outcome.is_ok()
+                && limits::with_stack(|| self.layer(layer, node)).unwrap_or_else(|error| {
+                    outcome = Err(error);
+                    false
+                })
+        });
+        outcome
     }
 
     /// Gives whether anything of it is ever seen.
-    fn layer(&mut self, layer: &mut Layer, outer: u64) -> bool {
+    fn layer(&mut self, layer: &mut Layer, outer: u64) -> Fallible<bool> {
         let node =
             if layer.id != 0 && self.origins.contains_key(&layer.id) { layer.id } else { outer };
         if layer.opacity.is_always(&0.0) {
-            return false;
+            return Ok(false);
         }
         if let Body::Shape(shapes) = &mut layer.body {
             if !shapes.values().any(leaves_ink) {
-                return false;
+                return Ok(false);
             }
-            match self.pieces(shapes, &layer.presence) {
+            match self.pieces(shapes, &layer.presence)? {
                 Some(content) => {
                     layer.body = Body::Group(Box::new(Group { content, ..Group::default() }))
                 }
                 None => self.note_lost_paints(shapes.first(), node),
             }
         }
-        let Body::Group(group) = &mut layer.body else { return true };
+        let Body::Group(group) = &mut layer.body else { return Ok(true) };
         settle_clip(group, &layer.presence);
-        self.stack(&mut group.content, node);
-        group.mask.iter_mut().for_each(|mask| self.stack(&mut mask.content, node));
+        self.stack(&mut group.content, node)?;
+        if let Some(mask) = &mut group.mask {
+            self.stack(&mut mask.content, node)?;
+            if self.format == Format::Lottie && mask.kind == MaskKind::Luminance {
+                self.mask_by_alpha(mask, &layer.presence, node);
+            }
+        }
         let effect = group.effect.as_ref().map(Series::first);
         // A filter can draw by itself.
         if (group.content.layers.is_empty() && !matches!(effect, Some(Effect::Filter(_))))
             || group.mask.as_ref().is_some_and(|mask| mask.content.layers.is_empty())
         {
-            return false;
+            return Ok(false);
         }
         if self.format == Format::Lottie {
             self.leave_out_effects(group, node);
@@ -81,11 +98,28 @@ impl<'a> Simplifier<'a> {
         {
             layer.body = only.body;
         }
-        true
+        Ok(true)
+    }
+
+    fn mask_by_alpha(&mut self, mask: &mut Mask, presence: &Presence, node: u64) {
+        if let Some(content) = luminance::as_alpha(&mask.content, presence) {
+            *mask = Mask { content, kind: MaskKind::Alpha };
+        } else if let Some(origin) = self.origins.get(&node) {
+            self.warn(
+                origin.span,
+                "Lottie on Android and iOS has no masks by brightness".into(),
+                "those players draw one of its masks wrongly",
+                "they can draw a mask of a few layers of white and black, or of greys that do not overlap; `.svg` and video keep any",
+            );
+        }
     }
 
     /// Simpler things that look the same, if the format cannot key this as one shape.
-    fn pieces(&self, shapes: &mut Series<Shape>, presence: &Presence) -> Option<Stack> {
+    fn pieces(
+        &mut self,
+        shapes: &mut Series<Shape>,
+        presence: &Presence,
+    ) -> Fallible<Option<Stack>> {
         let any = |shapes: &Series<Shape>, test: fn(&Shape) -> bool| shapes.values().any(test);
         let is_svg = self.format == Format::Svg;
         let trims = any(shapes, is_trimmed);
@@ -104,26 +138,28 @@ impl<'a> Simplifier<'a> {
         };
         let forms: FxHashSet<u64> = shapes.values().map(form).collect();
         if forms.len() > MOST_WHOLE_TEXTS && !trims && shapes.values().all(is_text) {
-            return Some(refilmed(
-                shapes,
-                presence,
-                |moment| self.moments.is_major(moment),
-                forms::letters,
-            ));
+            let is_major = |moment| self.moments.is_major(moment);
+            return refilmed(shapes, presence, is_major, forms::letters, &mut self.meter).map(Some);
         }
-        let refilm = |pieces: &dyn Fn(&Shape) -> Vec<Item>| {
-            Some(refilmed(shapes, presence, |_| true, pieces))
+        let mut refilm = |pieces: &dyn Fn(&Shape) -> Vec<Item>| {
+            refilmed(shapes, presence, |_| true, pieces, &mut self.meter).map(Some)
         };
         let first = shapes.first();
+        let has_contours = contours(&first.geometry.outline().path).count() > 1;
+        let trimmed =
+            |shape: &Shape| (shape.geometry.clone(), shape.stroke.as_ref().map(|it| it.trim));
         match first {
             _ if forms.len() > 1 => refilm(&|shape| {
                 vec![Item { id: form(shape), ..Item::piece(Content::Shape(shape.clone())) }]
             }),
-            // Players differ in the order in which they trim contours.
-            _ if trims && contours(&first.geometry.outline().path).count() > 1 => {
-                refilm(&forms::contour_by_contour)
+            // A trim that stands still asks nothing of a viewer.
+            _ if is_svg && trims && !(dashes && has_contours) && !shapes.varies(trimmed) => {
+                refilm(&forms::cut_to_trim)
             }
+            // Players differ in the order in which they trim contours.
+            _ if trims && has_contours => refilm(&forms::contour_by_contour),
             _ if is_svg && trims && dashes => refilm(&forms::dashes_through_trim),
+            _ if !is_svg && any(shapes, has_awkward_stroke) => refilm(&forms::paint_through_stroke),
             Shape { fill: Some(Paint::Gradient(gradient)), .. }
                 if !is_svg
                     && gradient.is_stretched()
@@ -131,7 +167,7 @@ impl<'a> Simplifier<'a> {
             {
                 refilm(&forms::with_round_fill)
             }
-            _ => None,
+            _ => Ok(None),
         }
     }
 
@@ -151,12 +187,6 @@ impl<'a> Simplifier<'a> {
                     let outcome = "its gradient starts from a point";
                     self.lose(node, |origin| origin.span, "gradients with a focal radius", outcome)
                 }
-                Paint::Gradient(gradient) if gradient.is_stretched() => self.lose(
-                    node,
-                    |origin| origin.span,
-                    "oval gradients on strokes",
-                    "its gradient is drawn round",
-                ),
                 _ => {}
             }
         }
@@ -194,19 +224,16 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    fn lose(
-        &mut self,
-        node: u64,
-        place: impl Fn(&Origin) -> crate::base::source::Span,
-        feature: &str,
-        outcome: &str,
-    ) {
+    fn lose(&mut self, node: u64, place: impl Fn(&Origin) -> Span, feature: &str, outcome: &str) {
         let Some(span) = self.origins.get(&node).map(place) else { return };
         let (format, help) = match self.format {
             Format::Svg => ("an SVG export", "video keeps it"),
             _ => ("Lottie", "`.svg` and video keep it"),
         };
-        let message = format!("{format} has no {feature}");
+        self.warn(span, format!("{format} has no {feature}"), outcome, help);
+    }
+
+    fn warn(&mut self, span: Span, message: String, outcome: &str, help: &str) {
         if !self.losses.iter().any(|known| known.span == Some(span) && known.message == message) {
             let warning = Diagnostic::warning(message).at(span).label(outcome);
             self.losses.push(warning.help(help));
@@ -237,6 +264,12 @@ fn is_flat_and_stroked(shape: &Shape) -> bool {
         && shape.geometry.bounds().size().max_side() > 0.0
 }
 
+/// Lottie has no oval gradients, and lottie-web cuts a see-through one off near the outline's box.
+fn has_awkward_stroke(shape: &Shape) -> bool {
+    matches!(shape.stroke.as_ref().map(|stroke| &stroke.paint), Some(Paint::Gradient(gradient))
+        if gradient.is_stretched() || gradient.stops.iter().any(|(_, color)| color.alpha() < 1.0))
+}
+
 fn starts_at_a_corner(geometry: &Geometry) -> bool {
     match geometry {
         Geometry::Ellipse(_) => false,
@@ -251,7 +284,8 @@ fn refilmed(
     presence: &Presence,
     counts: impl Fn(u32) -> bool,
     pieces: impl Fn(&Shape) -> Vec<Item>,
-) -> Stack {
+    meter: &mut Meter,
+) -> Fallible<Stack> {
     let mut stack = Stack::default();
     for range in &presence.0 {
         let mut items = Vec::new();
@@ -261,11 +295,13 @@ fn refilmed(
                 if Some(moment) == first {
                     items = pieces(shape);
                 }
-                stack.film(moment, items.clone(), &mut Footage::default());
+                let mut footage = Footage::default();
+                stack.film(moment, items.clone(), &mut footage);
+                meter.take(footage.bytes)?;
             }
         }
     }
-    stack
+    Ok(stack)
 }
 
 /// A clip that is one steady contour stays a clip, and any other becomes a mask.
@@ -286,7 +322,7 @@ fn settle_clip(group: &mut Group, presence: &Presence) {
             return;
         }
     }
-    let mask = Some(Mask { content: filmed, by_luminance: false });
+    let mask = Some(Mask { content: filmed, kind: MaskKind::Alpha });
     if group.mask.is_none() {
         group.mask = mask;
         return;

@@ -1,73 +1,94 @@
 //! Writes Lottie: only what its specification has, and a few fields that players need besides.
 
+mod json;
 mod properties;
 mod shapes;
 mod transforms;
 
 use std::sync::Arc;
 
-use kurbo::{Rect, Vec2};
-use serde_json::{Value, json};
+use kurbo::{Rect, Size, Vec2};
 
-use super::curve::Curve;
-use super::film::{Body, Group, Layer, Stack};
+use super::Document;
+use super::curve::{Curve, rounded};
+use super::film::{Body, Group, Layer, MaskKind, Stack};
 use super::precision::{Precision, SHADE, region};
 use super::steps::{Step, steps};
-use super::{Document, data_url};
 use crate::base::diagnostic::Fallible;
 use crate::base::limits;
 use crate::display::Bitmap;
-use properties::{Frames, number};
+use json::{Json, Object, number, object};
+use properties::{Frames, fixed};
 use transforms::Transform;
 
-const PRECOMPOSITION: u8 = 0;
-const IMAGE: u8 = 2;
-const NULL: u8 = 3;
-const SHAPE: u8 = 4;
+const PRECOMPOSITION: usize = 0;
+const IMAGE: usize = 2;
+const NULL: usize = 3;
+const SHAPE: usize = 4;
 
 struct Writer<'a> {
     document: &'a Document<'a>,
     frames: Frames,
-    assets: Vec<Value>,
+    assets: Vec<Json>,
     /// Each with the id of its asset.
     bitmaps: Vec<(Arc<Bitmap>, String)>,
     /// Those of the composition that is being written, from the bottom up.
-    layers: Vec<Value>,
+    layers: Vec<Json>,
 }
 
 /// A layer's `ind`.
 type Parent = Option<usize>;
 
-pub fn write(document: &Document, stack: &Stack) -> Fallible<String> {
+/// The seconds between which a layer is there.
+type Lifetime = (f64, f64);
+
+const ALWAYS: Lifetime = (0.0, f64::INFINITY);
+
+/// The file, in pieces.
+pub fn write(document: &Document, stack: &Stack) -> Fallible<Vec<String>> {
     let frames = Frames { rate: document.schedule.fps, count: document.schedule.count() as f64 };
     let mut writer =
         Writer { document, frames, assets: Vec::new(), bitmaps: Vec::new(), layers: Vec::new() };
-    let layers = writer.composition(stack, Vec2::ZERO, Precision::new(1.0))?;
+    let layers = writer.composition(stack, Vec2::ZERO, None, Precision::new(1.0))?;
     let labels = &document.moments.labels;
     let markers = labels.iter().map(|(seconds, label)| {
         let next = labels.iter().map(|(next, _)| *next).find(|next| next > seconds);
         let start = frames.at(*seconds);
         let end = frames.at(next.unwrap_or(f64::INFINITY));
-        json!({ "cm": label, "tm": number(start, 3), "dr": number(end - start, 3) })
+        object! { "cm": label.as_str(), "tm": number(start, 3), "dr": number(end - start, 3) }
     });
-    let file = json!({
-        "v": "5.12.0", "ver": 10000, "nm": document.title,
+    let head = object! {
+        "v": "5.12.0", "ver": 10000, "nm": document.title.as_str(),
         "fr": number(frames.rate, 9), "ip": 0, "op": number(frames.count, 0),
-        "w": document.pixels.0, "h": document.pixels.1,
-        "markers": markers.collect::<Vec<_>>(), "assets": writer.assets, "layers": layers,
-    });
-    // The file stays text even if it is pasted into a page's script.
-    Ok(file.to_string().replace('<', "\\u003c") + "\n")
+        "w": document.pixels.0, "h": document.pixels.1, "markers": Json::from_iter(markers),
+    };
+    let mut pieces = vec![head.left_open()];
+    for (name, items) in [("assets", writer.assets), ("layers", layers)] {
+        pieces.push(format!(",\"{name}\":["));
+        for (index, item) in items.into_iter().enumerate() {
+            pieces.extend((index > 0).then(|| ",".into()));
+            pieces.push(item.into_text());
+        }
+        pieces.push("]".into());
+    }
+    pieces.push("}\n".into());
+    Ok(pieces)
 }
 
 impl Writer<'_> {
+    /// With a `claim`, it takes up that much room, whatever is in it.
     fn composition(
         &mut self,
         stack: &Stack,
         offset: Vec2,
+        claim: Option<Size>,
         precision: Precision,
-    ) -> Fallible<Vec<Value>> {
+    ) -> Fallible<Vec<Json>> {
         let outer = std::mem::take(&mut self.layers);
+        if let Some(size) = claim {
+            let own = object! { "ty": SHAPE, "shapes": shapes::unseen_box(size) };
+            self.add(own, Transform::default().json(None, self.frames), None, ALWAYS, None);
+        }
         let parent = self.nulls(Transform::chain(Vec::from_iter(shift(offset))), None, None);
         stack.layers.iter().try_for_each(|layer| self.layer(layer, parent, precision))?;
         Ok(std::mem::replace(&mut self.layers, outer).into_iter().rev().collect())
@@ -79,7 +100,7 @@ impl Writer<'_> {
         let mut steps = steps(layer, fitter, (around, inside), false);
         let name = self.document.name(layer);
         let mut matte = None;
-        let own = match &layer.body {
+        let mut own = match &layer.body {
             Body::Group(group) if group.is_plain() && layer.opacity.is_always(&1.0) => {
                 let parent = self.nulls(Transform::chain(steps), parent, name);
                 let mut children = group.content.layers.iter();
@@ -92,15 +113,17 @@ impl Writer<'_> {
                 steps.extend(shift(region.origin().to_vec2()));
                 if let Some(mask) = &group.mask {
                     matte = Some((
-                        self.precomposition(&mask.content, region, inside)?,
-                        mask.by_luminance,
+                        self.precomposition(&mask.content, region, false, inside)?,
+                        mask.kind,
                     ));
                 }
                 self.clipped(group, layer, region, inside)?
             }
-            Body::Image(bitmap, _) => json!({ "ty": IMAGE, "refId": self.image(bitmap)? }),
+            Body::Image(bitmap, _) => {
+                object! { "ty": IMAGE, "refId": self.image(bitmap)?.as_str() }
+            }
             Body::Shape(series) => {
-                json!({ "ty": SHAPE, "shapes": shapes::elements(series, fitter, inside, self.frames) })
+                object! { "ty": SHAPE, "shapes": shapes::elements(series, fitter, inside, self.frames) }
             }
         };
         let mut chain = Transform::chain(steps);
@@ -109,22 +132,41 @@ impl Writer<'_> {
         let moments = self.document.moments;
         let shown = layer.shown().hull();
         let lifetime = (moments.seconds(shown.start), moments.seconds(shown.end));
-        let gaps = layer
-            .presence
-            .0
-            .windows(2)
-            .map(|pair| (moments.seconds(pair[0].end), moments.seconds(pair[1].start)));
-        let opacity =
-            fitter.fit(&layer.opacity, SHADE, |opacity| [f64::from(*opacity)]).zero_in(gaps);
-        let target =
-            self.add(own, transform.json(Some(&opacity), self.frames), parent, lifetime, name);
-        if let Some((matte, by_luminance)) = matte {
-            let matte = self.add(matte, transform.json(None, self.frames), parent, lifetime, None);
-            self.layers[matte - 1]["td"] = 1.into();
-            self.layers[target - 1]["tt"] = if by_luminance { 3 } else { 1 }.into();
-            self.layers[target - 1]["tp"] = matte.into();
+        let opacity = fitter.fit(&layer.opacity, SHADE, |opacity| [f64::from(*opacity)]);
+        let opacity = opacity.zero_in(self.absences(layer));
+        if let Some((_, kind)) = &matte {
+            let mode = match kind {
+                MaskKind::Alpha => 1,
+                MaskKind::InvertedAlpha => 2,
+                MaskKind::Luminance => 3,
+            };
+            own = own.with("tt", mode).with("tp", self.layers.len() + 2);
+        }
+        self.add(own, transform.json(Some(&opacity), self.frames), parent, lifetime, name);
+        if let Some((matte, _)) = matte {
+            self.add(
+                matte.with("td", 1),
+                transform.json(None, self.frames),
+                parent,
+                lifetime,
+                None,
+            );
         }
         Ok(())
+    }
+
+    /// The seconds in which a layer must be clear. Its in and out points alone will not do, since
+    /// rlottie rounds both to whole frames and still draws the out frame.
+    fn absences(&self, layer: &Layer) -> impl Iterator<Item = (f64, f64)> {
+        let seconds = |moment| self.document.moments.seconds(moment);
+        let ranges = &layer.presence.0;
+        let hull = layer.presence.hull();
+        let begins_between_frames = rounded(self.frames.by(seconds(hull.start)), 3).fract() != 0.0;
+        let before = begins_between_frames.then(|| (0.0, seconds(hull.start)));
+        let between =
+            ranges.windows(2).map(move |pair| (seconds(pair[0].end), seconds(pair[1].start)));
+        let after = Some((seconds(hull.end), f64::INFINITY)).filter(|(end, _)| end.is_finite());
+        before.into_iter().chain(between).chain(after)
     }
 
     fn clipped(
@@ -133,16 +175,17 @@ impl Writer<'_> {
         layer: &Layer,
         region: Rect,
         precision: Precision,
-    ) -> Fallible<Value> {
-        let mut own = self.precomposition(&group.content, region, precision)?;
+    ) -> Fallible<Object> {
+        // lottie-web cuts a matted layer off near the box of its outlines, which leaves out strokes.
+        let claims_region = group.mask.is_some() && has_strokes(&group.content);
+        let mut own = self.precomposition(&group.content, region, claims_region, precision)?;
         if let Some(clip) = &group.clip {
             let fitter = self.document.fitter(layer)?;
             let offset = -region.origin().to_vec2();
             let masks = shapes::paths(clip, offset, fitter, precision, self.frames).into_iter().map(|path| {
-                json!({ "mode": "a", "inv": false, "o": properties::fixed(100), "x": properties::fixed(0), "pt": path })
+                object! { "mode": "a", "inv": false, "o": fixed(100), "x": fixed(0), "pt": path }
             });
-            own["hasMask"] = true.into();
-            own["masksProperties"] = masks.collect();
+            own = own.with("hasMask", true).with("masksProperties", Json::from_iter(masks));
         }
         Ok(own)
     }
@@ -152,15 +195,19 @@ impl Writer<'_> {
         &mut self,
         stack: &Stack,
         region: Rect,
+        claims_region: bool,
         precision: Precision,
-    ) -> Fallible<Value> {
-        let layers =
-            limits::with_stack(|| self.composition(stack, -region.origin().to_vec2(), precision))?;
+    ) -> Fallible<Object> {
+        let offset = -region.origin().to_vec2();
+        let claim = claims_region.then(|| region.size());
+        let layers = limits::with_stack(|| self.composition(stack, offset, claim, precision))?;
+        self.document.make_room(2 * layers.iter().map(|it| it.text().len()).sum::<usize>())?;
         let id = format!("group{}", self.assets.len());
-        self.assets.push(json!({ "id": id, "layers": layers }));
-        Ok(
-            json!({ "ty": PRECOMPOSITION, "refId": id, "w": number(region.width(), 0), "h": number(region.height(), 0) }),
-        )
+        self.assets.push(object! { "id": id.as_str(), "layers": Json::from_iter(layers) }.into());
+        Ok(object! {
+            "ty": PRECOMPOSITION, "refId": id.as_str(),
+            "w": number(region.width(), 0), "h": number(region.height(), 0),
+        })
     }
 
     fn image(&mut self, bitmap: &Arc<Bitmap>) -> Fallible<String> {
@@ -168,7 +215,11 @@ impl Writer<'_> {
             return Ok(id.clone());
         }
         let id = format!("image{}", self.bitmaps.len());
-        self.assets.push(json!({ "id": id, "w": bitmap.width, "h": bitmap.height, "u": "", "p": data_url(bitmap)?, "e": 1 }));
+        let asset = object! {
+            "id": id.as_str(), "w": bitmap.width as usize, "h": bitmap.height as usize,
+            "u": "", "p": self.document.data_url(bitmap)?.as_str(), "e": 1,
+        };
+        self.assets.push(asset.into());
         self.bitmaps.push((bitmap.clone(), id.clone()));
         Ok(id)
     }
@@ -177,42 +228,43 @@ impl Writer<'_> {
     fn nulls(&mut self, chain: Vec<Transform>, parent: Parent, name: Option<String>) -> Parent {
         chain.iter().fold(parent, |parent, transform| {
             let transform = transform.json(None, self.frames);
-            Some(self.add(
-                json!({ "ty": NULL }),
-                transform,
-                parent,
-                (0.0, f64::INFINITY),
-                name.clone(),
-            ))
+            Some(self.add(object! { "ty": NULL }, transform, parent, ALWAYS, name.clone()))
         })
     }
 
     /// Gives its `ind`.
     fn add(
         &mut self,
-        mut layer: Value,
-        transform: Value,
+        mut layer: Object,
+        transform: Object,
         parent: Parent,
-        (from, to): (f64, f64),
+        (from, to): Lifetime,
         name: Option<String>,
     ) -> usize {
         let index = self.layers.len() + 1;
-        layer["ind"] = index.into();
+        layer.set("ind", index);
         if let Some(parent) = parent {
-            layer["parent"] = parent.into();
+            layer.set("parent", parent);
         }
         if let Some(name) = name {
-            layer["nm"] = name.into();
+            layer.set("nm", name.as_str());
         }
-        layer["ip"] = number(self.frames.by(from), 3);
-        layer["op"] = number(self.frames.by(to), 3);
-        layer["st"] = 0.into();
-        layer["ks"] = transform;
-        self.layers.push(layer);
+        layer.set("ip", number(self.frames.by(from), 3));
+        layer.set("op", number(self.frames.by(to), 3));
+        // Unless it has been told before `ks` that a layer is flat, rlottie loses its rotation.
+        self.layers.push(layer.with("st", 0).with("ddd", 0).with("ks", transform).into());
         index
     }
 }
 
 fn shift(offset: Vec2) -> Option<Step> {
     (offset != Vec2::ZERO).then(|| Step::Move(Curve::constant(&[offset.x, offset.y])))
+}
+
+fn has_strokes(stack: &Stack) -> bool {
+    stack.layers.iter().any(|layer| match &layer.body {
+        Body::Shape(shapes) => shapes.first().stroke.is_some(),
+        Body::Image(..) => false,
+        Body::Group(group) => limits::with_stack(|| has_strokes(&group.content)),
+    })
 }

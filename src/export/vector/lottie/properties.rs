@@ -1,7 +1,6 @@
 //! Lottie's animatable properties.
 
-use serde_json::{Value, json};
-
+use super::json::{Json, number, numbers, object};
 use crate::export::vector::curve::{Curve, rounded};
 
 /// The clock of a file.
@@ -24,65 +23,53 @@ impl Frames {
     }
 
     /// `write` gives the JSON of one value.
-    pub fn property(self, curve: &Curve, write: impl Fn(&[f64]) -> Value) -> Value {
+    pub fn property(self, curve: &Curve, write: impl Fn(&[f64]) -> Json) -> Json {
         if curve.is_constant() {
             return fixed(write(curve.first()));
         }
-        let mut keys = Vec::with_capacity(curve.keys.len());
+        let follows_a_hold = |index: usize| index > 0 && curve.keys[index - 1].onward.is_none();
+        let mut frames = vec![0.0; curve.keys.len()];
         let mut next = f64::INFINITY;
         for (index, key) in curve.keys.iter().enumerate().rev() {
-            let follows_a_hold = index > 0 && curve.keys[index - 1].onward.is_none();
-            let frame = if follows_a_hold { self.by(key.seconds) } else { self.at(key.seconds) };
+            let frame =
+                if follows_a_hold(index) { self.by(key.seconds) } else { self.at(key.seconds) };
             // Players differ on which of two keys at one time shows.
             next = frame.min(next - TICK);
-            let value = write(&key.value);
-            let mut own = json!({ "t": number(next, 3), "s": if value.is_array() { value } else { json!([value]) } });
-            match key.onward {
-                Some([x1, y1, x2, y2]) => {
-                    own["o"] = json!({ "x": number(x1, 9), "y": number(y1, 9) });
-                    own["i"] = json!({ "x": number(x2, 9), "y": number(y2, 9) });
-                }
-                None if follows_a_hold || index + 1 < curve.keys.len() => own["h"] = 1.into(),
-                None => {}
-            }
-            keys.push(own);
+            frames[index] = next;
         }
-        keys.reverse();
-        json!({ "a": 1, "k": keys })
+        let keys = curve.keys.iter().enumerate().map(|(index, key)| {
+            let value = write(&key.value);
+            let value =
+                if value.text().starts_with('[') { value } else { Json::from_iter([value]) };
+            let own = object! { "t": number(frames[index], 3), "s": value };
+            let handle = |x, y| object! { "x": number(x, 9), "y": number(y, 9) };
+            match key.onward {
+                Some([x1, y1, x2, y2]) => own.with("o", handle(x1, y1)).with("i", handle(x2, y2)),
+                None if follows_a_hold(index) || index + 1 < curve.keys.len() => own.with("h", 1),
+                None => own,
+            }
+        });
+        object! { "a": 1, "k": Json::from_iter(keys) }.into()
     }
 
-    pub fn scalar(self, curve: &Curve) -> Value {
+    pub fn scalar(self, curve: &Curve) -> Json {
         self.property(curve, |value| number(value[0], curve.decimals))
     }
 
-    pub fn vector(self, curve: &Curve) -> Value {
+    pub fn vector(self, curve: &Curve) -> Json {
         self.property(curve, |value| numbers(value.iter().copied(), curve.decimals))
     }
 
     /// Fractions, which Lottie has in hundredths.
-    pub fn percent(self, curve: &Curve) -> Value {
+    pub fn percent(self, curve: &Curve) -> Json {
         let hundredths =
             curve.map(|value| value.iter().map(|part| part * 100.0).collect::<Vec<_>>());
         if curve.first().len() == 1 { self.scalar(&hundredths) } else { self.vector(&hundredths) }
     }
 }
 
-pub fn fixed(value: impl Into<Value>) -> Value {
-    json!({ "a": 0, "k": value.into() })
-}
-
-/// With no `.0`.
-pub fn number(number: f64, decimals: i32) -> Value {
-    let number = rounded(number, decimals);
-    if number.fract() == 0.0 && number.abs() < 1e15 {
-        (number as i64).into()
-    } else {
-        number.into()
-    }
-}
-
-pub fn numbers(all: impl IntoIterator<Item = f64>, decimals: i32) -> Value {
-    all.into_iter().map(|one| number(one, decimals)).collect()
+pub fn fixed(value: impl Into<Json>) -> Json {
+    object! { "a": 0, "k": value }.into()
 }
 
 /// A colour channel, rounded up, because lottie-web rounds down to a byte.

@@ -1,7 +1,6 @@
 //! Packs steps into Lottie's transforms, which anchor, scale, turn and move in a fixed order.
 
-use serde_json::{Value, json};
-
+use super::json::{Json, Object, object};
 use super::properties::{Frames, fixed};
 use crate::export::vector::curve::Curve;
 use crate::export::vector::steps::Step;
@@ -51,20 +50,25 @@ impl Transform {
         true
     }
 
-    pub fn json(&self, opacity: Option<&Curve>, frames: Frames) -> Value {
+    /// Adds its fields to `object`.
+    pub fn written_in(&self, object: Object, opacity: Option<&Curve>, frames: Frames) -> Object {
+        let both = |each: usize| fixed(Json::from_iter([each; 2]));
         let position = match &self.position {
             Some(Step::MoveEach(x, y)) => {
-                json!({ "s": true, "x": frames.scalar(x), "y": frames.scalar(y) })
+                object! { "s": true, "x": frames.scalar(x), "y": frames.scalar(y) }.into()
             }
-            Some(Step::Move(both)) => frames.vector(both),
-            _ => fixed([0, 0]),
+            Some(Step::Move(way)) => frames.vector(way),
+            _ => both(0),
         };
-        json!({
-            "p": position,
-            "r": self.rotation.as_ref().map_or_else(|| fixed(0), |angle| frames.scalar(angle)),
-            "s": self.scale.as_ref().map_or_else(|| fixed([100, 100]), |scale| frames.percent(scale)),
-            "a": self.anchor.as_ref().map_or_else(|| fixed([0, 0]), |anchor| frames.vector(anchor)),
-            "o": opacity.map_or_else(|| fixed(100), |opacity| frames.percent(opacity)),
-        })
+        object
+            .with("p", position)
+            .with("r", self.rotation.as_ref().map_or_else(|| fixed(0), |it| frames.scalar(it)))
+            .with("s", self.scale.as_ref().map_or_else(|| both(100), |it| frames.percent(it)))
+            .with("a", self.anchor.as_ref().map_or_else(|| both(0), |it| frames.vector(it)))
+            .with("o", opacity.map_or_else(|| fixed(100), |it| frames.percent(it)))
+    }
+
+    pub fn json(&self, opacity: Option<&Curve>, frames: Frames) -> Object {
+        self.written_in(Object::default(), opacity, frames)
     }
 }

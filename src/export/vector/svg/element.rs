@@ -37,6 +37,11 @@ impl Element {
         self.children += &child.to_string();
     }
 
+    /// Its text without the closing tag, for a caller that writes further children itself.
+    pub fn left_open(self) -> String {
+        format!("<{}{}>{}", self.name, self.attributes, self.children)
+    }
+
     pub fn is_bare(&self) -> bool {
         self.attributes.is_empty()
     }

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use kurbo::Rect;
 use rustc_hash::FxHashMap;
 
+use super::Document;
 use super::curve::Curve;
-use super::film::{Body, Group, Layer, Stack};
+use super::film::{Body, Group, Layer, MaskKind, Stack};
 use super::precision::{Precision, SHADE, region};
 use super::series::Presence;
 use super::steps::{Step, steps};
-use super::{Document, data_url};
 use crate::base::diagnostic::Fallible;
 use crate::base::limits;
 use crate::base::xml::escaped;
@@ -30,7 +30,8 @@ struct Writer<'a> {
     bitmaps: Vec<(Arc<Bitmap>, String)>,
 }
 
-pub fn write(document: &Document, stack: &Stack) -> Fallible<String> {
+/// The file, in pieces.
+pub fn write(document: &Document, stack: &Stack) -> Fallible<Vec<String>> {
     let moments = document.moments;
     let page = document.page;
     let last = moments.seconds(moments.count() - 1);
@@ -59,10 +60,14 @@ pub fn write(document: &Document, stack: &Stack) -> Fallible<String> {
     // In a box of other proportions, what is off the stage would show beside it.
     let mut edge = Element::new("clipPath");
     edge.add(Element::new("rect").with("width", page.width).with("height", page.height));
-    let mut stage = Element::new("g").with("clip-path", writer.url(edge));
-    stage.add(content);
-    file.add(format!("<defs>\n{}</defs>\n{stage}", writer.definitions));
-    Ok(file.to_string())
+    let stage = Element::new("g").with("clip-path", writer.url(edge));
+    Ok(vec![
+        file.left_open() + "<defs>\n",
+        writer.definitions,
+        format!("</defs>\n{}", stage.left_open()),
+        content,
+        "</g>\n</svg>\n".into(),
+    ])
 }
 
 impl Writer<'_> {
@@ -86,9 +91,11 @@ impl Writer<'_> {
         parent: &Presence,
         precision: Precision,
     ) -> Fallible<String> {
-        limits::with_stack(|| {
-            stack.layers.iter().map(|layer| self.layer(layer, parent, precision)).collect()
-        })
+        let layers = stack.layers.iter().map(|layer| self.layer(layer, parent, precision));
+        let text: String = limits::with_stack(|| layers.collect::<Fallible<_>>())?;
+        // It is copied into its group, and that into its own text.
+        self.document.make_room(2 * text.len())?;
+        Ok(text)
     }
 
     fn layer(&mut self, layer: &Layer, parent: &Presence, outer: Precision) -> Fallible<String> {
@@ -179,7 +186,7 @@ impl Writer<'_> {
                 Element::new("mask").with("maskUnits", "userSpaceOnUse"),
                 region(&layer.body),
             );
-            if !own.by_luminance {
+            if own.kind == MaskKind::Alpha {
                 mask.set("mask-type", "alpha");
             }
             mask.add(self.stack(&own.content, &layer.presence, precision)?);
@@ -198,7 +205,7 @@ impl Writer<'_> {
             return Ok(id.clone());
         }
         let image = Element::new("image").with("width", bitmap.width).with("height", bitmap.height);
-        let id = self.define(image.with("href", data_url(bitmap)?));
+        let id = self.define(image.with("href", self.document.data_url(bitmap)?));
         self.bitmaps.push((bitmap.clone(), id.clone()));
         Ok(id)
     }

@@ -9,7 +9,7 @@ use super::element::{Element, spaced};
 use crate::display::{Geometry, Gradient, GradientForm, Shape, Spread, Stroke};
 use crate::export::vector::curve::rounded;
 use crate::export::vector::fit::Fitter;
-use crate::export::vector::forms::{coordinates, is_trimmed, longest};
+use crate::export::vector::forms::{coordinates, is_trimmed, length, longest};
 use crate::export::vector::paints::{self, Paints};
 use crate::export::vector::precision::{Precision, SHADE};
 use crate::export::vector::series::Series;
@@ -17,8 +17,8 @@ use crate::motion::color::Color;
 
 /// A still outline with more characters than this is written once, however often it is used.
 const WORTH_SHARING: usize = 120;
-/// What a trimmed outline claims as its length. Skia rounds dashes that are far below 1.
-const TRIMMED_LENGTH: f64 = 100.0;
+/// The least that a trimmed outline claims as its length. Skia rounds dashes that are far below 1.
+const LEAST_TRIMMED_LENGTH: f64 = 20.0;
 
 impl Writer<'_> {
     pub(super) fn shape(
@@ -44,7 +44,7 @@ impl Writer<'_> {
             let strokes = shapes.map(|shape| Stroke::clone(shape.stroke.as_ref().unwrap_or(first)));
             self.stroke(&mut element, &strokes, fitter, precision);
             if trims {
-                self.trim(&mut element, &strokes, fitter, precision.ratio(longest(&geometries)));
+                self.trim(&mut element, &strokes, &geometries, fitter, precision);
             } else if !first.style.dash_pattern.is_empty() {
                 self.dash(&mut element, &strokes, fitter, precision, longest(&geometries));
             }
@@ -216,17 +216,20 @@ impl Writer<'_> {
         &self,
         element: &mut Element,
         strokes: &Series<Stroke>,
+        geometries: &Series<Geometry>,
         fitter: Fitter,
-        tolerance: f64,
+        precision: Precision,
     ) {
+        // Its true length at first, since viewers that show no animation also ignore the claim.
+        let claimed = rounded(length(geometries.first()), 2).max(LEAST_TRIMMED_LENGTH);
+        let tolerance = claimed * precision.ratio(longest(geometries)).min(SHADE) / 2.0;
         let fit = |fraction: fn((f64, f64)) -> f64| {
-            let tolerance = TRIMMED_LENGTH * tolerance.min(SHADE) / 2.0;
-            fitter.fit(strokes, tolerance, |stroke| [TRIMMED_LENGTH * fraction(stroke.trim)])
+            fitter.fit(strokes, tolerance, |stroke| [claimed * fraction(stroke.trim)])
         };
-        element.set("pathLength", TRIMMED_LENGTH);
+        element.set("pathLength", claimed);
         let dash = fit(|(start, end)| (end - start).max(0.0));
         element.key("stroke-dasharray", &dash, self.clock, |dash| {
-            spaced(&[dash[0], 2.0 * TRIMMED_LENGTH])
+            spaced(&[dash[0], (2.0 * claimed).ceil()])
         });
         element.key_numbers("stroke-dashoffset", &fit(|(start, _)| -start), 0.0, self.clock);
     }
@@ -237,10 +240,10 @@ impl Writer<'_> {
         strokes: &Series<Stroke>,
         fitter: Fitter,
         precision: Precision,
-        length: f64,
+        longest: f64,
     ) {
         // An error in a dash adds up along the outline.
-        let repeats = length / strokes.first().style.dash_pattern.iter().sum::<f64>();
+        let repeats = longest / strokes.first().style.dash_pattern.iter().sum::<f64>();
         let pattern = fitter.fit(strokes, precision.length() / repeats.max(1.0), |stroke| {
             stroke.style.dash_pattern.clone()
         });
