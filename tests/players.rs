@@ -82,8 +82,7 @@ fn play(folder: &Folder, jobs: &[Value]) {
         line.starts_with("warning")
             && BEYOND_THE_SPECIFICATION.iter().any(|name| line.ends_with(name))
     };
-    let objections: Vec<&str> =
-        said.lines().filter(|line| !is_needed(line)).take(20).collect();
+    let objections: Vec<&str> = said.lines().filter(|line| !is_needed(line)).take(20).collect();
     assert!(objections.is_empty(), "{objections:#?}");
 }
 
@@ -294,7 +293,9 @@ fn what_comes_and_goes_does_so_at_its_very_frame() {
              sequence { wait(0.33s); guest.visible => true; wait(0.84s); guest.visible => false }
          }",
     );
-    folder.shell("anim render scene.anim -o scene.json; anim render scene.anim -o %d.png").succeeded();
+    folder
+        .shell("anim render scene.anim -o scene.json; anim render scene.anim -o %d.png")
+        .succeeded();
     let job = |player: &&str| {
         let shots = Vec::from_iter((0..20).map(|frame| {
             json!({ "frame": frame, "path": format!("{player}/{frame}.png"), "expected": format!("{frame}.png") })

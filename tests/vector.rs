@@ -337,7 +337,9 @@ fn with_drawing(content: &str) -> Folder {
 #[test]
 fn a_mask_by_brightness_becomes_alpha_mattes_or_fails_a_strict_export() {
     let masked = |mask: &str| {
-        with_drawing(&format!("<mask id='m'>{mask}</mask><rect width='90' height='90' mask='url(#m)'/>"))
+        with_drawing(&format!(
+            "<mask id='m'>{mask}</mask><rect width='90' height='90' mask='url(#m)'/>"
+        ))
     };
     let modes = |folder: &Folder| {
         let file = serde_json::from_slice(&folder.read("out.json")).unwrap();
@@ -368,7 +370,9 @@ fn a_mask_by_brightness_becomes_alpha_mattes_or_fails_a_strict_export() {
 #[test]
 fn a_drawings_filters_and_patterns_are_kept_or_named() {
     let filtered = |primitive: &str| {
-        format!("<filter id='f'>{primitive}</filter><rect id='r' width='9' height='9'/><circle r='50' filter='url(#f)'/>")
+        format!(
+            "<filter id='f'>{primitive}</filter><rect id='r' width='9' height='9'/><circle r='50' filter='url(#f)'/>"
+        )
     };
     let tiled = |side: f64| {
         format!(

@@ -78,11 +78,7 @@ impl Face {
                 .ok()
                 .map(|_| Rc::new(pen.path))
         };
-        self.outlines
-            .borrow_mut()
-            .entry(glyph)
-            .or_insert_with(draw)
-            .clone()
+        self.outlines.borrow_mut().entry(glyph).or_insert_with(draw).clone()
     }
 }
 

@@ -52,10 +52,7 @@ impl Lettering {
             letter_spacing: 0.0,
             tabular: false,
         };
-        let layout = TextLayout::new(
-            setting,
-            &mut Shaper::new(&self.0, &face, style, false),
-        );
+        let layout = TextLayout::new(setting, &mut Shaper::new(&self.0, &face, style, false));
         (layout.whole(), layout.bounds)
     }
 }
