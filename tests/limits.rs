@@ -133,14 +133,17 @@ fn files_that_expand() {
         "</g>".repeat(30)
     );
     let deep = "<g>".repeat(100_000) + &"</g>".repeat(100_000);
-    for content in [uses, shadows, deep] {
+    let render = |content: String| {
         let folder = Folder::with("Stage { content: Svg { src: \"a.svg\" } }");
         folder.write(
             "a.svg",
             format!("<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'>{content}</svg>"),
         );
-        confined(&folder, "render scene.anim -o out.png").failed_with("limit");
-    }
+        confined(&folder, "render scene.anim -o out.png")
+    };
+    render(uses).failed_with("limit");
+    render(deep).failed_with("limit");
+    render(shadows).succeeded();
     for (side, message) in [(60_000, "limit is 16,384"), (16_384, "MB of memory")] {
         let folder = Folder::with("Stage { content: Image { src: \"a.png\" } }");
         let mut file = Vec::new();

@@ -19,7 +19,8 @@ const PYTHON: &str = "tests/python/.venv/bin/python";
 /// Sevenths of a frame are times that the export has not looked at.
 const PARTS: u64 = 7;
 /// What players need, and version 1.0 of the specification does not list.
-const BEYOND_THE_SPECIFICATION: [&str; 6] = ["'v'", "'st'", "'td'", "'hasMask'", "'inv'", "'x'"];
+const BEYOND_THE_SPECIFICATION: [&str; 7] =
+    ["'v'", "'ddd'", "'st'", "'td'", "'hasMask'", "'inv'", "'x'"];
 
 /// Peak signal-to-noise ratios.
 #[derive(Clone, Copy)]

@@ -105,6 +105,7 @@ fn style_sheets_cascade_as_on_a_light_screen() {
     let twice = "<defs><rect id='r' width='20' height='40' fill='var(--c)'/></defs>
         <use href='#r' style='--c: red'/><use href='#r' x='20' style='--c: blue'/>";
     drawn(twice).has(5, 5, "#ff0000").has(35, 5, "#0000ff").quietly();
+    drawn(&twice.replace("--c: blue", "")).has(5, 5, "#ff0000").warns("`--c`, which it never sets");
 }
 
 #[test]
@@ -164,6 +165,16 @@ fn filters_do_what_they_say() {
     let shadow = "<feDropShadow dx='0' dy='15' stdDeviation='0' flood-color='red'/>";
     drawn(&filtered(shadow)).has(15, 15, "#008080").has(15, 30, "#ff0000").quietly();
     drawn(&square("fill='red' style='filter: invert(1)'")).has(9, 9, "#00ffff").quietly();
+}
+
+#[test]
+fn a_convolution_that_does_not_fit_draws_nothing_and_says_so() {
+    let convolved = |attributes| drawn(&filtered(&format!("<feConvolveMatrix {attributes}/>")));
+    convolved("order='1' kernelMatrix='1'").has(15, 15, "#008080").quietly();
+    convolved("kernelMatrix='1'").has(15, 15, "#ffffff").warns("does not fit");
+    convolved("order='1' kernelMatrix='1' targetX='1'")
+        .has(15, 15, "#ffffff")
+        .warns("does not fit");
 }
 
 #[test]

@@ -298,7 +298,7 @@ fn any_motion_is_fitted_to_a_quarter_pixel_with_few_keys() {
 fn letters_that_stay_as_they_are_have_their_texts_name() {
     let script = "var title = Text { text: 'Hi' }; Stage { content: title }
         title.glyphs[0].y => -10 dur 1s";
-    let file = lottie(script, "");
+    let file: Value = serde_json::from_str(&exported(script, "json", "")).unwrap();
     let letters = file["layers"].as_array().unwrap().iter().filter(|layer| layer["ty"] == 4);
     assert_eq!(letters.filter(|layer| layer["nm"] == "title").count(), 2);
 }
@@ -423,7 +423,7 @@ fn a_large_export_takes_little_memory_or_gives_the_limits_error() {
         folder.shell(&format!("ulimit -v {kilobytes}; exec anim render scene.anim -o {file}"))
     };
     for file in ["out.json", "out.svg"] {
-        let said = export(130_000, file).failed_with("MB of memory").stderr;
+        let said = export(100_000, file).failed_with("MB of memory").stderr;
         assert!(said.contains("export less of it with `--to`"), "{said}");
         assert_eq!(folder.names(), ["scene.anim"]);
     }

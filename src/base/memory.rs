@@ -31,6 +31,6 @@ impl Meter {
     #[inline]
     pub fn take(&mut self, bytes: usize) -> Fallible<()> {
         self.0 = self.0.saturating_add(bytes);
-        if self.0 < 32 << 20 { Ok(()) } else { check(std::mem::take(&mut self.0) as u64) }
+        if self.0 < 8 << 20 { Ok(()) } else { check(std::mem::take(&mut self.0) as u64) }
     }
 }

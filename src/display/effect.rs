@@ -108,6 +108,19 @@ impl Filter {
     }
 }
 
+/// `graph` with each primitive changed.
+pub fn with_primitives<I: Clone>(
+    graph: &filtra::types::Filter<I>,
+    mut change: impl FnMut(&mut Primitive<I>),
+) -> filtra::types::Filter<I> {
+    let mut changed = filtra::types::Filter::new(graph.region);
+    for mut node in graph.nodes().iter().cloned() {
+        change(&mut node.primitive);
+        changed.push(node);
+    }
+    changed
+}
+
 impl Tiles {
     /// The same picture as a clipped copy of `items` for each tile. `None` if that is more than `most`.
     pub fn laid_out(&self, items: &[Item], most: usize) -> Option<Vec<Item>> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use kurbo::{Affine, BezPath, Point, Rect, Shape as _, Size, Vec2};
 
-pub use effect::{Effect, Filter, Tiles};
+pub use effect::{Effect, Filter, Tiles, with_primitives};
 pub use image::{Bitmap, EncodedImage, Image, PixelSource, Pixels, Sampling};
 
 use crate::base::limits;

@@ -20,6 +20,7 @@ pub use still::encode as png_bytes;
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::base::time::Time;
 use crate::base::{limits, number};
+use crate::io::files;
 use crate::io::inputs::Inputs;
 use crate::runtime::Replay;
 use pipeline::Sink;
@@ -212,10 +213,12 @@ fn protect_inputs(replay: &Replay, request: &Request, schedule: &Schedule) -> Fa
     let Some(numbering) = still::Numbering::of(output).filter(|_| is_numbered) else {
         return inputs.protect_from(output);
     };
-    schedule.frames.clone().map(|frame| numbering.name(frame)).try_for_each(|name| {
-        replay.session.check_interrupt()?;
-        inputs.protect_from(&output.with_file_name(name))
-    })
+    // There may be far more frames than files.
+    let existing = std::fs::read_dir(files::or_here(output.parent().unwrap_or(output)));
+    (existing.into_iter().flatten().flatten())
+        .filter_map(|file| numbering.frame_in(file.file_name().to_str()?))
+        .filter(|frame| schedule.frames.contains(frame))
+        .try_for_each(|frame| inputs.protect_from(&output.with_file_name(numbering.name(frame))))
 }
 
 /// The smallest box around the pixels for which `differs` is true, as ranges of columns and rows.

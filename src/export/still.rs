@@ -73,6 +73,11 @@ impl Numbering {
     pub fn name(&self, frame: u64) -> String {
         format!("{}{frame:0digits$}{}", self.before, self.after, digits = self.digits)
     }
+
+    /// The only frame that could have this name, even where capitals make no difference.
+    pub fn frame_in(&self, name: &str) -> Option<u64> {
+        name.get(self.before.len()..name.len().checked_sub(self.after.len())?)?.parse().ok()
+    }
 }
 
 pub fn sink(output: &Path, schedule: &Schedule) -> Fallible<Box<dyn Sink>> {

@@ -1,11 +1,12 @@
 //! The filters of SVG files. The items are drawn here, and filtra, which is resvg's engine, does the rest.
 
 use filtra::cpu::{BufferPool, PixmapMut};
+use filtra::types::Primitive;
 use kurbo::{Affine, Rect, Size, Vec2};
 
 use super::layers::{Region, affordable_share};
 use super::painter::Painter;
-use crate::display::{Filter, Item, axis_scales};
+use crate::display::{Filter, Item, axis_scales, with_primitives};
 
 impl Painter {
     /// A filter knows only scales, so any turn or skew is done to its result.
@@ -29,11 +30,11 @@ impl Painter {
         let width = canvas.width as u32;
         let height = canvas.height as u32;
         filtra::apply(
-            &filter.graph,
+            &with_relief_in_pixels(&filter.graph, scale),
             PixmapMut::from_data(canvas.pixels_mut().as_flattened_mut(), width, height),
             &mut BufferPool::new(0),
             filtra::Transform::new(scale.x as f32, scale.y as f32, x as f32, y as f32),
-            |items, subregion, rect, bytes| {
+            |items: &&Vec<Item>, subregion, rect, bytes| {
                 let corner = Vec2::new(subregion.x.into(), subregion.y.into());
                 let rect =
                     Rect::new(rect.x0.into(), rect.y0.into(), rect.x1.into(), rect.y1.into());
@@ -48,4 +49,18 @@ impl Painter {
         );
         self.lay(&canvas, region, rest);
     }
+}
+
+/// SVG leaves open over what distance the slope of a lit surface is taken. This makes it a pixel,
+/// as in librsvg.
+fn with_relief_in_pixels<I>(
+    graph: &filtra::types::Filter<I>,
+    scale: Vec2,
+) -> filtra::types::Filter<&I> {
+    let pixels_per_unit = (scale.x * scale.y).sqrt() as f32;
+    with_primitives(&graph.as_ref(), |primitive| match primitive {
+        Primitive::DiffuseLighting(light) => light.surface_scale /= pixels_per_unit,
+        Primitive::SpecularLighting(light) => light.surface_scale /= pixels_per_unit,
+        _ => {}
+    })
 }

@@ -29,7 +29,8 @@ impl Painter {
         let Some(region) = Region::around(size.to_rect(), 1.0) else { return };
         let to_pixels = stretch(tiles.size, size);
         let tile = region.draw(to_pixels, |painter, transform| painter.items(items, transform));
-        let brush = paints::image_brush(paints::pixmap(&tile), ImageQuality::High, Extend::Repeat);
+        let brush =
+            paints::image_brush(paints::pixmap(&tile), ImageQuality::Medium, Extend::Repeat);
         self.fill(&area.to_path(0.0), transform, false, brush, to_pixels.inverse());
     }
 }

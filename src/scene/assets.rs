@@ -19,6 +19,11 @@ use crate::value::Store;
 pub trait Asset: Any + Send + Sync {
     /// About how much memory it holds.
     fn bytes(&self) -> usize;
+
+    /// Whether a picture holds a part of it.
+    fn is_shown(&self) -> bool {
+        false
+    }
 }
 
 /// Shared by all runs of one script, on any thread.
@@ -38,7 +43,7 @@ struct Contents {
 type Key = (TypeId, PathBuf);
 
 struct Entry {
-    asset: Arc<dyn Any + Send + Sync>,
+    asset: Arc<dyn Asset>,
     bytes: usize,
     last_use: u64,
     made_from: Arc<[Input]>,
@@ -86,7 +91,8 @@ impl AssetCache {
         let entry = contents.entries.get_mut(key)?;
         contents.uses += 1;
         entry.last_use = contents.uses;
-        Some((entry.asset.clone().downcast().ok()?, entry.made_from.clone()))
+        let asset: Arc<dyn Any + Send + Sync> = entry.asset.clone();
+        Some((asset.downcast().ok()?, entry.made_from.clone()))
     }
 
     fn insert<T: Asset>(&self, key: Key, asset: Arc<T>, made_from: Arc<[Input]>) {
@@ -106,7 +112,9 @@ impl AssetCache {
 impl Contents {
     /// The least recently used go first. Dropping what a picture still shows would free nothing.
     fn evict(&mut self, budget: usize) {
-        let idle = self.entries.iter().filter(|(_, entry)| Arc::strong_count(&entry.asset) == 1);
+        let is_idle =
+            |entry: &Entry| Arc::strong_count(&entry.asset) == 1 && !entry.asset.is_shown();
+        let idle = self.entries.iter().filter(|(_, entry)| is_idle(entry));
         let mut idle: Vec<_> = idle.map(|(key, entry)| (entry.last_use, key.clone())).collect();
         idle.sort_unstable_by_key(|(last_use, _)| *last_use);
         for (_, key) in idle {

@@ -111,8 +111,14 @@ impl CommandListBuilder {
             _ if content.blends_with_backdrop() => None,
             _ => {
                 let ink = content.ink(transform).filter(|ink| ink.area() > 0.0).unwrap_or_default();
+                // What is drawn apart and then turned bleeds a little past its ink.
+                let bleed = if matches!(content, Content::Group(_)) && ink.area() > 0.0 {
+                    2.0
+                } else {
+                    0.0
+                };
                 // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
-                let bounds = on_grid(ink, 16.0).intersect(self.view);
+                let bounds = on_grid(ink.inflate(bleed, bleed), 16.0).intersect(self.view);
                 self.load = (self.load.0 + 1, self.load.1 + bounds.area());
                 self.sprite(bounds, opacity, || {
                     Sprite::new(Subject::Sharp(content.clone()), transform, bounds)

@@ -185,4 +185,8 @@ impl Asset for ImageFile {
     fn bytes(&self) -> usize {
         size_of::<Bitmap>() + size_of::<Source>() + self.kept_bytes
     }
+
+    fn is_shown(&self) -> bool {
+        Arc::strong_count(&self.bitmap) > 1
+    }
 }

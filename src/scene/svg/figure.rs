@@ -310,7 +310,8 @@ impl Drawing {
     ) -> Fallible<usize> {
         let source = Item::posed(transform.inverse().into(), Content::group(Vec::new()));
         let source = self.add("", source, children)?;
-        let graph = usvg::filtra_types::Filter::as_ref(filter);
+        let graph =
+            filters::checked(usvg::filtra_types::Filter::as_ref(filter), &mut self.problems);
         let filter = Filter {
             graph: graph.try_map_images(|root| self.fixed(root, Affine::IDENTITY))?,
             markup: self.markups.get(&Arc::as_ptr(filter).addr()).cloned(),

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::css::{self, Sheet, Style, Variables};
@@ -33,6 +33,8 @@ pub fn normalize(
         root_variables: None,
         copies: Vec::new(),
         is_copying: false,
+        problems_of_definitions: Vec::new(),
+        shown_by_copy: FxHashMap::default(),
         elements: 0,
         text: String::new(),
         problems,
@@ -41,6 +43,13 @@ pub fn normalize(
         element.attribute("id").map(|id| writer.by_id.entry(id).or_insert(element));
     }
     writer.element(document.root_element(), &Around::default(), None)?;
+    for (element, problem) in writer.problems_of_definitions {
+        let uses =
+            Vec::from_iter(element.ancestors().filter_map(|it| writer.shown_by_copy.get(&it.id())));
+        if uses.is_empty() || uses.contains(&&false) {
+            writer.problems.push(problem);
+        }
+    }
     Ok(writer.text)
 }
 
@@ -52,6 +61,10 @@ struct Writer<'a> {
     /// What each `use` that has variables of its own shows. They are written at the end.
     copies: Vec<(Node<'a, 'a>, Around)>,
     is_copying: bool,
+    /// They may lack a variable that each `use` sets, so they do not count where only copies show.
+    problems_of_definitions: Vec<(Node<'a, 'a>, String)>,
+    /// For what a `use` shows, whether every one shows a copy.
+    shown_by_copy: FxHashMap<NodeId, bool>,
     elements: usize,
     text: String,
     problems: &'a mut Vec<String>,
@@ -63,6 +76,7 @@ struct Around {
     variables: Rc<Variables>,
     font: Font,
     depth: usize,
+    is_definition: bool,
 }
 
 fn is_svg(element: &Node) -> bool {
@@ -88,13 +102,15 @@ impl<'a> Writer<'a> {
         id: Option<String>,
     ) -> Fallible<()> {
         self.check_limits(around)?;
+        let earlier_problems = self.problems.len();
         let mut style = Style::of(element, &self.sheet, &around.variables, self.problems);
+        let name = element.tag_name().name();
         let inner = Around {
+            is_definition: around.is_definition || matches!(name, "defs" | "symbol"),
             variables: style.variables.clone(),
             font: around.font.inside(element, &style),
             depth: around.depth + 1,
         };
-        let name = element.tag_name().name();
         let is_animated = |property| style.get(property).is_some_and(|it| it != "none");
         if matches!(name, "animate" | "animateTransform" | "animateMotion" | "animateColor" | "set")
             || is_animated("animation")
@@ -126,6 +142,10 @@ impl<'a> Writer<'a> {
             self.attribute("style", &style);
         }
         self.text.push('>');
+        if inner.is_definition && !self.is_copying {
+            let own = self.problems.drain(earlier_problems..);
+            self.problems_of_definitions.extend(own.map(|problem| (element, problem)));
+        }
         for child in element.children() {
             if is_svg(&child) {
                 self.element(child, &inner, None)?;
@@ -197,13 +217,15 @@ impl<'a> Writer<'a> {
 
     /// What a `use` shows sees the variables of the `use`, and not those around its definition.
     fn copy_for(&mut self, element: Node<'a, 'a>, inner: &Around) -> Option<String> {
-        if !element.has_tag_name("use")
-            || Rc::ptr_eq(self.root_variables.as_ref()?, &inner.variables)
-        {
+        let href = element.attribute("href").or(element.attribute((XLINK, "href")));
+        let id = href.filter(|_| element.has_tag_name("use"))?.trim().strip_prefix('#')?;
+        let shown = *self.by_id.get(id).filter(|it| is_svg(it))?;
+        let needs_copy = !Rc::ptr_eq(self.root_variables.as_ref()?, &inner.variables);
+        *self.shown_by_copy.entry(shown.id()).or_insert(true) &= needs_copy;
+        if !needs_copy {
             return None;
         }
-        let id = element.attribute("href")?.trim().strip_prefix('#')?;
-        self.copies.push((*self.by_id.get(id).filter(|it| is_svg(it))?, inner.clone()));
+        self.copies.push((shown, inner.clone()));
         Some(copy_id(self.copies.len() - 1))
     }
 

@@ -36,7 +36,7 @@ impl Object {
 
     pub fn set(&mut self, name: &str, value: impl Into<Json>) {
         let value = value.into().0;
-        self.0.reserve(name.len() + value.len() + 5);
+        make_room(&mut self.0, name.len() + value.len() + 5);
         let _ = write!(self.0, "{}\"{name}\":{value}", if self.0.is_empty() { '{' } else { ',' });
     }
 
@@ -81,10 +81,17 @@ impl<T: Into<Json>> FromIterator<T> for Json {
                 text.push(',');
             }
             let item = item.into().0;
-            text.reserve(item.len() + 1);
+            make_room(&mut text, item.len() + 2);
             text += &item;
         }
         Json(text + "]")
+    }
+}
+
+/// By a quarter at a time, since a text that doubles may take more than the memory limit has left.
+fn make_room(text: &mut String, more: usize) {
+    if text.capacity() - text.len() < more {
+        text.reserve_exact(more.max(text.len() / 4).max(64));
     }
 }
 

@@ -40,7 +40,7 @@ impl Writer<'_> {
             Effect::Blur(_) | Effect::Shadow { .. } => {
                 let mut filter = covering(filter, region(&layer.body));
                 filter.set("color-interpolation-filters", "sRGB");
-                filter.add(self.blur_or_shadow(effects, fitter, precision));
+                self.add_blur_or_shadow(&mut filter, effects, fitter, precision);
                 filter
             }
         };
@@ -48,30 +48,39 @@ impl Writer<'_> {
         group.set("filter", self.url(filter));
     }
 
-    fn blur_or_shadow(
+    fn add_blur_or_shadow(
         &self,
+        filter: &mut Element,
         effects: &Series<Effect>,
         fitter: Fitter,
         precision: Precision,
-    ) -> Element {
+    ) {
         let parts = |effect: &Effect| match *effect {
             Effect::Blur(blur) => ([blur, 0.0, 0.0], Color::BLACK),
             Effect::Shadow { offset: Vec2 { x, y }, blur, color } => ([blur, x, y], color),
             Effect::Filter(_) | Effect::Tiles(_) => ([0.0; 3], Color::BLACK),
         };
-        let is_shadow = effects.first().keeps_original();
-        let mut element = Element::new(if is_shadow { "feDropShadow" } else { "feGaussianBlur" });
-        let lengths = &["stdDeviation", "dx", "dy"][..if is_shadow { 3 } else { 1 }];
-        for (index, name) in lengths.iter().enumerate() {
+        let length = |element: &mut Element, name, index: usize| {
             let curve = fitter.fit(effects, precision.length(), |effect| [parts(effect).0[index]]);
             element.key(name, &curve, self.clock, spaced);
+        };
+        let mut blur = Element::new("feGaussianBlur");
+        length(&mut blur, "stdDeviation", 0);
+        if !effects.first().keeps_original() {
+            return filter.add(blur);
         }
-        if is_shadow {
-            let colors = effects.map(|effect| parts(effect).1);
-            element.key("flood-color", &paints::hues(&colors, fitter), self.clock, shapes::hex);
-            let opacities = paints::opacities(&colors, fitter);
-            element.key_numbers("flood-opacity", &opacities, 1.0, self.clock);
-        }
-        element
+        // This is `feDropShadow` written out. For that one, librsvg 2.54 draws nothing at all.
+        filter.add(blur.with("in", "SourceAlpha"));
+        let mut offset = Element::new("feOffset").with("result", "shape");
+        length(&mut offset, "dx", 1);
+        length(&mut offset, "dy", 2);
+        filter.add(offset);
+        let mut flood = Element::new("feFlood");
+        let colors = effects.map(|effect| parts(effect).1);
+        flood.key("flood-color", &paints::hues(&colors, fitter), self.clock, shapes::hex);
+        flood.key_numbers("flood-opacity", &paints::opacities(&colors, fitter), 1.0, self.clock);
+        filter.add(flood);
+        filter.add(Element::new("feComposite").with("in2", "shape").with("operator", "in"));
+        filter.add(Element::new("feComposite").with("in", "SourceGraphic"));
     }
 }
