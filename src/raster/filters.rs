@@ -20,9 +20,12 @@ impl Painter {
         let sharp = axis_scales(transform);
         let pixels = Size::new(needed.width() * sharp.x, needed.height() * sharp.y);
         let scale = sharp * affordable_share(pixels);
-        let [a, b, c, d, ..] = transform.as_coeffs();
-        let rest = Affine::new([a / scale.x, b / scale.x, c / scale.y, d / scale.y, 0.0, 0.0]);
-        let upright = rest.inverse() * transform;
+        let upright = Affine::scale_non_uniform(scale.x, scale.y);
+        // Its pixels are the canvas's if they can be. Else they go with it, so that it does not shimmer.
+        let (upright, rest) = match upright.with_translation(transform.translation()) == transform {
+            true => (transform, Affine::IDENTITY),
+            false => (upright, transform * upright.inverse()),
+        };
         let Some(region) = Region::around(upright.transform_rect_bbox(needed), 1.0) else { return };
         let mut canvas = region.draw(upright, |painter, transform| painter.items(items, transform));
         let to_pixels = upright.then_translate(-region.rect.origin().to_vec2());
