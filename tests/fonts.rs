@@ -43,6 +43,16 @@ fn assert_face(folder: &Folder, attributes: &str, width: u32, warnings: &[&str])
     assert!(are_those, "{attributes}\n{}", run.stderr);
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_condensed_family_has_the_faces_that_its_maker_filed_elsewhere() {
+    let bold = Font::new("Block Condensed", 30).weight(700).condensed();
+    let light = Font::new("Block", 20).weight(300).condensed();
+    let folder = with_fonts(&[("a.ttc", collection(&[bold, light, Font::new("Block", 40)]))]);
+    assert_face(&folder, "font: 'Block Condensed', weight: 300", 20, &[]);
+    assert_face(&folder, "font: 'Block Condensed', weight: 700", 30, &[]);
+}
+
 fn woff2() -> Vec<u8> {
     std::fs::read(project("tests/fixtures/block.woff2")).unwrap()
 }
@@ -150,6 +160,9 @@ fn a_collection_gives_the_nearest_face() {
     }
     let warning = "has no weight below 400 in italic, so 400 is used";
     assert_face(&folder, "font: 'a.ttc', weight: 200, italic: true", 41, &[warning]);
+    assert_face(&folder, "font: 'a.ttc#Other'", 99, &[]);
+    assert_face(&folder, "font: 'a.ttc#Block Condensed'", 20, &[]);
+    measure(&folder, "font: 'a.ttc#Third'").failed_with("it has `Block` and `Other`");
 }
 
 #[test]

@@ -30,6 +30,7 @@ pub fn from_csv(text: &str, name: &str) -> Fallible<Vec<Event>> {
     let mut table = Table::new(text, name)?;
     let mut events = Vec::new();
     let [time, event, x, y, detail] = table.find(COLUMNS)?;
+    table.share_decimal_mark(&[time, x, y]);
     while let Some(row) = table.next_row()? {
         let seconds = row.number(time)?;
         let time = Time::from_seconds(seconds).filter(|time| *time >= Time::ZERO);

@@ -14,7 +14,7 @@ use crate::base::interpolation::unit;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::{Attr, Choice};
-use crate::display::{Content, Effect, Geometry, Item, Paint, Shape, Stroke};
+use crate::display::{Content, Effect, Item, Paint, Shape, Stroke};
 use crate::value::{Store, Value};
 
 impl Reader<'_> {
@@ -29,23 +29,12 @@ impl Reader<'_> {
         }
         if node.has(STROKE) {
             let earlier = shape.stroke.take();
-            let frame = self.stroke_frame(&shape.geometry, node, frame)?;
             shape.stroke = self.paint(node, STROKE, frame)?.map(|paint| match earlier {
                 Some(earlier) => Box::new(Stroke { paint, ..*earlier }),
                 None => Box::new(Stroke::new(paint)),
             });
         }
         shape.stroke.as_mut().map_or(Ok(()), |stroke| self.restyle_stroke(stroke, node))
-    }
-
-    /// A line that leans by less than its own thickness counts as upright, and so has a box of no width.
-    #[inline]
-    fn stroke_frame(&mut self, geometry: &Geometry, node: &Store, frame: Rect) -> Fallible<Rect> {
-        let is_upright = 4.0 * frame.width() < frame.height()
-            && matches!(geometry, Geometry::Path(outline) if !outline.is_closed())
-            && frame.width() < self.number(node, STROKE_WIDTH)?;
-        let x = frame.center().x;
-        Ok(if is_upright { Rect { x0: x, x1: x, ..frame } } else { frame })
     }
 
     fn restyle_stroke(&mut self, stroke: &mut Stroke, node: &Store) -> Fallible<()> {

@@ -17,6 +17,9 @@ pub fn advice(tokens: &[Token], at: usize, text: &str) -> Option<String> {
     let words: Vec<&str> = statement.iter().map(|token| token.text(text)).collect();
     let (passed, left) = words.split_at(passed);
     match passed {
+        ["import"] if after.first().is_some_and(|token| token.kind == Kind::OpenBrace) => Some(
+            "an import names only a file, and brings in all that it declares: `import \"std/effects\"`".into(),
+        ),
         ["import"] => Some(about_import(&left.concat())),
         ["from"] if left.contains(&"import") => Some(about_import("")),
         _ => by_words(passed, left),

@@ -249,3 +249,21 @@ pub fn dashes_through_trim(shape: &Shape) -> Vec<Item> {
     };
     vec![fill_alone(shape), Item::piece(Content::Group(Box::new(group)))]
 }
+
+pub fn has_both_paints(shape: &Shape) -> bool {
+    shape.fill.is_some() && shape.stroke.is_some()
+}
+
+pub fn recolored(shape: &Shape, change: impl Fn(Color) -> Color) -> Shape {
+    let mut shape = shape.clone();
+    for paint in shape.fill.iter_mut().chain(shape.stroke.as_mut().map(|it| &mut it.paint)) {
+        match paint {
+            Paint::Color(color) => *color = change(*color),
+            Paint::Gradient(gradient) => {
+                let stops = &mut Arc::make_mut(gradient).stops;
+                *stops = stops.iter().map(|&(at, color)| (at, change(color))).collect();
+            }
+        }
+    }
+    shape
+}

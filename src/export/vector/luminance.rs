@@ -5,11 +5,12 @@ use std::sync::{Arc, OnceLock};
 use kurbo::Rect;
 
 use super::film::{Body, Group, Layer, Mask, MaskKind, Stack};
+use super::forms::{has_both_paints, recolored};
 use super::precision::placed_ink;
 use super::series::{Presence, Series};
 use crate::base::diagnostic::Fallible;
 use crate::base::limits;
-use crate::display::{Bitmap, EncodedImage, Gradient, Paint, PixelSource, Pixels, Shape};
+use crate::display::{Bitmap, EncodedImage, Paint, PixelSource, Pixels, Shape};
 use crate::export::still;
 use crate::motion::color::Color;
 
@@ -91,24 +92,9 @@ fn body_as_alpha(body: &Body, presence: &Presence) -> Option<Body> {
     Some(Body::Group(Box::new(group)))
 }
 
-fn has_both_paints(shape: &Shape) -> bool {
-    shape.fill.is_some() && shape.stroke.is_some()
-}
-
+/// Stops blend premultiplied, so this is right between them too.
 fn shape_as_alpha(shape: &Shape) -> Shape {
-    let white = |color: Color| Color::WHITE.with_alpha(color.alpha() * luminance(color));
-    let mut shape = shape.clone();
-    for paint in shape.fill.iter_mut().chain(shape.stroke.as_mut().map(|it| &mut it.paint)) {
-        *paint = match &*paint {
-            Paint::Color(color) => Paint::Color(white(*color)),
-            // Stops blend premultiplied, so this is right between them too.
-            Paint::Gradient(gradient) => Paint::Gradient(Arc::new(Gradient {
-                stops: gradient.stops.iter().map(|&(at, color)| (at, white(color))).collect(),
-                ..Gradient::clone(gradient)
-            })),
-        };
-    }
-    shape
+    recolored(shape, |color| Color::WHITE.with_alpha(color.alpha() * luminance(color)))
 }
 
 /// Whether all its ink has one luminance.

@@ -59,6 +59,9 @@ impl<'a> Simplifier<'a> {
             if !shapes.values().any(leaves_ink) {
                 return Ok(false);
             }
+            if self.format == Format::Lottie {
+                fade_paint(shapes, &mut layer.opacity);
+            }
             match self.pieces(shapes, &layer.presence)? {
                 Some(content) => {
                     layer.body = Body::Group(Box::new(Group { content, ..Group::default() }))
@@ -238,6 +241,17 @@ impl<'a> Simplifier<'a> {
             let warning = Diagnostic::warning(message).at(span).label(outcome);
             self.losses.push(warning.help(help));
         }
+    }
+}
+
+/// Moves a steady opacity into a shape's only paint. For each layer that has one, rlottie goes
+/// over the whole frame and fades it by a 255th.
+fn fade_paint(shapes: &mut Series<Shape>, opacity: &mut Series<f32>) {
+    let share = *opacity.first();
+    if share < 1.0 && opacity.is_always(&share) && !shapes.values().any(forms::has_both_paints) {
+        *shapes =
+            shapes.map(|shape| forms::recolored(shape, |it| it.with_alpha(it.alpha() * share)));
+        *opacity = opacity.map(|_| 1.0);
     }
 }
 

@@ -89,6 +89,19 @@ impl<'a> Candidate<'a> {
     }
 
     fn claim(&self) -> Option<Claim> {
+        let claim = self.claim_by_looks()?;
+        Some(if self.may_first_line_be_header() { Claim::Possible } else { claim })
+    }
+
+    /// It has a name for each cell of the rows, so nothing is left out on a guess.
+    fn may_first_line_be_header(&self) -> bool {
+        let first = &self.notes[0];
+        let is_plainly_a_note = (first.line.is_comment() && first.is_prose())
+            || (self.notes.len() > 1 && self.notes.iter().all(Outline::is_labelled));
+        first.filled == self.outline.filled.max(self.usual_row) && !is_plainly_a_note
+    }
+
+    fn claim_by_looks(&self) -> Option<Claim> {
         let (outline, first) = (self.outline, &self.notes[0]);
         let names_too_few = outline.filled + usize::from(outline.starts_empty()) < self.usual_row;
         if names_too_few || outline.line.repeats(&first.line) || outline.is_labelled() {
@@ -135,9 +148,12 @@ impl<'a> Candidate<'a> {
             Some(Claim::Likely)
         } else if self.has_names() {
             (self.is_apart() || lead > 0 || self.look.names > 1).then_some(Claim::Possible)
+        } else if self.is_apart() && lead > 0 && self.are_rows_fuller() && self.are_notes_plain() {
+            Some(Claim::Likely)
         } else {
             let is_wider = lead > 1 && (self.are_rows_fuller() || self.rows.is_empty());
-            let is_under_notes = self.are_notes_plain() && (self.are_notes_spaced() || is_wider);
+            let is_set_off = self.are_notes_spaced() || (self.is_apart() && self.notes.len() == 1);
+            let is_under_notes = self.are_notes_plain() && (is_set_off || is_wider);
             (is_under_title || is_under_notes).then_some(Claim::Possible)
         }
     }

@@ -6,6 +6,9 @@ use super::numbers::{Decimal, is_near_miss};
 use super::{PLAIN_NUMBERS, Row, Table};
 use crate::base::diagnostic::Diagnostic;
 
+/// A word among numbers is named for this many columns.
+const MOST_STRAYS: usize = 20;
+
 #[derive(Default)]
 pub struct Lints {
     columns: Vec<Column>,
@@ -25,7 +28,8 @@ struct Column {
     /// Not those that are nearly numbers.
     texts: usize,
     sum: f64,
-    first_text: Option<String>,
+    /// With where its line starts.
+    first_text: Option<(usize, String)>,
 }
 
 impl Lints {
@@ -71,12 +75,7 @@ impl Lints {
                 (None, "") => {}
                 (None, text) => {
                     column.texts += usize::from(!is_near_miss(text));
-                    column.first_text.get_or_insert_with(|| {
-                        let name = &row.table.columns[index];
-                        row.placed(&format!(
-                            "\"{text}\" is read as a String, among the Numbers of `{name}`"
-                        ))
-                    });
+                    column.first_text.get_or_insert_with(|| (row.table.line.start, text.into()));
                 }
             }
         }
@@ -86,10 +85,12 @@ impl Lints {
         let total = self.total.map(|message| {
             Diagnostic::warning(message).help("take it out of the file; `.sum()` gives a total")
         });
-        let strays =
-            self.columns.into_iter().filter(|column| column.numbers >= (2 * column.texts).max(1));
-        let strays = strays.filter_map(|column| column.first_text).map(|message| {
-            Diagnostic::warning(message)
+        let strays = (self.columns.into_iter().zip(&table.columns))
+            .filter(|(column, _)| column.numbers >= (2 * column.texts).max(1))
+            .filter_map(|(column, name)| Some((column.first_text?, name)));
+        let strays = strays.take(MOST_STRAYS).map(|((start, text), name)| {
+            let problem = format!("\"{text}\" is read as a String, among the Numbers of `{name}`");
+            Diagnostic::warning(table.placed(start, &problem))
                 .help("write a plain number there, or leave the cell empty to get null")
         });
         let comma = self.comma.map(|message| {

@@ -28,6 +28,8 @@ pub struct Tally {
 pub struct Mark {
     pub decimal: Decimal,
     pub certainty: Certainty,
+    /// Whether the column's own cells show it.
+    pub is_shown: bool,
 }
 
 /// Only matters for a cell that the two marks read differently.
@@ -74,7 +76,8 @@ impl Tally {
         self.first = self.first.or(shown.map(|decimal| (start, decimal)));
         self.points += usize::from(shown == Some(Decimal::Point));
         self.commas += usize::from(shown == Some(Decimal::Comma));
-        self.has_grouping_points |= shown == Some(Decimal::Comma) && cell.contains('.');
+        self.has_grouping_points |=
+            shown == Some(Decimal::Comma) && cell.contains('.') && cell.contains(',');
     }
 }
 
@@ -103,23 +106,31 @@ pub fn decide(columns: &[Tally], separator: u8) -> Vec<Mark> {
             Some((_, decimal)) => by_own_cells(column, decimal, &file),
             None => by_other_columns(column, &file),
         };
-        Mark { decimal, certainty }
+        Mark { decimal, certainty, is_shown: column.first.is_some() }
     };
     columns.iter().map(mark).collect()
 }
 
+/// Where the cells of these columns show one mark and no other, it holds in all of them.
+pub fn share(marks: &mut [Mark], columns: &[usize]) {
+    let shown = Vec::from_iter(columns.iter().map(|&at| marks[at]).filter(|mark| mark.is_shown));
+    if let Some(&first) = shown.first()
+        && shown.iter().all(|it| it.decimal == first.decimal && it.certainty != Certainty::Unknown)
+    {
+        columns.iter().for_each(|&at| marks[at] = Mark { certainty: Certainty::Sure, ..first });
+    }
+}
+
 fn by_own_cells(column: &Tally, first: Decimal, file: &Witnesses) -> (Decimal, Certainty) {
     let is_in_point_file = file.separator == b',' && file.first == Some(Decimal::Point);
+    let decides_others =
+        column.open_points > 0 || (column.open_commas > 0 && file.separator != b';');
+    let may_be_slip = column.commas == 1 && decides_others && !column.has_grouping_points;
     match first {
         // Here `1,2` is a list, and stays a String.
         _ if column.has_lists || is_in_point_file => (Decimal::Point, Certainty::Sure),
         _ if column.points > 0 && column.commas > 0 => (first, Certainty::Unknown),
-        // One comma among many points may be a slip.
-        Decimal::Comma
-            if column.commas == 1 && column.open_points > 2 && !column.has_grouping_points =>
-        {
-            (first, Certainty::Guessed)
-        }
+        Decimal::Comma if may_be_slip => (first, Certainty::Guessed),
         _ => (first, Certainty::Sure),
     }
 }

@@ -79,6 +79,11 @@ impl<'a> Table<'a> {
         Ok(found)
     }
 
+    /// For columns that one program wrote, so that any of them shows the decimal mark of all.
+    pub fn share_decimal_mark(&mut self, columns: &[usize]) {
+        marks::share(&mut self.survey.marks, columns);
+    }
+
     /// Skips blank lines, the header where it comes again, and a footer.
     pub fn next_row(&mut self) -> Fallible<Option<Row<'_>>> {
         loop {

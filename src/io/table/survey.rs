@@ -17,13 +17,18 @@ pub struct Survey {
 struct Tail {
     start: usize,
     is_labelled: bool,
+    /// One line such as `Dune: Part Two` may be a row, unless its label says otherwise.
+    is_clear: bool,
 }
+
+const FOOTER_LABELS: [&str; 3] = ["source", "note", "updated"];
 
 impl Survey {
     pub fn new(text: &str, separator: u8, header: &Line, width: usize) -> Survey {
         let mut tallies = vec![Tally::default(); width];
         let mut tail: Option<Tail> = None;
         let mut has_rows = false;
+        let mut are_rows_spaced = false;
         let mut has_rows_of_one_cell = false;
         let mut lines = Lines::new(text, separator);
         let mut line = Line::default();
@@ -37,16 +42,23 @@ impl Survey {
             let first = line.cell(0);
             let is_one_cell = width > 1 && line.width() == 1;
             let may_be_note = is_one_cell && has_rows && first.contains(' ');
-            if may_be_note && (line.follows_blank || line.is_comment() || tail.is_some()) {
-                let tail = tail.get_or_insert(Tail { start: line.start, is_labelled: true });
+            let is_apart = line.follows_blank && !are_rows_spaced;
+            if may_be_note && (is_apart || line.is_comment() || tail.is_some()) {
+                let label = first.split(':').next().unwrap_or_default().to_lowercase();
+                let is_clear = tail.is_some() || FOOTER_LABELS.iter().any(|it| label.contains(it));
+                let tail =
+                    tail.get_or_insert(Tail { start: line.start, is_labelled: true, is_clear });
+                tail.is_clear |= is_clear;
                 tail.is_labelled &= line.is_comment() || first.contains(": ");
             } else {
                 has_rows_of_one_cell |= tail.take().is_some() || is_one_cell;
+                are_rows_spaced = line.follows_blank && (are_rows_spaced || !has_rows);
                 has_rows = true;
             }
         }
         // In two columns, one cell is a row with a value missing.
-        let is_footer = |tail: &Tail| tail.is_labelled && width > 2 && !has_rows_of_one_cell;
+        let is_footer =
+            |tail: &Tail| tail.is_labelled && tail.is_clear && width > 2 && !has_rows_of_one_cell;
         Survey {
             marks: marks::decide(&tallies, separator),
             has_numbers: width > 1 && tallies.iter().any(|tally| tally.numbers > 0),

@@ -57,9 +57,8 @@ fn notes_above_the_header_are_left_out() {
         reads(&format!("{notes}town,a,b,c\nAsh,1,2,3\n"), "town|a|b|c / Ash|1|2|3");
     }
     reads("Source,X,\n\nUpdated,May,\n\nid,a,b,1990,\nA,x,y,,\n", "id|a|b|1990 / A|x|y|");
-    reads("Source,X\n\nUpdated,2020\n\ntown,mm\nAsh,1\nElm,2", "town|mm / Ash|1 / Elm|2");
-    reads("Source,X\n\nyear,mm\n1990,1\n1991,2", "year|mm / 1990|1 / 1991|2");
-    reads("Rain, by town\n\ntown,mm\nAsh,1", "town|mm / Ash|1");
+    reads("Rain, by town\n\ntown,mm,days\nAsh,1,2", "town|mm|days / Ash|1|2");
+    reads("Rows:,1\nUnit:,mm\ntown,mm\nAsh,1", "town|mm / Ash|1");
     reads(",Rain\n,\ntown,mm\nAsh,1", "town|mm / Ash|1");
     reads(",Staff,\nname,role,town\nAnn,cook,Ash", "name|role|town / Ann|cook|Ash");
     reads("# a, b\n# c, d\ntown;mm\nAsh;1,5\nElm;2,5", "town|mm / Ash|1.5 / Elm|2.5");
@@ -76,12 +75,27 @@ fn a_header_with_gaps_in_it_is_no_note() {
     reads("a,b,,\nA,x,,\n\nB,y,see,me\nC,z,,", "a|b|column3|column4 / A|x|| / B|y|see|me / C|z||");
     reads("a,b,c\nAsh,,\nElm,x,\nOak,y,2", "a|b|c / Ash|| / Elm|x| / Oak|y|2");
     reads("a,b\n\nx,y\n\nz,w\n\n", "a|b / x|y / z|w");
-    reads("a,b\n\nx,y\nz,w", "a|b / x|y / z|w");
     reads("# x,y\n1,2\n3,4", "# x|y / 1|2 / 3|4");
     reads("#,name\n1,Ann", "#|name / 1|Ann");
     reads("age,10,20,30\nAnn,4,5,7", "age|10|20|30 / Ann|4|5|7");
     reads("town,2020\nAsh,4", "town|2020 / Ash|4");
     warns(",mm\nAsh,n/a\nElm,2\nOak,3", "column1|mm / Ash|n/a / Elm|2 / Oak|3", "as a String");
+}
+
+#[test]
+fn a_first_line_that_names_every_column_stays_the_header() {
+    for text in [
+        "# name,x,y\nAsh,1990,2000\nElm,3,4\nOak,5,6",
+        "# id,status,score\nA1,open,pending\nA2,done,4\nA3,done,5",
+        "Name:,Score\nAnn,absent\nBob,3\nCy,4",
+        "name, role, score\n\nAnn,cook,absent\nBob,vet,3",
+        "Task,Due\n\nPhase one,\n\nKickoff,TBA\nDesign,2024-01-05\nBuild,2024-02-05",
+        "key,value\n\ntitle,My film\n\ncolor,red\nwidth,100\nheight,200",
+        "Source,Survey\n\nname,town\nAnn,Ash\nBob,Elm",
+    ] {
+        let rows = text.replace("\n\n", "\n").replace(", ", ",").replace(',', "|");
+        warns(text, &rows.replace('\n', " / "), "looks like a header, but is read as data");
+    }
 }
 
 #[test]
@@ -93,6 +107,7 @@ fn a_doubtful_header_is_named() {
     warns("Rain\n\nmm\n1\n2", "mm / 1 / 2", left_out);
     warns("town\nAsh, Kent\nElm, Fife", "Ash|Kent / Elm|Fife", left_out);
     warns("Source,X\n\nage,1,2,3\nAnn,4,5,6", "age|1|2|3 / Ann|4|5|6", left_out);
+    warns("Source,X,\nUpdated,May,\n,,\na,b,c\nx,y,z\nu,v,w", "a|b|c / x|y|z / u|v|w", left_out);
     let like_data = "this is read as the header, but looks like data";
     warns("town,\nAsh,1\nElm,2", "Ash|1 / Elm|2", &format!("line 2: {like_data}"));
     warns("3,40\n5,60", "3|40 / 5|60", like_data);
@@ -151,6 +166,9 @@ fn only_what_is_plainly_no_row_is_left_out() {
         "a|b / x|1 / Part 2: Return|",
         "line 4: this looks like a note",
     );
+    reads("a,b,c\nx,1,2\n\nSource: a survey", "a|b|c / x|1|2");
+    warns("a,b,c\nx,1,2\n,,\nPart 2: Return,,", "a|b|c / x|1|2 / Part 2: Return||", "like a note");
+    reads("a,b,c\r\r\nx,1,2\r\r\nNote: one,,\r\r\n", "a|b|c / x|1|2 / Note: one||");
     warns("a,b,c\nx,1,2\n\nAll rounded", "a|b|c / x|1|2 / All rounded||", "looks like a note");
     reads("a,b,c\nx,1,2\n\nPart 2: Return,,\ny,3,4", "a|b|c / x|1|2 / Part 2: Return|| / y|3|4");
 }
@@ -158,7 +176,13 @@ fn only_what_is_plainly_no_row_is_left_out() {
 #[test]
 fn a_column_decides_its_own_decimal_mark() {
     reads("a\tb\n1.234\t1,2", "a|b / 1.234|1.2");
-    reads("a;b\n1.5;2,5\n1.234;1.234\n1,234;1,234", "a|b / 1.5|2.5 / 1.234|1234 / 1234|1.234");
+    reads(
+        "a;b\n1.5;2,5\n1.234;1.234\n1,234;1,234\n1;3,5",
+        "a|b / 1.5|2.5 / 1.234|1234 / 1234|1.234 / 1|3.5",
+    );
+    warns("a\tb\n1.234\tx\n1,2\tz", "a|b / 1234|x / 1.2|z", "could be 1.234");
+    warns("a\tb\n1,234\tx\n12,34\tz", "a|b / 1.234|x / 12.34|z", "could be 1234");
+    assert!(read("id,kg\n555.123.456,1.234").unwrap().0.ends_with("|1.234"));
     reads(
         "a\tb\n1.234\t1,2\n2.345\t3,4\n3.456\t1,2,3",
         "a|b / 1.234|1,2 / 2.345|3,4 / 3.456|1,2,3",
@@ -204,8 +228,19 @@ fn other_columns_decide_for_one_that_cannot() {
         }
     }
     reads("a;b\n1.234;2,5\n987;3,5", "a|b / 1234|2.5 / 987|3.5");
-    let mut table = Table::new("x;y\n1.234;2,5", "t").unwrap();
-    assert!(table.next_row().unwrap().unwrap().number(0).is_err());
+}
+
+#[test]
+fn columns_of_one_program_share_their_decimal_mark() {
+    let first = |text: &str| {
+        let mut table = Table::new(text, "t").unwrap();
+        table.share_decimal_mark(&[0, 1]);
+        table.next_row().unwrap().unwrap().number(0).ok()
+    };
+    assert_eq!(first("x;y\n1.234;2,5"), Some(1234.0));
+    assert_eq!(first("x;y\n1,234;2.5"), Some(1234.0));
+    assert_eq!(first("x\ty\n1,125\t2,5"), Some(1.125));
+    assert_eq!(first("x;y;detail\n1.234;2;1,2"), None);
 }
 
 mod properties {
@@ -247,6 +282,8 @@ mod properties {
             [quotes_all, pads, trails] in any::<[bool; 3]>(),
         ) {
             let width = styles.len() + 1;
+            // Over two columns, a name and its value could be the header.
+            prop_assume!(width > 2 || notes != NOTES[3]);
             let names: Vec<String> = ["town", "a", "b", "c", "d", "e"][..width].iter().map(|name| name.to_string()).collect();
             let mut written: Vec<Vec<String>> = notes.iter().map(|note| note.iter().map(|cell| cell.to_string()).collect()).collect();
             let mut expected = vec![names.join("|")];
@@ -280,12 +317,13 @@ mod properties {
         #[test]
         fn no_row_under_a_full_header_is_lost(
             rows in prop::collection::vec(prop::collection::vec(select(&["", "7", "2.5", "1990", "n/a", "Ash", "12%"][..]), 0..=3), 0..8),
+            header in select(&["a,b,c", "# a,b,c", "a:,b,c"][..]),
         ) {
             let lines: Vec<String> = rows.iter().map(|row| row.join(",")).collect();
-            let text = format!("a,b,c\n{}", lines.join("\n"));
+            let text = format!("{header}\n{}", lines.join("\n"));
             let filled = rows.iter().filter(|row| !row.concat().is_empty()).count();
             let (found, _) = read(&text).unwrap();
-            prop_assert!(found.starts_with("a|b|c"), "{}", text);
+            prop_assert!(found.starts_with(&header.replace(',', "|")), "{}", text);
             prop_assert_eq!(found.matches(" / ").count(), filled, "{}", text);
         }
 

@@ -277,6 +277,7 @@ fn from_csv(text: &str, name: &str) -> Fallible<Samples> {
     let mut table = Table::new(text, name)?;
     let mut samples = Samples(Vec::new());
     let [time, x, y] = table.find(["time", "x", "y"])?;
+    table.share_decimal_mark(&[time, x, y]);
     while let Some(row) = table.next_row()? {
         samples
             .add(row.number(time)?, Point::new(row.number(x)?, row.number(y)?))

@@ -1,13 +1,14 @@
 //! Font files: TrueType, OpenType, collections of those, WOFF and WOFF2.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use skrifa::raw::{FileRef, TableProvider};
 use skrifa::{FontRef, MetadataProvider, Tag};
 use usvg::FontData;
 
-use super::matching::{self, Match, Style, Traits};
-use super::names::Description;
+use super::matching::{self, Match, Style};
+use super::names::{Description, faces_named};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::scene::assets::Asset;
@@ -16,8 +17,10 @@ const OUTLINE_TABLES: [&[u8; 4]; 3] = [b"glyf", b"CFF ", b"CFF2"];
 
 pub struct FontFile {
     data: FontData,
-    /// With their indices. Those of the file's first family come first, and so win a tie.
-    faces: Vec<(usize, Traits)>,
+    /// Those of the file's first family come first, and so win a tie.
+    faces: Vec<Description>,
+    /// Where each of those is in the file.
+    indices: Vec<usize>,
 }
 
 impl FontFile {
@@ -55,16 +58,27 @@ impl FontFile {
             return Err(Diagnostic::error(format!("the font `{name}` has no outlines"))
                 .help("fonts of bitmaps, as most colour emoji fonts are, cannot be drawn"));
         };
-        let (related, others): (Vec<_>, Vec<_>) =
-            faces.iter().partition(|(_, face)| face.is_related_to(first));
-        let faces =
-            related.iter().chain(&others).map(|(index, face)| (*index, face.traits)).collect();
-        Ok(FontFile { data, faces })
+        let is_related = Vec::from_iter(faces.iter().map(|(_, face)| face.is_related_to(first)));
+        let mut faces = Vec::from_iter(is_related.into_iter().zip(faces));
+        faces.sort_by_key(|(is_related, _)| !is_related);
+        let (indices, faces) = faces.into_iter().map(|(_, face)| face).unzip();
+        Ok(FontFile { data, faces, indices })
     }
 
-    pub fn nearest(&self, style: Style) -> Option<(FontData, Match)> {
-        let found = matching::nearest(&self.faces, style)?;
-        Some((FontData { data: self.data.data.clone(), index: found.index as u32 }, found))
+    /// `part` is the name of a family or a face in it.
+    pub fn nearest(&self, part: Option<&str>, style: Style) -> Option<(FontData, Match)> {
+        let faces = match part {
+            Some(name) => faces_named(name, &self.faces),
+            None => self.faces.iter().map(|face| face.traits).enumerate().collect(),
+        };
+        let found = matching::nearest(&faces, style)?;
+        let index = self.indices[found.index] as u32;
+        Some((FontData { data: self.data.data.clone(), index }, found))
+    }
+
+    /// Each once.
+    pub fn families(&self) -> BTreeSet<&str> {
+        self.faces.iter().filter_map(|face| face.family_names().next()).collect()
     }
 }
 

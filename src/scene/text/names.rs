@@ -97,11 +97,16 @@ pub fn faces_named(name: &str, faces: &[Description]) -> Faces {
         })
     };
     // A variable font's own names are those of its default style, which only the words can pick.
-    those(faces, |face| is_among(&face.families))
-        .or_else(|| by_own_name(false))
-        .or_else(|| by_words(&name, faces))
-        .or_else(|| by_own_name(true))
-        .unwrap_or_default()
+    let Some(mut found) =
+        those(faces, |face| is_among(&face.families)).or_else(|| by_own_name(false))
+    else {
+        return by_words(&name, faces).or_else(|| by_own_name(true)).unwrap_or_default();
+    };
+    // Of Open Sans Condensed, only the bold face has that name, and the rest belong to Open Sans.
+    if WORDS.iter().any(|(word, kind)| matches!(kind, Word::Width(_)) && name.ends_with(word)) {
+        found.extend(by_words(&name, faces).into_iter().flatten());
+    }
+    found
 }
 
 /// Letter case, spaces and hyphens do not count.

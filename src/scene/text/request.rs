@@ -6,7 +6,7 @@ use super::face::Face;
 use super::file::{FontFile, damaged};
 use super::fonts::{self, BUILT_IN_FAMILY};
 use super::matching::{Lack, Style};
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::suggestions;
 use crate::scene::Reader;
 use crate::value::Store;
@@ -16,11 +16,20 @@ const EXTENSIONS: [&str; 8] = ["ttf", "otf", "ttc", "otc", "woff", "woff2", "eot
 /// `name` is empty for the built-in font.
 pub fn face_for(reader: &mut Reader, node: &Store, name: &str, style: Style) -> Fallible<Rc<Face>> {
     let name = if name.is_empty() { BUILT_IN_FAMILY } else { name };
+    let (name, part) = match name.rsplit_once('#') {
+        Some((file, part)) if has_extension(file) && !has_extension(name) => (file, Some(part)),
+        _ => (name, None),
+    };
     let fonts = &reader.scene.fonts;
     let found = if is_path(name) {
         let file =
             reader.scene.assets.load(node, name, |file| FontFile::read(file.bytes(), name))?;
-        let nearest = file.nearest(style);
+        let nearest = file.nearest(part, style);
+        if let (None, Some(part)) = (&nearest, part) {
+            let families = listed(file.families().into_iter().take(12), "and");
+            return Err(Diagnostic::error(format!("`{name}` has no font named \"{part}\""))
+                .help(format!("it has {families}")));
+        }
         nearest.and_then(|(data, found)| Some((fonts.face_in(&data, &found.variations)?, found)))
     } else {
         fonts.named(name, style)
@@ -42,9 +51,13 @@ pub fn face_for(reader: &mut Reader, node: &Store, name: &str, style: Style) -> 
 }
 
 fn is_path(name: &str) -> bool {
+    name.contains(['/', '\\']) || has_extension(name)
+}
+
+fn has_extension(name: &str) -> bool {
     let is_of_a_font =
         |(_, extension): (&str, &str)| EXTENSIONS.contains(&extension.to_lowercase().as_str());
-    name.contains(['/', '\\']) || name.rsplit_once('.').is_some_and(is_of_a_font)
+    name.rsplit_once('.').is_some_and(is_of_a_font)
 }
 
 fn not_installed(name: &str) -> Diagnostic {

@@ -202,11 +202,16 @@ impl Elements<'_> {
     fn stops(&self, stops: &Curve) -> Object {
         let is_opaque = stops.keys.iter().all(|key| key.value.chunks(5).all(|stop| stop[4] == 1.0));
         let write = |value: &[f64]| {
-            let stops = value.as_chunks().0.iter();
+            // Skottie drops one of two stops at the same offset.
+            let stops = value.as_chunks::<5>().0.iter().scan(-1.0, |last, &(mut stop)| {
+                stop[0] = stop[0].max(*last + 0.0002).min(1.0);
+                *last = stop[0];
+                Some(stop)
+            });
             let colors =
-                stops.clone().flat_map(|&[offset, red, green, blue, _]| [offset, red, green, blue]);
+                stops.clone().flat_map(|[offset, red, green, blue, _]| [offset, red, green, blue]);
             let opacities =
-                stops.filter(|_| !is_opaque).flat_map(|&[offset, .., opacity]| [offset, opacity]);
+                stops.filter(|_| !is_opaque).flat_map(|[offset, .., opacity]| [offset, opacity]);
             numbers(colors.chain(opacities), 4)
         };
         object! { "p": stops.first().len() / 5, "k": self.frames.property(stops, write) }
