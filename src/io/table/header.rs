@@ -90,15 +90,21 @@ impl<'a> Candidate<'a> {
 
     fn claim(&self) -> Option<Claim> {
         let claim = self.claim_by_looks()?;
-        Some(if self.may_first_line_be_header() { Claim::Possible } else { claim })
+        let are_notes_a_list =
+            self.are_notes_spaced() && self.notes.iter().all(|note| note.filled == 2);
+        Some(match claim {
+            _ if !self.may_first_line_be_header() => claim,
+            Claim::Sure if are_notes_a_list => Claim::Likely,
+            _ => Claim::Possible,
+        })
     }
 
-    /// It has a name for each cell of the rows, so nothing is left out on a guess.
+    /// It has a name for each cell of the rows, so it is never left out in silence.
     fn may_first_line_be_header(&self) -> bool {
         let first = &self.notes[0];
         let is_plainly_a_note = (first.line.is_comment() && first.is_prose())
             || (self.notes.len() > 1 && self.notes.iter().all(Outline::is_labelled));
-        first.filled == self.outline.filled.max(self.usual_row) && !is_plainly_a_note
+        first.filled >= self.outline.filled.max(self.usual_row).max(2) && !is_plainly_a_note
     }
 
     fn claim_by_looks(&self) -> Option<Claim> {
@@ -148,7 +154,12 @@ impl<'a> Candidate<'a> {
             Some(Claim::Likely)
         } else if self.has_names() {
             (self.is_apart() || lead > 0 || self.look.names > 1).then_some(Claim::Possible)
-        } else if self.is_apart() && lead > 0 && self.are_rows_fuller() && self.are_notes_plain() {
+        } else if self.is_apart()
+            && lead > 0
+            && self.notes.len() > 1
+            && self.are_rows_fuller()
+            && self.are_notes_plain()
+        {
             Some(Claim::Likely)
         } else {
             let is_wider = lead > 1 && (self.are_rows_fuller() || self.rows.is_empty());

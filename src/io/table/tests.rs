@@ -90,7 +90,6 @@ fn a_first_line_that_names_every_column_stays_the_header() {
         "Name:,Score\nAnn,absent\nBob,3\nCy,4",
         "name, role, score\n\nAnn,cook,absent\nBob,vet,3",
         "Task,Due\n\nPhase one,\n\nKickoff,TBA\nDesign,2024-01-05\nBuild,2024-02-05",
-        "key,value\n\ntitle,My film\n\ncolor,red\nwidth,100\nheight,200",
         "Source,Survey\n\nname,town\nAnn,Ash\nBob,Elm",
     ] {
         let rows = text.replace("\n\n", "\n").replace(", ", ",").replace(',', "|");
@@ -108,6 +107,7 @@ fn a_doubtful_header_is_named() {
     warns("town\nAsh, Kent\nElm, Fife", "Ash|Kent / Elm|Fife", left_out);
     warns("Source,X\n\nage,1,2,3\nAnn,4,5,6", "age|1|2|3 / Ann|4|5|6", left_out);
     warns("Source,X,\nUpdated,May,\n,,\na,b,c\nx,y,z\nu,v,w", "a|b|c / x|y|z / u|v|w", left_out);
+    warns("Source,X\n\nUpdated,2020\n\ntown,mm\nAsh,1\nElm,2", "town|mm / Ash|1 / Elm|2", left_out);
     let like_data = "this is read as the header, but looks like data";
     warns("town,\nAsh,1\nElm,2", "Ash|1 / Elm|2", &format!("line 2: {like_data}"));
     warns("3,40\n5,60", "3|40 / 5|60", like_data);
