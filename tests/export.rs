@@ -439,6 +439,18 @@ fn a_missing_or_failing_ffmpeg_is_explained() {
 
 #[test]
 #[cfg(unix)]
+fn an_ffmpeg_that_runs_out_of_memory_gets_advice() {
+    let folder = scene(LOOP);
+    folder
+        .write("bin/ffmpeg", "#!/bin/sh\necho 'x264 [error]: malloc of size 9 failed' >&2; exit 1");
+    folder
+        .shell("chmod +x bin/ffmpeg; PATH=$PWD/bin:$PATH anim render scene.anim -o out.mp4")
+        .failed_with("over the limit of memory");
+    assert_eq!(folder.names(), ["bin", "scene.anim"]);
+}
+
+#[test]
+#[cfg(unix)]
 fn an_ffmpeg_without_libx264_uses_libopenh264_or_gets_advice() {
     let folder = scene(LOOP);
     // It has the encoders in `$ENCODERS`, and writes its arguments in place of a video.

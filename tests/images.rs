@@ -143,6 +143,30 @@ mod memory {
     }
 
     #[test]
+    fn a_shadow_does_not_bring_far_photos_into_view() {
+        let script = "var photos = for (i in [0..<300]) Image { src: '{i}.png', x: 2000 * i }
+            Stage { width: 64, height: 48, content: Group { content: photos, effect: DropShadow {} } }";
+        let folder = with_copies(script, 300, (1600, 1200));
+        let peak = peak_megabytes(&folder, "render scene.anim -o out.png");
+        assert!(peak < MOST_MEGABYTES / 2, "{peak} MB");
+    }
+
+    #[test]
+    fn a_filter_that_has_no_memory_gives_the_limits_error() {
+        let folder =
+            Folder::with("Stage { width: 3840, height: 2160, content: Svg { src: 'a.svg' } }");
+        folder.write(
+            "a.svg",
+            "<svg xmlns='http://www.w3.org/2000/svg' width='3840' height='2160'>
+             <rect width='3840' height='2160' style='filter: drop-shadow(9px 9px 9px red) blur(2px)'/></svg>",
+        );
+        folder
+            .shell("ulimit -v 280000; exec anim render scene.anim -o out.png")
+            .failed_with("MB of memory");
+        assert_eq!(folder.names(), ["a.svg", "scene.anim"]);
+    }
+
+    #[test]
     fn an_export_takes_only_as_many_threads_as_there_is_memory_for() {
         let folder = Folder::with(
             "var dot = Circle { radius: 99 }; Stage { width: 1920, height: 1080, content: dot }

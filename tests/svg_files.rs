@@ -185,6 +185,55 @@ fn a_filtered_part_can_still_be_changed() {
 }
 
 #[test]
+fn css_for_other_places_is_left_out_and_what_is_not_known_is_named() {
+    let styled = |sheet: &str| drawn(&format!("{sheet}{}", square("fill='lime'")));
+    styled("<style media='print'>rect { fill: red }</style>").has(9, 9, "#00ff00").quietly();
+    let ruled = |rules: &str| styled(&format!("<style>{rules}</style>"));
+    ruled("@media not (prefers-color-scheme: dark) { rect { fill: red } }")
+        .has(9, 9, "#ff0000")
+        .quietly();
+    ruled("rect { fill: rebeccapurple }").has(9, 9, "#663399").quietly();
+    ruled("rect { fill: initial }").has(9, 9, "#000000").quietly();
+    ruled("@media (min-width: 1px) { rect { fill: red } }").warns("(min-width: 1px)");
+    ruled("svg { rect { fill: red } }").warns("nested in `svg`");
+    ruled("rect:not(:hover) { fill: red }").warns(":not(:hover)");
+    ruled("svg { color-scheme: dark }").warns("color-scheme");
+    ruled("rect { offset-path: circle(9px) }").warns("offset-path");
+    drawn("<path style='d: path(\"M0 0H40V40z\")'/>").has(30, 5, "#000000").quietly();
+    drawn("<foreignObject><p style='background: conic-gradient(red, blue)'/></foreignObject>")
+        .warns("picture");
+}
+
+#[test]
+fn a_use_with_variables_may_be_circular_or_show_a_gradient() {
+    let circle = format!("<g id='a' style='--x: 1'>{}<use href='#a'/></g>", square("fill='red'"));
+    drawn(&circle).has(9, 9, "#ff0000");
+    let gradient = "<linearGradient id='g'><stop stop-color='var(--c)'/></linearGradient>";
+    let symbol = format!("<symbol id='s'>{gradient}{}</symbol>", square("fill='url(#g)'"));
+    drawn(&format!("{symbol}<use href='#s' style='--c: lime'/>")).warns("`--c`");
+}
+
+#[test]
+fn an_icons_colour_leaves_its_masks_alone() {
+    let script = "Stage { width: 40, height: 40, content: Svg { src: 'a.svg', color: red } }";
+    let mask =
+        format!("<mask id='m'>{}<circle cx='20' cy='20' r='9'/></mask>", square("fill='white'"));
+    let icon = render(script, svg(&(mask + &square("mask='url(#m)'"))));
+    icon.has(20, 20, "#ffffff").has(2, 2, "#ff0000").quietly();
+}
+
+#[test]
+fn a_colour_that_moves_does_not_multiply_the_images() {
+    let folder = Folder::with(
+        "var art = Svg { src: 'a.svg', color: red }; Stage { content: art }; art.color => blue dur 3f",
+    );
+    folder.copy_in(&common::project("tests/cases/scene/parts"));
+    folder.write("a.svg", svg(&(square("") + "<image href='halves.png' width='9' height='9'/>")));
+    folder.anim("render scene.anim -o out.json").succeeded();
+    assert_eq!(folder.text("out.json").matches("data:image").count(), 1);
+}
+
+#[test]
 fn patterns_nest() {
     let paper = "<pattern id='i' patternUnits='userSpaceOnUse' width='4' height='4'>
             <rect width='2' height='4' fill='red'/></pattern>

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::base::diagnostic::Fallible;
-use crate::io::atomic::{check_writable, write_file};
+use crate::io::atomic::{AtomicFile, write_file};
 use crate::io::files::Files;
 use crate::io::inputs::Inputs;
 
 /// To be asked before the user plays.
 pub fn check_destination(path: &Path, files: &Files) -> Fallible<()> {
-    Inputs::of(files).protect_from(path).and_then(|()| check_writable(path))
+    Inputs::of(files).protect_from(path)?;
+    AtomicFile::new(path).map(drop)
 }
 
 /// If the script has come to read `path` meanwhile, the recording goes beside it.

@@ -23,6 +23,19 @@ pub fn check_with_threads(more: u64, threads: usize) -> Fallible<()> {
     LIMIT.get().map_or(Ok(()), |limit| limit(more, threads))
 }
 
+/// Hands freed memory back to the system. glibc keeps it in the heap of the thread that took it,
+/// so that without this a slide show drawn on eight threads takes half as much again.
+pub fn release() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        #[expect(unsafe_code, reason = "it takes no pointer, and may be called from any thread")]
+        unsafe extern "C" {
+            safe fn malloc_trim(spare_bytes: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 /// Adds up what small pieces of work are about to take, and checks whenever that comes to much.
 #[derive(Default)]
 pub struct Meter(usize);

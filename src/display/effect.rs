@@ -56,6 +56,19 @@ impl Effect {
         Some(self.spread(own, transform))
     }
 
+    /// From where the items' ink can reach `view`. Both are after `transform`. `None` is anywhere.
+    pub fn sources(&self, view: Rect, transform: Affine) -> Option<Rect> {
+        let reach = match self {
+            Effect::Blur(blur) => 3.0 * blur,
+            Effect::Shadow { offset, blur, .. } => 3.0 * blur + offset.hypot(),
+            Effect::Filter(filter) => filter.reach(),
+            Effect::Tiles(_) => return None,
+        };
+        // A wide blur is drawn on a coarse grid, which reaches further.
+        let reach = 1.5 * reach * transform.spectral_norm() + 4.0;
+        Some(view.inflate(reach, reach))
+    }
+
     /// Where its ink can be, if that of the items is in `own`. Both are after `transform`.
     pub fn spread(&self, own: Rect, transform: Affine) -> Rect {
         let [a, b, c, d, ..] = transform.as_coeffs();

@@ -221,6 +221,11 @@ impl Encoder {
             Err(error) => files::reason(&error),
         };
         let quoted: String = said.lines().take(8).map(|line| format!("\n  | {line}")).collect();
+        if said.contains("alloc") {
+            let message = format!("`ffmpeg` is over the limit of memory that it may have{quoted}");
+            let help = "allow more memory, make the picture smaller with `--scale`, or export `.gif`, `.apng` or `.png`";
+            return Err(Diagnostic::error(message).help(help));
+        }
         Err(Diagnostic::error(format!("`ffmpeg` failed ({status}){quoted}"))
             .maybe_help(self.codec.advice(&said)))
     }

@@ -8,6 +8,19 @@ use super::layers::{Region, affordable_share};
 use super::painter::Painter;
 use crate::display::{Filter, Item, axis_scales, with_primitives};
 
+/// A filter that would need more is drawn smaller, and enlarged.
+const MOST_BYTES: f64 = 200e6;
+
+/// The source, the copy that is laid on the canvas, and the results that are kept at one time.
+fn bytes_per_pixel(filter: &Filter) -> f64 {
+    4.0 * (filter.graph.nodes().len() + 2).min(6) as f64
+}
+
+/// About what it takes to filter so many pixels.
+pub fn bytes_for(filter: &Filter, pixels: Size) -> usize {
+    (bytes_per_pixel(filter) * pixels.area()).min(MOST_BYTES) as usize
+}
+
 impl Painter {
     /// A filter knows only scales, so any turn or skew is done to its result.
     pub fn filtered(&mut self, filter: &Filter, items: &[Item], transform: Affine) {
@@ -19,7 +32,8 @@ impl Painter {
         let needed = view.inflate(reach, reach).intersect(filter.region());
         let sharp = axis_scales(transform);
         let pixels = Size::new(needed.width() * sharp.x, needed.height() * sharp.y);
-        let scale = sharp * affordable_share(pixels);
+        let share = (MOST_BYTES / bytes_per_pixel(filter) / pixels.area()).sqrt();
+        let scale = sharp * affordable_share(pixels).min(share);
         let upright = Affine::scale_non_uniform(scale.x, scale.y);
         // Its pixels are the canvas's if they can be. Else they go with it, so that it does not shimmer.
         let (upright, rest) = match upright.with_translation(transform.translation()) == transform {

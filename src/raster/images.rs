@@ -8,10 +8,12 @@ use std::sync::{Arc, Mutex};
 use kurbo::{Affine, Rect};
 use vello_cpu::Pixmap;
 
+use super::filters;
 use super::paints::scaled;
 use crate::base::diagnostic::Fallible;
-use crate::base::{limits, locked};
-use crate::display::{Bitmap, Content, Image, Item, Pixels};
+use crate::base::memory::Meter;
+use crate::base::{limits, locked, memory};
+use crate::display::{Bitmap, Content, Effect, Image, Item, Pixels};
 
 const MOST_HALVINGS: u32 = 14;
 /// Images with more pixels are decoded one at a time, however many threads draw.
@@ -61,16 +63,18 @@ impl LoadedImages {
                     if let Some(mask) = &group.mask {
                         self.add(&mask.items, transform, view)?;
                     }
-                    // An effect may bring into view what is outside it.
-                    let is_near =
-                        |view| item.content.ink(transform).is_some_and(|it| it.overlaps(view));
-                    match group.effect {
-                        None => self.add(&group.items, transform, view),
-                        Some(_) if view.is_none_or(is_near) => {
-                            self.add(&group.items, transform, None)
-                        }
-                        Some(_) => Ok(()),
+                    let Some(effect) = &group.effect else {
+                        return self.add(&group.items, transform, view);
+                    };
+                    let ink = item.content.ink(transform).unwrap_or_default();
+                    let seen = view.map_or(ink, |view| ink.intersect(view));
+                    if seen.area() <= 0.0 {
+                        return Ok(());
                     }
+                    if let Effect::Filter(filter) = effect {
+                        Meter::default().take(filters::bytes_for(filter, seen.size()))?;
+                    }
+                    self.add(&group.items, transform, effect.sources(seen, transform))
                 })?,
                 Content::Shape(_) => {}
             }
@@ -123,7 +127,10 @@ fn reduced(bitmap: &Bitmap, halvings: u32) -> Fallible<Arc<Pixmap>> {
         }
     };
     let pixmap = Arc::new(pixmap);
-    locked(&CACHE).insert((ticket.serial, halvings), pixmap.clone());
+    let has_evicted = locked(&CACHE).insert((ticket.serial, halvings), pixmap.clone());
+    if has_evicted || bitmap.size().area() > LARGE {
+        memory::release();
+    }
     Ok(pixmap)
 }
 
@@ -173,21 +180,24 @@ impl Cache {
     }
 
     /// The least recently used go first. Dropping what a picture still holds would free nothing.
-    fn insert(&mut self, key: (u64, u32), pixmap: Arc<Pixmap>) {
+    /// Gives whether it was full.
+    fn insert(&mut self, key: (u64, u32), pixmap: Arc<Pixmap>) -> bool {
         self.uses += 1;
         self.bytes += pixmap.data_as_u8_slice().len();
         self.entries.insert(key, (pixmap, self.uses));
         if self.bytes <= limits::PIXEL_CACHE_BYTES {
-            return;
+            return false;
         }
         let idle = self.entries.iter().filter(|(_, (pixmap, _))| Arc::strong_count(pixmap) == 1);
         let mut idle: Vec<_> = idle.map(|(key, (_, last_use))| (*last_use, *key)).collect();
         idle.sort_unstable();
         for (_, key) in idle {
-            if self.bytes > limits::PIXEL_CACHE_BYTES {
+            // With room to spare, since releasing memory takes a while.
+            if self.bytes > limits::PIXEL_CACHE_BYTES / 8 * 7 {
                 self.remove(key);
             }
         }
+        true
     }
 
     fn remove(&mut self, key: (u64, u32)) {

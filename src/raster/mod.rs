@@ -44,7 +44,8 @@ impl Rasterizer {
         Rasterizer::on_threads(cores())
     }
 
-    /// Stretches `picture` over the whole canvas. It fails only if an image in view cannot be decoded.
+    /// Stretches `picture` over the whole canvas. It fails only if an image in view cannot be decoded,
+    /// or if there is no memory for a filter.
     pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) -> Fallible<()> {
         self.images = load_images(picture, canvas.size())?;
         if !self.direct.draw(picture, to_canvas(picture, canvas), canvas, self.threads) {

@@ -1,17 +1,16 @@
 //! Masks by brightness as masks by opacity, which are all that Lottie's players on phones have.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use kurbo::Rect;
 
+use super::derived;
 use super::film::{Body, Group, Layer, Mask, MaskKind, Stack};
 use super::forms::{has_both_paints, recolored};
 use super::precision::placed_ink;
 use super::series::{Presence, Series};
-use crate::base::diagnostic::Fallible;
 use crate::base::limits;
-use crate::display::{Bitmap, EncodedImage, Paint, PixelSource, Pixels, Shape};
-use crate::export::still;
+use crate::display::{Bitmap, Paint, Shape};
 use crate::motion::color::Color;
 
 /// Each turn from white to black is a matte around all before it, which players draw off screen.
@@ -61,16 +60,7 @@ fn erased(layers: Vec<Layer>, erasers: Vec<Layer>, presence: &Presence) -> Vec<L
 
 fn body_as_alpha(body: &Body, presence: &Presence) -> Option<Body> {
     let group = match body {
-        Body::Image(bitmap, sampling) => {
-            let bitmap = Bitmap {
-                width: bitmap.width,
-                height: bitmap.height,
-                is_opaque: false,
-                source: Box::new(Brightness(bitmap.clone())),
-                prepared: OnceLock::new(),
-            };
-            return Some(Body::Image(Arc::new(bitmap), *sampling));
-        }
+        Body::Image(bitmap, sampling) => return Some(Body::Image(brightness(bitmap), *sampling)),
         // The stroke lies over the fill.
         Body::Shape(shapes) if shapes.values().any(has_both_paints) && !is_all(body, 1.0) => {
             let part = |shapes: Series<Shape>| Layer::piece(presence.clone(), Body::Shape(shapes));
@@ -121,30 +111,11 @@ fn luminance(Color([red, green, blue, _]): Color) -> f32 {
 }
 
 /// White, and as opaque as an image is bright.
-struct Brightness(Arc<Bitmap>);
-
-impl Brightness {
-    fn rgba(&self) -> Fallible<Vec<u8>> {
-        let (bytes, channels) = match self.0.source.decode()? {
-            Pixels::Rgb(bytes) => (bytes, 3),
-            Pixels::Rgba(bytes) => (bytes, 4),
-        };
-        let pixels = bytes.chunks_exact(channels).flat_map(|pixel| {
-            let share = luminance(Color::from_bytes([pixel[0], pixel[1], pixel[2], 255]));
-            [255, 255, 255, (share * f32::from(*pixel.get(3).unwrap_or(&255))).round() as u8]
-        });
-        Ok(pixels.collect())
-    }
-}
-
-impl PixelSource for Brightness {
-    fn decode(&self) -> Fallible<Pixels> {
-        self.rgba().map(Pixels::Rgba)
-    }
-
-    fn encode(&self) -> Fallible<EncodedImage> {
-        let size = (self.0.width, self.0.height);
-        let bytes = still::encode_straight(&self.rgba()?, size, png::Compression::Balanced)?;
-        Ok(EncodedImage { media_type: "image/png", bytes: bytes.into() })
-    }
+fn brightness(bitmap: &Arc<Bitmap>) -> Arc<Bitmap> {
+    let white = |&pixel: &[u8; 4]| {
+        let share = luminance(Color::from_bytes(pixel));
+        [255, 255, 255, (share * f32::from(pixel[3])).round() as u8]
+    };
+    let size = (bitmap.width, bitmap.height);
+    derived::bitmap(bitmap, size, move |pixels| pixels.iter().flat_map(white).collect())
 }

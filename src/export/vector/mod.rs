@@ -2,6 +2,7 @@
 //! and each property of those is fitted with few keys.
 
 mod curve;
+mod derived;
 mod easing;
 mod film;
 mod fit;

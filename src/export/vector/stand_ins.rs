@@ -1,13 +1,13 @@
 //! Replaces what Lottie cannot say with something that it can, and that looks the same.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::Fallible;
+use super::derived;
 use crate::base::limits;
-use crate::display::{Bitmap, Content, Effect, EncodedImage, Item, PixelSource, Pixels, Sampling};
-use crate::export::{Format, still};
+use crate::display::{Bitmap, Content, Effect, Item, Sampling};
+use crate::export::Format;
 
 /// A pattern that comes to more shapes stays as it is, and is left out with a warning.
 const MOST_TILED_SHAPES: usize = 50_000;
@@ -18,12 +18,6 @@ pub struct StandIns {
     are_needed: bool,
     /// By the address of the original, which each keeps alive.
     enlarged: FxHashMap<usize, Arc<Bitmap>>,
-}
-
-/// Each pixel as a square of many, which stays hard however a player smooths it.
-struct Enlarged {
-    original: Arc<Bitmap>,
-    factor: u32,
 }
 
 impl StandIns {
@@ -67,48 +61,17 @@ fn leaves(items: &[Item]) -> usize {
     items.iter().map(count).sum()
 }
 
+/// Each pixel as a square of many, which stays hard however a player smooths it.
 fn enlarged(original: &Arc<Bitmap>) -> Arc<Bitmap> {
     let factor =
         (LONGEST_ENLARGED_SIDE / original.width.max(original.height)).min(MOST_ENLARGEMENT);
     if factor < 2 {
         return original.clone();
     }
-    Arc::new(Bitmap {
-        width: original.width * factor,
-        height: original.height * factor,
-        is_opaque: original.is_opaque,
-        source: Box::new(Enlarged { original: original.clone(), factor }),
-        prepared: OnceLock::new(),
+    let size = (original.width * factor, original.height * factor);
+    let (width, factor) = (original.width as usize, factor as usize);
+    derived::bitmap(original, size, move |pixels| {
+        let widened = |row: &[[u8; 4]]| Vec::from_iter(row.iter().flat_map(|it| it.repeat(factor)));
+        pixels.chunks(width).flat_map(|row| widened(row).repeat(factor)).collect()
     })
-}
-
-impl Enlarged {
-    fn rgba(&self) -> Fallible<Vec<u8>> {
-        let pixels: Vec<[u8; 4]> = match self.original.source.decode()? {
-            Pixels::Rgb(bytes) => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[red, green, blue]| [red, green, blue, 255])
-                .collect(),
-            Pixels::Rgba(bytes) => bytes.as_chunks().0.to_vec(),
-        };
-        let factor = self.factor as usize;
-        let rows = pixels.chunks(self.original.width as usize).flat_map(|row| {
-            row.iter().flat_map(|pixel| pixel.repeat(factor)).collect::<Vec<_>>().repeat(factor)
-        });
-        Ok(rows.collect())
-    }
-}
-
-impl PixelSource for Enlarged {
-    fn decode(&self) -> Fallible<Pixels> {
-        self.rgba().map(Pixels::Rgba)
-    }
-
-    fn encode(&self) -> Fallible<EncodedImage> {
-        let size = (self.original.width * self.factor, self.original.height * self.factor);
-        let bytes = still::encode_straight(&self.rgba()?, size, png::Compression::Balanced)?;
-        Ok(EncodedImage { media_type: "image/png", bytes: bytes.into() })
-    }
 }

@@ -105,8 +105,9 @@ impl Shown {
             return Ok(drawing.clone());
         }
         let assets = &reader.scene.assets;
-        let drawing =
-            assets.load_afresh(&svg, name, |file| svg::decode(file, name, Some(color)))?;
+        let drawing = assets.load_afresh(&svg, name, |file| {
+            svg::decode_in_color(file, name, color, &self.drawing)
+        })?;
         // Parts are known by their number, and the file may just have been saved again.
         let is_alike = drawing.figures.len() == self.drawing.figures.len();
         let drawing = if is_alike { Arc::new(drawing) } else { self.drawing.clone() };
@@ -184,7 +185,7 @@ fn shown(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rc<Shown>> {
     if let Some(shown) = cache.0.borrow().get(&name) {
         return Ok(shown.clone());
     }
-    let drawing = reader.scene.assets.load(node, &name, |file| svg::decode(file, &name, None))?;
+    let drawing = reader.scene.assets.load(node, &name, |file| svg::decode(file, &name))?;
     for problem in &drawing.problems {
         let warning = Diagnostic::warning(format!("`{name}` {problem}"));
         reader.context.warn(warning.at(node.span()));

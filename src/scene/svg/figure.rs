@@ -1,6 +1,7 @@
 //! An SVG as a tree of figures, all in the coordinates of the whole drawing, so that moving a part
 //! by 10 means the same however deep in transformed groups it lies.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use kurbo::{Affine, Rect, Size};
@@ -26,8 +27,10 @@ pub struct Drawing {
     pub figures: Vec<Figure>,
     /// What the file asks for and does not get, each as what follows its name in a sentence.
     pub problems: Vec<String>,
-    /// By the address of their bytes. `None` if they are damaged.
-    images: FxHashMap<usize, Option<ImageFile>>,
+    /// By a hash of their bytes. `None` if they are damaged.
+    images: FxHashMap<u64, Option<Arc<ImageFile>>>,
+    /// Those hashes, by the address of the bytes.
+    hashes: FxHashMap<usize, u64>,
     markups: Markups,
     made: usize,
     /// How many of those have a blend mode.
@@ -46,12 +49,18 @@ pub struct Figure {
 }
 
 impl Drawing {
-    pub fn new(tree: &usvg::Tree, problems: Vec<String>) -> Fallible<Drawing> {
+    /// It shares the images that it has in common with `earlier`.
+    pub fn new(
+        tree: &usvg::Tree,
+        problems: Vec<String>,
+        earlier: Option<&Drawing>,
+    ) -> Fallible<Drawing> {
         let mut drawing = Drawing {
             size: Size::new(tree.size().width().into(), tree.size().height().into()),
             figures: Vec::new(),
             problems,
-            images: FxHashMap::default(),
+            images: earlier.map(|it| it.images.clone()).unwrap_or_default(),
+            hashes: FxHashMap::default(),
             markups: filters::markups(tree),
             made: 0,
             blended: 0,
@@ -72,7 +81,7 @@ impl Drawing {
             Content::Shape(shape) => size_of_val(shape.geometry.outline().path.elements()),
             Content::Image(..) | Content::Group(_) => 0,
         };
-        let bitmaps = self.images.values().flatten().map(Asset::bytes);
+        let bitmaps = self.images.values().flatten().map(|image| image.bytes());
         self.made * size_of::<Figure>()
             + self.figures.iter().map(outline).chain(bitmaps).sum::<usize>()
     }
@@ -285,14 +294,17 @@ impl Drawing {
             }
             PNG(bytes) | JPEG(bytes) | WEBP(bytes) | GIF(bytes) => bytes,
         };
-        let file = self.images.entry(Arc::as_ptr(bytes).addr()).or_insert_with(|| {
+        let hash = self.hashes.entry(Arc::as_ptr(bytes).addr());
+        let hash =
+            *hash.or_insert_with(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes));
+        let file = self.images.entry(hash).or_insert_with(|| {
             let file = ImageFile::embedded(bytes, "image");
             let file = file.and_then(|file| file.check_pixels().map(|()| file));
             let faults = file.as_ref().map_or_else(std::slice::from_ref, |file| &file.warnings);
             let described =
                 |fault: &Diagnostic| fault.message.replace("`image`", "has an image that");
             self.problems.extend(faults.iter().map(described));
-            file.ok()
+            file.ok().map(Arc::new)
         });
         let Some(bitmap) = file.as_ref().map(|file| file.bitmap.clone()) else { return Ok(None) };
         let own =

@@ -61,7 +61,13 @@ pub fn as_text(
     let has_words =
         |node: &Node| node.is_text() && node.text().is_some_and(|it| !it.trim().is_empty());
     let Some(first_words) = object.descendants().find(has_words) else {
-        if object.descendants().any(|it| it.has_tag_name("img")) {
+        let is_painted = |it: Node| {
+            matches!(it.tag_name().name(), "img" | "svg" | "canvas" | "video")
+                || it.attribute("style").is_some_and(|style| {
+                    ["gradient(", "url(", "backdrop-filter"].iter().any(|it| style.contains(it))
+                })
+        };
+        if object.descendants().skip(1).any(is_painted) {
             problems.push("is drawn without the picture in a `foreignObject`".into());
         }
         return String::new();

@@ -16,9 +16,20 @@ use super::assets::{Asset, AssetFile};
 use crate::base::diagnostic::Fallible;
 use crate::motion::color::Color;
 
-pub fn decode(file: &AssetFile, name: &str, color: Option<Color>) -> Fallible<Drawing> {
-    let (tree, problems) = parse::parse(file, name, color)?;
-    Drawing::new(&tree, problems)
+pub fn decode(file: &AssetFile, name: &str) -> Fallible<Drawing> {
+    let (tree, problems) = parse::parse(file, name, None)?;
+    Drawing::new(&tree, problems, None)
+}
+
+/// `plain` is the same file with no colour given.
+pub fn decode_in_color(
+    file: &AssetFile,
+    name: &str,
+    color: Color,
+    plain: &Drawing,
+) -> Fallible<Drawing> {
+    let (tree, problems) = parse::parse(file, name, Some(color))?;
+    Drawing::new(&tree, problems, Some(plain))
 }
 
 impl Asset for Drawing {

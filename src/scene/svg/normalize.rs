@@ -19,6 +19,9 @@ const XML: &str = "http://www.w3.org/XML/1998/namespace";
 /// Programs ask for it to tell whether `foreignObject` is drawn, and write an apology if not.
 const EXTENSIBILITY: &str = "http://www.w3.org/TR/SVG11/feature#Extensibility";
 
+const RESOURCES: [&str; 7] =
+    ["linearGradient", "radialGradient", "pattern", "filter", "mask", "clipPath", "marker"];
+
 /// `color` is what `currentColor` means, and fills what the file gives no fill.
 pub fn normalize(
     document: &Document,
@@ -77,6 +80,12 @@ struct Around {
     font: Font,
     depth: usize,
     is_definition: bool,
+    /// Whether others refer to it or to what it is in, and so see the original and no copy.
+    is_resource: bool,
+    /// Whether its fill is the one that `color` gives to what has none.
+    has_given_fill: bool,
+    /// What it lies in a copy of, innermost last.
+    copied: Rc<[NodeId]>,
 }
 
 fn is_svg(element: &Node) -> bool {
@@ -105,7 +114,13 @@ impl<'a> Writer<'a> {
         let earlier_problems = self.problems.len();
         let mut style = Style::of(element, &self.sheet, &around.variables, self.problems);
         let name = element.tag_name().name();
-        let inner = Around {
+        let has_own_fill = element.has_attribute("fill") || style.get("fill").is_some();
+        let is_root = around.depth == 0;
+        let mut inner = Around {
+            is_resource: around.is_resource || RESOURCES.contains(&name),
+            has_given_fill: !has_own_fill
+                && (around.has_given_fill || is_root && self.color.is_some()),
+            copied: around.copied.clone(),
             is_definition: around.is_definition || matches!(name, "defs" | "symbol"),
             variables: style.variables.clone(),
             font: around.font.inside(element, &style),
@@ -127,12 +142,15 @@ impl<'a> Writer<'a> {
             }
             _ => self.text += &format!("<{name}"),
         }
-        let is_root = around.depth == 0;
         if is_root {
             self.text += &format!(" xmlns=\"{SVG}\" xmlns:xlink=\"{XLINK}\"");
             self.root_variables = Some(inner.variables.clone());
             self.apply_color(element, &mut style);
             apply_background(&mut style);
+        }
+        // What has no fill in a mask is black, and cuts a hole.
+        if name == "mask" && std::mem::take(&mut inner.has_given_fill) {
+            style.declarations.push(("fill".into(), "black".into()));
         }
         let mut overrides = style.take_geometry(element);
         overrides.extend(id.map(|id| ("id".into(), id)));
@@ -142,7 +160,7 @@ impl<'a> Writer<'a> {
             self.attribute("style", &style);
         }
         self.text.push('>');
-        if inner.is_definition && !self.is_copying {
+        if inner.is_definition && !inner.is_resource && !self.is_copying {
             let own = self.problems.drain(earlier_problems..);
             self.problems_of_definitions.extend(own.map(|problem| (element, problem)));
         }
@@ -220,12 +238,15 @@ impl<'a> Writer<'a> {
         let href = element.attribute("href").or(element.attribute((XLINK, "href")));
         let id = href.filter(|_| element.has_tag_name("use"))?.trim().strip_prefix('#')?;
         let shown = *self.by_id.get(id).filter(|it| is_svg(it))?;
-        let needs_copy = !Rc::ptr_eq(self.root_variables.as_ref()?, &inner.variables);
+        let is_circle =
+            inner.copied.contains(&shown.id()) || element.ancestors().any(|it| it == shown);
+        let needs_copy = !is_circle && !Rc::ptr_eq(self.root_variables.as_ref()?, &inner.variables);
         *self.shown_by_copy.entry(shown.id()).or_insert(true) &= needs_copy;
         if !needs_copy {
             return None;
         }
-        self.copies.push((shown, inner.clone()));
+        let copied = inner.copied.iter().copied().chain([shown.id()]).collect();
+        self.copies.push((shown, Around { copied, ..inner.clone() }));
         Some(copy_id(self.copies.len() - 1))
     }
 

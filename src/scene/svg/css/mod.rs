@@ -37,6 +37,7 @@ const DRAWN: &[&str] = &[
     "translate",
     "rotate",
     "scale",
+    "offset-path",
 ];
 
 /// What CSS may say of a shape in place of an attribute.
@@ -81,7 +82,12 @@ impl Style {
         let is_geometry = |(name, value): &mut (String, String)| {
             is_shape && GEOMETRY.contains(&name.as_str()) && value != "auto"
         };
-        self.declarations.extract_if(.., is_geometry).collect()
+        let mut geometry: FxHashMap<_, _> = self.declarations.extract_if(.., is_geometry).collect();
+        for (name, value) in self.declarations.extract_if(.., |(name, _)| name == "d") {
+            let data = value.strip_prefix("path(").and_then(|it| it.strip_suffix(')'));
+            geometry.insert(name, data.unwrap_or_default().trim().trim_matches(['"', '\'']).into());
+        }
+        geometry
     }
 
     /// As a `style` attribute. usvg reads one only as far as the first thing that it does not know.

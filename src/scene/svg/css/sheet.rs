@@ -28,7 +28,14 @@ impl<'a> Sheet<'a> {
         for element in document.descendants().filter(is_css) {
             let text: String =
                 element.children().filter(Node::is_text).filter_map(|it| it.text()).collect();
-            rules.add(&syntax::without_comments(&text), 0, problems);
+            let text = syntax::without_comments(&text);
+            if holds(
+                &format!("@media {}", element.attribute("media").unwrap_or_default()),
+                &text,
+                problems,
+            ) {
+                rules.add(&text, 0, problems);
+            }
         }
         rules
     }
@@ -37,7 +44,8 @@ impl<'a> Sheet<'a> {
         let mut rules = Vec::new();
         for (selectors, declarations) in &written.0 {
             for text in syntax::split(selectors, b',') {
-                let is_for_a_page = ["::", ":focus", ":hover"].iter().any(|it| text.contains(it));
+                let is_for_a_page = ["::", ":focus", ":hover"].iter().any(|it| text.contains(it))
+                    && !text.contains(":not(");
                 match Selector::parse(text) {
                     Some(selector) => rules.push((selector, &declarations[..])),
                     None if is_for_a_page => {}
@@ -73,23 +81,43 @@ impl Rules {
                 problems.push("is drawn without the style sheet that it imports".into());
             } else if !prelude.starts_with('@') {
                 let selectors = prelude.replace(":root", &format!("[{ROOT}]"));
+                if syntax::rules(block).any(|(_, nested)| draws(nested)) {
+                    problems.push(format!("is drawn without the CSS rules nested in `{prelude}`"));
+                }
                 self.0.push((selectors, syntax::declarations(block).collect()));
-            } else if depth < limits::NESTING && holds_on_a_light_screen(prelude) {
+            } else if depth < limits::NESTING && holds(prelude, block, problems) {
                 self.add(block, depth + 1, problems);
             }
         }
     }
 }
 
-fn holds_on_a_light_screen(at_rule: &str) -> bool {
+/// Whether the rules in `block` count on a light screen. What cannot be told is a problem.
+fn holds(at_rule: &str, block: &str, problems: &mut Vec<String>) -> bool {
     let text = at_rule.to_ascii_lowercase().replace(char::is_whitespace, "");
-    let holds = |query: &str| {
-        let mut conditions = query.trim_start_matches("only").split("and");
-        conditions.all(|it| matches!(it, "" | "all" | "screen" | "(prefers-color-scheme:light)"))
+    let Some(queries) = text.strip_prefix("@media") else {
+        return text.starts_with("@layer") || text.starts_with("@supports(");
     };
-    text.starts_with("@layer")
-        || text.starts_with("@supports(")
-        || text.strip_prefix("@media").is_some_and(|queries| queries.split(',').any(holds))
+    let condition = |text: &str| match text {
+        "" | "all" | "screen" | "(prefers-color-scheme:light)" => Some(true),
+        "print" | "(prefers-color-scheme:dark)" | "(forced-colors:active)" => Some(false),
+        _ => None,
+    };
+    let query = |text: &str| {
+        let (is_denied, text) = text.strip_prefix("not").map_or((false, text), |rest| (true, rest));
+        let conditions = text.trim_start_matches("only").split("and").map(condition);
+        Some(Option::<Vec<_>>::from_iter(conditions)?.iter().all(|it| *it) != is_denied)
+    };
+    let answers = Vec::from_iter(queries.split(',').map(query));
+    let holds = answers.contains(&Some(true));
+    if !holds && answers.contains(&None) && syntax::rules(block).any(|(_, it)| draws(it)) {
+        problems.push(format!("is drawn without its CSS rules for `{at_rule}`"));
+    }
+    holds
+}
+
+fn draws(block: &str) -> bool {
+    syntax::declarations(block).any(|it| super::is_drawn(&it.name) || it.name.starts_with("--"))
 }
 
 struct Element<'a>(Node<'a, 'a>);

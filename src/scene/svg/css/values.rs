@@ -103,10 +103,7 @@ fn evaluate(
             _ => {
                 let call =
                     format!("{name}({})", evaluate(arguments, variables, budget, depth + 1)?);
-                color::parse_color(&call).map_or(call, |color| {
-                    let bytes = color.to_alpha_color::<Srgb>().to_rgba8().to_u8_array();
-                    format!("#{:08x}", u32::from_be_bytes(bytes))
-                })
+                as_hex(&call).unwrap_or(call)
             }
         };
         text = after;
@@ -114,12 +111,18 @@ fn evaluate(
     Ok(plain + text)
 }
 
+fn as_hex(color: &str) -> Option<String> {
+    let color = color::parse_color(color).ok()?.to_alpha_color::<Srgb>();
+    Some(format!("#{:08x}", u32::from_be_bytes(color.to_rgba8().to_u8_array())))
+}
+
 /// usvg passes over these without a word.
 fn is_beyond_usvg(property: &str, value: &str) -> bool {
     match property {
         "transform-box" => value != "view-box",
+        "color-scheme" => value.contains("dark") && !value.contains("light"),
         "vector-effect" | "backdrop-filter" | "text-transform" | "mask-image" | "translate"
-        | "rotate" | "scale" => value != "none",
+        | "rotate" | "scale" | "offset-path" => value != "none",
         _ => false,
     }
 }
@@ -138,13 +141,18 @@ fn checked(property: &str, value: String) -> Result<Option<String>, Fault> {
     };
     Ok(match lower_case.as_str() {
         _ if !is_paint && !is_color => Some(value),
-        "" | "initial" | "revert" => None,
+        "" | "revert" => None,
+        "initial" => Some(match property {
+            "stroke" => "none".into(),
+            "lighting-color" => "white".into(),
+            _ => "black".into(),
+        }),
         "currentcolor" if property == "color" => Some("inherit".into()),
         "inherit" | "unset" => Some("inherit".into()),
         "none" if is_paint => Some(lower_case),
         "currentcolor" => Some(value),
         _ if is_paint && svgtypes::Paint::from_str(&value).is_ok() => Some(value),
         _ if svgtypes::Color::from_str(&value).is_ok() => Some(value),
-        _ => return Err(Fault::Invalid),
+        _ => Some(as_hex(&value).ok_or(Fault::Invalid)?),
     })
 }
