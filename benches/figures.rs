@@ -32,7 +32,7 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 10] = [
+    let sections: [(&str, Section); 11] = [
         ("draw", draw),
         ("window", window),
         ("scripts", scripts),
@@ -40,6 +40,7 @@ fn main() {
         ("export", export),
         ("rivals", rivals),
         ("memory", memory),
+        ("images", images),
         ("reload", reload),
         ("growth", growth),
         ("sizes", sizes),
@@ -226,6 +227,33 @@ fn memory(folder: &Folder) {
             "| {name} | {short:.0} | {:.0} |",
             peak_memory(folder, &format!("render {script} -o out.mp4"))
         );
+    }
+}
+
+/// A flip-book of 720p frames, and 24-megapixel photos that fade in over each other at 1080p.
+fn images(folder: &Folder) {
+    let flip_book = "Stage { width: 1280, height: 720, fps: 30, duration: COUNT * 1f
+        content: Image { src: bind '{min(round(now / 1f), COUNT - 1)}.jpg' } }";
+    let photos =
+        "var all = for (i in [0..<COUNT]) Image { src: '{i}.jpg', width: 1920, opacity: 0 }
+        Stage { width: 1920, height: 1080, fps: 10, content: all }
+        for (photo in all) { photo.opacity => 1 dur 200ms }";
+    println!("| peak MB | two jobs | ten times as many | eight jobs |\n| --- | --- | --- | --- |");
+    for (name, script, count, (width, height)) in
+        [("frames", flip_book, 600, (1280, 720)), ("photos", photos, 30, (6000, 4000))]
+    {
+        let path = |name: &str| folder.path().join(name);
+        let shade = |x: u32, y: u32| [x / 8, y / 8, (x + y) / 16].map(|it| it as u8).into();
+        image::RgbImage::from_fn(width, height, shade).save(path("first.jpg")).unwrap();
+        for index in 0..10 * count {
+            let _ = std::fs::remove_file(path(&format!("{index}.jpg")));
+            std::fs::copy(path("first.jpg"), path(&format!("{index}.jpg"))).unwrap();
+        }
+        let [few, many, wide] = [(count, 2), (10 * count, 2), (count, 8)].map(|(count, jobs)| {
+            folder.write("images.anim", script.replace("COUNT", &count.to_string()));
+            peak_memory(folder, &format!("render images.anim -o - --format rgba --jobs {jobs}"))
+        });
+        println!("| {count} {name} | {few:.0} | {many:.0} | {wide:.0} |");
     }
 }
 

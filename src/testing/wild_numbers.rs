@@ -109,7 +109,7 @@ fn nothing_that_a_script_reads_is_nan() {
         let shape =
             ["bounds", "bounds.width", "pivot", "length", "pointAlong(0.3)", "pointAt(0.3)"];
         for attribute in class.main_attributes() {
-            for value in ["INFINITY", "1.7e308"].iter().filter_map(|it| value_for(*attribute, it)) {
+            for value in ["INFINITY", "1.7e308"].iter().filter_map(|it| value_for(attribute, it)) {
                 let node = format!("{class} {{ {attribute}: {value}, scale: 1e9, rotate: 9 }}");
                 reads.extend(shape.map(|read| format!("{node}.{read}")));
             }

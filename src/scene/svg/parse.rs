@@ -109,7 +109,7 @@ fn text_of(bytes: &[u8], name: &str) -> Fallible<String> {
             .help("use `Image { src: … }` for it"));
     }
     if !bytes.starts_with(&[0x1f, 0x8b]) {
-        return text::decode(bytes, name).map(String::from);
+        return text::decode(bytes, name);
     }
     let mut unpacked = Vec::new();
     let mut reader = flate2::read::GzDecoder::new(bytes).take(limits::DATA_FILE_BYTES as u64 + 1);
@@ -120,7 +120,7 @@ fn text_of(bytes: &[u8], name: &str) -> Fallible<String> {
         let limit = limits::DATA_FILE_BYTES >> 20;
         return Err(Diagnostic::error(format!("`{name}` unpacks to over the limit of {limit} MB")));
     }
-    text::decode(&unpacked, name).map(String::from)
+    text::decode(&unpacked, name)
 }
 
 fn style_of(font: &usvg::Font) -> Style {

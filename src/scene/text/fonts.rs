@@ -149,12 +149,14 @@ pub fn data_of(key: FontKey) -> Option<FontData> {
 type FaceKey = (usize, u32, Variations);
 type Found = Option<(Rc<Face>, Match)>;
 
+type Fallbacks = FxHashMap<(char, Style), Option<Rc<Face>>>;
+
 /// The faces that one run has used.
 #[derive(Default)]
 pub struct Fonts {
     faces: RefCell<FxHashMap<FaceKey, Option<Rc<Face>>>>,
     by_name: RefCell<FxHashMap<(Rc<str>, Style), Found>>,
-    fallbacks: RefCell<FxHashMap<(char, Style), Option<Rc<Face>>>>,
+    fallbacks: RefCell<Fallbacks>,
 }
 
 impl Fonts {
