@@ -212,6 +212,7 @@ fn peak_memory(folder: &Folder, arguments: &str) -> f64 {
             .unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(2));
     }
+    assert!(child.wait().unwrap().success(), "{arguments}");
     peak / 1000.0
 }
 
