@@ -183,3 +183,12 @@ fn under_nohup_an_export_outlives_its_terminal() {
     assert!(export.wait().unwrap().success());
     assert_eq!(folder.names(), ["a.gif", "scene.anim"]);
 }
+
+#[test]
+fn fmt_leaves_data_alone() {
+    let folder = Folder::with("var  x=1\n");
+    folder.write("data.CSV", "2024-11-15;-3\n");
+    folder.anim("fmt data.CSV scene.anim").failed_with("`data.CSV` is not a script");
+    assert_eq!(folder.text("data.CSV"), "2024-11-15;-3\n");
+    assert_eq!(folder.text("scene.anim"), "var x = 1\n");
+}

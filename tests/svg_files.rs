@@ -197,6 +197,10 @@ fn css_for_other_places_is_left_out_and_what_is_not_known_is_named() {
     ruled("@media (min-width: 1px) { rect { fill: red } }").warns("(min-width: 1px)");
     ruled("svg { rect { fill: red } }").warns("nested in `svg`");
     ruled("rect:not(:hover) { fill: red }").warns(":not(:hover)");
+    ruled("[fill^=li][fill$='me'][fill*=im] { fill: red }").has(9, 9, "#ff0000").quietly();
+    ruled("[fill$=li] { fill: red }").has(9, 9, "#00ff00").quietly();
+    ruled("rect { filter: url(#gone) }").warns("no filter `#gone`");
+    drawn("<style>@font-face { font-family: A }</style><text>a</text>").warns("@font-face");
     ruled("svg { color-scheme: dark }").warns("color-scheme");
     ruled("rect { offset-path: circle(9px) }").warns("offset-path");
     drawn("<path style='d: path(\"M0 0H40V40z\")'/>").has(30, 5, "#000000").quietly();
@@ -220,6 +224,22 @@ fn an_icons_colour_leaves_its_masks_alone() {
         format!("<mask id='m'>{}<circle cx='20' cy='20' r='9'/></mask>", square("fill='white'"));
     let icon = render(script, svg(&(mask + &square("mask='url(#m)'"))));
     icon.has(20, 20, "#ffffff").has(2, 2, "#ff0000").quietly();
+}
+
+#[test]
+fn a_colour_that_reaches_nothing_is_a_warning() {
+    let script = "Stage { width: 40, height: 40, content: Svg { src: 'a.svg', color: red } }";
+    render(script, svg(&square("fill='gray'"))).warns("`color` changes nothing");
+}
+
+#[test]
+fn a_photo_that_is_stored_on_its_side_fills_its_box() {
+    let folder = Folder::with(SHOWS_IT);
+    folder.copy_in(&common::project("tests/cases/scene/parts"));
+    folder.write("a.svg", svg("<image href='turned.jpg' width='20' height='40'/>"));
+    folder.anim("render scene.anim -o out.png").succeeded();
+    let [top, bottom] = [2, 37].map(|y| folder.image("out.png").get_pixel(2, y).0);
+    assert!(are_near(top, [255, 0, 0, 255], 9) && are_near(bottom, [0, 0, 255, 255], 9));
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub const DATA_FILE_BYTES: usize = 256 << 20;
 /// Past each of these three, what is not in use is read or decoded again when it is needed.
 pub const KEPT_ASSET_FILE_BYTES: u64 = 32 << 20;
 pub const ASSET_CACHE_BYTES: usize = 96 << 20;
-pub const PIXEL_CACHE_BYTES: usize = 112 << 20;
+pub const PIXEL_CACHE_BYTES: usize = 96 << 20;
 pub const NODES_IN_A_FRAME: usize = 10_000_000;
 /// Each draws what is in it twice.
 pub const NESTED_SHADOWS: usize = 8;

@@ -213,6 +213,10 @@ fn paired(
             } else {
                 let help = from
                     .unit_advice(to)
+                    .or_else(|| {
+                        matches!(from, Value::Null)
+                            .then(|| format!("give it a value to start from; or, {jump}"))
+                    })
                     .unwrap_or_else(|| format!("both ends must be of one type; {jump}"));
                 Diagnostic::error(format!("cannot tween from {from_is} to {to_is}")).help(help)
             })

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use super::print;
 use crate::app::terminal;
-use crate::base::diagnostic::Failure;
+use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::source::Sources;
 use crate::io::rewrite::rewrite;
 use crate::io::scripts;
 use crate::syntax;
+
+/// Much data happens to parse as a script, and `anim fmt *` would rewrite it.
+const NOT_SCRIPTS: &str = "json csv tsv svg srt vtt md toml yaml yml ini css js py sh";
 
 /// Gives whether every file could be read and written, and with `only_checks` whether each was formatted already.
 pub fn fmt(paths: &[PathBuf], only_checks: bool) -> Result<bool, Failure> {
@@ -41,6 +44,13 @@ pub fn fmt(paths: &[PathBuf], only_checks: bool) -> Result<bool, Failure> {
 
 /// Its text before and after. A file with Windows line ends keeps them.
 fn formatted(path: &Path) -> Result<(String, String), Failure> {
+    let extension = path.extension().unwrap_or_default();
+    if NOT_SCRIPTS.split(' ').any(|other| extension.eq_ignore_ascii_case(other)) {
+        let message = format!("`{}` is not a script, so it is left alone", path.display());
+        return Err(Diagnostic::error(message)
+            .help("`anim fmt .` formats the scripts in a folder")
+            .into());
+    }
     let (old, source) = super::read_script_as_written(path)?;
     let mut sources = Sources::default();
     let source = Arc::new(source);

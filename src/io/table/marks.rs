@@ -141,6 +141,8 @@ fn by_other_columns(column: &Tally, file: &Witnesses) -> (Decimal, Certainty) {
     use Decimal::{Comma, Point};
     match (file.separator, file.points > 0, file.commas) {
         (b',', true, _) | (b',', _, 0) => (Point, Sure),
+        // Where semicolons separate, a point often groups thousands.
+        (b';', false, 0) if column.open_commas == 0 => (Point, Guessed),
         (_, false, 0) | (_, true, 1..) => (Point, Unknown),
         (b';', true, 0) if column.open_commas > 0 => (Point, Guessed),
         (_, true, 0) => (Point, Sure),

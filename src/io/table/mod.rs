@@ -158,9 +158,11 @@ impl Row<'_> {
         })
     }
 
-    /// A guess at the decimal mark is an error here.
+    /// A guess at the decimal mark is an error here, unless it reads `1.234` as a script does.
     pub fn number(&self, column: usize) -> Fallible<f64> {
-        if self.table.survey.marks[column].certainty == Certainty::Guessed {
+        let mark = self.table.survey.marks[column];
+        let is_as_in_a_script = mark.decimal == Decimal::Point && !self.cell(column).contains(',');
+        if mark.certainty == Certainty::Guessed && !is_as_in_a_script {
             self.check_one_reading(column)?;
         }
         let name = &self.table.columns[column];

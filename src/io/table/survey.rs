@@ -43,9 +43,12 @@ impl Survey {
             let is_one_cell = width > 1 && line.width() == 1;
             let may_be_note = is_one_cell && has_rows && first.contains(' ');
             let is_apart = line.follows_blank && !are_rows_spaced;
-            if may_be_note && (is_apart || line.is_comment() || tail.is_some()) {
-                let label = first.split(':').next().unwrap_or_default().to_lowercase();
-                let is_clear = tail.is_some() || FOOTER_LABELS.iter().any(|it| label.contains(it));
+            let has_footers_label = may_be_note
+                && first.split_once(':').is_some_and(|(label, _)| {
+                    FOOTER_LABELS.iter().any(|it| label.to_lowercase().contains(it))
+                });
+            let is_clear = tail.is_some() || has_footers_label;
+            if may_be_note && (is_apart || line.is_comment() || is_clear) {
                 let tail =
                     tail.get_or_insert(Tail { start: line.start, is_labelled: true, is_clear });
                 tail.is_clear |= is_clear;

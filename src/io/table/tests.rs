@@ -168,7 +168,8 @@ fn only_what_is_plainly_no_row_is_left_out() {
     );
     reads("a,b,c\nx,1,2\n\nSource: a survey", "a|b|c / x|1|2");
     warns("a,b,c\nx,1,2\n,,\nPart 2: Return,,", "a|b|c / x|1|2 / Part 2: Return||", "like a note");
-    reads("a,b,c\r\r\nx,1,2\r\r\nNote: one,,\r\r\n", "a|b|c / x|1|2 / Note: one||");
+    reads("a,b,c\r\r\nx,1,2\r\r\nDune: Two,,\r\r\n", "a|b|c / x|1|2 / Dune: Two||");
+    reads("a,b,c\nx,1,2\nSource: a survey", "a|b|c / x|1|2");
     warns("a,b,c\nx,1,2\n\nAll rounded", "a|b|c / x|1|2 / All rounded||", "looks like a note");
     reads("a,b,c\nx,1,2\n\nPart 2: Return,,\ny,3,4", "a|b|c / x|1|2 / Part 2: Return|| / y|3|4");
 }
@@ -205,7 +206,8 @@ fn other_columns_decide_for_one_that_cannot() {
         (["2", "3"], ",", "1.234", "1234"),
         (["2.5", "3"], "\t", "1.234", "1234"),
         (["2.5", "3"], ";", "1.234", "1234?"),
-        (["2", "3"], ";\t", "1.234", "error"),
+        (["2", "3"], ";", "1.234?", "error"),
+        (["2", "3"], "\t", "1.234", "error"),
         (["2.5", "3,5"], ";\t", "1.234", "error"),
         (["1.234,5", "3"], ",;\t", "1234", "1.234"),
         (["2,5", "3,5"], ";", "1234?", "1.234"),
@@ -240,7 +242,8 @@ fn columns_of_one_program_share_their_decimal_mark() {
     assert_eq!(first("x;y\n1.234;2,5"), Some(1234.0));
     assert_eq!(first("x;y\n1,234;2.5"), Some(1234.0));
     assert_eq!(first("x\ty\n1,125\t2,5"), Some(1.125));
-    assert_eq!(first("x;y;detail\n1.234;2;1,2"), None);
+    assert_eq!(first("x;y;detail\n1.234;2;1,2"), Some(1.234));
+    assert_eq!(first("x;y\n1,234;2"), None);
 }
 
 mod properties {

@@ -52,13 +52,11 @@ impl ImageFile {
     }
 
     fn new(bytes: &[u8], name: &str, kept: Bytes) -> Fallible<ImageFile> {
-        use Orientation::*;
         let (mut decoder, format) = open(bytes, name)?;
         let (width, height) = decoder.dimensions();
-        let (width, height) = match decoder.orientation().map_err(|error| broken(&error, name))? {
-            NoTransforms | Rotate180 | FlipHorizontal | FlipVertical => (width, height),
-            Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH => (height, width),
-        };
+        let is_on_its_side =
+            swaps_sides(decoder.orientation().map_err(|error| broken(&error, name))?);
+        let (width, height) = if is_on_its_side { (height, width) } else { (width, height) };
         let mut warnings = Vec::new();
         if format == Some(ImageFormat::Jpeg) && jpeg::is_cut_short(bytes) {
             let message = format!("`{name}` is cut short, so a part of it may be grey or blurred");
@@ -151,6 +149,18 @@ impl PixelSource for Source {
         written.map_err(|error| broken(&error, &self.name))?;
         Ok(EncodedImage { media_type, bytes: file.into_inner().into() })
     }
+}
+
+/// The same picture in a new file, if this one stores it on its side.
+pub fn stood_upright(bytes: &[u8]) -> Option<Vec<u8>> {
+    open(bytes, "").ok()?.0.orientation().ok().filter(|it| swaps_sides(*it))?;
+    let source = Source { name: String::new(), bytes: Bytes::InMemory(bytes.into()) };
+    Some(source.encode().ok()?.bytes.to_vec())
+}
+
+fn swaps_sides(orientation: Orientation) -> bool {
+    use Orientation::*;
+    matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH)
 }
 
 fn open(bytes: &[u8], name: &str) -> Fallible<(impl ImageDecoder, Option<ImageFormat>)> {

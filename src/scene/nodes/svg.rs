@@ -108,6 +108,13 @@ impl Shown {
         let drawing = assets.load_afresh(&svg, name, |file| {
             svg::decode_in_color(file, name, color, &self.drawing)
         })?;
+        let mut figures = drawing.figures.iter().zip(&self.drawing.figures);
+        if color != Color::BLACK && figures.all(|(colored, plain)| colored.item == plain.item) {
+            let message =
+                format!("`color` changes nothing in `{name}`, whose colours are all fixed");
+            let help = "write `currentColor` for them in the file, or set the `fill` or `stroke` of its `parts`";
+            reader.context.warn(Diagnostic::warning(message).help(help).at(svg.span()));
+        }
         // Parts are known by their number, and the file may just have been saved again.
         let is_alike = drawing.figures.len() == self.drawing.figures.len();
         let drawing = if is_alike { Arc::new(drawing) } else { self.drawing.clone() };

@@ -152,6 +152,7 @@ impl<'a> Writer<'a> {
         if name == "mask" && std::mem::take(&mut inner.has_given_fill) {
             style.declarations.push(("fill".into(), "black".into()));
         }
+        self.note_missing_filter(style.get("filter").or(element.attribute("filter")));
         let mut overrides = style.take_geometry(element);
         overrides.extend(id.map(|id| ("id".into(), id)));
         self.attributes(element, &inner, overrides);
@@ -226,6 +227,15 @@ impl<'a> Writer<'a> {
                 }
                 (None, _) => self.attribute(name, value),
             }
+        }
+    }
+
+    /// usvg passes over that without a word.
+    fn note_missing_filter(&mut self, filter: Option<&str>) {
+        let id = filter.and_then(|it| it.strip_prefix("url(")?.split_once(')'));
+        let id = id.and_then(|(url, _)| url.trim_matches(['"', '\'', ' ']).strip_prefix('#'));
+        if let Some(id) = id.filter(|id| !self.by_id.contains_key(id)) {
+            self.problems.push(format!("has no filter `#{id}`, so what uses that is not drawn"));
         }
     }
 

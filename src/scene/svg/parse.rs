@@ -13,6 +13,7 @@ use crate::base::{limits, locked};
 use crate::io::text;
 use crate::motion::color::Color;
 use crate::scene::assets::AssetFile;
+use crate::scene::bitmap::stood_upright;
 use crate::scene::text::fonts::{self, Style};
 
 /// Also gives what is left out.
@@ -83,6 +84,8 @@ impl Parser<'_> {
         const DEEPEST: usize = 4;
         let unknown =
             || Diagnostic::error(format!("`{name}` is not a PNG, JPEG, WebP, GIF or SVG"));
+        // usvg fits an image to its box by the size at which it is stored.
+        let bytes = bytes.map(|bytes| stood_upright(&bytes).map_or(bytes, Arc::new));
         let image = bytes.and_then(|bytes| match image::guess_format(&bytes) {
             Ok(ImageFormat::Png) => Ok(ImageKind::PNG(bytes)),
             Ok(ImageFormat::Jpeg) => Ok(ImageKind::JPEG(bytes)),

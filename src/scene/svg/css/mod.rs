@@ -34,6 +34,7 @@ const DRAWN: &[&str] = &[
     "vector-effect",
     "backdrop-filter",
     "text-transform",
+    "text-shadow",
     "translate",
     "rotate",
     "scale",

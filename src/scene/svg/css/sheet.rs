@@ -6,16 +6,26 @@ use simplecss::{AttributeOperator, PseudoClass, Selector};
 use super::syntax::{self, Declaration};
 use crate::base::limits;
 
-/// simplecss has no `:root`, so it is asked for as an attribute that no file can have.
-const ROOT: &str = "xmlns-root";
+/// What simplecss lacks is asked for as attributes that no file has.
+const RESPELLINGS: [(&str, &str); 4] = [
+    (":root", "[xmlns-root]"),
+    ("^=", "-xmlns-starts="),
+    ("$=", "-xmlns-ends="),
+    ("*=", "-xmlns-has="),
+];
 
 pub struct Sheet<'a> {
     /// Each overrides those before it.
     rules: Vec<(Selector<'a>, &'a [Declaration])>,
 }
 
-/// What a `Sheet` borrows: lists of selectors, with their declarations.
-pub struct Rules(Vec<(String, Vec<Declaration>)>);
+/// What a `Sheet` borrows.
+#[derive(Default)]
+pub struct Rules {
+    /// Lists of selectors, with their declarations.
+    all: Vec<(String, Vec<Declaration>)>,
+    has_fonts: bool,
+}
 
 impl<'a> Sheet<'a> {
     pub fn rules_of(document: &Document, problems: &mut Vec<String>) -> Rules {
@@ -24,7 +34,7 @@ impl<'a> Sheet<'a> {
             element.has_tag_name("style")
                 && (kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
         };
-        let mut rules = Rules(Vec::new());
+        let mut rules = Rules::default();
         for element in document.descendants().filter(is_css) {
             let text: String =
                 element.children().filter(Node::is_text).filter_map(|it| it.text()).collect();
@@ -37,12 +47,16 @@ impl<'a> Sheet<'a> {
                 rules.add(&text, 0, problems);
             }
         }
+        if rules.has_fonts && document.descendants().any(|it| it.has_tag_name("text")) {
+            problems
+                .push("is drawn with installed fonts, and not those of its `@font-face`".into());
+        }
         rules
     }
 
     pub fn new(written: &'a Rules, problems: &mut Vec<String>) -> Sheet<'a> {
         let mut rules = Vec::new();
-        for (selectors, declarations) in &written.0 {
+        for (selectors, declarations) in &written.all {
             for text in syntax::split(selectors, b',') {
                 let is_for_a_page = ["::", ":focus", ":hover"].iter().any(|it| text.contains(it))
                     && !text.contains(":not(");
@@ -50,7 +64,9 @@ impl<'a> Sheet<'a> {
                     Some(selector) => rules.push((selector, &declarations[..])),
                     None if is_for_a_page => {}
                     None if declarations.iter().any(|it| super::is_drawn(&it.name)) => {
-                        let text = text.replace(&format!("[{ROOT}]"), ":root");
+                        let text = RESPELLINGS
+                            .iter()
+                            .fold(text.to_owned(), |text, (css, own)| text.replace(own, css));
                         problems.push(format!("is drawn without its CSS rule for `{text}`"));
                     }
                     None => {}
@@ -79,12 +95,16 @@ impl Rules {
         for (prelude, block) in syntax::rules(text) {
             if prelude.starts_with("@import") {
                 problems.push("is drawn without the style sheet that it imports".into());
+            } else if prelude == "@font-face" {
+                self.has_fonts = true;
             } else if !prelude.starts_with('@') {
-                let selectors = prelude.replace(":root", &format!("[{ROOT}]"));
+                let selectors = RESPELLINGS
+                    .iter()
+                    .fold(prelude.to_owned(), |text, (css, own)| text.replace(css, own));
                 if syntax::rules(block).any(|(_, nested)| draws(nested)) {
                     problems.push(format!("is drawn without the CSS rules nested in `{prelude}`"));
                 }
-                self.0.push((selectors, syntax::declarations(block).collect()));
+                self.all.push((selectors, syntax::declarations(block).collect()));
             } else if depth < limits::NESTING && holds(prelude, block, problems) {
                 self.add(block, depth + 1, problems);
             }
@@ -136,8 +156,15 @@ impl simplecss::Element for Element<'_> {
     }
 
     fn attribute_matches(&self, name: &str, operator: AttributeOperator) -> bool {
-        match name {
-            ROOT => self.0.parent_element().is_none(),
+        match (name.split_once("-xmlns-"), operator) {
+            _ if name == "xmlns-root" => self.0.parent_element().is_none(),
+            (Some((name, how)), AttributeOperator::Matches(part)) => {
+                self.0.attribute(name).is_some_and(|value| match how {
+                    "starts" => value.starts_with(part),
+                    "ends" => value.ends_with(part),
+                    _ => value.contains(part),
+                })
+            }
             _ => self.0.attribute(name).is_some_and(|value| operator.matches(value)),
         }
     }

@@ -119,10 +119,11 @@ fn as_hex(color: &str) -> Option<String> {
 /// usvg passes over these without a word.
 fn is_beyond_usvg(property: &str, value: &str) -> bool {
     match property {
+        "font-stretch" => !matches!(value, "normal" | "100%" | "inherit"),
         "transform-box" => value != "view-box",
         "color-scheme" => value.contains("dark") && !value.contains("light"),
         "vector-effect" | "backdrop-filter" | "text-transform" | "mask-image" | "translate"
-        | "rotate" | "scale" | "offset-path" => value != "none",
+        | "rotate" | "scale" | "offset-path" | "text-shadow" => value != "none",
         _ => false,
     }
 }
