@@ -24,7 +24,7 @@ pub fn check_with_threads(more: u64, threads: usize) -> Fallible<()> {
 }
 
 /// Hands freed memory back to the system. glibc keeps it in the heap of the thread that took it,
-/// so that without this a slide show drawn on eight threads takes half as much again.
+/// so that without this the slide show of `cargo bench -- images` takes 30% more.
 pub fn release() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
