@@ -3,6 +3,7 @@
 pub mod cli;
 mod lsp;
 mod memory_limit;
+mod moment;
 mod player;
 mod progress;
 mod recordings;

@@ -12,8 +12,12 @@ pub const MOST_IN_A_CLASS: usize = 128;
 /// Lower indexes mean the same in every class, so code can ask any object for those.
 pub const FIRST_OWN: u8 = 64;
 
+/// The index of every member of a script's class. Those are kept apart, so this bit is never set.
+pub const MEMBER: u8 = MOST_IN_A_CLASS as u8 - 1;
+
 pub type Attr = &'static Attribute;
 
+#[derive(Clone, Copy)]
 pub struct Attribute {
     pub name: &'static str,
     /// Its place in each class that has it.
@@ -23,6 +27,8 @@ pub struct Attribute {
     pub access: Access,
     pub role: Role,
     pub check: Option<Check>,
+    /// Whether a tween leaves it to the scene to show both of its ends at once.
+    pub glides: bool,
     pub doc: &'static str,
 }
 
@@ -37,6 +43,8 @@ pub enum Initial {
     NoTime,
     Choice(Choice),
     Empty,
+    /// Of a member: its initial value as it is written, or a function's parameters.
+    Written(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +61,12 @@ pub enum Access {
 #[derive(Clone, Copy)]
 pub enum Role {
     Stored,
+    /// Stored, and no script can name it.
+    Internal,
+    /// A `var` or `def` of a script's class, with its slot among the object's members.
+    Member(u32),
+    /// A function of a script's class.
+    Method,
     /// The scene may work its value out.
     Derived(Hook),
     /// Called with a record of these fields.
@@ -106,7 +120,17 @@ pub const fn stored(
     doc: &'static str,
 ) -> Attribute {
     let role = Role::Stored;
-    Attribute { name, index: 0, of, initial, access: Access::Full, role, check: None, doc }
+    Attribute {
+        name,
+        index: 0,
+        of,
+        initial,
+        access: Access::Full,
+        role,
+        check: None,
+        glides: false,
+        doc,
+    }
 }
 
 pub const fn number(name: &'static str, initial: f64, doc: &'static str) -> Attribute {
@@ -161,6 +185,10 @@ impl Attribute {
         Attribute { check: Some(check), ..self }
     }
 
+    pub const fn gliding(self) -> Attribute {
+        Attribute { glides: true, ..self }
+    }
+
     pub const fn numbered(self, index: u8) -> Attribute {
         Attribute { index, ..self }
     }
@@ -171,7 +199,9 @@ impl Attribute {
     }
 
     pub fn read_only_error(&self) -> Diagnostic {
-        Diagnostic::error(format!("`{self}` is read-only"))
+        let help = matches!(self.role, Role::Member(_))
+            .then(|| "declare it with `var` in its class to let it change".into());
+        Diagnostic::error(format!("`{self}` is read-only")).maybe_help(help)
     }
 }
 

@@ -33,6 +33,7 @@ choices! {
     ColorDodge "COLOR_DODGE" ColorBurn "COLOR_BURN" HardLight "HARD_LIGHT" SoftLight "SOFT_LIGHT"
     Difference "DIFFERENCE" Exclusion "EXCLUSION" Hue "HUE" Saturation "SATURATION" Color "COLOR"
     Luminosity "LUMINOSITY" Add "ADD"
+    Start "START" End "END" SpaceBetween "SPACE_BETWEEN" Stretch "STRETCH"
     Srgb "SRGB" LinearRgb "LINEAR_RGB" Oklab "OKLAB" Oklch "OKLCH"
 }
 

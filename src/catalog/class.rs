@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::attribute::MOST_IN_A_CLASS;
-use super::{Attr, BaseType, Hook};
+use super::script_class::ScriptClass;
+use super::{Attr, Attribute, BaseType, Hook, Role};
 
 /// Compared by identity.
 #[derive(Clone, Copy)]
@@ -12,6 +13,7 @@ pub struct Class(pub &'static ClassInfo);
 /// Lists of attributes, so that classes can share them.
 type Groups = &'static [&'static [Attr]];
 
+#[derive(Clone, Copy)]
 pub struct ClassInfo {
     pub name: &'static str,
     pub kind: ClassKind,
@@ -22,6 +24,9 @@ pub struct ClassInfo {
     pub is_piece: bool,
     /// What its objects do in a scene, if anything.
     pub behavior: Option<Hook>,
+    /// What it extends. Only a script's classes extend any.
+    pub base: Option<Class>,
+    pub script: Option<&'static ScriptClass>,
     own: Groups,
     shared: Groups,
     by_index: [Option<Attr>; MOST_IN_A_CLASS],
@@ -44,6 +49,8 @@ pub enum ClassKind {
     TweenedValue,
     /// Its literal gives a Time, and no object.
     Time,
+    /// A script's class that extends no node.
+    Plain,
 }
 
 impl ClassInfo {
@@ -63,6 +70,8 @@ impl ClassInfo {
             example,
             is_piece: false,
             behavior: None,
+            base: None,
+            script: None,
             own,
             shared: &[],
             by_index,
@@ -100,18 +109,54 @@ const fn indexed(
 }
 
 impl Class {
-    /// Its own first, then those that it shares.
+    /// All that a script can name: its members, its own built-in ones, and those that it shares.
     pub fn attributes(self) -> impl Iterator<Item = Attr> {
-        self.0.own.iter().chain(self.0.shared).copied().flatten().copied()
+        let built_in = self.built_in_attributes().filter(move |it| self.member(it.name).is_none());
+        self.members().iter().chain(built_in)
+    }
+
+    /// Also those that a member hides.
+    pub fn built_in_attributes(self) -> impl Iterator<Item = Attr> {
+        let all = self.0.own.iter().chain(self.0.shared).copied().flatten().copied();
+        all.filter(|attr| !matches!(attr.role, Role::Internal))
+    }
+
+    /// The `var`s, `def`s and functions of a script's class.
+    #[inline]
+    pub fn members(self) -> &'static [Attribute] {
+        self.0.script.map_or(&[], ScriptClass::members)
+    }
+
+    pub fn member(self, name: &str) -> Option<Attr> {
+        self.members().iter().find(|member| member.name == name)
+    }
+
+    /// The members that have a value, in the order of their slots.
+    pub fn stored_members(self) -> impl Iterator<Item = Attr> {
+        self.members().iter().filter(|member| matches!(member.role, Role::Member(_)))
+    }
+
+    pub fn member_slots(self) -> usize {
+        self.stored_members().count()
     }
 
     /// Those that set it apart from other classes.
-    pub fn main_attributes(self) -> &'static [Attr] {
-        self.0.own.first().copied().unwrap_or_default()
+    pub fn main_attributes(self) -> impl Iterator<Item = Attr> {
+        self.members().iter().chain(self.0.own.first().copied().unwrap_or_default().iter().copied())
     }
 
     pub fn attribute(self, name: &str) -> Option<Attr> {
-        self.attributes().find(|attr| attr.name == name)
+        self.member(name).or_else(|| self.built_in_attributes().find(|attr| attr.name == name))
+    }
+
+    /// Itself, and then what it extends.
+    pub fn lineage(self) -> impl Iterator<Item = Class> {
+        std::iter::successors(Some(self), |class| class.base)
+    }
+
+    #[inline]
+    pub fn is_a(self, other: Class) -> bool {
+        self.lineage().any(|class| class == other)
     }
 
     #[inline]
@@ -120,7 +165,7 @@ impl Class {
     }
 
     pub fn has(self, attr: Attr) -> bool {
-        self.attribute_at(attr.index.into()) == Some(attr)
+        self.attribute_at(attr.index.into()).or_else(|| self.member(attr.name)) == Some(attr)
     }
 
     #[inline]
@@ -154,6 +199,14 @@ impl PartialEq for Class {
     #[inline]
     fn eq(&self, other: &Class) -> bool {
         std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Class {}
+
+impl std::hash::Hash for Class {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
     }
 }
 

@@ -4,6 +4,7 @@
 pub mod attribute;
 mod choice;
 mod class;
+pub mod script_class;
 pub mod signature;
 mod types;
 mod unknown;
@@ -48,6 +49,10 @@ impl Catalog {
         self.classes.iter().copied().find(|class| class.name == name)
     }
 
+    pub fn is_module(&self, name: &str) -> bool {
+        self.modules.iter().any(|(known, _)| *known == name)
+    }
+
     pub fn is_stage(&self, class_name: &str) -> bool {
         self.class(class_name).is_some_and(|class| class.kind == ClassKind::Stage)
     }
@@ -75,8 +80,14 @@ impl Catalog {
         self.find(name, |signature| signature.receiver == Receiver::None)
     }
 
+    /// One that only the standard library can name.
+    pub fn internal_function(&self, name: &str) -> Option<u32> {
+        self.find(name, |signature| signature.receiver == Receiver::StandardLibrary)
+    }
+
     pub fn method(&self, owner: ValueType, name: &str) -> Option<u32> {
-        self.find(name, |signature| signature.receiver.admits(owner))
+        let is_hidden = || owner.class().is_some_and(|class| class.member(name).is_some());
+        self.find(name, |signature| signature.receiver.admits(owner)).filter(|_| !is_hidden())
     }
 
     pub fn signature(&self, index: u32) -> &'static Signature {
@@ -88,7 +99,9 @@ impl Catalog {
     }
 
     pub fn methods(&self) -> impl Iterator<Item = &'static Signature> {
-        self.signatures.iter().copied().filter(|signature| signature.receiver != Receiver::None)
+        self.signatures.iter().copied().filter(|signature| {
+            !matches!(signature.receiver, Receiver::None | Receiver::StandardLibrary)
+        })
     }
 
     pub fn methods_of(&self, owner: ValueType) -> impl Iterator<Item = &'static Signature> {

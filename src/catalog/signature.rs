@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{BaseType, Cardinality, Class, Type, ValueType};
-use crate::base::diagnostic::{Diagnostic, Fallible, counted};
+use crate::base::diagnostic::{Diagnostic, Fallible, counted, listed};
+use crate::base::suggestions;
 
 pub struct Signature {
     pub receiver: Receiver,
@@ -27,10 +28,14 @@ pub type Arity = (usize, usize);
 pub enum Receiver {
     /// A function.
     None,
+    /// A function that only the standard library can name.
+    StandardLibrary,
     Time,
     String,
     Sequence,
     Shape,
+    Node,
+    NodeOrStage,
     Class(Class),
 }
 
@@ -47,8 +52,10 @@ pub enum Passing {
     Optional,
     /// Any number of arguments.
     Rest,
-    /// The argument names a target, and the function gets a pointer to that.
-    Target,
+    /// The function gets the expression as a bind, to be read once, later.
+    Late,
+    /// Likewise, to be read again and again.
+    Live,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +68,9 @@ pub enum Returns {
     SameItems,
     /// A sequence of what its first argument, a function, gives.
     MappedItems,
+    FirstArgument,
+    /// An object of the receiver's class.
+    SameClass,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,18 +100,23 @@ impl Parameter {
         Parameter { of: self.of.base.sequence(), ..self }
     }
 
+    pub const fn several(self) -> Parameter {
+        Parameter { of: Type { cardinality: Cardinality::Several, ..self.of }, ..self }
+    }
+
     /// A sequence's items are left for the function to look at.
     #[inline]
     pub fn admits(&self, argument: ValueType) -> bool {
         match self.of.cardinality {
             Cardinality::Sequence => argument == ValueType::Sequence,
+            Cardinality::Several if argument == ValueType::Sequence => true,
             _ => self.of.base.admits(argument),
         }
     }
 
     fn mark(&self) -> &'static str {
         match self.passing {
-            Passing::Required | Passing::Target => "",
+            Passing::Required | Passing::Late | Passing::Live => "",
             Passing::Optional => "?",
             Passing::Rest => "…",
         }
@@ -111,7 +126,8 @@ impl Parameter {
 impl Receiver {
     pub fn name(self) -> &'static str {
         match self {
-            Receiver::None => "",
+            Receiver::None | Receiver::StandardLibrary => "",
+            Receiver::Node | Receiver::NodeOrStage => "Node",
             Receiver::Time => "Time",
             Receiver::String => "String",
             Receiver::Sequence => "sequence",
@@ -122,12 +138,14 @@ impl Receiver {
 
     pub fn admits(self, owner: ValueType) -> bool {
         match self {
-            Receiver::None => false,
+            Receiver::None | Receiver::StandardLibrary => false,
+            Receiver::Node => BaseType::Node.admits(owner),
+            Receiver::NodeOrStage => BaseType::NodeOrStage.admits(owner),
             Receiver::Time => owner == ValueType::Time,
             Receiver::String => owner == ValueType::String,
             Receiver::Sequence => owner == ValueType::Sequence,
             Receiver::Shape => owner.class().is_some_and(Class::is_shape),
-            Receiver::Class(class) => owner.class() == Some(class),
+            Receiver::Class(class) => BaseType::Class(class).admits(owner),
         }
     }
 }
@@ -135,7 +153,7 @@ impl Receiver {
 impl Signature {
     #[inline]
     pub fn arity(&self) -> Arity {
-        let is_needed = |it: &&Parameter| matches!(it.passing, Passing::Required | Passing::Target);
+        let is_needed = |it: &&Parameter| !matches!(it.passing, Passing::Optional | Passing::Rest);
         let has_rest = self.parameters.last().is_some_and(|last| last.passing == Passing::Rest);
         let needed = self.parameters.iter().filter(is_needed).count();
         (needed, if has_rest { usize::MAX } else { self.parameters.len() })
@@ -163,6 +181,12 @@ impl Signature {
         Err(wrong_count(&format!("`{}`", self.name), arity, given).help(format!("it is `{self}`")))
     }
 
+    /// For [`match_arguments`]. A parameter that takes any number has no name to go by.
+    pub fn named_parameters(&self) -> Vec<(&'static str, bool)> {
+        let single = self.parameters.iter().filter(|it| it.passing != Passing::Rest);
+        single.map(|it| (it.name, it.passing != Passing::Optional)).collect()
+    }
+
     /// Such as `x, decimals?`.
     pub fn parameter_names(&self) -> String {
         let names = self.parameters.iter().map(|it| format!("{}{}", it.name, it.mark()));
@@ -172,16 +196,14 @@ impl Signature {
     /// Such as `round(x: Number, decimals?: Number): Number`.
     pub fn with_types(&self) -> String {
         let typed = |it: &Parameter| match it.of.annotation() {
-            Some(annotation) if it.passing != Passing::Target => {
-                format!("{}{}: {annotation}", it.name, it.mark())
-            }
-            _ => format!("{}{}", it.name, it.mark()),
+            Some(annotation) => format!("{}{}: {annotation}", it.name, it.mark()),
+            None => format!("{}{}", it.name, it.mark()),
         };
         let parameters: Vec<String> = self.parameters.iter().map(typed).collect();
         let result = match self.result {
             Returns::Value(result) => result.annotation(),
             Returns::SameItems | Returns::MappedItems => BaseType::Any.sequence().annotation(),
-            Returns::Nothing | Returns::Any => None,
+            Returns::Nothing | Returns::Any | Returns::FirstArgument | Returns::SameClass => None,
         };
         let result = result.map(|result| format!(": {result}")).unwrap_or_default();
         format!("{}({}){result}", self.name, parameters.join(", "))
@@ -192,6 +214,59 @@ impl Signature {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}({})", self.name, self.parameter_names())
+    }
+}
+
+/// How one argument of a call says which parameter it is for.
+#[derive(Clone, Copy)]
+pub enum Label<'a> {
+    Position,
+    Name(&'a str),
+    /// The block after the call.
+    Last,
+}
+
+/// The parameter of each argument. `parameters` are their names, each with whether it is needed.
+/// An error comes with the argument that it is about, if there is one.
+pub fn match_arguments(
+    function: &str,
+    parameters: &[(&str, bool)],
+    labels: &[Label],
+) -> Result<Vec<usize>, (Option<usize>, Diagnostic)> {
+    let names = || parameters.iter().map(|(name, _)| *name);
+    let mut places = Vec::with_capacity(labels.len());
+    for (index, label) in labels.iter().enumerate() {
+        let fail = |error| (Some(index), error);
+        let place = match *label {
+            Label::Position if index < parameters.len() => index,
+            Label::Position => {
+                let needed = parameters.iter().filter(|(_, is_needed)| *is_needed).count();
+                return Err(fail(wrong_count(function, (needed, parameters.len()), labels.len())));
+            }
+            Label::Last => parameters.len().checked_sub(1).ok_or_else(|| {
+                fail(Diagnostic::error(format!("{function} has no parameter for this block")))
+            })?,
+            Label::Name(name) => names().position(|known| known == name).ok_or_else(|| {
+                let error = Diagnostic::error(format!("{function} has no parameter `{name}`"));
+                let all =
+                    (!parameters.is_empty()).then(|| format!("it has {}", listed(names(), "and")));
+                fail(suggestions::suggest(error.maybe_help(all), name, names()))
+            })?,
+        };
+        if places.contains(&place) {
+            let error = Diagnostic::error(format!("`{}` is given twice", parameters[place].0));
+            let help = matches!(label, Label::Last)
+                .then(|| "a block after a call is the function's last parameter".into());
+            return Err(fail(error.maybe_help(help)));
+        }
+        places.push(place);
+    }
+    let mut missing = (0..parameters.len()).filter(|at| parameters[*at].1 && !places.contains(at));
+    match missing.next() {
+        Some(at) => {
+            Err((None, Diagnostic::error(format!("{function} needs its `{}`", parameters[at].0))))
+        }
+        None => Ok(places),
     }
 }
 

@@ -7,13 +7,13 @@ use super::signature::Arity;
 use super::{Choice, Class, ClassKind};
 use crate::base::diagnostic::{listed, with_article};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     pub base: BaseType,
     pub cardinality: Cardinality,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cardinality {
     One,
     Optional,
@@ -23,7 +23,7 @@ pub enum Cardinality {
     Several,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BaseType {
     Any,
     Number,
@@ -42,6 +42,10 @@ pub enum BaseType {
     Node,
     Shape,
     Effect,
+    /// One, or a sequence of them, which stays as it is given.
+    Effects,
+    /// A node, or the Stage.
+    NodeOrStage,
     /// Path data, or a shape to take the outline of.
     Outline,
     /// A colour, or a record with `offset` and `color`.
@@ -170,6 +174,8 @@ impl BaseType {
             BaseType::Node => found.class().is_some_and(Class::is_node),
             BaseType::Shape => matches!(found, V::Outline) || kind == Some(ClassKind::Shape),
             BaseType::Effect => kind == Some(ClassKind::Effect),
+            BaseType::Effects => matches!(found, V::Sequence) || kind == Some(ClassKind::Effect),
+            BaseType::NodeOrStage => BaseType::Node.admits(found) || kind == Some(ClassKind::Stage),
             BaseType::Outline => {
                 matches!(found, V::String | V::Outline) || kind == Some(ClassKind::Shape)
             }
@@ -181,11 +187,17 @@ impl BaseType {
             BaseType::Scale => matches!(found, V::Number | V::Point),
             BaseType::Amount => matches!(found, V::Number | V::Time),
             BaseType::KeyFrame => matches!(kind, Some(ClassKind::KeyFrame | ClassKind::Timeline)),
-            BaseType::Class(class) => found.class() == Some(class),
+            BaseType::Class(class) => found.class().is_some_and(|found| found.is_a(class)),
             BaseType::Choice(among) => {
                 matches!(found, V::Choice(choice) if among.contains(&choice))
             }
         }
+    }
+
+    /// Whether all that it admits are nodes.
+    #[inline]
+    pub fn is_for_nodes(self) -> bool {
+        self == BaseType::Node || matches!(self, BaseType::Class(class) if class.is_node())
     }
 
     /// The class whose object it makes around a value of the type `found`, if it does.
@@ -197,6 +209,8 @@ impl BaseType {
     pub fn name(self) -> &'static str {
         match self {
             BaseType::Class(class) => class.name,
+            BaseType::Effects => "Effect, a sequence of them,",
+            BaseType::NodeOrStage => "Node or Stage",
             BaseType::Outline => "String or Shape",
             BaseType::Stop => "Color or `{ offset, color }`",
             BaseType::Arrow => "Boolean or Number",

@@ -9,9 +9,12 @@ impl Catalog {
         let error = Diagnostic::error(format!("{} has no `{name}`", with_article(class.name)));
         let methods = self.methods_of(ValueType::Object(class)).filter(|_| with_methods);
         let known = class.attributes().map(|attr| attr.name).chain(methods.map(|it| it.name));
-        let main = listed(class.main_attributes().iter().map(|attr| attr.name), "and");
-        let help = format!("it has {main}; `anim doc {class}` lists everything");
-        suggestions::suggest(error.help(help), name, known)
+        let main = listed(class.main_attributes().map(|attr| attr.name), "and");
+        let help = match class.script {
+            None => Some(format!("it has {main}; `anim doc {class}` lists everything")),
+            Some(_) => (!main.is_empty()).then(|| format!("it has {main}")),
+        };
+        suggestions::suggest(error.maybe_help(help), name, known)
     }
 
     /// `fields` are those of a record.

@@ -1,11 +1,12 @@
 //! Key values, key frames, triggers and the blocks that arrange them.
 
-use super::Compiler;
+use super::scope::Reads;
 use super::statements::Purpose;
+use super::{Compiler, Unit};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::catalog::BaseType;
-use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind};
+use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind, Scene};
 use crate::syntax::ast::{self, Literal, NodeId, Syntax};
 use crate::value::Value;
 
@@ -13,10 +14,7 @@ impl Compiler<'_> {
     pub(super) fn animation(&mut self, syntax: &Syntax, span: Span) -> Kind {
         match *syntax {
             Syntax::Tween(value, curve) => {
-                let value = self.expression(value);
-                let curve = self.unwatched(curve);
-                self.check_constant(&curve, BaseType::Interpolator.one(), "what follows `tween`");
-                Kind::Tween(Box::new([value, curve]))
+                Kind::Tween(Box::new([self.expression(value), self.curve(curve)]))
             }
             Syntax::Key(target, value) => self.key(target, value),
             Syntax::Dur(keys, length) => {
@@ -43,6 +41,46 @@ impl Compiler<'_> {
         }
     }
 
+    fn curve(&mut self, node: NodeId) -> Expr {
+        let curve = self.unwatched(node);
+        self.check_constant(&curve, BaseType::Interpolator.one(), "what follows `tween`");
+        curve
+    }
+
+    /// `bind value tween curve dur length`, unless the value is plainly key values.
+    pub(super) fn eased_bind(&mut self, bound: NodeId, span: Span) -> Option<Kind> {
+        let tree = &self.text.clone().tree;
+        let Syntax::Dur(timed, length) = tree[bound].syntax else { return None };
+        if tree.walk_from(&[timed]).any(|(node, _)| matches!(tree[node].syntax, Syntax::Key(..))) {
+            return None;
+        }
+        let (value, curve) = match tree[timed].syntax {
+            Syntax::Tween(value, curve) => (value, Some(curve)),
+            _ => (timed, None),
+        };
+        let goal = self.pure_function(span, |this| this.expression(value));
+        let pace = self.pure_function(span, |this| {
+            let mut parts = vec![this.time(length, "`dur`")];
+            parts.extend(curve.map(|curve| this.curve(curve)));
+            Expr { kind: Kind::Sequence(parts), span }
+        });
+        Some(Kind::EasedBind(goal, pace))
+    }
+
+    pub(super) fn scene(&mut self, name: Span, transition: Option<NodeId>, body: NodeId) -> Kind {
+        if !self.is_top_level() || self.unit == Unit::Query {
+            let error = Diagnostic::error("a `scene` belongs at the top level of a file").at(name);
+            return self.fail(error.help("`sequence { … }` groups statements anywhere"));
+        }
+        let transition = transition.map(|transition| self.unwatched(transition));
+        if let Some(transition) = &transition {
+            self.check_constant(transition, BaseType::Function.one(), "a transition");
+        }
+        let label = self.make_ready(name).0;
+        let body = self.collecting_body(body);
+        Kind::Scene(Box::new(Scene { name: self.text.at(name).into(), label, transition, body }))
+    }
+
     fn time(&mut self, node: NodeId, what: &str) -> Expr {
         let time = self.unwatched(node);
         self.check_constant(&time, BaseType::Time.one(), what);
@@ -51,22 +89,26 @@ impl Compiler<'_> {
 
     /// An expression that is not part of a key's value, even if it stands in one.
     pub(super) fn unwatched(&mut self, node: NodeId) -> Expr {
-        self.watching(false, node)
+        self.reading(Reads::Plain, node)
     }
 
-    fn watching(&mut self, in_key_value: bool, node: NodeId) -> Expr {
-        let before = std::mem::replace(&mut self.function_scope().in_key_value, in_key_value);
+    pub(super) fn reading(&mut self, reads: Reads, node: NodeId) -> Expr {
+        let before = std::mem::replace(&mut self.function_scope().reads, reads);
         let expression = self.expression(node);
-        self.function_scope().in_key_value = before;
+        self.function_scope().reads = before;
         expression
     }
 
     fn key(&mut self, target: NodeId, value: NodeId) -> Kind {
         let text = self.text.clone();
         let binding = self.binding_named_by(target);
-        if let Syntax::Name(name, _) = text.tree[target].syntax
-            && let (None, Some(class)) = (&binding, self.program.catalog.class(text.at(name)))
-        {
+        let built_in = || self.program.catalog.class(text.at(text.tree[target].span));
+        let class = match binding.as_ref().map(|binding| &binding.meaning) {
+            Some(super::Meaning::Class(_)) => self.own_class(text.tree[target].span),
+            Some(_) => None,
+            None => built_in(),
+        };
+        if let Some(class) = class {
             return Kind::OfClass(class, Box::new(self.expression(value)));
         }
         let mut plain = value;
@@ -80,7 +122,7 @@ impl Compiler<'_> {
             _ => self.unwatched(target),
         };
         let is_whole = target.is_place() && binding.is_none_or(|binding| !binding.is_constant);
-        Kind::Key(Box::new([target, self.watching(true, value)]), is_whole)
+        Kind::Key(Box::new([target, self.reading(Reads::Watched, value)]), is_whole)
     }
 
     pub(super) fn key_frame(&mut self, syntax: &Syntax, is_collected: bool) -> Kind {
@@ -111,13 +153,12 @@ impl Compiler<'_> {
 
     fn collecting_body(&mut self, body: NodeId) -> Expr {
         let scope = self.function_scope();
-        let outer = (scope.in_loop, scope.can_return, scope.in_key_value);
+        let outer = (scope.in_loop, scope.can_return, std::mem::take(&mut scope.reads));
         scope.in_loop = false;
         scope.can_return = false;
-        scope.in_key_value = false;
         let body = self.statement(body, Purpose::COLLECTED);
         let scope = self.function_scope();
-        (scope.in_loop, scope.can_return, scope.in_key_value) = outer;
+        (scope.in_loop, scope.can_return, scope.reads) = outer;
         body
     }
 

@@ -38,6 +38,8 @@ pub enum Kind {
     Index(Box<[Expr; 2]>),
     Call(Box<Expr>, Vec<Expr>),
     Method(Box<Expr>, Rc<Member>, Vec<Expr>),
+    /// A call with a named argument or a block.
+    Labelled(Box<LabelledCall>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Sizeof(Box<Expr>),
@@ -49,6 +51,14 @@ pub enum Kind {
     Simple(Box<Simple>),
     /// The function, and the plain target that it only reads, if that is all it does.
     Bind(u32, Option<Box<Expr>>),
+    /// The function for its expression, and the one for its curve and its length.
+    EasedBind(u32, u32),
+    /// The argument of `current` or `follow`: its function, and the slot that keeps its picks.
+    Late(u32, u32),
+    /// The body of such a function.
+    Picking(Box<Picking>),
+    /// One of its paths, and the variable that has the picks.
+    Path(usize, Variable),
     /// Checks an item for a sequence of a declared type.
     Item(Type, Box<Expr>),
     /// A read in a key's value, which may be of a target that is already keyed.
@@ -79,10 +89,11 @@ pub enum Kind {
     Trigger(u32),
     Include(Vec<Expr>),
     Arrange(Arrangement, Box<Expr>),
+    Scene(Box<Scene>),
     /// An expression statement.
     Give(Giving, Box<Expr>),
     /// Prints a value in the REPL.
-    Show(Box<Expr>),
+    Echo(Box<Expr>),
 }
 
 #[derive(Clone)]
@@ -124,6 +135,62 @@ impl Member {
             }
         }
     }
+}
+
+pub struct LabelledCall {
+    /// The function, or the receiver of `method`.
+    pub callee: Expr,
+    pub method: Option<Rc<Member>>,
+    pub arguments: Vec<Expr>,
+    pub labels: Vec<ArgumentLabel>,
+}
+
+pub enum ArgumentLabel {
+    Position,
+    Name(Rc<str>, Span),
+    Block,
+}
+
+/// Its first call picks the objects and indices on its paths, and later ones give its value.
+pub struct Picking {
+    pub paths: Rc<[Path]>,
+    pub picks: Variable,
+    pub body: Expr,
+    pub is_live: bool,
+}
+
+/// Such as `xs[i].bounds.center`.
+pub struct Path {
+    pub root: Expr,
+    pub steps: Vec<PathStep>,
+}
+
+pub enum PathStep {
+    Member(Rc<Member>),
+    Index(Expr),
+    Dereference,
+}
+
+pub struct Scene {
+    pub name: Rc<str>,
+    pub label: Variable,
+    pub transition: Option<Expr>,
+    pub body: Expr,
+}
+
+/// What a script's class does, apart from what it inherits. Each function captures only the object.
+#[derive(Default)]
+pub struct ClassCode {
+    pub steps: Vec<ClassStep>,
+    pub methods: Vec<(Rc<str>, u32)>,
+}
+
+pub struct ClassStep {
+    /// What it gives an initial value to. With none, it is a statement.
+    pub attr: Option<Attr>,
+    /// A `var` may have no value.
+    pub function: Option<u32>,
+    pub span: Span,
 }
 
 pub struct Range {

@@ -3,17 +3,17 @@
 use std::rc::Rc;
 
 use super::globals::{self, RunValue};
+use super::scope::Reads;
 use super::statements::Purpose;
 use super::{Binding, Compiler, Meaning, Names};
 use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::Span;
 use crate::base::suggestions;
-use crate::catalog::signature::Passing;
-use crate::catalog::{Access, Attr, Class, Role, Type};
+use crate::catalog::{Access, Attr, Choice, Class, Role, Type};
 use crate::compile::code::{Expr, Kind, Member, Range};
 use crate::compile::formula;
 use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Unary};
-use crate::value::{Axis, Code, Keys, Value};
+use crate::value::{Axis, Keys, Value};
 
 impl Compiler<'_> {
     pub(super) fn expression(&mut self, node: NodeId) -> Expr {
@@ -30,15 +30,26 @@ impl Compiler<'_> {
 
     /// An expression in a position where `bind` is allowed.
     pub(super) fn bindable(&mut self, node: NodeId) -> Expr {
-        let Syntax::Bind(inner) = self.text.tree[node].syntax else { return self.expression(node) };
+        let Syntax::Bind(inner) = self.text.tree[node].syntax else {
+            return self.function_with_wrong_arrow(node).unwrap_or_else(|| self.expression(node));
+        };
         let span = self.span(node);
+        let kind = self.eased_bind(inner, span).unwrap_or_else(|| {
+            Kind::Bind(self.pure_function(span, |this| this.expression(inner)), None)
+        });
+        Expr { kind, span }
+    }
+
+    /// One that the script did not write as a function.
+    pub(super) fn pure_function(
+        &mut self,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Expr,
+    ) -> u32 {
         self.begin_function();
         self.function_scope().can_return = false;
-        let body = self.expression(inner);
-        Expr {
-            kind: Kind::Bind(self.finish_function(None, span, Vec::new(), None, body), None),
-            span,
-        }
+        let body = body(self);
+        self.finish_function(None, span, Vec::new(), None, body)
     }
 
     pub(super) fn value(&mut self, syntax: &Syntax, span: Span) -> Kind {
@@ -94,6 +105,11 @@ impl Compiler<'_> {
                 Some(kind) => kind,
                 None => Kind::Member(self.boxed(owner), self.member(owner, name)),
             },
+            Syntax::Index(sequence, index)
+                if matches!(self.function_scope().reads, Reads::Picked(_)) =>
+            {
+                Kind::Index(Box::new([self.expression(sequence), self.unwatched(index)]))
+            }
             Syntax::Index(sequence, index) => Kind::Index(self.pair(sequence, index)),
             Syntax::Call(callee, ref arguments) => self.call(callee, arguments, span),
             Syntax::Unary(Unary::Negate, operand) => Kind::Negate(self.boxed(operand)),
@@ -127,17 +143,18 @@ impl Compiler<'_> {
             ),
             _ => self.animation(syntax, span),
         };
-        match kind {
-            Kind::Variable(_) | Kind::Member(..) | Kind::Index(_)
-                if self.function_scope().in_key_value =>
-            {
-                Kind::Watched(Box::new(Expr { kind, span }))
-            }
+        let is_read = matches!(
+            kind,
+            Kind::Variable(_) | Kind::Member(..) | Kind::Index(_) | Kind::Method(..)
+        );
+        match self.function_scope().reads.clone() {
+            Reads::Watched if is_read => Kind::Watched(Box::new(Expr { kind, span })),
+            Reads::Picked(picks) => self.as_path(kind, span, picks),
             _ => kind,
         }
     }
 
-    fn name(&mut self, span: Span, is_called: bool) -> Kind {
+    pub(super) fn name(&mut self, span: Span, is_called: bool) -> Kind {
         let text = self.text.clone();
         let name = text.at(span);
         match self.meaning_of(name, span) {
@@ -147,17 +164,40 @@ impl Compiler<'_> {
                     .at(span);
                 self.fail(error.help(format!("name something in it: `{name}.something`")))
             }
+            Some(Meaning::Class(_)) => self.class_is_no_value(span),
+            Some(Meaning::Member) => self.bare_member(span),
+            None if name == "this"
+                && let Some(this) = self.this() =>
+            {
+                Kind::Variable(this)
+            }
+            None if self.is_in_standard_library()
+                && let Some(index) = self.program.catalog.internal_function(name) =>
+            {
+                Kind::Constant(globals::function(self.program.catalog, index))
+            }
             None if let Some(value) = globals::run_value(name) => {
                 self.program.usage.reads_mouse |= value == RunValue::Mouse;
                 Kind::Run(value)
             }
-            None => globals::value(self.program.catalog, name, is_called)
-                .map_or_else(|| self.unknown_name(span), Kind::Constant),
+            None => {
+                let Some(value) = globals::value(self.program.catalog, name, is_called) else {
+                    return self.unknown_name(span);
+                };
+                self.program.usage.stretches |= matches!(value, Value::Choice(Choice::Stretch));
+                Kind::Constant(value)
+            }
         }
     }
 
+    fn class_is_no_value(&mut self, span: Span) -> Kind {
+        let name = self.text.at(span);
+        let error = Diagnostic::error(format!("`{name}` is a class, not a value")).at(span);
+        self.fail(error.help(format!("make one with braces: `{name} {{ … }}`")))
+    }
+
     /// `lib.name`, or another language's `Color.RED`. `None` if `owner` is a value.
-    fn qualified(&mut self, owner: NodeId, member: Span) -> Option<Kind> {
+    pub(super) fn qualified(&mut self, owner: NodeId, member: Span) -> Option<Kind> {
         let text = self.text.clone();
         let Syntax::Name(owner, _) = text.tree[owner].syntax else { return None };
         let prefix = text.at(owner);
@@ -166,6 +206,9 @@ impl Compiler<'_> {
             Some(Meaning::Namespace(names)) => Some(self.imported(&names, prefix, member)),
             None if globals::value(self.program.catalog, prefix, false).is_none()
                 && globals::run_value(prefix).is_none()
+                && !self
+                    .class
+                    .is_some_and(|class| prefix == "this" || class.attribute(prefix).is_some())
                 && !self.has_enough_errors() =>
             {
                 let is_class_like = prefix.starts_with(char::is_uppercase) || prefix == "console";
@@ -190,11 +233,14 @@ impl Compiler<'_> {
             self.note_use(member, *span);
             return Kind::Variable(self.reach(variable.clone(), 0));
         }
+        if let Some(Binding { meaning: Meaning::Class(_), .. }) = names.get(name) {
+            return self.class_is_no_value(member);
+        }
         let error = Diagnostic::error(format!("`{namespace}` has no `{name}`")).at(member);
         self.fail(suggestions::suggest(error, name, names.keys().map(|name| &**name)))
     }
 
-    fn member(&self, owner: NodeId, span: Span) -> Rc<Member> {
+    pub(super) fn member(&self, owner: NodeId, span: Span) -> Rc<Member> {
         let name = self.text.at(span);
         let outer = match self.text.tree[owner].syntax {
             Syntax::Member(_, outer) => self.text.at(outer),
@@ -222,49 +268,6 @@ impl Compiler<'_> {
         }
     }
 
-    fn call(&mut self, callee: NodeId, arguments: &[NodeId], span: Span) -> Kind {
-        let compile_all =
-            |this: &mut Self| arguments.iter().map(|&argument| this.expression(argument)).collect();
-        let callee_span = self.span(callee);
-        let kind = match self.text.tree[callee].syntax {
-            Syntax::Name(name, _) => self.name(name, true),
-            Syntax::Member(owner, name) => match self.qualified(owner, name) {
-                Some(kind) => kind,
-                None => {
-                    return Kind::Method(
-                        self.boxed(owner),
-                        self.member(owner, name),
-                        compile_all(self),
-                    );
-                }
-            },
-            _ => self.expression(callee).kind,
-        };
-        let mut takes_place = false;
-        if let Kind::Constant(Value::Function(function)) = &kind
-            && let Code::Library(index) = function.code
-        {
-            let signature = self.program.catalog.signature(index);
-            self.errors
-                .extend(signature.check_count(arguments.len()).err().map(|error| error.at(span)));
-            takes_place =
-                signature.parameter(0).is_some_and(|first| first.passing == Passing::Target);
-        }
-        let arguments = match arguments {
-            &[target] if takes_place => {
-                let place = self.place(target, "take the current value of");
-                vec![Expr { span: place.span, kind: Kind::AddressOf(Box::new(place)) }]
-            }
-            _ => compile_all(self),
-        };
-        formula::call(
-            Box::new(Expr { kind, span: callee_span }),
-            arguments,
-            span,
-            self.program.catalog,
-        )
-    }
-
     fn distinct_names(&mut self, fields: &[Field]) -> Keys {
         let mut keys = Keys::default();
         for field in fields {
@@ -281,13 +284,9 @@ impl Compiler<'_> {
     }
 
     fn object(&mut self, name: Span, fields: &[Field]) -> Kind {
-        let text = self.text.clone();
-        let Some(class) = self.program.catalog.class(text.at(name)).filter(|class| !class.is_piece)
-        else {
+        let Some(class) = self.class_to_make(name) else {
             fields.iter().for_each(|field| drop(self.bindable(field.value)));
-            let error = Diagnostic::error(format!("unknown class `{}`", text.at(name))).at(name);
-            let known = self.program.catalog.constructible().map(|class| class.name);
-            return self.fail(suggestions::suggest(error, text.at(name), known));
+            return Kind::Constant(Value::Null);
         };
         self.distinct_names(fields);
         let made = &mut self.program.usage.classes_made_in_functions;
@@ -300,7 +299,7 @@ impl Compiler<'_> {
         )
     }
 
-    fn attribute(&mut self, class: Class, field: &Field) -> Option<(Attr, Expr)> {
+    pub(super) fn attribute(&mut self, class: Class, field: &Field) -> Option<(Attr, Expr)> {
         let mut value = self.bindable(field.value);
         let Some(attribute) = class.attribute(&field.name) else {
             let error = self.program.catalog.unknown_attribute(class, &field.name, false);

@@ -14,6 +14,7 @@ pub enum RunValue {
     Cursor,
     Main,
     Mouse,
+    Stage,
 }
 
 #[derive(Clone, Copy)]
@@ -24,12 +25,13 @@ pub enum Global {
 
 /// Each with its documentation.
 #[rustfmt::skip]
-pub const GLOBALS: [(&str, Global, &str); 6] = [
+pub const GLOBALS: [(&str, Global, &str); 7] = [
     ("PI", Global::Number(std::f64::consts::PI), "Half a turn, in radians."),
     ("INFINITY", Global::Number(f64::INFINITY), "Larger than any other Number. As a repeat count, for ever."),
     ("now", Global::Run(RunValue::Now), "The current Time."),
     ("cursor", Global::Run(RunValue::Cursor), "The Time at which the next thing that is collected will start."),
     ("main", Global::Run(RunValue::Main), "The Timeline of what the script collects. It is complete once the script has run."),
+    ("stage", Global::Run(RunValue::Stage), "The Stage. It has the defaults until `Stage { … }` fills it in."),
     ("mouse", Global::Run(RunValue::Mouse), "`{ x, y, down }`: where the mouse is on the stage, and whether a button is held."),
 ];
 
@@ -43,16 +45,18 @@ pub fn run_value(name: &str) -> Option<RunValue> {
 
 /// A constant or a function. `tan` is the function when it is called, and else the colour.
 pub fn value(catalog: &Catalog, name: &str, is_called: bool) -> Option<Value> {
-    let function = || {
-        let index = catalog.function(name)?;
-        Some(Value::Function(Rc::new(Function {
-            code: Code::Library(index),
-            name: Some(name.into()),
-            arity: catalog.signature(index).arity(),
-            captures: Box::new([]),
-        })))
-    };
+    let function = || catalog.function(name).map(|index| function(catalog, index));
     if is_called { function().or_else(|| constant(name)) } else { constant(name).or_else(function) }
+}
+
+pub fn function(catalog: &Catalog, index: u32) -> Value {
+    let signature = catalog.signature(index);
+    Value::Function(Rc::new(Function {
+        code: Code::Library(index),
+        name: Some(signature.name.into()),
+        arity: signature.arity(),
+        captures: Box::new([]),
+    }))
 }
 
 fn constant(name: &str) -> Option<Value> {

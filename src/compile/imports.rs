@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Binding, Compiler, Meaning, Module, Names, Unit};
+use super::{Binding, Compiler, Meaning, Module, Names, Unit, standard};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
 use crate::io::text;
 use crate::syntax::ast::{Literal, NodeId, Syntax};
+use crate::syntax::doc_above;
 
 impl Compiler<'_> {
     /// Brings in the names of every `import` among `nodes`.
@@ -40,11 +41,17 @@ impl Compiler<'_> {
         for (name, binding) in names.iter().filter(|(_, binding)| !binding.is_imported) {
             let mut binding = binding.clone();
             binding.is_imported = true;
-            let serial = binding.store().map(|store| store.serial);
-            if let Some(earlier) = self.names.insert(name.clone(), binding)
-                && self.unit != Unit::Entry
-                && earlier.store().is_some_and(|store| Some(store.serial) != serial)
-            {
+            let earlier = self.names.get(name).cloned();
+            if earlier.is_some() && self.is_new_in_library(&binding) {
+                continue;
+            }
+            let is_another = |earlier: &Binding| match earlier.meaning {
+                Meaning::Variable(_) | Meaning::Class(_) => earlier.span != binding.span,
+                Meaning::Namespace(_) | Meaning::Member => false,
+            };
+            let hidden = earlier.filter(|it| is_another(it) && !self.is_new_in_library(it));
+            self.names.insert(name.clone(), binding);
+            if let Some(earlier) = hidden.filter(|_| self.unit != Unit::Entry) {
                 let warning =
                     Diagnostic::warning(format!("this `import` replaces another `{name}`")).at(at);
                 let warning = warning.related(earlier.span, "the one that is hidden");
@@ -53,6 +60,14 @@ impl Compiler<'_> {
                     .push(warning.help("`import \"…\" as lib` keeps the names apart"));
             }
         }
+    }
+
+    /// Such a name yields to any other, so that adding it breaks no script.
+    fn is_new_in_library(&self, binding: &Binding) -> bool {
+        let sources = self.program.sources.borrow();
+        let module = &sources.get(binding.span.file).name;
+        self.program.catalog.is_module(module)
+            && !standard::is_from_first_release(module, sources.text(binding.span))
     }
 
     fn module(&mut self, name: &str, at: Span) -> Result<usize, Vec<Diagnostic>> {
@@ -81,12 +96,20 @@ impl Compiler<'_> {
             return Err(Diagnostic::error(message).at(at).into());
         }
         program.importing.push((path.clone(), source.name.clone(), Some(at)));
-        let compiled = self.program.compile(Arc::new(source), Unit::Module, Names::default());
+        let source = Arc::new(source);
+        let compiled = self.program.compile(source.clone(), Unit::Module, Names::default());
         let program = &mut *self.program;
         program.importing.pop();
-        let (function, names) = compiled.inspect_err(|_| {
+        let (function, mut names) = compiled.inspect_err(|_| {
             program.failed.insert(path.clone());
         })?;
+        if program.catalog.is_module(name) {
+            // What the library does not document is its own.
+            let file = program.functions[function as usize].span.file;
+            names.retain(|_, it| {
+                it.span.file == file && !doc_above(&source.text, it.span.start).is_empty()
+            });
+        }
         let file = program.functions[function as usize].span.file;
         program.modules.push(Module { function, names: Rc::new(names), file });
         program.by_path.insert(path, program.modules.len() - 1);

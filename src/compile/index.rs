@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Compiler, Meaning, Names, ParsedFile, Program, Unit};
 use crate::base::source::{FileId, Source, Span};
+use crate::catalog::Class;
 
 /// A declaration is known by the span of its name.
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub struct SymbolIndex {
     pub declared_twice: usize,
     /// From each use of a name to its declaration.
     pub uses: BTreeMap<Span, Span>,
+    /// The script's class that each name stands for, in its declaration too.
+    pub classes: BTreeMap<Span, Class>,
     /// By the span of the path.
     pub imports: BTreeMap<Span, FileId>,
     /// The script's own and imported top-level declarations.
@@ -44,6 +47,12 @@ impl Compiler<'_> {
     pub(super) fn note_use(&mut self, span: Span, declaration: Span) {
         if let Some(index) = &mut self.program.index {
             index.uses.insert(span, declaration);
+        }
+    }
+
+    pub(super) fn note_class(&mut self, name: Span, class: Class) {
+        if let Some(index) = &mut self.program.index {
+            index.classes.insert(name, class);
         }
     }
 

@@ -1,6 +1,8 @@
 //! From a syntax tree to code: resolves names, and reports all that is wrong before anything runs.
 
 mod animation;
+mod calls;
+mod classes;
 pub mod code;
 mod expressions;
 pub mod formula;
@@ -28,7 +30,7 @@ use crate::io::files::Files;
 use crate::syntax::ast::{NodeId, Syntax, Tree};
 use crate::syntax::{self, MOST_ERRORS};
 use crate::value::Value;
-use code::{Expr, FunctionCode, Kind};
+use code::{ClassCode, Expr, FunctionCode, Kind};
 use scope::FunctionScope;
 
 /// All the code of one run.
@@ -36,6 +38,8 @@ pub struct Program {
     pub catalog: &'static Catalog,
     pub sources: Rc<RefCell<Sources>>,
     pub functions: Vec<Rc<FunctionCode>>,
+    /// By the ordinal of each class that a script declares.
+    pub classes: Vec<Rc<ClassCode>>,
     pub modules: Vec<Module>,
     /// The top-level names of the script, or of the REPL.
     pub names: Names,
@@ -59,6 +63,8 @@ pub struct Usage {
     pub reads_mouse: bool,
     /// Whether an item of a sequence may be bound.
     pub binds_items: bool,
+    /// Whether it names `STRETCH`.
+    pub stretches: bool,
     pub classes_made_in_functions: Vec<Class>,
 }
 
@@ -102,6 +108,8 @@ struct Compiler<'a> {
     names: Names,
     /// Innermost last. The first stands for the top level.
     functions: Vec<FunctionScope>,
+    /// The one whose body is being compiled.
+    class: Option<Class>,
     /// The module of each `import` statement, by where it starts.
     imports: FxHashMap<u32, usize>,
     errors: Vec<Diagnostic>,
@@ -121,6 +129,7 @@ impl Program {
             catalog,
             sources: Rc::default(),
             functions: Vec::new(),
+            classes: Vec::new(),
             modules: Vec::new(),
             names: Names::default(),
             usage: Usage::default(),
@@ -163,6 +172,7 @@ impl Program {
             unit,
             names,
             functions,
+            class: None,
             imports: FxHashMap::default(),
             errors: Vec::new(),
             import_errors: None,
@@ -213,6 +223,10 @@ impl Compiler<'_> {
         self.errors.len() >= MOST_ERRORS || self.program.index.is_some()
     }
 
+    fn is_in_standard_library(&self) -> bool {
+        self.unit == Unit::Module && self.program.catalog.is_module(&self.text.source.name)
+    }
+
     fn span(&self, node: NodeId) -> Span {
         self.text.tree[node].span
     }
@@ -223,7 +237,10 @@ impl Compiler<'_> {
             [only]
                 if !matches!(
                     text.tree[only].syntax,
-                    Syntax::Variable(_) | Syntax::Import { .. }
+                    Syntax::Variable(_)
+                        | Syntax::Import { .. }
+                        | Syntax::Class(_)
+                        | Syntax::Scene { .. }
                 ) =>
             {
                 self.expression(only)

@@ -8,10 +8,10 @@ use super::{Compiler, Program, Unit, globals, standard};
 use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::Span;
 use crate::base::suggestions;
-use crate::catalog::{BaseType, Cardinality, Type};
-use crate::compile::code::{Declaration, Expr, FunctionCode, Kind, Variable};
+use crate::catalog::{BaseType, Cardinality, Class, Type};
+use crate::compile::code::{Declaration, Expr, FunctionCode, Kind, Path, Variable};
 use crate::compile::formula::Formula;
-use crate::syntax::ast::TypeName;
+use crate::syntax::ast::{Syntax, TypeName};
 use crate::value::{Store, Value};
 
 pub type Names = FxHashMap<Rc<str>, Binding>;
@@ -31,6 +31,20 @@ pub struct Binding {
 pub enum Meaning {
     Variable(Variable),
     Namespace(Rc<Names>),
+    Class(Class),
+    /// Of the class that is being compiled.
+    Member,
+}
+
+/// What becomes of the reads in an expression.
+#[derive(Clone, Default)]
+pub(super) enum Reads {
+    #[default]
+    Plain,
+    /// In a key's value.
+    Watched,
+    /// In `current` or `follow`, with the variable that has the picks.
+    Picked(Variable),
 }
 
 #[derive(Default)]
@@ -42,7 +56,8 @@ pub(super) struct FunctionScope {
     globals: FxHashMap<u64, Rc<Store>>,
     pub in_loop: bool,
     pub can_return: bool,
-    pub in_key_value: bool,
+    pub reads: Reads,
+    pub paths: Vec<Path>,
 }
 
 impl Binding {
@@ -55,6 +70,10 @@ impl Binding {
             declared: None,
             is_ready: true,
         }
+    }
+
+    pub(super) fn member(span: Span, is_constant: bool, declared: Option<Type>) -> Binding {
+        Binding { is_constant, declared, ..Binding::constant(Meaning::Member, span) }
     }
 
     pub fn store(&self) -> Option<&Rc<Store>> {
@@ -90,19 +109,13 @@ impl Compiler<'_> {
     /// Adds a name to the innermost block. It stays unready until `make_ready`.
     pub(super) fn declare(&mut self, span: Span, is_constant: bool, declared: Option<Type>) {
         let name: Rc<str> = self.text.at(span).into();
+        if self.is_declared_twice(span) {
+            return;
+        }
         let earlier =
             self.innermost_names().get(&name).filter(|earlier| !earlier.is_imported).cloned();
         let mut is_ready = false;
         let variable = match earlier {
-            Some(earlier) if earlier.span.file == span.file => {
-                self.program.index.iter_mut().for_each(|index| index.declared_twice += 1);
-                let error = Diagnostic::error(format!("`{name}` is declared twice"))
-                    .at(span)
-                    .label("declared again here");
-                let help = format!("to change it, write `{name} = …` with no `var`");
-                self.errors.push(error.related(earlier.span, "first declared here").help(help));
-                return;
-            }
             // Functions from earlier REPL entries go on to see the new value.
             Some(Binding { meaning: Meaning::Variable(variable), .. })
                 if self.unit != Unit::Module =>
@@ -118,6 +131,48 @@ impl Compiler<'_> {
             name,
             Binding { meaning, span, is_constant, is_imported: false, declared, is_ready },
         );
+    }
+
+    pub(super) fn declare_as(&mut self, span: Span, meaning: Meaning) {
+        self.declare_binding(Binding::constant(meaning, span));
+    }
+
+    pub(super) fn declare_binding(&mut self, binding: Binding) {
+        if !self.is_declared_twice(binding.span) {
+            let name = self.text.at(binding.span).into();
+            self.innermost_names().insert(name, binding);
+        }
+    }
+
+    /// If it is, that is an error.
+    fn is_declared_twice(&mut self, span: Span) -> bool {
+        let text = self.text.clone();
+        let name = text.at(span);
+        let is_own = |earlier: &&Binding| !earlier.is_imported && earlier.span.file == span.file;
+        let Some(earlier) = self.innermost_names().get(name).filter(is_own).map(|it| it.span)
+        else {
+            return false;
+        };
+        self.program.index.iter_mut().for_each(|index| index.declared_twice += 1);
+        let is_variable =
+            |at: Span| text.source.text[..at.start as usize].trim_end().ends_with("var");
+        let (first, again) = (earlier.min(span), earlier.max(span));
+        let help = match is_variable(first) && is_variable(again) {
+            true => format!("to change it, write `{name} = …` with no `var`"),
+            false => "give one of them another name".into(),
+        };
+        let error = Diagnostic::error(format!("`{name}` is declared twice")).at(again);
+        self.errors.push(
+            error.label("declared again here").related(first, "first declared here").help(help),
+        );
+        true
+    }
+
+    /// Whether it means anything here.
+    pub(super) fn is_known(&self, name: &str) -> bool {
+        let blocks = self.functions.iter().flat_map(|function| &function.blocks);
+        blocks.chain([&self.names]).any(|names| names.contains_key(name))
+            || self.program.catalog.class(name).is_some()
     }
 
     pub(super) fn name_slot(&mut self, name: String, slot: u32, span: Span) {
@@ -197,6 +252,14 @@ impl Compiler<'_> {
             Diagnostic::error(format!("`{name}` is used before its declaration"))
                 .at(span)
                 .related(later.span, "declared here")
+        } else if self.class.is_some_and(|class| class.attribute(name).is_some()) {
+            let written = format!("this.{name}");
+            error.help(format!("what a class inherits is named `{written}`")).replace_with(written)
+        } else if name == "this" {
+            error.help("`this` is the object in the body of a `class`")
+        } else if let Some((scene, span)) = self.scene_declaring(name) {
+            let help = "each scene has its own names; declare it above the scenes to share it";
+            error.related(span, format!("this one belongs to the scene `{scene}`")).help(help)
         } else if self.program.catalog.class(name).is_some() {
             error.help(format!("make one with braces: `{name} {{ … }}`"))
         } else if let Some(module) = standard::module_with(self.program.catalog, name) {
@@ -212,17 +275,33 @@ impl Compiler<'_> {
         self.fail(error)
     }
 
+    /// The name of a scene that has `name` for itself, and where it declares that.
+    fn scene_declaring(&self, name: &str) -> Option<(&str, Span)> {
+        let tree = &self.text.tree;
+        tree.statements.iter().find_map(|&node| {
+            let Syntax::Scene { name: scene, body, .. } = tree[node].syntax else { return None };
+            tree[body].syntax.children().into_iter().find_map(|inner| match &tree[inner].syntax {
+                Syntax::Variable(it) if self.text.at(it.name) == name => {
+                    Some((self.text.at(scene), it.name))
+                }
+                _ => None,
+            })
+        })
+    }
+
     pub(super) fn declared_type(&mut self, written: Option<TypeName>) -> Option<Type> {
         let TypeName { name, sequence, optional } = written?;
         let cardinality = Cardinality::written(sequence, optional);
+        let own = self.own_class(name).map(BaseType::Class);
         let text = self.text.at(name);
-        if let Some(base) = self.program.catalog.base_type(text) {
+        if let Some(base) = own.or_else(|| self.program.catalog.base_type(text)) {
             return Some(Type { base, cardinality });
         }
         let known = BaseType::DECLARABLE
             .iter()
             .map(|(name, _)| *name)
-            .chain(self.program.catalog.classes.iter().map(|class| class.name));
+            .chain(self.program.catalog.classes.iter().map(|class| class.name))
+            .chain(self.own_class_names());
         self.errors.push(suggestions::suggest(
             Diagnostic::error(format!("unknown type `{text}`")).at(name),
             text,
@@ -293,6 +372,13 @@ impl Program {
         variables
     }
 
+    /// The classes that are named at the top level.
+    pub fn named_classes(&self) -> Vec<Class> {
+        let class =
+            |it: &Binding| if let Meaning::Class(class) = it.meaning { Some(class) } else { None };
+        self.names.values().filter_map(class).collect()
+    }
+
     /// Every top-level name.
     pub fn top_level_names(&self) -> Vec<String> {
         self.names.keys().map(|name| name.to_string()).collect()
@@ -304,7 +390,7 @@ impl Program {
             Meaning::Namespace(names) => {
                 Some((name.to_string(), names.keys().map(|name| name.to_string()).collect()))
             }
-            Meaning::Variable(_) => None,
+            _ => None,
         };
         self.names.iter().filter_map(inner).collect()
     }

@@ -2,36 +2,52 @@
 
 use crate::base::source::FileId;
 use crate::catalog::Catalog;
-use crate::syntax;
 use crate::syntax::ast::Syntax;
+use crate::syntax::{self, doc_above};
 
 pub struct StandardFunction {
     pub module: &'static str,
     pub name: &'static str,
     /// From its name to its body.
     pub head: &'static str,
-    /// Its `///` comment, if it has one.
+    /// Its `///` comment.
     pub doc: String,
 }
 
-/// Parses the library, so it is for messages and manuals.
+/// An `import` of one of these replaces an earlier name, as it always has.
+pub fn is_from_first_release(module: &str, name: &str) -> bool {
+    let names = match module {
+        "std/effects" => "fadeIn fadeOut crossFade slideIn slideOut popIn popOut drawOn typeOut",
+        "std/plot" => "ticks axes graph bars",
+        _ => "",
+    };
+    names.split(' ').any(|known| known == name)
+}
+
+/// Those that scripts can import. It parses the library, so it is for messages and manuals.
 pub fn functions(catalog: &Catalog) -> Vec<StandardFunction> {
-    let mut functions = Vec::new();
+    let mut functions: Vec<StandardFunction> = Vec::new();
     for &(module, text) in catalog.modules {
         let tree = syntax::parse(text, FileId::default()).tree;
         for node in tree.statements.iter().map(|&node| &tree[node]) {
-            let Syntax::Function(function) = &node.syntax else { continue };
-            let Some(name) = function.name else { continue };
-            let head = &text[name.start as usize..tree[function.body].span.start as usize];
-            let above = text[..node.span.start as usize].lines().rev();
-            let mut doc: Vec<&str> = above.map_while(|line| line.strip_prefix("/// ")).collect();
-            doc.reverse();
-            functions.push(StandardFunction {
-                module,
-                name: &text[name.range()],
-                head: head.trim_end(),
-                doc: doc.join(" "),
-            });
+            let (name, head) = match &node.syntax {
+                Syntax::Function(function) if let Some(name) = function.name => {
+                    (name, &text[name.start as usize..tree[function.body].span.start as usize])
+                }
+                // It hands on a function of an earlier module.
+                Syntax::Variable(alias)
+                    if let Some(same) =
+                        functions.iter().find(|it| it.name == &text[alias.name.range()]) =>
+                {
+                    (alias.name, same.head)
+                }
+                _ => continue,
+            };
+            let doc = doc_above(text, node.span.start);
+            if !doc.is_empty() {
+                let name = &text[name.range()];
+                functions.push(StandardFunction { module, name, head: head.trim_end(), doc });
+            }
         }
     }
     functions

@@ -37,6 +37,7 @@ impl Purpose {
 impl Compiler<'_> {
     pub(super) fn top_level(&mut self, nodes: &[NodeId]) -> Expr {
         self.import_all(nodes);
+        self.declare_classes(nodes);
         let statements = self.statements(nodes, Purpose::COLLECTED);
         if self.unit == Unit::Script {
             self.check_overrides();
@@ -78,7 +79,7 @@ impl Compiler<'_> {
                     let only_prints = matches!(syntax, Syntax::Name(..) | Syntax::Member(..));
                     let shown = self
                         .statement(node, if only_prints { Purpose::VALUE } else { Purpose::SHOWN });
-                    rest.push(Expr { kind: Kind::Show(Box::new(shown)), span });
+                    rest.push(Expr { kind: Kind::Echo(Box::new(shown)), span });
                 }
                 _ if index + 1 == nodes.len() => rest.push(self.statement(node, last_purpose)),
                 _ => rest.push(self.statement(node, last_purpose.without_value())),
@@ -98,7 +99,9 @@ impl Compiler<'_> {
                 self.declare(name, true, None);
                 self.make_ready(name);
             }
-            Syntax::KeyFrame { label: Some(label), .. } => self.declare(*label, true, None),
+            Syntax::KeyFrame { label: Some(label), .. } | Syntax::Scene { name: label, .. } => {
+                self.declare(*label, true, None)
+            }
             _ => {}
         }
     }
@@ -162,6 +165,12 @@ impl Compiler<'_> {
                     Diagnostic::error("`import` belongs at the top level of a file").at(span),
                 ),
             },
+            Syntax::Class(class) => this.class_body(class, span),
+            &Syntax::Scene { name, transition, body } => this.scene(name, transition, body),
+            Syntax::Function(function) if function.is_short && !purpose.keeps_value => {
+                let error = Diagnostic::error("this function is never used").at(span);
+                this.fail(error.help("`->` makes a function; to animate, write `=>`"))
+            }
             Syntax::Include(included) => this.include(included),
             Syntax::KeyFrame { .. } if purpose.giving != Giving::Drop => Kind::Give(
                 purpose.giving,
@@ -238,18 +247,27 @@ impl Compiler<'_> {
         let name = written.name;
         let value =
             self.overriding(written).or_else(|| written.value.map(|value| self.bindable(value)));
-        if written.constant && value.is_none() {
-            self.errors.push(
-                Diagnostic::error("a `def` needs a value")
-                    .at(name)
-                    .help("write `def name = value`"),
-            );
-        }
         let (variable, declared) = self.make_ready(name);
-        if let (Some(declared), Some(value)) = (declared, &value) {
-            self.check_constant(value, declared, &format!("`{}`", self.text.at(name)));
-        }
+        self.check_initial(written, value.as_ref(), declared);
         Kind::Declare(Box::new(Declaration { variable, name, declared, value }))
+    }
+
+    pub(super) fn check_initial(
+        &mut self,
+        written: &ast::Variable,
+        value: Option<&Expr>,
+        declared: Option<Type>,
+    ) {
+        match (value, declared) {
+            (None, _) if written.constant => {
+                let error = Diagnostic::error("a `def` needs a value").at(written.name);
+                self.errors.push(error.help("write `def name = value`"));
+            }
+            (Some(value), Some(declared)) => {
+                self.check_constant(value, declared, &format!("`{}`", self.text.at(written.name)))
+            }
+            _ => {}
+        }
     }
 
     /// The initial value that `--set` gives a variable.
@@ -345,6 +363,9 @@ impl Compiler<'_> {
                 let error = error(&format!("`{name}`: it is a constant"))
                     .related(binding.span, "declared here");
                 self.errors.push(error.help("declare it with `var` to let it change"));
+            }
+            (None, Syntax::Name(..)) if self.class.is_some() && name == "this" => {
+                self.errors.push(error("`this`"))
             }
             (None, Syntax::Name(..)) => {
                 let error = error(&format!("`{name}`: it is built in"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use filtra::types::Primitive;
 use kurbo::{Affine, Rect, Size, Vec2};
 
-use super::{Clip, Content, Group, Item, Pose, ink_of, moved_by};
+use super::{Adjustment, Clip, Content, Group, Item, Pose, ink_of, moved_by};
 use crate::motion::color::Color;
 
 #[derive(Clone, PartialEq)]
@@ -17,6 +17,7 @@ pub enum Effect {
         blur: f64,
         color: Color,
     },
+    Adjust(Adjustment),
     Filter(Arc<Filter>),
     Tiles(Tiles),
 }
@@ -43,14 +44,16 @@ impl Effect {
     /// Whether the items are also drawn as they are, on top of what it makes of them.
     pub fn keeps_original(&self) -> bool {
         match self {
-            Effect::Blur(_) | Effect::Filter(_) | Effect::Tiles(_) => false,
+            Effect::Blur(_) | Effect::Adjust(_) | Effect::Filter(_) | Effect::Tiles(_) => false,
             Effect::Shadow { .. } => true,
         }
     }
 
     pub(super) fn ink(&self, items: &[Item], transform: Affine) -> Option<Rect> {
         let own = match self {
-            Effect::Blur(_) | Effect::Shadow { .. } => ink_of(items, transform)?,
+            Effect::Blur(_) | Effect::Shadow { .. } | Effect::Adjust(_) => {
+                ink_of(items, transform)?
+            }
             Effect::Filter(_) | Effect::Tiles(_) => Rect::ZERO,
         };
         Some(self.spread(own, transform))
@@ -61,6 +64,7 @@ impl Effect {
         let reach = match self {
             Effect::Blur(blur) => 3.0 * blur,
             Effect::Shadow { offset, blur, .. } => 3.0 * blur + offset.hypot(),
+            Effect::Adjust(_) => 0.0,
             Effect::Filter(filter) => filter.reach(),
             Effect::Tiles(_) => return None,
         };
@@ -79,6 +83,7 @@ impl Effect {
             Effect::Shadow { offset, blur, .. } => {
                 own.union(blurred(own + moved_by(transform, offset), blur))
             }
+            Effect::Adjust(_) => own,
             Effect::Filter(ref filter) => transform.transform_rect_bbox(filter.region()),
             Effect::Tiles(tiles) => transform.transform_rect_bbox(tiles.area),
         }

@@ -1,5 +1,6 @@
 //! The display list: one frame as plain, immutable data that any thread can draw.
 
+mod adjustment;
 mod effect;
 pub mod hit;
 mod image;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use kurbo::{Affine, BezPath, Point, Rect, Shape as _, Size, Vec2};
 
+pub use adjustment::Adjustment;
 pub use effect::{Effect, Filter, Tiles, with_primitives};
 pub use image::{Bitmap, EncodedImage, Image, PixelSource, Pixels, Sampling};
 

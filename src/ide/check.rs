@@ -52,7 +52,8 @@ fn with_what_reading_finds(mut found: Failure, config: &RunConfig) -> Failure {
     found.diagnostics.extend(analysis.mistakes().into_iter().filter(is_new).take(MOST_ERRORS));
     // Code that is wrong may have been meant to use them.
     if found.diagnostics.iter().all(|one| one.severity == Severity::Warning) {
-        found.diagnostics.extend(analysis.unused().into_iter().take(MOST_ERRORS));
+        let lints = analysis.unused().into_iter().chain(analysis.interruptions());
+        found.diagnostics.extend(lints.take(MOST_ERRORS));
     }
     found
 }

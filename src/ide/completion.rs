@@ -16,13 +16,15 @@ pub enum Wanted {
     /// In `path => { … }`.
     FieldOf(String),
     AttributeOf(Class),
+    /// At the start of a statement in a class, with what that extends.
+    InClassBody(Option<Class>),
     Easing,
     Choice(&'static [Choice]),
     Anything,
 }
 
-/// Where the word at the end of `text` starts, and what it could be.
-pub fn wanted(text: &str) -> (usize, Wanted) {
+/// Where the word at the end of `text` starts, and what it could be. `own` are the script's classes.
+pub fn wanted(text: &str, own: &[Class]) -> (usize, Wanted) {
     let start =
         text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
     // A stand-in for the word shows whether it would be read as code.
@@ -38,7 +40,12 @@ pub fn wanted(text: &str) -> (usize, Wanted) {
     let brace = open_bracket(&tokens)
         .filter(|&at| tokens[at].kind == Kind::OpenBrace)
         .map(|at| &tokens[..at]);
-    let class = brace.and_then(|before| CATALOG.class(before.last()?.text(&probe)));
+    let class = brace.and_then(|before| {
+        let name = before.last()?.text(&probe);
+        own.iter().copied().find(|class| class.name == name).or_else(|| CATALOG.class(name))
+    });
+    let is_in_class =
+        matches!(brace, Some([.., word, _]) if ["class", "extends"].contains(&word.text(&probe)));
     let wanted = match &tokens[..] {
         _ if text[start..].starts_with(|first: char| first.is_ascii_digit()) => Wanted::Nothing,
         [.., last] if matches!(last.kind, Kind::Var | Kind::Def | Kind::Function | Kind::As) => {
@@ -60,6 +67,7 @@ pub fn wanted(text: &str) -> (usize, Wanted) {
                 || matches!(last.kind, Kind::OpenBrace | Kind::Comma | Kind::Semicolon) =>
         {
             match (class, brace) {
+                _ if is_in_class => Wanted::InClassBody(class),
                 (Some(class), _) => Wanted::AttributeOf(class),
                 (_, Some([before @ .., arrow])) if arrow.kind == Kind::Arrow => {
                     Wanted::FieldOf(path(before, &probe))
@@ -119,7 +127,14 @@ pub fn easings() -> impl Iterator<Item = String> {
 
 pub fn built_in_names() -> impl Iterator<Item = String> {
     let classes = CATALOG.constructible().map(|class| class.name);
-    KEYWORDS.iter().copied().chain(classes).map(String::from).chain(globals::names(&CATALOG))
+    KEYWORDS
+        .iter()
+        .copied()
+        .chain(syntax::WORDS_BEFORE_NAMES)
+        .chain(["this"])
+        .chain(classes)
+        .map(String::from)
+        .chain(globals::names(&CATALOG))
 }
 
 #[cfg(test)]
@@ -140,9 +155,10 @@ mod tests {
             ("println(\"ra", Wanted::Nothing),
             ("x // ra", Wanted::Nothing),
             ("var ra", Wanted::Nothing),
+            ("class Tag extends Group {\n  ", Wanted::InClassBody(CATALOG.class("Group"))),
         ];
         for (text, expected) in cases {
-            assert_eq!(wanted(text).1, expected, "{text}");
+            assert_eq!(wanted(text, &[]).1, expected, "{text}");
         }
     }
 }

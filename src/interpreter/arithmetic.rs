@@ -121,6 +121,9 @@ impl Interpreter {
                     }
                     (Value::Object(object), _) => {
                         let attr = member.attribute_of(object)?;
+                        if let Role::Member(slot) = attr.role {
+                            return Some(object.members()?.ready_number(slot as usize));
+                        }
                         let slot = object
                             .slot_of(attr)
                             .filter(|_| !matches!(attr.role, Role::PlayPosition));

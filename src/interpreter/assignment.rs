@@ -106,6 +106,7 @@ impl Interpreter {
     /// `what` names the place in an error.
     fn write_as(&mut self, place: &Place, value: Value, what: &dyn Fn() -> String) -> Fallible<()> {
         self.check_changeable(&place.store)?;
+        place.check_writable()?;
         place.check_exists()?;
         let Some(attr) = place.attr() else {
             let value = match (value, place.declared()) {
@@ -140,10 +141,21 @@ impl Interpreter {
         attr: Attr,
         value: Value,
     ) -> Fallible<[Option<(Attr, Value)>; 2]> {
+        if attr.access == Access::ReadOnly {
+            return Err(attr.read_only_error());
+        }
+        self.fitted_form(attr, value)
+    }
+
+    /// Likewise for a class's body, which also gives its `def`s their values.
+    pub(super) fn fitted_form(
+        &mut self,
+        attr: Attr,
+        value: Value,
+    ) -> Fallible<[Option<(Attr, Value)>; 2]> {
         let declared = attr.of;
         self.scene.note_given(attr, &value);
         let value = match (value, attr.access) {
-            (_, Access::ReadOnly) => return Err(attr.read_only_error()),
             (Value::Bound(_), Access::AssignOnly) => {
                 return Err(Diagnostic::error(format!("`{attr}` cannot be bound")));
             }
@@ -234,7 +246,7 @@ impl Interpreter {
         Ok((items, declared))
     }
 
-    pub(super) fn insert(&mut self, item: &Expr, into: &Expr) -> Evaluated<()> {
+    pub(super) fn insert(&mut self, item: &Expr, into: &Expr, span: Span) -> Evaluated<()> {
         let value = self.evaluate_expr(item)?;
         let (items, declared) = self.changed_sequence(into, "insert")?;
         if let Some(Type {
@@ -250,6 +262,7 @@ impl Interpreter {
                 .at(item.span)?;
         }
         check_item_count(items.len() + 1)?;
+        self.note_insertion(&items, &value, span);
         items.note_write();
         cycles::note_reference(&items, &value);
         items.slots.borrow_mut().push(value);

@@ -1,17 +1,18 @@
-//! Closures, calls, and the pure evaluation of binds and interpolators.
+//! Closures and calls.
 
 use std::rc::Rc;
 
 use super::Interpreter;
 use super::evaluate::{Evaluated, Exit};
 use super::library::{self, Arguments};
-use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::BaseType;
-use crate::catalog::signature::wrong_count;
-use crate::compile::code::{Expr, FunctionCode, Kind, Member};
-use crate::value::{Bind, Code, Function, Value, mismatch};
+use crate::catalog::signature::{Label, match_arguments, wrong_count};
+use crate::compile::code::{ArgumentLabel, Expr, FunctionCode, Kind, LabelledCall, Member};
+use crate::compile::globals;
+use crate::value::{Code, Function, Value, mismatch};
 
 impl Interpreter {
     pub(super) fn closure(&mut self, index: u32) -> Value {
@@ -46,25 +47,120 @@ impl Interpreter {
         span: Span,
     ) -> Evaluated {
         let receiver = self.evaluate_expr(receiver)?;
-        match self.program.catalog.method(receiver.value_type(), &member.name).map(library::builtin)
-        {
-            Some(method) => {
-                let values = self.all(arguments)?;
-                Ok(method.call(
-                    self,
-                    Arguments { receiver: &receiver, values: &values, written: arguments, span },
-                )?)
-            }
-            None if matches!(receiver, Value::Record(_))
-                || receiver
-                    .object()
-                    .is_some_and(|object| member.attribute_of(object).is_some()) =>
-            {
-                let function = self.member(&receiver, member)?;
-                self.call_with(&function, Some(member.span), arguments, span)
-            }
-            None => Err(self.unknown_member(&receiver, &member.name, true).at(member.span).into()),
+        self.call_method_of(receiver, member, arguments, span)
+    }
+
+    pub(super) fn call_method_of(
+        &mut self,
+        receiver: Value,
+        member: &Member,
+        arguments: &[Expr],
+        span: Span,
+    ) -> Evaluated {
+        if let Some(method) = self.program.catalog.method(receiver.value_type(), &member.name) {
+            let values = self.all(arguments)?;
+            let arguments =
+                Arguments { receiver: &receiver, values: &values, written: arguments, span };
+            return Ok(library::builtin(method).call(self, arguments)?);
         }
+        let function = self.function_in(&receiver, member)?;
+        self.call_with(&function, Some(member.span), arguments, span)
+    }
+
+    /// What `receiver.member(…)` calls, if that is no built-in method.
+    fn function_in(&mut self, receiver: &Value, member: &Member) -> Fallible<Value> {
+        let has_it = receiver.object().is_some_and(|object| member.attribute_of(object).is_some());
+        if has_it || matches!(receiver, Value::Record(_)) {
+            return self.member(receiver, member);
+        }
+        Err(self.unknown_member(receiver, &member.name, true).at(member.span))
+    }
+
+    pub(super) fn call_labelled(&mut self, call: &LabelledCall, span: Span) -> Evaluated {
+        let mut callee = self.evaluate_expr(&call.callee)?;
+        let mut receiver = Value::Null;
+        if let Some(member) = &call.method {
+            receiver = callee;
+            callee = match self.program.catalog.method(receiver.value_type(), &member.name) {
+                Some(method) => globals::function(self.program.catalog, method),
+                None => self.function_in(&receiver, member)?,
+            };
+        }
+        let Value::Function(function) = &callee else {
+            let error = Diagnostic::error(format!(
+                "{} takes no named argument and no block",
+                callee.described()
+            ));
+            return Err(error.at(call.callee.span).into());
+        };
+        let places = self.parameters_for(function, call)?;
+        // A script's function works out the defaults of those that are left unset.
+        let missing =
+            if matches!(function.code, Code::Script(_)) { Value::Unset } else { Value::Null };
+        let count = places.iter().max().map_or(0, |last| last + 1);
+        let mut values = vec![missing; count];
+        let mut spans = vec![span; count];
+        for (argument, place) in call.arguments.iter().zip(places) {
+            values[place] = self.evaluate_expr(argument)?;
+            spans[place] = argument.span;
+        }
+        let written: Vec<Expr> = spans
+            .into_iter()
+            .map(|span| Expr { kind: Kind::Constant(Value::Null), span })
+            .collect();
+        if let Code::Library(index) = function.code {
+            let arguments =
+                Arguments { receiver: &receiver, values: &values, written: &written, span };
+            return Ok(library::builtin(index).call(self, arguments)?);
+        }
+        let first = self.stack.values.len();
+        self.stack.values.extend(values);
+        Ok(self.call_on_stack(&callee, first, &written, Some(span))?)
+    }
+
+    /// The parameter that each argument is for.
+    fn parameters_for(&self, function: &Function, call: &LabelledCall) -> Fallible<Vec<usize>> {
+        let sources = self.program.sources.borrow();
+        let (parameters, declared) = match function.code {
+            Code::Library(index) => (library::builtin(index).signature.named_parameters(), None),
+            Code::Script(index) => {
+                let code = &self.program.functions[index as usize];
+                let named =
+                    code.parameters.iter().map(|it| (sources.text(it.name), it.value.is_none()));
+                (named.collect(), Some(code.span))
+            }
+        };
+        let labels = call.labels.iter().map(|label| match label {
+            ArgumentLabel::Position => Label::Position,
+            ArgumentLabel::Name(name, _) => Label::Name(name),
+            ArgumentLabel::Block => Label::Last,
+        });
+        let name =
+            function.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
+        match_arguments(&name, &parameters, &labels.collect::<Vec<_>>()).map_err(
+            |(argument, error)| {
+                let error = declared
+                    .into_iter()
+                    .fold(error, |error, span| error.related(span, "declared here"));
+                match argument.map(|index| (&call.labels[index], &call.arguments[index])) {
+                    Some((ArgumentLabel::Name(_, span), _)) => error.at(*span),
+                    Some((_, argument)) => error.at(argument.span),
+                    None => error,
+                }
+            },
+        )
+    }
+
+    /// Calls a function with all of `arguments`, as if that were written at `site`.
+    pub(super) fn call_exactly(
+        &mut self,
+        function: &Value,
+        arguments: &[Value],
+        site: Span,
+    ) -> Fallible<Value> {
+        let first = self.stack.values.len();
+        self.stack.values.extend_from_slice(arguments);
+        self.call_on_stack(function, first, &[], Some(site))
     }
 
     fn call_with(
@@ -190,7 +286,9 @@ impl Interpreter {
                 .help("a function that calls itself needs a case in which it does not"));
         }
         for (index, parameter) in code.parameters[..given].iter().enumerate() {
-            if let Some(declared) = parameter.declared {
+            if let Some(declared) = parameter.declared
+                && !matches!(self.stack.values[first + index], Value::Unset)
+            {
                 let sources = self.program.sources.clone();
                 let what = || format!("`{}`", sources.borrow().text(parameter.name));
                 let fitted = std::mem::take(&mut self.stack.values[first + index])
@@ -208,7 +306,7 @@ impl Interpreter {
         let outer_collector = self.collector.take();
         let outer_move = self.last_cursor_move();
         self.stack.depth += 1;
-        let outcome = limits::with_stack(|| self.run_body(code, given));
+        let outcome = limits::with_stack(|| self.run_body(code));
         self.stack.depth -= 1;
         (self.stack.base, self.stack.running) = outer;
         let collector = std::mem::replace(&mut self.collector, outer_collector);
@@ -216,10 +314,13 @@ impl Interpreter {
         let result = match (outcome, collector) {
             (Err(Exit::Error(error)), _) => Err(error),
             (Ok(value), None) => Ok(value),
-            (Ok(value), Some(collector)) => collector.into_result(value, false, code.span),
+            (Ok(value), Some(collector)) => {
+                self.function_result(*collector, value, false, code.span)
+            }
             (Err(_), None) => Ok(std::mem::take(&mut self.stack.returned)),
             (Err(_), Some(collector)) => {
-                collector.into_result(std::mem::take(&mut self.stack.returned), true, code.span)
+                let returned = std::mem::take(&mut self.stack.returned);
+                self.function_result(*collector, returned, true, code.span)
             }
         };
         let result = match code.result {
@@ -236,9 +337,13 @@ impl Interpreter {
     }
 
     #[inline]
-    fn run_body(&mut self, code: &FunctionCode, given: usize) -> Evaluated {
-        for (index, parameter) in code.parameters.iter().enumerate() {
-            if index >= given {
+    fn run_body(&mut self, code: &FunctionCode) -> Evaluated {
+        for (index, parameter) in (0..).zip(&code.parameters) {
+            let is_unset = match &self.stack[index] {
+                Value::Shared(cell) => matches!(cell.slot(0), Value::Unset),
+                other => matches!(other, Value::Unset),
+            };
+            if is_unset {
                 self.declare(parameter)?;
             } else if parameter.declared.is_some() {
                 self.cell(&parameter.variable).declare(parameter.declared);
@@ -270,36 +375,5 @@ impl Interpreter {
         let result = work(self);
         self.changes.leave_pure(outer);
         result
-    }
-
-    pub(super) fn bound_value(&mut self, bind: &Bind) -> Fallible<Value> {
-        let version = self.changes.version_for(bind.serial);
-        if let Some((_, value)) = bind.cache.borrow().as_ref().filter(|known| known.0 == version) {
-            return Ok(value.clone());
-        }
-        if bind.evaluating.replace(true) {
-            return Err(Diagnostic::error("these binds form a cycle")
-                .caused_by(Cause::BindCycle)
-                .at(bind.span)
-                .label("this needs its own value"));
-        }
-        let value = self.purely(|this| this.call_quietly(&bind.function));
-        let value = value.and_then(|value| match bind.declared {
-            Some(declared) => value.fitted(declared, &|| "what this bind gives".into(), self),
-            None => Ok(value),
-        });
-        bind.evaluating.set(false);
-        let value = value.map_err(|error| match error.span {
-            Some(span)
-                if span.file != bind.span.file
-                    || !bind.span.range().contains(&(span.start as usize)) =>
-            {
-                error.during("in the bind", bind.span)
-            }
-            _ => error.at(bind.span),
-        })?;
-        let value = bind.axis.map(|axis| axis.of(&value)).unwrap_or(value);
-        bind.cache.replace(Some((self.changes.version_for(bind.serial), value.clone())));
-        Ok(value)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::Interpreter;
 use super::evaluate::{Evaluated, Exit};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
@@ -10,7 +12,7 @@ use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::ClassKind;
 use crate::compile::code::{Expr, Giving};
-use crate::timeline::{Body, Item, Plan, Trigger, objects};
+use crate::timeline::{Body, Item, Key, Plan, Trigger, objects};
 use crate::value::{Opaque, Store, Value, time_overflow};
 
 /// What only a body that collects knows what to do with.
@@ -55,18 +57,16 @@ pub struct Collector {
     pending: Vec<(Value, Span)>,
     /// The index in the body of each `meanwhile`, and how many things there were by then.
     meanwhiles: Vec<(usize, usize)>,
+    /// The count of `show`s and `hide`s in the whole run as of its own latest, or 0.
+    latest_sight: u64,
+    /// The serials of the nodes that a function's last statement has shown and given.
+    shown_results: FxHashSet<u64>,
 }
 
 impl Collector {
     /// Notes one more thing, and gives the time at which it starts.
     fn next(&mut self, span: Span) -> Fallible<Time> {
-        if let Some(endless) = self.endless {
-            return Err(Diagnostic::error("nothing can follow an endless timeline")
-                .at(span)
-                .label("this would never be reached")
-                .related(endless, "this never ends")
-                .help("let it run beside what follows: `meanwhile { … }`"));
-        }
+        self.check_reachable(span)?;
         self.count += 1;
         self.first.get_or_insert(span);
         let start = self.cursor;
@@ -76,6 +76,19 @@ impl Collector {
             Mode::Sequence => {}
         }
         Ok(start)
+    }
+
+    fn check_reachable(&self, span: Span) -> Fallible<()> {
+        let Some(endless) = self.endless else { return Ok(()) };
+        Err(Diagnostic::error("nothing can follow an endless timeline")
+            .at(span)
+            .label("this would never be reached")
+            .related(endless, "this never ends")
+            .help("let it run beside what follows: `meanwhile { … }`"))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.first.is_none() && self.latest_sight == 0
     }
 
     fn add_timeline(&mut self, plan: Rc<Plan>, span: Span) -> Fallible<()> {
@@ -138,31 +151,94 @@ impl Collector {
     /// One Timeline for all that it collected, if that is anything.
     pub fn into_timeline(mut self, span: Span) -> Fallible<Option<Rc<Store>>> {
         match self.first_timeline.take() {
-            _ if self.first.is_none() => Ok(None),
+            _ if self.is_empty() => Ok(None),
             Some(only) if self.count == 1 && self.meanwhiles.is_empty() => Ok(Some(only)),
             _ => Ok(Some(objects::timeline(self.into_body()?, span))),
-        }
-    }
-
-    /// What a function gives, whose body gave `value`.
-    pub fn into_result(self, value: Value, is_returned: bool, function: Span) -> Fallible<Value> {
-        match self.first {
-            None => Ok(value),
-            Some(_) if is_nothing(&value, !is_returned) => {
-                Ok(self.into_timeline(function)?.map_or(Value::Null, Value::Object))
-            }
-            Some(first) => Err(Diagnostic::error(format!(
-                "this function collects a timeline, and also gives {}",
-                value.described()
-            ))
-            .at(function)
-            .related(first, "collected here")
-            .help("a function gives one or the other; to give both, put them in a record")),
         }
     }
 }
 
 impl Interpreter {
+    /// What a function gives, whose body collected this and gave `value`.
+    pub(super) fn function_result(
+        &mut self,
+        collector: Collector,
+        value: Value,
+        is_returned: bool,
+        function: Span,
+    ) -> Fallible<Value> {
+        let Some(first) = collector.first else {
+            for item in collector.into_items() {
+                if let Item::Key(key) = item {
+                    self.collect_sight_key(key)?;
+                }
+            }
+            return Ok(value);
+        };
+        let is_collected = |thing: &Value| {
+            thing.kind() == Some(ClassKind::KeyValue)
+                || thing.object().is_some_and(|node| collector.shown_results.contains(&node.serial))
+        };
+        if holds_only(&value, |thing| !is_returned && is_collected(thing)) {
+            return Ok(collector.into_timeline(function)?.map_or(Value::Null, Value::Object));
+        }
+        Err(Diagnostic::error(format!(
+            "this function collects a timeline, and also gives {}",
+            value.described()
+        ))
+        .at(function)
+        .related(first, "collected here")
+        .help("a function gives one or the other; to give both, put them in a record"))
+    }
+
+    /// Adds the key of a `show` or a `hide` at the cursor, which stays.
+    pub(super) fn collect_sight_key(&mut self, key: Rc<Key>) -> Fallible<()> {
+        self.sight_keys += 1;
+        let latest = self.sight_keys;
+        let collector = self.collector();
+        collector.check_reachable(key.span)?;
+        collector.latest_sight = latest;
+        collector.count += usize::from(collector.mode == Mode::Sequence);
+        let time = if collector.mode == Mode::KeyFrame { Time::ZERO } else { collector.cursor };
+        collector.body.add(time, Item::Key(key))
+    }
+
+    /// A statement that gave `value` may have shown or hidden something since `sight_keys` was `before`.
+    #[cold]
+    pub(super) fn note_sights(
+        &mut self,
+        before: u64,
+        value: &Value,
+        giving: Giving,
+        span: Span,
+    ) -> Fallible<()> {
+        let collector = self.collector();
+        if collector.latest_sight <= before || belongs_in_a_timeline(value) {
+            return Ok(());
+        }
+        // With nothing else to start with, they are a thing of their own.
+        if matches!(collector.mode, Mode::Stagger(_)) {
+            collector.next(span)?;
+        }
+        if giving == Giving::CollectLast {
+            let own = collector
+                .body
+                .entries
+                .iter()
+                .rev()
+                .take((collector.latest_sight - before) as usize);
+            let keys = own
+                .filter_map(|(_, item)| if let Item::Key(key) = item { Some(key) } else { None });
+            collector.shown_results.extend(keys.map(|key| key.place.store.serial));
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_of_scene(&mut self, span: Span) -> Fallible<Time> {
+        self.collector().check_reachable(span)?;
+        self.cursor()
+    }
+
     /// Runs `work` with a collector of its own.
     pub(super) fn collecting<T, E>(
         &mut self,
@@ -206,7 +282,7 @@ impl Interpreter {
                 Err(Exit::Error(error)) => Err(error),
                 outcome => Ok(outcome),
             })?;
-        if round.first.is_some() {
+        if !round.is_empty() {
             let plan = Rc::new(Plan::once(round.into_body()?, span));
             self.collector().add_timeline(plan, span)?;
         }
@@ -350,7 +426,7 @@ fn not_in_a_key_frame(what: &str) -> Diagnostic {
 }
 
 /// The first thing in nested sequences, if one comes soon. A statement's value is judged by it.
-fn first_thing(value: &Value) -> Option<Value> {
+pub fn first_thing(value: &Value) -> Option<Value> {
     fn search(value: &Value, depth: usize, looks: &mut usize) -> Option<Value> {
         match value {
             Value::Null => None,
@@ -385,6 +461,11 @@ fn belongs_in_a_timeline(value: &Value) -> bool {
 
 /// Whether it holds only nulls, or with `or_key_values` only nulls and key values.
 pub fn is_nothing(value: &Value, or_key_values: bool) -> bool {
+    holds_only(value, |thing| or_key_values && thing.kind() == Some(ClassKind::KeyValue))
+}
+
+/// Nulls are always allowed.
+fn holds_only(value: &Value, is_allowed: impl Fn(&Value) -> bool) -> bool {
     let mut pending = vec![value.clone()];
     let mut looks = 0;
     while let Some(value) = pending.pop() {
@@ -394,7 +475,7 @@ pub fn is_nothing(value: &Value, or_key_values: bool) -> bool {
                 pending.extend(items.slots.borrow().iter().cloned());
             }
             Value::Null => {}
-            _ if or_key_values && value.kind() == Some(ClassKind::KeyValue) => {}
+            _ if is_allowed(&value) => {}
             _ => return false,
         }
     }

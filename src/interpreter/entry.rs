@@ -39,6 +39,7 @@ impl Interpreter {
         self.budget.refuel();
         let outcome = self.run_and_start(function, entry);
         self.lints = None;
+        self.settle_newcomers();
         if outcome.is_err() {
             self.forget_unset_names(earlier);
         }
@@ -54,6 +55,9 @@ impl Interpreter {
         if usage.binds_items {
             self.scene.note_bound_content();
         }
+        if usage.stretches {
+            self.scene.note_resizing();
+        }
         for class in &usage.classes_made_in_functions {
             self.scene.note_made_in_a_function(*class);
         }
@@ -65,14 +69,24 @@ impl Interpreter {
         let ranges = self.refuse_what_is_out_of_range();
         let (collector, ()) = collected?;
         ranges?;
-        self.warn_of_late_assignments();
+        self.settle_newcomers();
+        let mut lints = self.lints.take().unwrap_or_default();
+        self.warn_of_late_assignments(&mut lints);
         self.check_binds_for_cycles()?;
         if entry == Entry::Typed {
             return self.start_collected(*collector, span);
         }
         let main = self.main.clone();
         objects::set_body(&main, collector.into_body()?);
-        self.control(&main, Control::Start).at(span)
+        self.control(&main, Control::Start).at(span)?;
+        self.warn_after_start(lints);
+        Ok(())
+    }
+
+    fn settle_newcomers(&mut self) {
+        if self.with_scene(|scene| scene.settle_newcomers()) {
+            self.note_change();
+        }
     }
 
     /// After an error, the names whose declarations never ran mean what they did before.
@@ -112,13 +126,12 @@ impl Interpreter {
         self.budget.refuel();
         let given = self.call_back(action, arguments, span);
         let ranges = self.refuse_what_is_out_of_range();
-        let given = given?;
-        ranges?;
-        if given.is_null() {
-            return Ok(());
-        }
-        let (collector, _) = self.collecting(Mode::Sequence, |this| this.collect(given, span))?;
-        self.start_collected(*collector, span)
+        let collected = given.and_then(|given| ranges.and_then(|()| self.collect(given, span)));
+        // It has what the action showed or hid, if that was all that it collected.
+        let collector = self.collector.take();
+        self.settle_newcomers();
+        collected?;
+        collector.map_or(Ok(()), |collector| self.start_collected(*collector, span))
     }
 
     pub fn compile_query(&mut self, name: &str, text: &str) -> Result<Query, Vec<Diagnostic>> {

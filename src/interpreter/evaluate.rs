@@ -100,15 +100,24 @@ impl Interpreter {
                     .iter()
                     .try_fold(Value::Null, |_, statement| self.evaluate_expr(statement))
             }
-            Kind::Give(giving, inner) => match self.evaluate_expr(inner)? {
-                plain @ (Value::Null | Value::Number(_) | Value::Boolean(_)) => Ok(plain),
-                value if *giving == Giving::Drop => Ok(self.check_droppable(value)?),
-                value => Ok(self.give(value, *giving, expr.span)?),
-            },
+            Kind::Give(giving, inner) => {
+                let sight_keys = self.sight_keys;
+                let value = self.evaluate_expr(inner)?;
+                if self.sight_keys != sight_keys && *giving != Giving::Drop {
+                    self.note_sights(sight_keys, &value, *giving, expr.span)?;
+                }
+                match value {
+                    plain @ (Value::Null | Value::Number(_) | Value::Boolean(_)) => Ok(plain),
+                    value if *giving == Giving::Drop => Ok(self.check_droppable(value)?),
+                    value => Ok(self.give(value, *giving, expr.span)?),
+                }
+            }
             Kind::Assign(parts, operator) => {
                 self.assign(&parts[0], *operator, &parts[1], expr.span).map(|()| Value::Null)
             }
-            Kind::Insert(parts) => self.insert(&parts[0], &parts[1]).map(|()| Value::Null),
+            Kind::Insert(parts) => {
+                self.insert(&parts[0], &parts[1], expr.span).map(|()| Value::Null)
+            }
             Kind::Declare(declaration) => self.declare(declaration).map(|()| Value::Null),
             _ => self.seldom(expr),
         }
@@ -130,6 +139,13 @@ impl Interpreter {
             Kind::Run(RunValue::Cursor) => Value::Time(self.cursor()?),
             Kind::Run(RunValue::Main) => Value::Object(self.main.clone()),
             Kind::Run(RunValue::Mouse) => Value::Record(self.mouse.clone()),
+            Kind::Run(RunValue::Stage) => Value::Object(self.scene.mention_stage(span)),
+            Kind::Labelled(call) => self.call_labelled(call, span)?,
+            Kind::EasedBind(goal, pace) => self.eased_bind(*goal, *pace, span),
+            Kind::Late(function, picks) => self.late(*function, *picks, span)?,
+            Kind::Picking(picking) => self.picking(picking)?,
+            Kind::Path(index, picks) => self.path_value(*index, picks)?,
+            Kind::Scene(scene) => self.scene_statement(scene, span).map(|()| Value::Null)?,
             Kind::Template(first, parts) => self.template(first, parts)?,
             Kind::Point(parts) => Value::Point(Point::new(
                 self.number(&parts[0], "a Point's x")?,
@@ -198,7 +214,7 @@ impl Interpreter {
                 }
                 Value::Null
             }
-            Kind::Show(inner) => {
+            Kind::Echo(inner) => {
                 let value = self.evaluate_expr(inner)?;
                 let is_empty_sequence =
                     matches!(&value, Value::Sequence(items) if items.len() == 0);
@@ -260,8 +276,10 @@ impl Interpreter {
                 Binary::Or => Value::Boolean(truth(&left, left_span)? || self.test(operand)?),
                 _ => {
                     let right = self.evaluate_expr(operand)?;
-                    self.operate(&left, *operator, &right)
-                        .map_err(|error| error.at(left_span.to(operand.span)))?
+                    self.operate(&left, *operator, &right).map_err(|error| {
+                        let operands = std::iter::once(first).chain(rest.iter().map(|(_, it)| it));
+                        self.with_bracket_moved(error, operands).at(left_span.to(operand.span))
+                    })?
                 }
             };
             left_span.end = operand.span.end;

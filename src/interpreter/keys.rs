@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Interpreter;
 use super::collect::{Direction, Mode, is_key_values};
 use super::evaluate::Evaluated;
+use super::readings::KeyReadings;
 use crate::base::diagnostic::{At, Diagnostic, Fallible, with_article};
 use crate::base::source::Span;
 use crate::base::time::Time;
@@ -13,8 +14,8 @@ use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind};
 use crate::motion::easing::Easing;
 use crate::timeline::classes::{INTERPOLATE, TWEENED_VALUE, VALUE, check_time};
 use crate::timeline::objects::{self, Written};
-use crate::timeline::{Body, Item, Key, Plan, Trigger};
-use crate::value::{Context, Opaque, Place, Store, Value, check_nesting, time_overflow};
+use crate::timeline::{Body, Deferred, Item, Key, Plan, Trigger};
+use crate::value::{Context, Opaque, Place, Store, Value, check_nesting, mismatch, time_overflow};
 
 /// What `Rect => { … }` gives.
 struct OfClass(Class, Value);
@@ -71,6 +72,7 @@ impl Interpreter {
                     true => Subject::Place(self.place(&parts[0])?),
                     false => Subject::Value(self.evaluate_expr(&parts[0])?),
                 };
+                let first_reading = self.readings_so_far();
                 let goal = Goal {
                     value: self.evaluate_expr(&parts[1])?,
                     written: Some(&parts[1]),
@@ -80,30 +82,20 @@ impl Interpreter {
                 };
                 let mut leaves = Vec::new();
                 self.expand(subject, goal, &mut leaves)?;
-                if let [only] = &leaves[..] { only.clone() } else { Value::sequence(leaves) }
+                self.hand_readings_to(&mut leaves, first_reading);
+                match &leaves[..] {
+                    [only] => only.to_object(),
+                    _ => Value::sequence(leaves.iter().map(Key::to_object).collect()),
+                }
             }
             Kind::OfClass(class, fields) => {
                 Value::Opaque(Rc::new(OfClass(*class, self.evaluate_expr(fields)?)))
             }
             Kind::Dur(parts) => {
                 let keys = self.evaluate_expr(&parts[0])?;
-                let length = self.time(&parts[1], "`dur`")?;
-                if length < Time::ZERO {
-                    return Err(Diagnostic::error(format!(
-                        "`dur` cannot be negative, and this is {length}"
-                    ))
-                    .at(parts[1].span)
-                    .into());
-                }
-                let mut body = Body::default();
-                body.add(length, Item::Mark(None))?;
-                for key in self
-                    .keys_in(&keys, &Value::Easing(Rc::new(Easing::EaseBoth)), "`dur`")
-                    .at(parts[0].span)?
-                {
-                    body.add(length, Item::Key(key))?;
-                }
-                Value::Object(objects::timeline(Rc::new(body), span))
+                let length = length_of_dur(self.evaluate_expr(&parts[1])?).at(parts[1].span)?;
+                let curve = Value::Easing(Rc::new(Easing::EaseBoth));
+                self.timeline_of_keys(&keys, &curve, length, span).at(parts[0].span)?
             }
             Kind::KeyFrame(frame) => self.key_frame(frame, span)?,
             Kind::Trigger(function) => {
@@ -145,6 +137,23 @@ impl Interpreter {
             }
             _ => Value::Null,
         })
+    }
+
+    /// What `dur` makes.
+    pub(super) fn timeline_of_keys(
+        &mut self,
+        keys: &Value,
+        curve: &Value,
+        length: Time,
+        span: Span,
+    ) -> Fallible<Value> {
+        let mut body = Body::default();
+        body.add(length, Item::Mark(None))?;
+        for key in self.keys_in(keys, curve, "`dur`")? {
+            KeyReadings::note_dur(&key);
+            body.add(length, Item::Key(key))?;
+        }
+        Ok(Value::Object(objects::timeline(Rc::new(body), span)))
     }
 
     fn key_frame(&mut self, frame: &KeyFrame, span: Span) -> Evaluated {
@@ -198,12 +207,7 @@ impl Interpreter {
     }
 
     /// Adds one key value for each leaf of `goal`.
-    fn expand(
-        &mut self,
-        subject: Subject,
-        mut goal: Goal,
-        leaves: &mut Vec<Value>,
-    ) -> Fallible<()> {
+    fn expand(&mut self, subject: Subject, mut goal: Goal, leaves: &mut Vec<Key>) -> Fallible<()> {
         check_nesting(goal.depth)?;
         self.spend(2)?;
         let class = self.unwrap_goal(&mut goal)?;
@@ -212,7 +216,7 @@ impl Interpreter {
                 Subject::Place(place) => self.read(place)?,
                 Subject::Value(value) => value.clone(),
             };
-            if let Some(class) = class.filter(|class| current.class() != Some(*class)) {
+            if let Some(class) = class.filter(|class| !current.is(BaseType::Class(*class))) {
                 let message = format!(
                     "expected {} here, but it is {}",
                     with_article(class.name),
@@ -223,8 +227,7 @@ impl Interpreter {
             let written = goal.written.and_then(|expr| {
                 if let Kind::Record(_, written) = &expr.bare().kind { Some(written) } else { None }
             });
-            let blends_wholes =
-                matches!(&goal.curve, Value::Function(function) if function.arity.0 == 2);
+            let blends_wholes = goal.curve.interpolates_itself();
             let goes_by_field =
                 (written.is_some() && !blends_wholes) || matches!(subject, Subject::Value(_));
             if matches!(current, Value::Object(_))
@@ -256,10 +259,19 @@ impl Interpreter {
                     "a target is a `var`, an attribute, a record's field, an element or `*pointer`",
                 ));
         };
-        place.store.check_writable().at(goal.span)?;
+        place.check_writable().at(goal.span)?;
         let value = Key::checked_value(&place, goal.value, self).at(goal.span)?;
-        self.note_keyed(&place, goal.span);
-        leaves.push(Key { place, value, curve: goal.curve, span: goal.span }.to_object());
+        if !matches!(value.opaque(), Some(Deferred::Restore)) {
+            self.note_keyed(&place, goal.span);
+        }
+        if place.attr().is_some_and(|attr| attr.of.base.is_for_nodes())
+            && self.pure_since().is_none()
+        {
+            for node in value.things(self)?.iter().filter_map(Value::object) {
+                self.scene.film.promise(node, &place.store);
+            }
+        }
+        leaves.push(Key { place, value, curve: goal.curve, span: goal.span, readings: None });
         Ok(())
     }
 
@@ -284,5 +296,15 @@ impl Interpreter {
             });
         }
         Ok(class)
+    }
+}
+
+pub(super) fn length_of_dur(length: Value) -> Fallible<Time> {
+    match length {
+        Value::Time(length) if length >= Time::ZERO => Ok(length),
+        Value::Time(length) => {
+            Err(Diagnostic::error(format!("`dur` cannot be negative, and this is {length}")))
+        }
+        other => Err(mismatch("`dur`", BaseType::Time.one(), &other)),
     }
 }

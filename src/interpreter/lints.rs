@@ -5,72 +5,51 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Interpreter;
-use super::evaluate::Evaluated;
+use super::readings::{KeyReadings, Reading};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::catalog::{ClassKind, Role};
-use crate::compile::code::{Expr, Kind, Variable};
+use crate::scene::attributes::{CONTENT, INK, OPACITY, SCALE_X, SHOWN, TRIM_END, VISIBLE};
 use crate::scene::nodes::stage;
 use crate::value::{Code, Context, Place, PlaceId, Store, Value, next_serial};
 
 #[derive(Default)]
 pub struct Lints {
-    keyed: FxHashMap<PlaceId, Span>,
+    pub(super) keyed: FxHashMap<PlaceId, Keyed>,
+    /// Those of the key's value that is being evaluated, and those that keys have taken.
+    pub(super) readings: Vec<Reading>,
+    pub(super) handed: Vec<Rc<KeyReadings>>,
     /// The serial that stores had reached when the cursor last moved.
     cursor_moved: Option<u64>,
     /// The stores that each assignment changed after that.
     assigned: FxHashMap<Span, FxHashSet<u64>>,
+    /// The first node that each `insert` added after that.
+    inserted: FxHashMap<Span, Insertion>,
+}
+
+pub(super) struct Keyed {
+    pub latest: Span,
+    /// The serial that stores had reached at its first key.
+    first: u64,
+}
+
+struct Insertion {
+    node: Rc<Store>,
+    list: Rc<Store>,
+    cursor_moved: u64,
 }
 
 impl Interpreter {
     pub(super) fn note_keyed(&mut self, place: &Place, span: Span) {
         if let Some(lints) = &mut self.lints {
-            lints.keyed.extend(place.parts().map(|(part, _)| (part.id(), span)));
+            for (part, _) in place.parts() {
+                lints
+                    .keyed
+                    .entry(part.id())
+                    .or_insert_with(|| Keyed { latest: span, first: next_serial() })
+                    .latest = span;
+            }
         }
-    }
-
-    /// Evaluates a read in a key's value, and warns if it is of a target that is already keyed.
-    pub(super) fn watched(&mut self, read: &Expr) -> Evaluated {
-        let (value, place) = match &read.kind {
-            _ if self.lints.is_none() => return self.evaluate_expr(read),
-            Kind::Member(owner, member) => {
-                let owner = self.evaluate_expr(owner)?;
-                let value = self.member(&owner, member)?;
-                (value, owner.store().and_then(|_| self.member_place(&owner, member, false).ok()))
-            }
-            Kind::Index(parts) => {
-                let owner = self.evaluate_expr(&parts[0])?;
-                let index = self.evaluate_expr(&parts[1])?;
-                let place = owner
-                    .store()
-                    .zip(index.number())
-                    .map(|(items, index)| Place::slot(items.clone(), index as usize));
-                (self.element(&owner, &index, parts[1].span)?, place)
-            }
-            Kind::Variable(Variable::Local(slot))
-                if !matches!(self.stack[*slot], Value::Shared(_)) =>
-            {
-                return self.evaluate_expr(read);
-            }
-            Kind::Variable(variable) => {
-                (self.evaluate_expr(read)?, Some(Place::slot(self.cell(variable), 0)))
-            }
-            _ => return self.evaluate_expr(read),
-        };
-        let keyed = self.lints.as_ref().zip(place).and_then(|(lints, place)| {
-            place.parts().find_map(|(part, _)| lints.keyed.get(&part.id()).copied())
-        });
-        if let Some(key) = keyed {
-            let text = self.program.sources.borrow().text(read.span).to_owned();
-            self.warn(
-                Diagnostic::warning(format!("`{text}` is read at set-up, before any key has changed it"))
-                    .at(read.span)
-                    .label("this is its first value, not its value at this point of the animation")
-                    .related(key, "it is keyed here")
-                    .help(format!("`current({text})` is its value when the tween starts, and `by(…)` moves a target from where it is")),
-            );
-        }
-        Ok(value)
     }
 
     pub(super) fn note_cursor_move(&mut self) {
@@ -102,8 +81,65 @@ impl Interpreter {
         }
     }
 
-    pub(super) fn warn_of_late_assignments(&mut self) {
-        let assigned = self.lints.take().map(|lints| lints.assigned).unwrap_or_default();
+    #[inline]
+    pub(super) fn note_insertion(&mut self, list: &Rc<Store>, value: &Value, span: Span) {
+        if let Some(lints) = &mut self.lints
+            && let Some(cursor_moved) = lints.cursor_moved.filter(|moved| list.born() < *moved)
+            && let Some(Value::Object(node)) = super::collect::first_thing(value)
+        {
+            lints.inserted.entry(span).or_insert_with(|| Insertion {
+                node,
+                list: list.clone(),
+                cursor_moved,
+            });
+        }
+    }
+
+    /// What can be told only once `main` has started.
+    pub(super) fn warn_after_start(&mut self, mut lints: Lints) {
+        self.warn_of_unscheduled(std::mem::take(&mut lints.handed));
+        let mut late: Vec<_> = lints.inserted.iter().collect();
+        late.sort_by_key(|(span, _)| **span);
+        for (&span, insertion) in late {
+            let is_own =
+                !self.program.catalog.is_module(&self.program.sources.borrow().get(span.file).name);
+            if is_own && self.shows_too_early(insertion, &lints) {
+                self.warn(
+                    Diagnostic::warning("this `insert` happens at set-up, so the node shows before its turn")
+                        .at(span)
+                        .label("the cursor has already moved on")
+                        .help("`show(node)` keeps a node unseen until the cursor, wherever it has been put"),
+                );
+            }
+        }
+    }
+
+    fn shows_too_early(&mut self, insertion: &Insertion, lints: &Lints) -> bool {
+        let Insertion { node, list, cursor_moved } = insertion;
+        let Ok(Some(lineage)) = self.with_scene(|scene| scene.lineage_on_stage(node)) else {
+            return false;
+        };
+        let parent = lineage.get(1).cloned().or_else(|| self.scene.stage());
+        let holds_list = |holder: &Rc<Store>| {
+            let lists = holder.slots.borrow();
+            holder.has(CONTENT)
+                && lists.iter().any(|it| it.store().is_some_and(|it| Rc::ptr_eq(it, list)))
+        };
+        let hides = |(depth, outer): (usize, &Rc<Store>)| {
+            [SHOWN, OPACITY, SCALE_X, VISIBLE, TRIM_END, INK].into_iter().any(|attr| {
+                let keyed = lints.keyed.get(&(outer.serial, attr.index.into()));
+                (depth == 0 || keyed.is_some_and(|keyed| keyed.first > *cursor_moved))
+                    && matches!(
+                        outer.get(attr, self),
+                        Ok(Value::Number(0.0) | Value::Boolean(false))
+                    )
+            })
+        };
+        parent.as_ref().is_some_and(holds_list) && !lineage.iter().enumerate().any(hides)
+    }
+
+    pub(super) fn warn_of_late_assignments(&mut self, lints: &mut Lints) {
+        let assigned = std::mem::take(&mut lints.assigned);
         let Some(stage) = self.scene.stage().filter(|_| !assigned.is_empty()) else { return };
         let drawn = self.reachable_from(stage);
         let mut spans: Vec<Span> = assigned
@@ -126,15 +162,19 @@ impl Interpreter {
 
     /// The serials of all that a picture can depend on, through binds too.
     fn reachable_from(&self, stage: Rc<Store>) -> FxHashSet<u64> {
-        let mut pending = vec![stage];
+        let mut pending = self.scene.film.groups();
+        pending.push(stage);
         let mut seen = FxHashSet::default();
         while let Some(store) = pending.pop() {
             if !seen.insert(store.serial) || store.kind() == Some(ClassKind::Timeline) {
                 continue;
             }
+            pending.extend(store.members());
             for slot in store.slots.borrow().iter() {
                 let function = match slot {
-                    Value::Bound(bind) => &bind.function,
+                    Value::Bound(bind) => {
+                        bind.trail.as_ref().map_or(&bind.function, |it| &it.goal.function)
+                    }
                     // An object's functions are handlers, which draw nothing.
                     Value::Function(_) if store.class().is_none() => slot,
                     _ => {

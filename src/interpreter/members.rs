@@ -11,7 +11,7 @@ use crate::catalog::{Access, Attr, ClassKind, PlayStatus, Role, ValueType};
 use crate::compile::code::Member;
 use crate::scene::attributes::BOUNDS;
 use crate::timeline::objects;
-use crate::value::{Axis, Store, Value};
+use crate::value::{Axis, Context, Glide, Place, Store, Value};
 
 impl Interpreter {
     pub(super) fn member(&mut self, owner: &Value, member: &Member) -> Fallible<Value> {
@@ -59,6 +59,7 @@ impl Interpreter {
 
     /// The current value of an attribute that the object's class has.
     pub(super) fn attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
+        self.await_defaults(object, attr)?;
         match (attr.role, attr.access) {
             (_, Access::Both(x, y)) => {
                 let x = self.attribute(object, x)?.number().unwrap_or_default();
@@ -75,9 +76,16 @@ impl Interpreter {
             }
             (Role::PlayStatus(status), _) => self.playback.clone().status(object, status, self),
             (Role::Derived(_), _) => self.derived_attribute(object, attr),
-            (Role::Stored | Role::Handler { .. } | Role::FrameRate | Role::PlayRate, _) => {
-                self.stored_attribute(object, attr)
-            }
+            (Role::Member(_), _) => self.read(&Place::attribute(object.clone(), attr)),
+            (Role::Method, _) => Ok(self.method_of(object, attr)),
+            (
+                Role::Stored
+                | Role::Internal
+                | Role::Handler { .. }
+                | Role::FrameRate
+                | Role::PlayRate,
+                _,
+            ) => self.stored_attribute(object, attr),
         }
     }
 
@@ -100,6 +108,7 @@ impl Interpreter {
     #[inline]
     fn stored_attribute(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
         match object.given(attr) {
+            Some(value) if attr.glides => value.resolved(self).map(Glide::as_read),
             Some(value) => value.resolved(self),
             None => self.default_of(object, attr),
         }
@@ -115,6 +124,10 @@ impl Interpreter {
                     && let Some(value) = objects::spelled_out(object, attr) =>
             {
                 return Ok(value);
+            }
+            Some(class) if class.kind == ClassKind::Stage => {
+                self.scene.note_default_read(attr);
+                None
             }
             _ => None,
         };

@@ -2,14 +2,18 @@
 
 mod arithmetic;
 mod assignment;
+mod binds;
 mod budget;
 mod calls;
 mod changes;
+mod classes;
+mod cloning;
 mod collect;
 mod entry;
 mod evaluate;
 mod frame_rate;
 mod keys;
+mod late;
 pub mod library;
 mod lints;
 mod members;
@@ -19,9 +23,12 @@ mod operators;
 mod places;
 mod playback;
 mod ranges;
+mod readings;
 mod settings;
+mod showing;
 mod stack;
 
+use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -42,7 +49,7 @@ use crate::motion::noise::Random;
 use crate::scene::{AssetCache, Assets, Reader, Scene};
 use crate::timeline;
 use crate::value::cycles::CycleCollector;
-use crate::value::{Bind, Context, Place, Store, Value};
+use crate::value::{Bind, Context, Place, Recheck, Store, Value};
 use budget::StepBudget;
 use changes::Changes;
 use frame_rate::FrameRate;
@@ -67,6 +74,11 @@ pub struct Interpreter {
     stack: CallStack,
     changes: Changes,
     collector: Option<Box<collect::Collector>>,
+    /// How many keys `show` and `hide` have added.
+    sight_keys: u64,
+    /// Outermost first.
+    constructions: Vec<classes::Construction>,
+    trails: binds::Trails,
     /// The modules that have run.
     imported: FxHashSet<usize>,
     random: Random,
@@ -99,6 +111,9 @@ impl Interpreter {
             stack: CallStack::default(),
             changes: Changes::default(),
             collector: None,
+            sight_keys: 0,
+            constructions: Vec::new(),
+            trails: binds::Trails::default(),
             imported: FxHashSet::default(),
             lints: None,
             out_of_range: Vec::new(),
@@ -161,6 +176,12 @@ impl Context for Interpreter {
     fn read(&mut self, place: &Place) -> Fallible<Value> {
         match place.attr() {
             Some(attr) => self.attribute(&place.store, attr),
+            None if let Some(member) =
+                place.member().filter(|_| matches!(place.content(), Value::Unset)) =>
+            {
+                Err(Diagnostic::error(format!("`{member}` has no value yet"))
+                    .help("give it one in its class, or where the object is made"))
+            }
             None => place.check_exists().and_then(|()| place.content().resolved(self)),
         }
     }
@@ -192,5 +213,9 @@ impl Context for Interpreter {
 
     fn note_change(&mut self) {
         self.changes.note_change();
+    }
+
+    fn recheck(&mut self, readings: &dyn Any, when: Recheck) {
+        self.read_again(readings, when);
     }
 }

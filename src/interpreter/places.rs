@@ -7,7 +7,7 @@ use super::evaluate::Evaluated;
 use crate::base::diagnostic::{At, Diagnostic, Fallible, counted};
 use crate::base::number::shortest;
 use crate::base::source::Span;
-use crate::catalog::{BaseType, Cardinality, Component, Initial, Type};
+use crate::catalog::{Attr, BaseType, Cardinality, Component, Initial, Role, Type};
 use crate::compile::code::{Declaration, Expr, Kind, Member, Variable};
 use crate::value::{Context, Place, Store, Value, check_item_count, mismatch};
 
@@ -131,7 +131,12 @@ impl Interpreter {
         }
     }
 
-    fn indexed(&mut self, owner: &Value, index: &Value, may_add: bool) -> Fallible<Place> {
+    pub(super) fn indexed(
+        &mut self,
+        owner: &Value,
+        index: &Value,
+        may_add: bool,
+    ) -> Fallible<Place> {
         match (owner, index) {
             (Value::Sequence(items), _) => {
                 Ok(Place::slot(items.clone(), position(index, items.len(), "sequence", "item")?))
@@ -155,10 +160,21 @@ impl Interpreter {
     ) -> Fallible<Place> {
         match owner {
             Value::Object(object) if let Some(attr) = member.attribute_of(object) => {
-                Ok(Place::attribute(object.clone(), attr))
+                self.attribute_place(object, attr)
             }
             _ => self.named(owner, &member.name, may_add),
         }
+    }
+
+    #[inline]
+    fn attribute_place(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Place> {
+        if matches!(attr.role, Role::Method) {
+            return Err(Diagnostic::error(format!(
+                "`{attr}` is a function of its class, and cannot be changed"
+            )));
+        }
+        self.await_defaults(object, attr)?;
+        Ok(Place::attribute(object.clone(), attr))
     }
 
     pub(super) fn named(
@@ -171,7 +187,7 @@ impl Interpreter {
             Value::Object(object)
                 if let Some(attr) = owner.class().and_then(|it| it.attribute(name)) =>
             {
-                Ok(Place::attribute(object.clone(), attr))
+                self.attribute_place(object, attr)
             }
             Value::Record(record) if let Some(index) = record.index_of(name) => {
                 Ok(Place::slot(record.clone(), index))

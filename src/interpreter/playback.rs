@@ -9,7 +9,9 @@ use crate::value::{Context, Store, Value};
 
 /// What the runtime does for the interpreter, which knows no clock.
 pub trait Playback {
+    /// For a script, whose picture then may never be still.
     fn now(&self) -> Time;
+    fn clock_time(&self) -> Time;
     fn control(
         &self,
         timeline: &Rc<Store>,

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use color::{AlphaColor, ColorSpace, HueDirection, LinearSrgb, Oklab, Oklch, Srgb};
+use color::{AlphaColor, ColorSpace, HueDirection, LinearSrgb, Oklab, Oklch, PremulColor, Srgb};
+
+/// Below this chroma a colour has no hue.
+const GREY: f32 = 1e-3;
 
 /// sRGB with straight alpha. Every channel is in 0..1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,6 +113,42 @@ impl Color {
         }
     }
 
+    /// The first colour, plus each change to the next times its progress, premultiplied.
+    pub fn sum_of_steps(steps: &[(Color, f64)], space: Space) -> Color {
+        match (steps, space) {
+            ([], _) => Color::TRANSPARENT,
+            ([(only, _)], _) => *only,
+            ([(from, _), (to, progress)], _) => from.mix(*to, *progress, space),
+            (_, Space::Srgb) => Color::sum_in::<Srgb>(steps, None),
+            (_, Space::LinearRgb) => Color::sum_in::<LinearSrgb>(steps, None),
+            (_, Space::Oklab) => Color::sum_in::<Oklab>(steps, None),
+            (_, Space::Oklch) => Color::sum_in::<Oklch>(steps, Some(2)),
+        }
+    }
+
+    /// `hue` is the channel that is an angle, which goes the shorter way and is not premultiplied.
+    fn sum_in<S: ColorSpace>(steps: &[(Color, f64)], hue: Option<usize>) -> Color {
+        let mut colors: Vec<[f32; 4]> =
+            steps.iter().map(|(color, _)| color.convert::<S>().premultiply().components).collect();
+        if let Some(hue) = hue {
+            let has_hue = |color: &[f32; 4]| color[1] >= GREY;
+            let mut last = colors.iter().find(|it| has_hue(it)).map_or(0.0, |it| it[hue]);
+            for color in &mut colors {
+                if has_hue(color) {
+                    last += (color[hue] - last + 180.0).rem_euclid(360.0) - 180.0;
+                }
+                color[hue] = last;
+            }
+        }
+        let sum = std::array::from_fn(|channel| {
+            let changes = colors.windows(2).zip(&steps[1..]);
+            let changes =
+                changes.map(|(pair, step)| (pair[1][channel] - pair[0][channel]) * step.1 as f32);
+            colors[0][channel] + changes.sum::<f32>()
+        });
+        Color::from_mixed(PremulColor::<S>::new(sum).un_premultiply())
+    }
+
     #[inline]
     fn mix_in<S: ColorSpace>(self, to: Color, p: f32) -> Color {
         Color::from_mixed(self.convert::<S>().lerp_rect(to.convert::<S>(), p))
@@ -119,7 +158,6 @@ impl Color {
         let mut from = self.convert::<Oklch>();
         let mut to = to.convert::<Oklch>();
         // A grey has no hue of its own, so it takes the other end's.
-        const GREY: f32 = 1e-3;
         if from.components[1] < GREY {
             from.components[2] = to.components[2];
         } else if to.components[1] < GREY {

@@ -6,7 +6,9 @@ use vello_cpu::peniko::{Extend, ImageQuality};
 use super::painter::Painter;
 use super::paints::{self, scaled};
 use super::{Canvas, blur};
-use crate::display::{Effect, Group, Item, any_blends, ink_of, magnification, moved_by};
+use crate::display::{
+    Adjustment, Effect, Group, Item, any_blends, ink_of, magnification, moved_by,
+};
 use crate::motion::color::Color;
 
 /// A part of the canvas, drawn with one pixel for every `step` × `step` of the canvas's.
@@ -61,6 +63,7 @@ impl Softening {
         match effect {
             Effect::Blur(blur) => blur * transform.spectral_norm() > 0.05,
             Effect::Shadow { color, .. } => color.alpha() > 0.0,
+            Effect::Adjust(adjustment) => *adjustment != Adjustment::NONE,
             Effect::Filter(_) | Effect::Tiles(_) => true,
         }
     }
@@ -85,7 +88,7 @@ impl Softening {
             Effect::Shadow { offset, blur, color } => {
                 (blur, Some(color), transform.then_translate(moved_by(transform, offset)))
             }
-            Effect::Filter(_) | Effect::Tiles(_) => return None,
+            Effect::Adjust(_) | Effect::Filter(_) | Effect::Tiles(_) => return None,
         };
         let deviation = (blur * magnification(transform)).min(1e7);
         let step = (deviation / 2.0).max(1.0).log2().floor().exp2();
@@ -164,6 +167,7 @@ impl Painter {
             Effect::Blur(blur) | Effect::Shadow { blur, .. } => {
                 self.softened(effect, *blur, items, transform)
             }
+            Effect::Adjust(adjustment) => self.adjusted(*adjustment, items, transform),
             Effect::Filter(filter) => self.filtered(filter, items, transform),
             Effect::Tiles(tiles) => self.tiled(*tiles, items, transform),
         }
@@ -173,6 +177,27 @@ impl Painter {
             (true, false) => self.items(items, transform),
             (false, _) => {}
         }
+    }
+
+    fn adjusted(&mut self, adjustment: Adjustment, items: &[Item], transform: Affine) {
+        let ink = ink_of(items, transform).map(|ink| ink.intersect(self.view));
+        let Some(region) = ink.and_then(|ink| Region::around(ink, 1.0)) else { return };
+        let mut canvas =
+            region.draw(transform, |painter, transform| painter.items(items, transform));
+        let adjust = adjustment.function();
+        // Most pixels are like the one before them.
+        let mut last = ([0; 4], [0; 4]);
+        for pixel in canvas.pixels_mut().iter_mut().filter(|pixel| pixel[3] > 0) {
+            if *pixel != last.0 {
+                let alpha = f32::from(pixel[3]);
+                let straight = [0, 1, 2].map(|at| f32::from(pixel[at]) / alpha);
+                let [red, green, blue] =
+                    adjust(straight).map(|channel| (channel * alpha + 0.5) as u8);
+                last = (*pixel, [red, green, blue, pixel[3]]);
+            }
+            *pixel = last.1;
+        }
+        self.lay(&canvas, region, Affine::IDENTITY);
     }
 
     /// A blur is round in the group's own coordinates, so a stretched one is drawn round and then stretched.

@@ -19,6 +19,10 @@ impl Playback for Rc<Clock> {
         self.now.get()
     }
 
+    fn clock_time(&self) -> Time {
+        self.now.get()
+    }
+
     fn control(
         &self,
         timeline: &Rc<Store>,
@@ -39,7 +43,8 @@ impl Playback for Rc<Clock> {
             (Control::PlayTo(goal), _) => play(timeline, Some(goal), self, context),
             (Control::Stop, Some(playhead)) if playhead.following.borrow().is_none() => {
                 playhead.arrived.borrow_mut().clear();
-                playhead.come_to_rest(Some(Time::ZERO), context)
+                let stopped = playhead.come_to_rest(Some(Time::ZERO), context);
+                stopped.and_then(|()| playhead.end_pursuits(context))
             }
             (control, Some(playhead)) => {
                 playhead.change(|state| match (control, state.status) {

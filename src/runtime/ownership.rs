@@ -4,15 +4,15 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::control;
 use super::playhead::Playhead;
+use super::{control, remainder};
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::interpolation::mix;
 use crate::base::time::Time;
 use crate::motion::color::{Color, Space};
 use crate::timeline::classes::POSITION;
 use crate::timeline::{Ends, Piece, Step, Track, check_unbound};
-use crate::value::{Context, Driver, Place, Store, Value};
+use crate::value::{Context, Driver, Place, Recheck, Rest, Store, Value};
 
 struct Hold {
     playhead: Rc<Playhead>,
@@ -32,6 +32,30 @@ enum Lasts {
 }
 
 impl Hold {
+    /// What a script has assigned, for as long as that hides the track.
+    fn assigned(&self) -> Option<Value> {
+        let playhead = &*self.playhead;
+        let assigned = self.assigned.borrow();
+        let (value, lasts) = assigned.as_deref()?;
+        let hides = match *lasts {
+            Lasts::Turn(turn) => turn == playhead.clock.turn.get(),
+            Lasts::Move(moves) => moves == playhead.moves.get(),
+        };
+        hides.then(|| value.clone())
+    }
+
+    /// What stays in its target when it lets go.
+    fn remainder(&self, context: &mut dyn Context) -> Fallible<Value> {
+        let playhead = &*self.playhead;
+        let pursuit = playhead.flat.tracks[self.track].pursuit(playhead.local(context)?);
+        match pursuit.filter(|_| self.assigned().is_none()) {
+            Some((pursuit, fraction)) => {
+                Ok(remainder::of_pursuit(pursuit, fraction, playhead.plan.origin))
+            }
+            None => Ok(remainder::of_value(self.value(context)?, self.rest(context)?)),
+        }
+    }
+
     /// The ends of its piece and the progress between them, if the playhead is still in that.
     #[inline]
     fn ready(&self) -> Option<(Ends, f64)> {
@@ -62,14 +86,8 @@ impl Hold {
 impl Driver for Hold {
     fn value(&self, context: &mut dyn Context) -> Fallible<Value> {
         let playhead = &*self.playhead;
-        match self.assigned.borrow().as_deref() {
-            Some((value, Lasts::Turn(turn))) if *turn == playhead.clock.turn.get() => {
-                return Ok(value.clone());
-            }
-            Some((value, Lasts::Move(moves))) if *moves == playhead.moves.get() => {
-                return Ok(value.clone());
-            }
-            _ => {}
+        if let Some(value) = self.assigned() {
+            return Ok(value);
         }
         let local = playhead.local(context)?;
         let track = &playhead.flat.tracks[self.track];
@@ -93,6 +111,11 @@ impl Driver for Hold {
         Some(from.mix(to, progress, space))
     }
 
+    fn rest(&self, context: &mut dyn Context) -> Fallible<Option<Rest>> {
+        let local = self.playhead.local(context)?;
+        Ok(self.playhead.flat.tracks[self.track].rest(local).filter(|_| self.assigned().is_none()))
+    }
+
     fn assign(&self, value: Value, _: &mut dyn Context) -> Fallible<()> {
         let playhead = &*self.playhead;
         let lasts = match playhead.has_keys_ahead(&playhead.flat.tracks[self.track]) {
@@ -108,6 +131,19 @@ impl Driver for Hold {
         self.playhead.lost[self.track].set(self.playhead.following.borrow().is_none());
         Ok(())
     }
+}
+
+/// What a timeline that takes `place` starts from. A glide under way goes on from where it is.
+fn start_of(place: &Place, context: &mut dyn Context) -> Fallible<(Value, Option<Rest>)> {
+    let start = match place.attr() {
+        Some(attr) if attr.glides && place.store.has(attr) => place.content().resolved(context)?,
+        _ => context.read(place)?,
+    };
+    Ok((start, rest_of(place, context)?))
+}
+
+fn rest_of(place: &Place, context: &mut dyn Context) -> Fallible<Option<Rest>> {
+    if let Value::Driven(owner) = place.content() { owner.rest(context) } else { Ok(None) }
 }
 
 /// Frees a Timeline's `position` from an owner that has no keys ahead for it, so that it can play again.
@@ -141,26 +177,63 @@ impl Playhead {
 
     /// Does the flat timeline's steps that are due by a time in the first cycle.
     pub fn take_up_to(self: &Rc<Self>, time: Time, context: &mut dyn Context) -> Fallible<()> {
-        while let Some(&(due, step)) =
-            self.flat.steps.get(self.steps_done.get()).filter(|step| step.0 <= time)
+        let mut outcome = Ok(());
+        // What was worked out from values, such as a layout, stays good through steps that change none.
+        let mut has_changed = false;
+        let mut is_halfway = false;
+        while let Some(&(due, step)) = self.flat.steps.get(self.steps_done.get())
+            && due <= time
+            && outcome.is_ok()
         {
             self.steps_done.set(self.steps_done.get() + 1);
-            self.looking_at.set(Some(due));
-            context.note_change();
-            let done = match step {
-                Step::Settle(track) => self.flat.tracks[track].settle_next(context),
-                Step::Take(index) => {
-                    let track = &self.flat.tracks[index];
-                    let start = context.read(&track.place);
-                    let begun = start.and_then(|start| track.begin_with(start, context));
-                    begun.and_then(|()| self.take(index, context)).at(track.span)
-                }
-            };
-            self.looking_at.set(None);
-            context.note_change();
-            done?;
+            let is_other_half = is_halfway && matches!(step, Step::Settle(_));
+            if self.looking_at.replace(Some(due)) != Some(due) || (has_changed && !is_other_half) {
+                context.note_change();
+                has_changed = false;
+            }
+            is_halfway = matches!(step, Step::SettleHalf(_));
+            outcome = self.step(step, due, context).map(|changes| has_changed |= changes);
         }
-        Ok(())
+        if self.looking_at.take().is_some() {
+            context.note_change();
+        }
+        outcome
+    }
+
+    /// Gives whether that may have changed a value.
+    fn step(self: &Rc<Self>, step: Step, due: Time, context: &mut dyn Context) -> Fallible<bool> {
+        match step {
+            Step::Take(index) => {
+                let track = &self.flat.tracks[index];
+                let (start, rest) = start_of(&track.place, context).at(track.span)?;
+                let begun = track.begin_with(start, rest, context);
+                begun.and_then(|()| self.take(index, context)).at(track.span).map(|()| true)
+            }
+            Step::Settle(index) | Step::SettleHalf(index) => {
+                let track = &self.flat.tracks[index];
+                let before = track.value(due, &[], context);
+                track.settle_next(context)?;
+                let ends = before.ok().zip(track.value(due, &[], context).ok());
+                Ok(ends.is_none_or(|(before, after)| !before.is_same(&after)))
+            }
+            Step::Restore(index) => {
+                let place = &self.flat.restored[index];
+                let rest =
+                    if self.hold_on(place).is_some() { None } else { rest_of(place, context)? };
+                let Some(rest) = rest.filter(|rest| rest.is_exit) else { return Ok(false) };
+                place.evict_owner(context)?;
+                place.put(rest.value);
+                Ok(true)
+            }
+            Step::RecheckAtBegin(index) => {
+                context.recheck(&*self.flat.readings[index].0, Recheck::Begins);
+                Ok(false)
+            }
+            Step::RecheckAtArrival(index) => {
+                context.recheck(&*self.flat.readings[index].0, Recheck::Arrives);
+                Ok(false)
+            }
+        }
     }
 
     fn take(self: &Rc<Self>, track: usize, context: &mut dyn Context) -> Fallible<()> {
@@ -188,11 +261,14 @@ impl Playhead {
         })
     }
 
+    fn hold_on(self: &Rc<Self>, place: &Place) -> Option<Rc<Hold>> {
+        let Value::Driven(owner) = place.content() else { return None };
+        let hold = (owner as Rc<dyn Any>).downcast::<Hold>().ok()?;
+        Rc::ptr_eq(&hold.playhead, self).then_some(hold)
+    }
+
     fn holds(self: &Rc<Self>, place: &Place) -> bool {
-        let Value::Driven(owner) = place.content() else { return false };
-        (&*owner as &dyn Any)
-            .downcast_ref::<Hold>()
-            .is_some_and(|hold| Rc::ptr_eq(&hold.playhead, self))
+        self.hold_on(place).is_some()
     }
 
     /// Takes back what it let go of when it came to rest.
@@ -216,22 +292,31 @@ impl Playhead {
     /// Leaves each target with the value that it shows.
     pub fn let_go(self: &Rc<Self>, context: &mut dyn Context) -> Fallible<()> {
         let mut outcome = Ok(());
-        for track in self
-            .taken()
-            .map(|track| &self.flat.tracks[track])
-            .filter(|track| self.holds(&track.place))
-        {
+        for track in self.taken().map(|track| &self.flat.tracks[track]) {
             let place = &track.place;
+            let Some(hold) = self.hold_on(place) else { continue };
             // A target whose interpolator fails must still be let go of.
-            let value = place.content().resolved(context).or_else(|error| {
+            let value = hold.remainder(context).or_else(|error| {
                 outcome = Err(error);
                 track.value(track.end, &[], context)
             });
             place.put(value?);
-            if place.is_play_position() {
+            if place.is_play_position() && !remainder::follows_for(place, self.plan.origin) {
                 control::stop_following(&place.store, context)?;
             }
         }
         outcome
+    }
+
+    /// Leaves each target that goes on with one of its `follow`s with the value that it shows.
+    pub fn end_pursuits(&self, context: &mut dyn Context) -> Fallible<()> {
+        let places = self.flat.tracks.iter().map(|track| &track.place);
+        for place in places.filter(|place| remainder::follows_for(place, self.plan.origin)) {
+            place.put(place.content().resolved(context)?);
+            if place.is_play_position() {
+                control::stop_following(&place.store, context)?;
+            }
+        }
+        Ok(())
     }
 }

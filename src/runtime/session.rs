@@ -4,16 +4,18 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::RunConfig;
 use super::clock::{Clock, Phase};
 use super::control::playhead_of;
 use super::input::{Action, Event};
 use super::mouse::Mouse;
 use super::playhead::Playhead;
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::source::{Source, Span};
 use crate::base::time::Time;
-use crate::base::{limits, number};
+use crate::base::{limits, number, suggestions};
 use crate::interpreter::{Entry, Interpreter, Output};
 use crate::timeline::Mark;
 use crate::value::{Context, Value};
@@ -27,6 +29,8 @@ pub struct Session {
     /// How many triggers and handlers have run in all, and how many of them at this instant.
     actions: u64,
     actions_now: u64,
+    /// When code last ran, or a playhead last had something to do.
+    pub(super) last_event: Time,
 }
 
 /// How a scene goes on.
@@ -51,7 +55,15 @@ impl Session {
         );
         interpreter.messages.output = output;
         let input = config.input.iter().cloned().collect();
-        Session { interpreter, clock, input, mouse: Mouse::default(), actions: 0, actions_now: 0 }
+        Session {
+            interpreter,
+            clock,
+            input,
+            mouse: Mouse::default(),
+            actions: 0,
+            actions_now: 0,
+            last_event: Time::ZERO,
+        }
     }
 
     /// Also looks for what costs too much to find in a run: overlaps, and damage in unseen files.
@@ -80,6 +92,7 @@ impl Session {
     pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Vec<Diagnostic>> {
         let outcome = self.interpreter.run(source, entry);
         self.actions_now = 0;
+        self.last_event = self.now();
         self.end_turn();
         outcome
     }
@@ -94,7 +107,7 @@ impl Session {
     }
 
     pub fn is_moving(&self) -> bool {
-        !self.clock.moving.borrow().is_empty()
+        !self.clock.moving.borrow().is_empty() || self.is_easing()
     }
 
     /// How many times a timeline has been set going.
@@ -109,21 +122,27 @@ impl Session {
     /// Does all that is due by `time`. After an error it stands where that happened, and can go on.
     pub fn advance_to(&mut self, time: Time) -> Fallible<()> {
         while let Some(due) = self.next_event().filter(|due| *due <= time) {
-            self.set_time(due);
+            self.set_time(due)?;
+            self.last_event = self.now();
             self.check_interrupt()?;
             let outcome = self.step();
             self.done(outcome)?;
         }
-        self.set_time(time);
-        Ok(())
+        self.set_time(time)
     }
 
-    fn set_time(&mut self, time: Time) {
-        if time > self.now() {
-            self.clock.now.set(time);
-            self.interpreter.note_change();
-            self.actions_now = 0;
+    fn set_time(&mut self, time: Time) -> Fallible<()> {
+        if time <= self.now() {
+            return Ok(());
         }
+        if self.interpreter.has_trails() {
+            let looked = self.look_until(time);
+            self.done(looked)?;
+        }
+        self.clock.now.set(time);
+        self.interpreter.note_change();
+        self.actions_now = 0;
+        Ok(())
     }
 
     fn step(&mut self) -> Fallible<()> {
@@ -209,6 +228,9 @@ impl Session {
                 _ => return Ok(Outlook::Busy),
             }
         }
+        if self.clock.moving.borrow().is_empty() {
+            self.let_trails_settle()?;
+        }
         let moving = self.clock.moving.borrow();
         Ok(moving
             .values()
@@ -234,11 +256,38 @@ impl Session {
             }
             period = least_common_multiple(period, own.divided_by(rate)?)?;
         }
-        Some((from, period))
+        let lag = self.interpreter.trails().iter().map(|trail| trail.length()).max();
+        Some((from + lag.unwrap_or_default(), period))
     }
 
     /// The key frames of `main`, and of the other timelines that are playing, in clock time.
     pub fn marks(&self) -> Vec<Mark> {
+        let mut marks = self.every_mark();
+        marks.dedup_by_key(|mark| mark.time);
+        marks
+    }
+
+    /// The time of a scene, or else of the first key frame with this label.
+    pub fn time_of_label(&self, name: &str) -> Fallible<Time> {
+        let scenes = self.interpreter.scene.film.starts();
+        let marks = self.every_mark().into_iter().filter_map(|mark| Some((mark.label?, mark.time)));
+        let labels: Vec<(String, Time)> = scenes.into_iter().chain(marks).collect();
+        if let Some((_, time)) = labels.iter().find(|(label, _)| label == name) {
+            return Ok(*time);
+        }
+        let mut seen = FxHashSet::default();
+        let known: Vec<&str> =
+            labels.iter().map(|(label, _)| &**label).filter(|it| seen.insert(*it)).collect();
+        let help = match known.is_empty() {
+            true => "a time is such as `1.5s`; `scene name { … }` and `at (2s) as name { … }` make labels".into(),
+            false => format!("its labels are {}", listed(known.iter().copied().take(20), "and")),
+        };
+        let error =
+            Diagnostic::error(format!("the script has no scene or label `{name}`")).help(help);
+        Err(suggestions::suggest(error, name, known))
+    }
+
+    fn every_mark(&self) -> Vec<Mark> {
         let main = playhead_of(&self.interpreter.main);
         let moving = self.clock.moving.borrow();
         let others = moving
@@ -253,7 +302,6 @@ impl Session {
         };
         let mut marks: Vec<Mark> = main.iter().chain(others).flat_map(in_clock_time).collect();
         marks.sort_by_key(|mark| (mark.time, mark.label.is_none()));
-        marks.dedup_by_key(|mark| mark.time);
         marks
     }
 

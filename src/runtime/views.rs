@@ -8,7 +8,7 @@ use super::Session;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
-use crate::catalog::Attr;
+use crate::catalog::{Attr, Class};
 use crate::display::Picture;
 use crate::interpreter::Query;
 use crate::scene::attributes::ON_KEY;
@@ -64,9 +64,15 @@ impl Session {
         variables.map(|(name, store)| (name, store.slot(0))).collect()
     }
 
-    /// `main` and `mouse`.
-    pub fn built_in_variables(&self) -> [(Rc<str>, Value); 2] {
+    /// Those that the script can name.
+    pub fn classes(&self) -> Vec<Class> {
+        self.interpreter.program.named_classes()
+    }
+
+    /// `stage`, `main` and `mouse`.
+    pub fn built_in_variables(&self) -> [(Rc<str>, Value); 3] {
         [
+            ("stage".into(), Value::Object(self.interpreter.scene.stage_object())),
             ("main".into(), Value::Object(self.interpreter.main.clone())),
             ("mouse".into(), Value::Record(self.interpreter.mouse.clone())),
         ]
@@ -126,7 +132,7 @@ impl Session {
     fn stage(&self) -> Fallible<Rc<Store>> {
         self.interpreter.scene.stage().ok_or_else(|| {
             Diagnostic::error("there is nothing to draw: the script has no Stage")
-                .help("add `Stage { content: [ … ] }` with the nodes to show")
+                .help("`show(node)` puts a node on it, and so does `Stage { content: [ … ] }`")
         })
     }
 

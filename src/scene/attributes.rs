@@ -1,8 +1,8 @@
 //! The attributes that many classes share. Each has the same index in all of them.
 
 use super::descriptor::{Getter, computed};
-use super::nodes::clip;
-use super::placement;
+use super::nodes::{clip, rect};
+use super::{coordinates, placement};
 use crate::catalog::attribute::{
     FIRST_OWN, attributes, boolean, choice, number, optional, point, sequence, several, stored,
     string,
@@ -28,7 +28,7 @@ attributes! {
     pub CLIP = optional("clip", BaseType::Class(Class(&clip::CLIP)), "Only what is inside this shape shows. It is in the node's own coordinates.");
     pub MASK = optional("mask", BaseType::Node, "It shows only as far as this node is opaque. The mask is in the node's own coordinates.");
     pub BLEND_MODE = choice("blendMode", BLEND_MODES, "How it mixes with what is behind it.");
-    pub EFFECT = optional("effect", BaseType::Effect, "A `Blur` or a `DropShadow`.");
+    pub EFFECT = optional("effect", BaseType::Effects, "A `Blur`, `DropShadow`, `Glow` or `ColorAdjust`, or a sequence of them, which apply in order.");
     pub BOUNDS = computed("bounds", BaseType::RecordOf(BOX).one(), &Getter::Always(placement::bounds),
         "`{ x, y, width, height, center }` in its parent's coordinates, without the stroke.");
 
@@ -55,8 +55,8 @@ attributes! {
     pub START_ARROW = arrow("startArrow", "An arrowhead at the start: `true`, or its length.");
     pub END_ARROW = arrow("endArrow", "An arrowhead at the end: `true`, or its length.");
 
-    pub ANCHOR = optional("anchor", BaseType::Choice(ANCHORS), "The point of its box that lies at `(x, y)`, and that it turns about. With none, it is placed by its top left and turns about its centre.");
-    pub CONTENT = several("content", BaseType::Node, "Its nodes. Later ones are drawn on top.");
+    pub ANCHOR = optional("anchor", BaseType::Choice(ANCHORS), "The point of its box that lies at `(x, y)`, and that it turns about.");
+    pub CONTENT = several("content", BaseType::Node, "Its nodes. Later ones are drawn on top. A tween glides them to their new slots, and fades those that come or go.").gliding();
     pub POINTS = sequence("points", BaseType::Point, "The points, relative to `(x, y)`.");
     pub RADIUS = number("radius", 0.0, "The distance from the centre, `(x, y)`.");
     pub SRC = string("src", "The file, relative to the script.");
@@ -64,13 +64,54 @@ attributes! {
         .role(Role::Derived(&Getter::UnlessGiven(placement::own_width)));
     pub FITTED_HEIGHT = optional("height", BaseType::Number, "The height drawn. With none, it follows the file's proportions.")
         .role(Role::Derived(&Getter::UnlessGiven(placement::own_height)));
+
+    pub BESIDE = optional("beside", BaseType::NodeOrStage, "What it is placed by and kept with: outside another node, or inside the Stage. `(x, y)` is then an offset.").gliding();
+    pub SIDE = choice("side", SIDES, "Which side or corner of `beside` it lies at. `CENTER` centres it.").gliding();
+    pub MARGIN = number("margin", 0.0, "How far it is from `beside`, in the Stage's units.");
+    pub Z_INDEX = number("zIndex", 0.0, "It is drawn above the siblings that have a lower one.");
+    pub GROW = number("grow", 0.0, "Its share of the room that is left in a Row or Column.");
+    STAGE_BOUNDS = computed("stageBounds", BaseType::RecordOf(BOX).one(), &Getter::Always(coordinates::stage_bounds),
+        "Its `bounds` in the Stage's coordinates, not counting the camera or a scene's transition.");
+    PARENT = computed("parent", BaseType::NodeOrStage.optional(), &Getter::Always(coordinates::parent),
+        "What holds it. Of several, the first that is drawn.");
+    pub BACKDROP = optional("background", BaseType::Class(Class(&rect::RECT)), "A Rect that is drawn behind its content, at the size of its box.");
+
+    pub SHOWN = internal("shown", "1, or 0 while `show`, `hide` or a scene keeps it out of sight.");
+    pub PEN = internal("pen", "How much of the outlines in it `drawOn` has drawn.");
+    pub INK = internal("ink", "How far `drawOn` has filled it.");
 }
 
-const _: () = assert!(FITTED_HEIGHT.index < FIRST_OWN, "the last shared attribute has no room");
+const _: () = assert!(INK.index < FIRST_OWN, "the last shared attribute has no room");
 
 pub const NODE: &[Attr] = &[
-    X, Y, POSITION, ROTATE, SCALE_X, SCALE_Y, SCALE, SKEW_X, SKEW_Y, PIVOT, OPACITY, VISIBLE, CLIP,
-    MASK, BLEND_MODE, EFFECT, BOUNDS,
+    X,
+    Y,
+    POSITION,
+    ROTATE,
+    SCALE_X,
+    SCALE_Y,
+    SCALE,
+    SKEW_X,
+    SKEW_Y,
+    PIVOT,
+    OPACITY,
+    VISIBLE,
+    CLIP,
+    MASK,
+    BLEND_MODE,
+    EFFECT,
+    ANCHOR,
+    BESIDE,
+    SIDE,
+    MARGIN,
+    Z_INDEX,
+    GROW,
+    BOUNDS,
+    STAGE_BOUNDS,
+    PARENT,
+    SHOWN,
+    PEN,
+    INK,
 ];
 pub const HANDLERS: &[Attr] = &[ON_CLICK, ON_PRESS, ON_RELEASE, ON_DRAG, ON_ENTER, ON_EXIT];
 pub const PAINT: &[Attr] = &[
@@ -96,7 +137,11 @@ const BLEND_MODES: &[Choice] = {
         SoftLight, Difference, Exclusion, Hue, Saturation, Color, Luminosity, Add,
     ]
 };
-const ANCHORS: &[Choice] = {
+const SIDES: &[Choice] = {
+    use Choice::*;
+    &[Top, Bottom, Left, Right, Center, TopLeft, TopRight, BottomLeft, BottomRight]
+};
+pub const ANCHORS: &[Choice] = {
     use Choice::*;
     &[TopLeft, Top, TopRight, Left, Center, Right, BottomLeft, Bottom, BottomRight]
 };
@@ -119,6 +164,10 @@ const fn handler(
     doc: &'static str,
 ) -> Attribute {
     optional(name, BaseType::Function, doc).role(Role::Handler { event, needs_hover })
+}
+
+const fn internal(name: &'static str, doc: &'static str) -> Attribute {
+    number(name, 1.0, doc).role(Role::Internal)
 }
 
 const fn arrow(name: &'static str, doc: &'static str) -> Attribute {

@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use kurbo::{Point, Rect, Vec2};
+use kurbo::{Affine, Point, Rect};
 
 use super::Reader;
+use super::arrangement::{GivenSize, Laid};
 use super::attributes::{AS_A_PATH, HANDLERS, NODE, PAINT};
 use crate::base::diagnostic::Fallible;
 use crate::catalog::attribute::read_only;
@@ -58,6 +59,7 @@ pub struct Shape {
     pub geometry: Read<Geometry>,
     /// If it is followed at the pace at which it was made, and not at constant speed.
     pub pace: Option<Read<Rc<Recording>>>,
+    pub sizing: Sizing,
 }
 
 /// A node that draws itself.
@@ -75,23 +77,46 @@ pub struct Extras {
     pub outline: Option<Read<Geometry>>,
     /// Whether its `y` is a baseline.
     pub has_baseline: bool,
-    /// It is a piece of another node, and this is what it draws with where it has no paint of its own.
-    pub inherited: Option<Inherited>,
+    pub sizing: Sizing,
+    /// It is a piece of another node.
+    pub piece: Option<Piece>,
+    /// The pieces of one such node that a script has changed, each with the same piece of another.
+    pub changed_pieces: Option<ChangedPieces>,
     /// It is a control: dragging it to a point in its own coordinates gives this attribute a value.
     pub drag: Option<(Attr, Drag)>,
 }
 
+pub struct Piece {
+    /// What it draws with where it has no paint of its own.
+    pub inherited: Inherited,
+    /// The node that it is a piece of, and the way to that one's coordinates from those that it is placed in.
+    pub host: Read<Option<(Rc<Store>, Affine)>>,
+}
+
+/// What decides a node's own box.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sizing {
+    /// Its geometry. An `anchor` moves the whole node.
+    Geometry,
+    /// A width and a height, laid around its `anchor`.
+    Frame,
+    /// Likewise, and a layout may give it others.
+    FlexibleFrame,
+}
+
+pub type PiecePair = (Rc<Store>, Rc<Store>);
+type ChangedPieces = fn(&mut Reader, &Rc<Store>, &Rc<Store>) -> Fallible<Vec<PiecePair>>;
 type Inherited = fn(&mut Reader, &Rc<Store>, Attr) -> Fallible<Option<Value>>;
 type Drag = fn(&mut Reader, &Store, Point) -> Fallible<Value>;
 
 /// A node that draws its `content`.
 pub struct Container {
     pub pivot: Pivot,
-    /// How far it moves each child, if it moves any.
+    /// Where it puts its children, if it moves any.
     pub layout: Option<Layout>,
 }
 
-pub type Layout = fn(&mut Reader, &Store, &[Rc<Store>]) -> Fallible<Vec<Vec2>>;
+pub type Layout = fn(&mut Reader, &Store, &[Rc<Store>], GivenSize) -> Fallible<Laid>;
 
 /// What a node turns and scales about, unless it is told.
 #[derive(Clone, Copy)]
@@ -141,7 +166,7 @@ pub const fn describe(descriptor: &'static Descriptor) -> ClassInfo {
         Behavior::Camera => (ClassKind::Camera, &[]),
     };
     let mut class = ClassInfo::new(name, kind, doc, example, attributes).sharing(shared);
-    class.is_piece = matches!(behavior, Behavior::Node(node) if node.extras().inherited.is_some());
+    class.is_piece = matches!(behavior, Behavior::Node(node) if node.extras().piece.is_some());
     class.behavior = Some(descriptor);
     class
 }
@@ -185,6 +210,19 @@ impl Node {
         }
     }
 
+    #[inline]
+    pub fn sizing(&self) -> Sizing {
+        match self {
+            Node::Shape(shape) => shape.sizing,
+            Node::Leaf(_) | Node::Container(_) => self.extras().sizing,
+        }
+    }
+
+    /// Whether growing and stretching change what is drawn of it.
+    pub fn is_resizable(&self) -> bool {
+        self.sizing() == Sizing::FlexibleFrame || self.layout().is_some()
+    }
+
     pub const fn geometry(&self) -> Option<Read<Geometry>> {
         match self {
             Node::Shape(shape) => Some(shape.geometry),
@@ -209,11 +247,23 @@ impl Node {
 }
 
 impl Extras {
-    pub const NONE: Extras =
-        Extras { outline: None, has_baseline: false, inherited: None, drag: None };
+    pub const NONE: Extras = Extras {
+        outline: None,
+        has_baseline: false,
+        sizing: Sizing::Geometry,
+        piece: None,
+        changed_pieces: None,
+        drag: None,
+    };
 }
 
 /// A shape that is followed at constant speed.
 pub const fn shape(pivot: Pivot, ends: Ends, geometry: Read<Geometry>) -> Behavior {
-    Behavior::Node(Node::Shape(Shape { pivot, ends, geometry, pace: None }))
+    Behavior::Node(Node::Shape(Shape {
+        pivot,
+        ends,
+        geometry,
+        pace: None,
+        sizing: Sizing::Geometry,
+    }))
 }

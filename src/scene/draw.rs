@@ -4,17 +4,21 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::attributes::{ARROWS, BLEND_MODE, CLIP, CONTENT, EFFECT, MASK, OPACITY, VISIBLE};
+use super::arrangement::{Arrangement, Slot};
+use super::attributes::{
+    ARROWS, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, VISIBLE, Z_INDEX,
+};
 use super::descriptor::{Container, Node};
 use super::nodes::clip;
+use super::pen::Pen;
 use super::style::check_shadow_around;
 use super::{Reader, fast_path, strokes};
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::interpolation::unit;
 use crate::catalog::attribute::bits;
 use crate::catalog::{Attr, Choice};
-use crate::display::{BlendMode, Content, Effect, Group, Item, Mask, Picture, Shape};
-use crate::value::Store;
+use crate::display::{BlendMode, Content, Group, Item, Mask, Picture, Shape};
+use crate::value::{Glide, Store};
 
 const COMPOSITING: u128 = bits(&[CLIP, MASK, EFFECT, BLEND_MODE]);
 
@@ -29,14 +33,18 @@ impl Reader<'_> {
     }
 
     pub(super) fn items_in(&mut self, parent: &Store, attr: Attr) -> Fallible<Vec<Item>> {
-        let children = self.children(parent, attr)?;
+        let content = self.value(parent, attr)?;
+        if content.opaque::<Glide>().is_some() {
+            let slots = self.unmoved(parent, attr)?;
+            return self.items_in_slots(None, &slots);
+        }
+        let mut children = self.nodes_in(&content, parent, attr)?;
+        self.drop_early_guests(parent, &mut children)?;
+        self.sort_by_z_index(&mut children, |child| child)?;
         let mut items = Vec::with_capacity(children.len());
         // An error in this shows when a colour is next blended.
-        let space = self
-            .context
-            .color_space()
-            .ok()
-            .filter(|_| self.drawn.is_none() && self.origins.is_none());
+        let is_plain = self.drawn.is_none() && self.origins.is_none() && self.pen == Pen::DONE;
+        let space = self.context.color_space().ok().filter(|_| is_plain);
         for child in &children {
             if space.is_some_and(|space| fast_path::add(child, space, &mut items).is_some()) {
                 self.count_visit(child)?;
@@ -48,18 +56,47 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    fn item(&mut self, node: &Rc<Store>) -> Fallible<Option<Item>> {
+    #[inline]
+    fn sort_by_z_index<T>(
+        &mut self,
+        children: &mut Vec<T>,
+        node: impl Fn(&T) -> &Store,
+    ) -> Fallible<()> {
+        if children.iter().any(|child| node(child).has(Z_INDEX)) {
+            let ranked = children
+                .drain(..)
+                .map(|child| Ok((self.number(node(&child), Z_INDEX)? + 0.0, child)));
+            let mut ranked = ranked.collect::<Fallible<Vec<_>>>()?;
+            ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+            children.extend(ranked.into_iter().map(|(_, child)| child));
+        }
+        Ok(())
+    }
+
+    pub(super) fn item(&mut self, node: &Rc<Store>) -> Fallible<Option<Item>> {
         self.item_with(node, |this| this.content(node).at(node.span()))
+    }
+
+    /// Likewise for a piece, which its host draws.
+    pub(super) fn piece_item(
+        &mut self,
+        piece: &Rc<Store>,
+        content: impl FnOnce(&mut Self) -> Fallible<Content>,
+    ) -> Fallible<Option<Item>> {
+        self.item_with(piece, |this| this.penned(piece, content))
     }
 
     /// Gives `content` all that every node has. `None` if the node is not seen.
     #[inline]
-    pub(super) fn item_with(
+    fn item_with(
         &mut self,
         node: &Rc<Store>,
         content: impl FnOnce(&mut Self) -> Fallible<Content>,
     ) -> Fallible<Option<Item>> {
         self.count_visit(node)?;
+        if !self.is_shown(node)? {
+            return Ok(None);
+        }
         let opacity = unit(self.number(node, OPACITY)?) as f32;
         if self.origins.is_some() {
             return self.item_with_origin(node, opacity, content);
@@ -71,6 +108,11 @@ impl Reader<'_> {
             drawn.insert(node.serial, node.clone());
         }
         self.shown_item(node, opacity, content).map(Some)
+    }
+
+    #[inline]
+    pub(super) fn is_shown(&mut self, node: &Store) -> Fallible<bool> {
+        Ok(self.number(node, SHOWN)? != 0.0)
     }
 
     #[inline]
@@ -86,7 +128,10 @@ impl Reader<'_> {
         content: impl FnOnce(&mut Self) -> Fallible<Content>,
     ) -> Fallible<Item> {
         let pose = self.pose(node)?;
-        let mut content = content(self)?;
+        let mut content = match node.present() & const { bits(&[PEN, INK]) } {
+            0 => content(self)?,
+            _ => self.with_pen_of(node, content)?,
+        };
         if node.present() & COMPOSITING != 0 {
             content = self.inside(node, |this| this.composited(content, node))?;
         }
@@ -100,40 +145,65 @@ impl Reader<'_> {
                 let mut shape = Shape::bare((class.geometry)(self, node)?);
                 let frame = shape.geometry.bounds();
                 self.restyle(&mut shape, node, frame)?;
+                if self.pen != Pen::DONE {
+                    self.pen.draw(&mut shape, &self.borrowed_style(node)?);
+                }
                 if node.present() & const { bits(ARROWS) } == 0 {
                     Ok(strokes::content_of(shape, None))
                 } else {
                     self.with_arrows(shape, node)
                 }
             }
-            Some(Node::Leaf(class)) => (class.content)(self, node),
+            Some(Node::Leaf(class)) => self.penned(node, |this| (class.content)(this, node)),
             Some(Node::Container(Container { layout: None, .. })) => {
                 self.inside(node, |this| this.items_in(node, CONTENT)).map(Content::group)
             }
             Some(Node::Container(Container { layout: Some(_), .. })) => {
-                self.inside(node, |this| this.laid_out(node)).map(Content::group)
+                let arrangement = self.arrangement(node)?;
+                let Arrangement { background, slots, .. } = &*arrangement;
+                self.inside(node, |this| this.items_in_slots(background.as_ref(), slots))
+                    .map(Content::group)
             }
             None => Ok(Content::group(Vec::new())),
         }
     }
 
-    fn laid_out(&mut self, parent: &Rc<Store>) -> Fallible<Vec<Item>> {
-        let mut items = Vec::new();
-        for (child, slot) in self.slots(parent)?.iter() {
-            if let Some(mut item) = self.item(child)? {
-                item.pose.position += *slot;
-                items.push(item);
+    fn items_in_slots(&mut self, background: Option<&Slot>, slots: &[Slot]) -> Fallible<Vec<Item>> {
+        let mut slots: Vec<&Slot> = slots.iter().collect();
+        self.sort_by_z_index(&mut slots, |slot| &slot.node)?;
+        let mut items = Vec::with_capacity(slots.len());
+        for slot in background.into_iter().chain(slots) {
+            if let Some(mut item) =
+                self.with_size(&slot.node, slot.size, |this| this.item(&slot.node))?
+            {
+                item.pose.position += slot.offset;
+                item.opacity *= slot.opacity;
+                items.extend((item.opacity > 0.0 || self.origins.is_some()).then_some(item));
             }
         }
         Ok(items)
     }
 
     fn composited(&mut self, content: Content, node: &Store) -> Fallible<Content> {
-        let mask = self.object(node, MASK)?.map(|mask| self.item(&mask)).transpose()?;
-        let items = vec![Item::piece(content)];
-        let effect = self.effect(node)?;
-        if effect.as_ref().is_some_and(Effect::keeps_original) {
-            check_shadow_around(&items).at(node.span())?;
+        let pen = std::mem::replace(&mut self.pen, Pen::DONE);
+        let mask =
+            self.object(node, MASK).and_then(|mask| mask.map(|mask| self.item(&mask)).transpose());
+        self.pen = pen;
+        let mask = mask?;
+        let mut items = vec![Item::piece(content)];
+        let mut effect = None;
+        for (next, _) in self.effects(node)? {
+            if effect.is_some() {
+                items = vec![Item::piece(Content::Group(Box::new(Group {
+                    items,
+                    effect,
+                    ..Group::default()
+                })))];
+            }
+            if next.keeps_original() {
+                check_shadow_around(&items).at(node.span())?;
+            }
+            effect = Some(next);
         }
         Ok(Content::Group(Box::new(Group {
             items,

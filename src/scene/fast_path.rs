@@ -3,7 +3,7 @@
 
 use kurbo::{Rect, Vec2};
 
-use super::attributes::{FILL, OPACITY, RADIUS, X, Y};
+use super::attributes::{FILL, OPACITY, RADIUS, SHOWN, X, Y};
 use super::nodes::ellipse::CIRCLE;
 use super::nodes::rect::{CORNER_RADIUS, HEIGHT, RECT, WIDTH};
 use super::reader::FARTHEST;
@@ -14,8 +14,8 @@ use crate::display::{Content, Geometry, Item, Paint, Pose, Shape};
 use crate::motion::color::Space;
 use crate::value::Store;
 
-const SIMPLE_CIRCLE: u128 = bits(&[X, Y, OPACITY, FILL, RADIUS]);
-const SIMPLE_RECT: u128 = bits(&[X, Y, OPACITY, FILL, WIDTH, HEIGHT, CORNER_RADIUS]);
+const SIMPLE_CIRCLE: u128 = bits(&[X, Y, OPACITY, SHOWN, FILL, RADIUS]);
+const SIMPLE_RECT: u128 = bits(&[X, Y, OPACITY, SHOWN, FILL, WIDTH, HEIGHT, CORNER_RADIUS]);
 
 /// `None`, with nothing added, if it takes the long way to tell.
 #[inline(always)]
@@ -37,6 +37,7 @@ pub fn add(node: &Store, space: Space, items: &mut Vec<Item>) -> Option<()> {
         }
         _ => return None,
     };
+    number(SHOWN, 1.0).filter(|shown| *shown != 0.0)?;
     let opacity = Some(unit(number(OPACITY, 1.0)?) as f32).filter(|opacity| *opacity > 0.0)?;
     let pose = Pose::at(Vec2::new(number(X, 0.0)?, number(Y, 0.0)?));
     let fill = Paint::Color(node.ready_color(node.slot_of(FILL)?, space)?);

@@ -1,19 +1,26 @@
 //! What nodes look like: their geometry, text, files and layout, turned into a display list.
 
+mod arrangement;
 mod arrows;
 mod assets;
 pub mod attributes;
+mod beside;
 mod bitmap;
+mod coordinates;
 mod descriptor;
 mod draw;
 mod fast_path;
+mod film;
+mod memo;
 pub mod nodes;
 mod objects;
 mod origins;
 mod outlines;
 mod parents;
+mod pen;
 mod placement;
 mod reader;
+mod stage_state;
 mod strokes;
 mod style;
 mod svg;
@@ -24,51 +31,53 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use assets::{AssetCache, Assets};
-pub use objects::{note_assigned, takes_input, takes_presses};
+pub use objects::{is_extended, note_assigned, takes_input, takes_presses};
 pub use origins::{Origin, Origins};
 pub use reader::Reader;
+pub use stage_state::side_of;
 pub use svg::listen_to_log;
 
-use crate::catalog::{Attr, BaseType, Class, Role};
+use crate::catalog::{Attr, Class, Role};
 use crate::motion::color::Space;
 use crate::value::{Bind, Store, Value};
 
 /// What one run knows of its scene, besides the nodes themselves.
 pub struct Scene {
-    stage: RefCell<Option<Rc<Store>>>,
+    stage: stage_state::StageState,
+    pub film: film::Film,
     assets: Assets,
     fonts: text::Fonts,
     parents: parents::Parents,
+    /// The nodes whose `beside` is being worked out, outermost first.
+    being_placed: RefCell<Vec<Rc<Store>>>,
     /// The last answer, with the version that it is good for.
     color_space: Cell<Option<(u64, Space)>>,
     listens: Cell<bool>,
     has_hover_handlers: Cell<bool>,
     /// Whether a bind may decide which nodes there are, so that not all have been made yet.
     has_bound_content: Cell<bool>,
+    /// Whether a layout may resize a node that has no `grow`.
+    may_resize: Cell<bool>,
     decodes_eagerly: Cell<bool>,
 }
 
 impl Scene {
     pub fn new(assets: Assets) -> Scene {
+        let stage = stage_state::StageState::default();
         Scene {
-            stage: RefCell::default(),
+            parents: parents::Parents::new(&stage.object()),
+            stage,
+            film: film::Film::default(),
+            being_placed: RefCell::default(),
+            may_resize: Cell::default(),
             assets,
             fonts: text::Fonts::default(),
-            parents: parents::Parents::default(),
             color_space: Cell::default(),
             listens: Cell::default(),
             has_hover_handlers: Cell::default(),
             has_bound_content: Cell::default(),
             decodes_eagerly: Cell::default(),
         }
-    }
-
-    pub fn stage(&self) -> Option<Rc<Store>> {
-        self.stage.borrow().clone()
-    }
-
-    pub fn set_stage(&self, stage: Rc<Store>) {
-        self.stage.replace(Some(stage));
     }
 
     /// Whether the script has a handler, a control or a use of `mouse`, and so wants input.
@@ -93,11 +102,16 @@ impl Scene {
                 self.note_listener();
                 self.has_hover_handlers.update(|known| known || needs_hover);
             }
-            _ if matches!((attr.of.base, value), (BaseType::Node, Value::Bound(_))) => {
-                self.note_bound_content()
-            }
+            _ if attr.index == attributes::BACKDROP.index => self.note_resizing(),
             _ => {}
         }
+        if matches!(value, Value::Bound(_)) && attr.of.base.is_for_nodes() {
+            self.note_bound_content()
+        }
+    }
+
+    pub fn note_resizing(&self) {
+        self.may_resize.set(true);
     }
 
     pub fn note_bound_content(&self) {

@@ -9,7 +9,7 @@ use super::Reader;
 use super::attributes::{
     FILL, HANDLERS, ON_CLICK, ON_DRAG, ON_KEY, ON_PRESS, ON_RELEASE, PAINT, STROKE,
 };
-use super::descriptor::{Behavior, Descriptor, Ends, Getter, Node};
+use super::descriptor::{Behavior, Descriptor, Ends, Getter, Node, PiecePair};
 use super::nodes::stage;
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::source::Span;
@@ -54,8 +54,8 @@ impl Reader<'_> {
             };
             object.put(if is_closed { FILL } else { STROKE }, Value::Color(Color::BLACK));
         }
-        if node.layout().is_some() {
-            self.scene.parents.add_layout(object, self.context.pure_since());
+        if matches!(node, Node::Container(_)) {
+            self.scene.parents.add_container(object, self.context.pure_since());
         }
         if node.extras().drag.is_some() {
             self.scene.note_listener();
@@ -69,11 +69,21 @@ impl Reader<'_> {
             Some(Getter::Extended { get, .. }) => get(self, object),
             _ if object.has(attr) => Ok(None),
             Some(Getter::UnlessGiven(get)) => get(self, object).map(Some),
-            None => match Node::of(object).and_then(|node| node.extras().inherited) {
-                Some(inherited) if PAINT.contains(&attr) => inherited(self, object, attr),
+            None => match Node::of(object).and_then(|node| node.extras().piece.as_ref()) {
+                Some(piece) if PAINT.contains(&attr) => (piece.inherited)(self, object, attr),
                 _ => Ok(None),
             },
         }
+    }
+
+    /// The pieces of `node` that a script has changed, each with the same piece of its copy.
+    pub fn changed_pieces(
+        &mut self,
+        node: &Rc<Store>,
+        copy: &Rc<Store>,
+    ) -> Fallible<Vec<PiecePair>> {
+        let changed = Node::of(node).and_then(|it| it.extras().changed_pieces);
+        changed.map_or(Ok(Vec::new()), |changed| changed(self, node, copy))
     }
 
     /// What dragging a control to a point in its own coordinates sets, and to what.
@@ -90,6 +100,11 @@ fn getter_of(attr: Attr) -> Option<&'static Getter> {
         Role::Derived(getter) => (getter as &dyn std::any::Any).downcast_ref(),
         _ => None,
     }
+}
+
+/// Whether it may have a value that is more than what was given to it.
+pub fn is_extended(attr: Attr) -> bool {
+    matches!(getter_of(attr), Some(Getter::Extended { .. }))
 }
 
 pub fn note_assigned(object: &Store, attr: Attr) {

@@ -73,11 +73,11 @@ impl Reader<'_> {
     }
 
     fn note_origin(&mut self, id: u64, node: &Store) -> Fallible<()> {
-        let effect = if node.has(EFFECT) { self.object(node, EFFECT)? } else { None };
+        let effect = if node.has(EFFECT) { self.effects(node)? } else { Vec::new() };
         if let Some((log, class)) = self.origins.as_mut().zip(node.class()) {
             let new = Origin { class, span: node.span(), effect: None, takes_input: false };
             let origin = log.origins.entry(id).or_insert(new);
-            origin.effect = origin.effect.or(effect.map(|effect| effect.span()));
+            origin.effect = origin.effect.or(effect.first().map(|(_, span)| *span));
             origin.takes_input |= takes_input(node);
         }
         Ok(())

@@ -1,13 +1,14 @@
 //! Shapes' outlines, cached from frame to frame, and shapes as things to move along.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use kurbo::Affine;
 
 use super::Reader;
+use super::beside::BesideCache;
 use super::descriptor::{Node, Shape};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::display::Geometry;
@@ -18,7 +19,8 @@ use crate::value::{Store, Value};
 
 /// What is attached to a node.
 #[derive(Default)]
-struct NodeCache {
+pub(super) struct NodeCache {
+    pub beside: OnceCell<Box<BesideCache>>,
     measure: RefCell<Option<(Geometry, Affine, Rc<PathMeasure>)>>,
     /// Its class's, such as an outline or a laid-out text.
     own: RefCell<Option<Rc<dyn Any>>>,
@@ -79,7 +81,9 @@ impl Reader<'_> {
 
     /// A shape's geometry, and the way from its coordinates to its parent's.
     fn placed(&mut self, shape: &Rc<Store>) -> Fallible<(Geometry, Affine)> {
-        Ok((self.geometry(shape)?, self.pose_in_parent(shape)?.affine()))
+        self.in_slot(shape, |this, offset| {
+            Ok((this.geometry(shape)?, this.pose_at(shape, offset)?.affine()))
+        })
     }
 
     pub fn placed_outline(&mut self, shape: &Rc<Store>) -> Fallible<Arc<Outline>> {

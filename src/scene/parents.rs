@@ -1,34 +1,73 @@
-//! Finds the Row or Column that places a node, since a node does not know its parent.
+//! Finds what holds a node, since a node does not know its parent.
 //!
-//! The answer must not depend on which binds have been read so far. So a layout that a bind made
+//! The answer must not depend on which binds have been read so far. So a container that a bind made
 //! counts only where the Stage leads to it, or for that same evaluation and the nodes that it made.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::Reader;
-use super::attributes::CONTENT;
+use super::attributes::{BACKDROP, CONTENT};
 use super::descriptor::Node;
-use super::tree::Tree;
+use super::film::Layer;
+use super::nodes::stage::OVERLAY;
+use super::tree::{Forest, Tree, push_among_live};
 use crate::catalog::Class;
-use crate::value::{Bind, Store, Value};
+use crate::value::{Bind, Glide, Store, Value};
 
-#[derive(Default)]
 pub struct Parents {
-    /// Every node that lays its children out, with the `pure_since` of when it was made.
-    layouts: RefCell<Vec<(Weak<Store>, Option<u64>)>>,
+    stage: RefCell<Rc<Forest>>,
+    /// For the nodes that are not on the Stage.
+    layouts: Holders,
+    containers: Holders,
     may_come_from_binds: Cell<bool>,
     bound_variables: RefCell<Vec<Weak<Bind>>>,
-    /// What is on the Stage whatever binds give, with the Stage's serial and the watched writes.
-    fixed: RefCell<Option<([u64; 2], Rc<Tree>)>>,
-    /// What binds add to that, with the version that it is good for.
-    bound: RefCell<Option<(u64, Rc<Tree>)>>,
+    guesses: Cell<u64>,
+}
+
+/// Every container of some kind, wherever it is.
+#[derive(Default)]
+struct Holders {
+    made_by_code: Forest,
+    /// Each with the `pure_since` of when it was made.
+    made_by_binds: RefCell<Vec<(Weak<Store>, u64)>>,
+}
+
+/// What a node on the Stage is found below.
+pub(super) enum Root {
+    Stage,
+    Layer(Rc<Layer>),
+}
+
+impl Holders {
+    fn add(&self, container: &Rc<Store>, pure_since: Option<u64>) {
+        let Some(since) = pure_since else { return self.made_by_code.add_container(container) };
+        let entry = (Rc::downgrade(container), since);
+        push_among_live(&mut self.made_by_binds.borrow_mut(), entry, |it| it.0.strong_count() > 0);
+    }
 }
 
 impl Parents {
-    pub fn add_layout(&self, layout: &Rc<Store>, pure_since: Option<u64>) {
-        let entry = (Rc::downgrade(layout), pure_since);
-        push_among_live(&self.layouts, entry, |(layout, _)| layout.strong_count() > 0);
+    pub fn new(stage: &Rc<Store>) -> Parents {
+        Parents {
+            stage: RefCell::new(Rc::new(Forest::below(stage, &[CONTENT, OVERLAY]))),
+            layouts: Holders::default(),
+            containers: Holders::default(),
+            may_come_from_binds: Cell::default(),
+            bound_variables: RefCell::default(),
+            guesses: Cell::default(),
+        }
+    }
+
+    pub fn set_stage(&self, stage: &Rc<Store>) {
+        self.stage.replace(Rc::new(Forest::below(stage, &[CONTENT, OVERLAY])));
+    }
+
+    pub fn add_container(&self, container: &Rc<Store>, pure_since: Option<u64>) {
+        self.containers.add(container, pure_since);
+        if is_layout(container) {
+            self.layouts.add(container, pure_since);
+        }
     }
 
     pub fn note_made_in_a_function(&self, class: Class) {
@@ -39,82 +78,128 @@ impl Parents {
 
     pub fn add_bound_variable(&self, bind: &Rc<Bind>) {
         if self.may_come_from_binds.get() {
-            push_among_live(&self.bound_variables, Rc::downgrade(bind), |it| it.strong_count() > 0);
+            push_among_live(&mut self.bound_variables.borrow_mut(), Rc::downgrade(bind), |it| {
+                it.strong_count() > 0
+            });
         }
     }
 
-    fn fixed(&self, stage: &Rc<Store>) -> Rc<Tree> {
-        let key = [stage.serial, Store::watched_writes()];
-        let mut fixed = self.fixed.borrow_mut();
-        fixed.take_if(|known| known.0 != key);
-        fixed.get_or_insert_with(|| (key, Rc::new(Tree::fixed(stage)))).1.clone()
+    /// Rises with each answer that had to do without a bind that was being evaluated.
+    pub fn guesses(&self) -> u64 {
+        self.guesses.get()
     }
 }
 
-fn push_among_live<T>(list: &RefCell<Vec<T>>, item: T, is_live: fn(&T) -> bool) {
-    let mut list = list.borrow_mut();
-    if list.len() == list.capacity() {
-        list.retain(is_live);
-    }
-    list.push(item);
+fn is_layout(node: &Store) -> bool {
+    Node::of(node).and_then(Node::layout).is_some()
 }
 
 impl Reader<'_> {
-    /// For a node that is on the Stage, its parent there. For any other, the first that holds it.
+    /// Its parent, if that is a Row, a Column or a Grid. Off the Stage, the first of those that holds it.
     pub(super) fn layout_of(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
-        let scene = self.scene;
-        let may_be_unseen =
-            scene.has_bound_content.get() && scene.parents.may_come_from_binds.get();
-        if !may_be_unseen && scene.parents.layouts.borrow().is_empty() {
+        let parents = &self.scene.parents;
+        let layouts = &parents.layouts;
+        let may_be_unseen = self.scene.has_bound_content.get() && parents.may_come_from_binds.get();
+        if !may_be_unseen
+            && layouts.made_by_binds.borrow().is_empty()
+            && layouts.made_by_code.surely_lacks(node)
+        {
             return None;
         }
-        let holder = self.first_layout_with(node);
-        let is_new = self.context.pure_since().is_some_and(|since| node.born() > since);
-        if is_new || (holder.is_none() && !may_be_unseen) {
-            return holder;
-        }
         match self.parent_on_stage(node) {
-            Some(parent) => Node::of(&parent).and_then(Node::layout).map(|_| parent),
-            None => holder,
+            Some((parent, _)) => Some(parent).filter(|parent| is_layout(parent)),
+            None => self.holder_among(layouts, node),
         }
     }
 
-    fn first_layout_with(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
+    /// For a node that is on the Stage, its parent there. For any other, the first that holds it.
+    pub(super) fn container_of(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
+        match self.parent_on_stage(node) {
+            Some((parent, _)) => Some(parent),
+            None => self
+                .holder_among(&self.scene.parents.layouts, node)
+                .or_else(|| self.any_holder_of(node)),
+        }
+    }
+
+    pub(super) fn root_of(&mut self, node: &Rc<Store>) -> Option<Root> {
+        self.parent_on_stage(node).map(|(_, root)| root)
+    }
+
+    /// The first container that a script has made and that holds `node`.
+    pub(super) fn any_holder_of(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
+        self.holder_among(&self.scene.parents.containers, node)
+    }
+
+    fn holder_among(&mut self, holders: &Holders, node: &Rc<Store>) -> Option<Rc<Store>> {
+        let forest = &holders.made_by_code;
+        if let Some(holder) = forest.fixed_parent(node).or_else(|| self.bound_parent(forest, node))
+        {
+            return Some(holder);
+        }
         let now = self.context.pure_since();
-        let counts = |layout: &Rc<Store>, made: Option<u64>| {
-            made.is_none_or(|since| made == now || (since..layout.serial).contains(&node.serial))
+        let counts = |holder: &Rc<Store>, since: u64| {
+            Some(since) == now || (since..holder.serial).contains(&node.serial)
         };
-        let layouts: Vec<Rc<Store>> = (self.scene.parents.layouts.borrow().iter())
-            .filter_map(|(layout, made)| layout.upgrade().filter(|layout| counts(layout, *made)))
+        let candidates: Vec<Rc<Store>> = (holders.made_by_binds.borrow().iter())
+            .filter_map(|(holder, since)| holder.upgrade().filter(|holder| counts(holder, *since)))
             .collect();
-        layouts.into_iter().find(|layout| {
-            let children = self.children(layout, CONTENT).unwrap_or_default();
-            children.iter().any(|child| Rc::ptr_eq(child, node))
+        candidates.into_iter().find(|holder| {
+            let values =
+                [CONTENT, BACKDROP].map(|attr| self.value(holder, attr).unwrap_or_default());
+            let parts = values.iter().flat_map(Glide::parts);
+            let mut things =
+                parts.flat_map(|(part, _)| part.things(self.context).unwrap_or_default());
+            things.any(|thing| thing.object().is_some_and(|child| Rc::ptr_eq(child, node)))
         })
     }
 
-    /// No bind is read for a node that is on the Stage without one.
-    fn parent_on_stage(&mut self, node: &Store) -> Option<Rc<Store>> {
-        let parents = &self.scene.parents;
-        let stage = self.scene.stage()?;
-        let fixed = parents.fixed(&stage);
-        if let Some(parent) = fixed.parent_of(node) {
-            return Some(parent);
+    /// What is in sight is looked at first, and no bind is read for a node that is there without one.
+    fn parent_on_stage(&mut self, node: &Store) -> Option<(Rc<Store>, Root)> {
+        let scene = self.scene;
+        // No bind can have put on the Stage what the one that is being evaluated has made.
+        if self.context.pure_since().is_some_and(|since| node.born() > since) {
+            return None;
         }
-        let version = self.context.version_for(stage.serial);
-        if let Some((_, known)) = parents.bound.borrow().as_ref().filter(|it| it.0 == version) {
-            return known.parent_of(node);
+        let stage = scene.stage()?;
+        if scene.film.is_scene(node) {
+            return Some((stage, Root::Stage));
         }
-        let bound = Rc::new(fixed.bound_parts(self.context));
-        if bound.is_complete() {
-            parents.bound.replace(Some((version, bound.clone())));
-            return bound.parent_of(node);
+        let guesses = scene.parents.guesses();
+        let of_stage = scene.parents.stage.borrow().clone();
+        let in_sight = self.layers_in_sight();
+        let within = |layer: &Rc<Layer>, parent: Rc<Store>| {
+            let is_bare = layer.scene.is_none() && Rc::ptr_eq(&parent, &layer.group);
+            (if is_bare { stage.clone() } else { parent }, Root::Layer(layer.clone()))
+        };
+        let fixed_in = |layer: &Rc<Layer>| Some(within(layer, layer.forest.fixed_parent(node)?));
+        let bound_in = |this: &mut Self, layer: &Rc<Layer>| {
+            Some(within(layer, this.bound_parent(&layer.forest, node)?))
+        };
+        let found = (of_stage.fixed_parent(node).map(|parent| (parent, Root::Stage)))
+            .or_else(|| in_sight.iter().find_map(fixed_in))
+            .or_else(|| self.bound_parent(&of_stage, node).map(|parent| (parent, Root::Stage)))
+            .or_else(|| in_sight.iter().find_map(|layer| bound_in(self, layer)))
+            .or_else(|| {
+                scene
+                    .film
+                    .layers()
+                    .iter()
+                    .rev()
+                    .find_map(|it| fixed_in(it).or_else(|| bound_in(self, it)))
+            });
+        if found.is_some() || scene.parents.guesses() == guesses {
+            return found;
         }
         // Content that waits for this very answer may take its Row from a variable.
-        bound.parent_of(node).or_else(|| {
-            let binds = parents.bound_variables.borrow().clone();
-            let values = binds.iter().filter_map(Weak::upgrade).map(Value::Bound).collect();
-            Tree::of_values(values, self.context).parent_of(node)
-        })
+        let binds = scene.parents.bound_variables.borrow().clone();
+        let values = binds.iter().filter_map(Weak::upgrade).map(Value::Bound).collect();
+        Some((Tree::of_values(values, self.context).parent_of(node)?, Root::Stage))
+    }
+
+    fn bound_parent(&mut self, forest: &Forest, node: &Store) -> Option<Rc<Store>> {
+        let tree = forest.bound_parts(self.context)?;
+        self.scene.parents.guesses.update(|count| count + u64::from(tree.has_gaps));
+        tree.parent_of(node)
     }
 }

@@ -6,8 +6,10 @@ use kurbo::{Point, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Scene;
+use super::arrangement::GivenSize;
 use super::attributes::{POINTS, SRC};
 use super::origins::OriginLog;
+use super::pen::Pen;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::{limits, memory, number};
 use crate::catalog::{Attr, BaseType, Cardinality, Choice, Class, Initial, Type};
@@ -25,6 +27,9 @@ pub struct Reader<'a> {
     /// Each node that was drawn, by its serial, if someone wants to know.
     pub(super) drawn: Option<FxHashMap<u64, Rc<Store>>>,
     pub(super) origins: Option<OriginLog>,
+    /// The serial of the node that a layout is giving a size, and that size.
+    pub(super) given: (u64, GivenSize),
+    pub(super) pen: Pen,
 }
 
 /// Beyond this, a length is as good as endless, and its square still fits in a Number.
@@ -41,6 +46,8 @@ impl<'a> Reader<'a> {
             memory: memory::Meter::default(),
             drawn: None,
             origins: None,
+            given: (0, [None; 2]),
+            pen: Pen::DONE,
         }
     }
 
@@ -165,11 +172,15 @@ impl<'a> Reader<'a> {
             .at(node.span())
     }
 
-    /// The nodes in `content` or `overlay`.
-    pub(super) fn children(&mut self, node: &Store, attr: Attr) -> Fallible<Vec<Rc<Store>>> {
-        let content = self.value(node, attr)?;
+    /// `content` is the value of `node`'s `content` or `overlay`.
+    pub(super) fn nodes_in(
+        &mut self,
+        content: &Value,
+        node: &Store,
+        attr: Attr,
+    ) -> Fallible<Vec<Rc<Store>>> {
         let mut children = Vec::new();
-        if let Value::Sequence(items) = &content {
+        if let Value::Sequence(items) = content {
             children.reserve_exact(items.len());
             let nodes = |item: &Value| {
                 item.object().filter(|_| item.class().is_some_and(Class::is_node)).cloned()
@@ -206,16 +217,18 @@ impl<'a> Reader<'a> {
         node: &Store,
         work: impl FnOnce(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
-        if self.depth > limits::NESTING {
-            let message = format!(
-                "this node contains itself, or its nesting is over the limit of {}",
-                limits::NESTING
-            );
-            return Err(Diagnostic::error(message).at(node.span()));
-        }
+        check_depth(self.depth, node)?;
         self.depth += 1;
         let result = limits::with_stack(|| work(self));
         self.depth -= 1;
+        result
+    }
+
+    /// For a walk that starts anew at another node.
+    pub(super) fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::take(&mut self.depth), std::mem::take(&mut self.given));
+        let result = work(self);
+        (self.depth, self.given) = outer;
         result
     }
 
@@ -231,6 +244,18 @@ impl<'a> Reader<'a> {
         ))
         .at(node.span()))
     }
+}
+
+#[inline]
+pub(super) fn check_depth(depth: usize, node: &Store) -> Fallible<()> {
+    if depth <= limits::NESTING {
+        return Ok(());
+    }
+    let message = format!(
+        "this node contains itself, or its nesting is over the limit of {}",
+        limits::NESTING
+    );
+    Err(Diagnostic::error(message).at(node.span()))
 }
 
 pub(super) fn finite_point(point: Point, attr: Attr) -> Fallible<Point> {

@@ -9,13 +9,14 @@ use super::attributes::{
 };
 use super::descriptor::Behavior;
 use super::nodes::gradients;
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use super::reader::check_depth;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::interpolation::unit;
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::catalog::{Attr, Choice};
+use crate::catalog::{Attr, BaseType, Choice};
 use crate::display::{Content, Effect, Item, Paint, Shape, Stroke};
-use crate::value::{Store, Value};
+use crate::value::{Store, Value, mismatch};
 
 impl Reader<'_> {
     /// Gives `shape` the paint and stroke attributes that `node` has. Gradients fit `frame`.
@@ -37,7 +38,7 @@ impl Reader<'_> {
         shape.stroke.as_mut().map_or(Ok(()), |stroke| self.restyle_stroke(stroke, node))
     }
 
-    fn restyle_stroke(&mut self, stroke: &mut Stroke, node: &Store) -> Fallible<()> {
+    pub(super) fn restyle_stroke(&mut self, stroke: &mut Stroke, node: &Store) -> Fallible<()> {
         let style = &mut stroke.style;
         style.width = self.number_or(node, STROKE_WIDTH, style.width)?.max(0.0);
         style.dash_offset = self.number_or(node, DASH_OFFSET, style.dash_offset)?;
@@ -87,10 +88,20 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn effect(&mut self, node: &Store) -> Fallible<Option<Effect>> {
-        let Some(object) = self.object(node, EFFECT)? else { return Ok(None) };
-        let Some(Behavior::Effect(effect)) = Behavior::of(&object) else { return Ok(None) };
-        effect(self, &object).map(Some)
+    /// In the order in which they apply, each with where it was made.
+    pub(super) fn effects(&mut self, node: &Store) -> Fallible<Vec<(Effect, Span)>> {
+        let mut effects = Vec::new();
+        for thing in self.value(node, EFFECT)?.things(self.context).at(node.span())? {
+            let Some((object, Behavior::Effect(effect))) =
+                thing.object().and_then(|it| Some((it, Behavior::of(it)?)))
+            else {
+                return Err(mismatch("each item of `effect`", BaseType::Effect.one(), &thing)
+                    .at(node.span()));
+            };
+            check_depth(effects.len(), node)?;
+            effects.push((effect(self, object)?, object.span()));
+        }
+        Ok(effects)
     }
 }
 

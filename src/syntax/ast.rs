@@ -38,11 +38,14 @@ pub enum Syntax {
         step: Option<NodeId>,
     },
     Record(Vec<Field>),
+    /// The name of its class, which may be `lib.Name`.
     Object(Span, Vec<Field>),
     Function(Box<Function>),
     Member(NodeId, Span),
     Index(NodeId, NodeId),
     Call(NodeId, Vec<NodeId>),
+    /// An argument with its parameter's name, or with none the block after a call.
+    Argument(Option<Span>, NodeId),
     Unary(Unary, NodeId),
     Binary(NodeId, Binary, NodeId),
     Indexof(Span),
@@ -71,6 +74,15 @@ pub enum Syntax {
     Include(Vec<NodeId>),
     Arrange(Arrangement, NodeId),
 
+    Scene {
+        name: Span,
+        transition: Option<NodeId>,
+        body: NodeId,
+    },
+
+    Class(Box<Class>),
+    /// In a class: the default of an attribute that it inherits.
+    Default(Field),
     Variable(Box<Variable>),
     /// With the operator of `+=` and its like.
     Assign(NodeId, Option<Binary>, NodeId),
@@ -107,6 +119,14 @@ pub struct Function {
     pub parameters: Vec<Variable>,
     pub result: Option<TypeName>,
     pub body: NodeId,
+    /// Whether it is written with `->`.
+    pub is_short: bool,
+}
+
+pub struct Class {
+    pub name: Span,
+    pub base: Option<Span>,
+    pub statements: Vec<NodeId>,
 }
 
 /// A `var`, a `def`, or a parameter with its default.
@@ -167,7 +187,15 @@ impl Tree {
 
     /// Every node, each before those inside it, with its parent.
     pub fn walk(&self) -> impl Iterator<Item = (NodeId, Option<NodeId>)> {
-        let mut pending: Vec<_> = self.statements.iter().rev().map(|&node| (node, None)).collect();
+        self.walk_from(&self.statements)
+    }
+
+    /// Likewise for these nodes and all that is in them.
+    pub fn walk_from(
+        &self,
+        tops: &[NodeId],
+    ) -> impl Iterator<Item = (NodeId, Option<NodeId>)> + use<'_> {
+        let mut pending: Vec<_> = tops.iter().rev().map(|&node| (node, None)).collect();
         std::iter::from_fn(move || {
             let (node, parent) = pending.pop()?;
             pending.extend(
@@ -189,6 +217,8 @@ impl Syntax {
             }
             Member(only, _)
             | Unary(_, only)
+            | Argument(_, only)
+            | Default(Field { value: only, .. })
             | Bind(only)
             | Trigger(only)
             | Delete(only)
@@ -210,6 +240,8 @@ impl Syntax {
             Record(ref fields) | Object(_, ref fields) => {
                 fields.iter().map(|field| field.value).collect()
             }
+            Class(ref class) => class.statements.clone(),
+            Scene { transition, body, .. } => present(&[transition, Some(body)]),
             Range { from, to, step, .. } => present(&[Some(from), Some(to), step]),
             For { over, filter, body, .. } => present(&[Some(over), filter, Some(body)]),
             Function(ref function) => function
@@ -232,5 +264,11 @@ impl std::ops::Index<NodeId> for Tree {
     type Output = Node;
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<NodeId> for Tree {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
     }
 }

@@ -4,7 +4,6 @@ use super::token::{Kind, Token};
 
 /// Of the longest statement that is worth reading for a sign of its language.
 const MOST_TOKENS: usize = 40;
-const NO_CLASSES: &str = "there are no classes to declare: write a function that gives a node or a record, as in `function badge(size) { Group { … } }`";
 
 /// The parser stopped at `tokens[at]`.
 pub fn advice(tokens: &[Token], at: usize, text: &str) -> Option<String> {
@@ -40,12 +39,24 @@ fn by_words(passed: &[&str], left: &[&str]) -> Option<String> {
     let is_word = |word: &str| word.starts_with(char::is_alphabetic);
     let advice = match (passed, left) {
         (["package"], [name, ..]) if is_word(name) => "delete this line: a script has no package",
-        (["class" | "mixin"], [name, ..]) if is_word(name) => NO_CLASSES,
-        (["public" | "private" | "protected" | "abstract"], ["class", ..]) => NO_CLASSES,
-        (["function" | "operation", _], [".", ..]) => NO_CLASSES,
-        ([modifier @ ("public" | "private" | "protected" | "static" | "bound")], [next, ..])
-            if is_word(next) =>
-        {
+        (["mixin"], [name, ..]) if is_word(name) => {
+            "there are no mixins: a class `extends` one other"
+        }
+        (["class", _], ["(" | ":", base, ..]) => {
+            return Some(format!(
+                "a base is written `extends {base}`, and attributes go in the braces"
+            ));
+        }
+        (["function" | "operation", _], [".", ..]) => {
+            "a class's functions go in its body: `class Ball { function bounce() { … } }`"
+        }
+        (
+            [
+                modifier @ ("public" | "private" | "protected" | "abstract" | "override" | "static"
+                | "bound"),
+            ],
+            [next, ..],
+        ) if is_word(next) => {
             return Some(format!("delete `{modifier}`: a declaration takes no modifier"));
         }
         (["attribute"], [name, ..]) if is_word(name) => {

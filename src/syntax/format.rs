@@ -63,6 +63,8 @@ struct Roles {
     clings_to_next: FxHashSet<u32>,
     /// The `*` of a type.
     clings_to_last: FxHashSet<u32>,
+    /// A `(` that is no call's, though it may follow a name.
+    apart: FxHashSet<u32>,
     blocks: FxHashSet<u32>,
     /// Of an `else`, or the start of a body: where its `if` or its loop starts.
     owners: FxHashMap<u32, u32>,
@@ -105,8 +107,22 @@ impl Roles {
                     roles.clings_to_next.extend(long_form.map(|_| written[place(name.end)].start));
                 }
                 Syntax::Variable(ref variable) => types.push(variable.declared),
+                Syntax::Sequence(ref items) => {
+                    roles.begins.extend(items.iter().copied().map(first_of))
+                }
+                Syntax::Scene { name, transition, .. } => {
+                    names.push(name);
+                    roles.apart.extend(transition.map(first_of));
+                }
+                Syntax::Class(ref class) => {
+                    let head = class.base.unwrap_or(class.name);
+                    roles.blocks.insert(written[place(head.end)].start);
+                }
                 Syntax::Function(ref function) => {
                     names.extend(function.name);
+                    if function.is_short {
+                        roles.apart.insert(tree[node].span.start);
+                    }
                     types.extend(
                         function
                             .parameters
@@ -322,8 +338,9 @@ impl Printer<'_> {
         };
         let kind_of =
             |token: Token| if self.roles.names.contains(&token.start) { Name } else { token.kind };
-        let is_apart =
-            self.roles.begins.contains(&token.start) || self.roles.hangs.contains(&token.start);
+        let is_apart = [&self.roles.begins, &self.roles.hangs, &self.roles.apart]
+            .iter()
+            .any(|it| it.contains(&token.start));
         match (kind_of(last), kind_of(token)) {
             // Together, these would be read as other tokens.
             (Star, Star) | (Ampersand, Ampersand) | (Minus, Minus) | (Number | Range, Dot) => true,

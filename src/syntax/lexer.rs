@@ -15,7 +15,8 @@ pub struct Lexed {
     pub tokens: Vec<Token>,
     pub literals: Vec<Literal>,
     pub errors: Vec<Diagnostic>,
-    pub ends_in_comment: bool,
+    /// Whether it ends in a comment or a raw string, which more lines could close.
+    pub is_cut_short: bool,
 }
 
 pub fn lex(text: &str, file: FileId) -> Lexed {
@@ -64,6 +65,7 @@ impl Lexer<'_> {
                 self.push_literal(Kind::Number, start, literal::numeric);
             }
             Ok(Kind::Color) => self.push_literal(Kind::Color, start, literal::color),
+            Ok(Kind::String) if self.text[start..].starts_with('`') => self.raw_string(start),
             Ok(Kind::String) => self.string(start, char::from(self.text.as_bytes()[start]), None),
             Ok(Kind::CloseBrace) if ends_value => self.resume_string(start, None),
             Ok(Kind::Colon) if ends_value => self.format(start),
@@ -128,9 +130,23 @@ impl Lexer<'_> {
                 start..self.at,
                 Diagnostic::error("this comment never ends").help("end it with `*/`"),
             );
-            self.out.ends_in_comment = true;
+            self.out.is_cut_short = true;
             self.at = self.text.len();
         }
+    }
+
+    fn raw_string(&mut self, start: usize) {
+        let rest = &self.text[self.at..];
+        let length = rest.find('`');
+        if length.is_none() {
+            let error =
+                Diagnostic::error("this raw string never ends").help("end it with a backtick");
+            self.fail(start..self.at, error);
+            self.out.is_cut_short = true;
+        }
+        self.at += length.map_or(rest.len(), |length| length + 1);
+        let text = literal::raw_text(&rest[..length.unwrap_or_default()]);
+        self.push(Kind::String, start, Some(Literal::Text(text, None)));
     }
 
     /// Reads text up to the closing quote or a `{`. `resumed` is the string that a `}` returned to.
@@ -186,7 +202,8 @@ impl Lexer<'_> {
         };
         if meant.is_none() {
             let error = Diagnostic::error(format!("`{}` is not an escape", &self.text[start..self.at]))
-                .help(r#"a string knows `\n`, `\t`, `\"`, `\'`, `\\`, `\{` and `\u{e9}`; in a path, use `/`"#);
+                .label(r#"in quotes, the escapes are `\n`, `\t`, `\"`, `\'`, `\\`, `\{` and `\u{e9}`"#)
+                .help(r"between backticks, text stays as it is written: `\frac{1}{2}`; in a path, use `/`");
             self.fail(start..self.at, error);
         }
         meant
@@ -234,7 +251,6 @@ impl Lexer<'_> {
             "&&" => Kind::And,
             "||" => Kind::Or,
             "!" => Kind::Not,
-            "->" => Kind::Arrow,
             "===" => Kind::Equal,
             "!==" => Kind::NotEqual,
             // Directly before a name, these are two steps through pointers.

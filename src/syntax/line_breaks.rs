@@ -51,6 +51,8 @@ struct LineBreaks<'a> {
 
 struct Open {
     token: Token,
+    /// Its place among the tokens that are handed on.
+    index: usize,
     outside: Prefixes,
     depth: usize,
     follows_for: bool,
@@ -82,6 +84,12 @@ impl LineBreaks<'_> {
             }
             _ => {}
         }
+        if let (Kind::CloseParen, Some(Kind::Gives), Some(open)) =
+            (token.kind, next, self.open.last())
+            && open.token.kind.closer() == Some(Kind::CloseParen)
+        {
+            self.out[open.index].kind = Kind::ParameterParen;
+        }
         if token.kind.is_closer() {
             return self.close(token);
         }
@@ -104,7 +112,9 @@ impl LineBreaks<'_> {
                 self.prefixes = Prefixes::default()
             }
             Kind::If if after_else => {}
-            Kind::If | Kind::For | Kind::While | Kind::Bind => self.prefixes.bodies += 1,
+            Kind::If | Kind::For | Kind::While | Kind::Bind | Kind::Gives => {
+                self.prefixes.bodies += 1
+            }
             Kind::Not => self.prefixes.nots += 1,
             Kind::And | Kind::Or | Kind::Else => self.prefixes.nots = 0,
             Kind::Minus | Kind::Star | Kind::Ampersand | Kind::Sizeof => {
@@ -116,7 +126,7 @@ impl LineBreaks<'_> {
             let depth = self.depth() + signs + 1;
             let follows_for = self.out.last().is_some_and(|last| last.kind == Kind::For);
             let outside = std::mem::take(&mut self.prefixes);
-            self.open.push(Open { token, outside, depth, follows_for });
+            self.open.push(Open { token, index: self.out.len(), outside, depth, follows_for });
         }
         self.out.push(token);
     }
@@ -154,13 +164,25 @@ impl LineBreaks<'_> {
         let previous = *self.out.last()?;
         let after_brace = previous.kind == Kind::CloseBrace && starts_afresh(token);
         match self.innermost() {
-            Some(Kind::CloseBracket) => after_brace.then_some(Kind::Comma),
+            Some(Kind::CloseBracket) => {
+                (after_brace || self.is_record_below_name(token)).then_some(Kind::Comma)
+            }
             Some(Kind::CloseBrace) | None => {
                 let ends = token.starts_line && self.can_end() && !self.continues(previous, token);
                 (ends || after_brace).then_some(Kind::LineEnd)
             }
             _ => None,
         }
+    }
+
+    /// The parser finds the other line breaks that stand for commas, but would read this as an object.
+    fn is_record_below_name(&self, token: Token) -> bool {
+        let [.., before, name] = self.out[..] else { return false };
+        token.kind == Kind::OpenBrace
+            && token.starts_line
+            && name.kind == Kind::Name
+            && before.kind != Kind::As
+            && !self.continues(name, token)
     }
 
     fn can_end(&self) -> bool {
@@ -178,7 +200,8 @@ impl LineBreaks<'_> {
     fn continues(&self, previous: Token, token: Token) -> bool {
         use Kind::*;
         match token.kind {
-            Dot | Else | Tween | Dur | And | Or | Arrow | Plus | Slash | Percent | Comma => true,
+            Dot | Else | Tween | Dur | And | Or | Arrow | Gives | Plus | Slash | Percent
+            | Comma => true,
             Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => true,
             Assign | PlusAssign | MinusAssign | StarAssign | SlashAssign => true,
             Minus | Star => self.text[token.end as usize..].starts_with(char::is_whitespace),

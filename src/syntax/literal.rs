@@ -78,6 +78,27 @@ pub fn numeric(text: &str) -> Fallible<Literal> {
     Ok(Literal::Time { time, frames })
 }
 
+/// What stands between backticks. If that opens with a line break, it is laid out as a block.
+pub fn raw_text(written: &str) -> String {
+    let is_space = |letter: char| letter == ' ' || letter == '\t';
+    let is_blank = |line: &str| line.chars().all(is_space);
+    let Some(block) = written.trim_start_matches(is_space).strip_prefix('\n') else {
+        return written.into();
+    };
+    let mut lines: Vec<&str> = block.split('\n').collect();
+    lines.pop_if(|last| is_blank(last));
+    let indents = lines
+        .iter()
+        .filter(|line| !is_blank(line))
+        .map(|line| &line[..line.len() - line.trim_start_matches(is_space).len()]);
+    let common = indents.reduce(|all, one| {
+        &all[..all.bytes().zip(one.bytes()).take_while(|(a, b)| a == b).count()]
+    });
+    let dedented =
+        lines.iter().map(|line| common.and_then(|it| line.strip_prefix(it)).unwrap_or(""));
+    dedented.collect::<Vec<_>>().join("\n")
+}
+
 /// A time as a command gives it: a literal, or a bare number of seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct WrittenTime {

@@ -26,7 +26,7 @@ pub fn explain(problem: &Problem, tokens: &[Token], text: &str, file: FileId) ->
     Diagnostic::error(format!("expected {expected}, found {found_text}"))
         .at(span)
         .label(format!("expected {expected} here"))
-        .maybe_help(help.or_else(|| advice(*problem, before, found, text)))
+        .maybe_help(help.or_else(|| advice(*problem, tokens, text)))
 }
 
 fn expectation(problem: Problem) -> String {
@@ -58,7 +58,10 @@ fn expectation(problem: Problem) -> String {
     }
 }
 
-fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) -> Option<String> {
+fn advice(problem: Problem, tokens: &[Token], text: &str) -> Option<String> {
+    let before = &tokens[..problem.at.min(tokens.len())];
+    let found = tokens.get(problem.at).copied();
+    let next_kind = tokens.get(problem.at + 1).map(|next| next.kind);
     let last = *before.last()?;
     let last_text = last.text(text);
     let found_text = found.map_or("", |token| token.text(text));
@@ -79,6 +82,9 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
         (Kind::If | Kind::While | Kind::For | Kind::At | Kind::After | Kind::Stagger, _) => {
             format!("what follows `{last_text}` goes in parentheses: `{last_text} (…) {{ … }}`")
         }
+        (_, Some(Kind::Gives)) => {
+            "to animate, write `=>`; `->` makes a function, as in `x -> x * 2`".into()
+        }
         (Kind::Name, Some(Kind::Assign))
             if problem.expects(Kind::Colon) && !problem.expects(Kind::Plus) =>
         {
@@ -95,9 +101,12 @@ fn advice(problem: Problem, before: &[Token], found: Option<Token>, text: &str) 
                 && problem.expects(Kind::Comma)
                 && !problem.expects(Kind::Semicolon) =>
         {
-            format!(
-                "put a `,` after `{last_text}` on the line above: only after a `}}` may it be left out"
-            )
+            format!("put a `,` after `{last_text}` on the line above")
+        }
+        (Kind::OpenParen | Kind::LineParen, Some(Kind::CloseParen))
+            if next_kind == Some(Kind::Arrow) =>
+        {
+            "a function is written with `->`, as in `() -> { … }`".into()
         }
         (_, Some(Kind::Question)) => "write `if (condition) a else b`".into(),
         (_, Some(Kind::Range | Kind::RangeBelow)) => {

@@ -3,10 +3,12 @@
 
 pub mod ast;
 mod dialects;
+mod eased_if;
 mod format;
 mod lexer;
 mod line_breaks;
 mod literal;
+mod long_form;
 mod mistakes;
 mod parser;
 mod problem;
@@ -54,13 +56,39 @@ pub fn tokens(text: &str) -> Vec<token::Token> {
     lexer::lex(text, FileId::default()).tokens
 }
 
+/// The `///` comment on the lines above `offset`, as one line.
+pub fn doc_above(text: &str, offset: u32) -> String {
+    let above = text[..offset as usize].rsplit('\n').skip(1);
+    let mut lines: Vec<&str> =
+        above.map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
+    lines.reverse();
+    lines.join(" ")
+}
+
+/// These are keywords only before a name.
+pub const WORDS_BEFORE_NAMES: [&str; 3] = ["class", "extends", "scene"];
+
+/// For highlighting.
+pub fn is_keyword_at(tokens: &[token::Token], index: usize, text: &str) -> bool {
+    let is_before_name =
+        || tokens.get(index + 1).is_some_and(|it| it.kind == token::Kind::Name && !it.starts_line);
+    tokens[index].kind.is_keyword()
+        || (WORDS_BEFORE_NAMES.contains(&tokens[index].text(text)) && is_before_name())
+}
+
+/// Whether all of `text` is one name.
+pub fn is_name(text: &str) -> bool {
+    let is_named = |kind| kind == token::Kind::Name || token::Kind::UNRESERVED.contains(&kind);
+    matches!(tokens(text)[..], [only] if is_named(only.kind) && only.text(text) == text)
+}
+
 /// Past this many, more errors teach nothing.
 pub const MOST_ERRORS: usize = 20;
 
-/// Whether more lines could complete `text`: a bracket or comment is open, or it ends in an operator.
+/// Whether more lines could complete `text`: a bracket, comment or raw string is open, or it ends in an operator.
 pub fn is_unfinished(text: &str) -> bool {
     let lexed = lexer::lex(text, FileId::default());
-    if lexed.ends_in_comment {
+    if lexed.is_cut_short {
         return true;
     }
     let mut errors = lexed.errors;

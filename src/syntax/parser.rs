@@ -8,11 +8,12 @@ use chumsky::pratt::{infix, left, prefix};
 use chumsky::prelude::*;
 
 use super::ast::{
-    Arrangement, Binary, Field, Function, Interpolation, Literal, NodeId, Syntax, Tree, TypeName,
-    Unary, Variable,
+    Arrangement, Binary, Class, Field, Function, Interpolation, Literal, NodeId, Syntax, Tree,
+    TypeName, Unary, Variable,
 };
 use super::problem::Problem;
 use super::token::{Kind, Token};
+use super::{eased_if, long_form};
 use crate::base::number::Format;
 use crate::base::source::{FileId, Span};
 
@@ -96,15 +97,19 @@ impl<'a> Grammar<'a> {
         let operation = self.operation(knot);
         let tight = self.tight(knot, operation.clone());
         let action = self.action(knot);
-        let statement = self.declaration(knot).or(action.clone()).boxed();
+        let curve = self.curve(knot, tight.clone());
+        let field = self.field(self.animated(tight.clone(), tight.clone(), curve.clone()));
+        let plain = self.declaration(knot).or(action.clone()).boxed();
+        let statement =
+            choice((self.class(field.clone(), plain.clone()), self.scene(knot), plain)).boxed();
         let broken = move |span| self.add(Syntax::Broken, span);
         let statements = self.list(statement, &[Kind::Semicolon, Kind::LineEnd], broken);
         let braced = statements.clone().delimited_by(just(Kind::OpenBrace), just(Kind::CloseBrace));
         let defined = Knot {
-            expression: self.animated(operation, tight.clone()),
+            expression: self.animated(operation, tight, curve),
             block: line_end().ignore_then(self.node(braced, Syntax::Block)).boxed(),
             body: self.body(knot, action),
-            fields: self.fields(self.animated(tight.clone(), tight)),
+            fields: self.fields(field),
         };
         (statements, defined)
     }
@@ -160,6 +165,59 @@ impl<'a> Grammar<'a> {
         self.node(choice((variable, function, import)), |syntax| syntax)
     }
 
+    fn class(self, field: Rule<'a, Field>, statement: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
+        let starts_field =
+            self.ahead(|tokens| tokens.get(1).is_some_and(|it| it.kind == Kind::Colon));
+        let default = starts_field.clone().ignore_then(self.node(field, Syntax::Default));
+        let member = default.or(starts_field.not().ignore_then(statement)).boxed();
+        let broken = move |span| self.add(Syntax::Broken, span);
+        let members = self
+            .list(member, &[Kind::Comma, Kind::Semicolon, Kind::LineEnd], broken)
+            .delimited_by(line_end().then(just(Kind::OpenBrace)), just(Kind::CloseBrace));
+        let class = self
+            .word_before_name("class")
+            .ignore_then(self.name())
+            .then(self.word_before_name("extends").ignore_then(self.class_name()).or_not())
+            .then(members);
+        self.node(class, |((name, base), statements)| {
+            Syntax::Class(Box::new(Class { name, base, statements }))
+        })
+    }
+
+    fn scene(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
+        let scene = self
+            .word_before_name("scene")
+            .ignore_then(self.name())
+            .then(parenthesised(knot.expression.clone()).or_not())
+            .then(knot.block.clone());
+        self.node(scene, |((name, transition), body)| Syntax::Scene { name, transition, body })
+    }
+
+    /// A keyword only where a name follows it, which no name can be followed by.
+    fn word_before_name(self, word: &'static str) -> Rule<'a, ()> {
+        let is_name = |kind| kind == Kind::Name || Kind::UNRESERVED.contains(&kind);
+        self.ahead(move |tokens| {
+            matches!(tokens, [first, next, ..] if first.text(self.text) == word && is_name(next.kind))
+        })
+        .then_ignore(any())
+        .boxed()
+    }
+
+    /// Reads nothing, and passes if `holds` for the tokens that are left.
+    fn ahead(self, holds: impl Fn(&[Token]) -> bool + 'a) -> Rule<'a, ()> {
+        custom(move |input: &mut InputRef<'a, '_, &'a [Kind], Extra>| {
+            let at = input.span_since(&input.cursor()).start;
+            if holds(&self.tokens[at..]) { Ok(()) } else { Err(Problem { at, expected: 0 }) }
+        })
+        .boxed()
+    }
+
+    /// `Name` or `lib.Name`.
+    fn class_name(self) -> Rule<'a, Span> {
+        let qualified = self.name().then(just(Kind::Dot).then(self.name()).or_not());
+        qualified.map_with(move |_, at| self.span(at.span())).boxed()
+    }
+
     fn variable(self, knot: &Knot<'a>) -> Rule<'a, Variable> {
         self.name()
             .then(self.type_name())
@@ -171,7 +229,7 @@ impl<'a> Grammar<'a> {
     fn type_name(self) -> Rule<'a, Option<TypeName>> {
         let mark = |kind| just(kind).or_not().map(|found| found.is_some());
         just(Kind::Colon)
-            .ignore_then(self.name())
+            .ignore_then(self.class_name())
             .then(mark(Kind::Star).then(mark(Kind::Question)))
             .map(|(name, (sequence, optional))| TypeName { name, sequence, optional })
             .or_not()
@@ -183,8 +241,38 @@ impl<'a> Grammar<'a> {
         parenthesised(commas(self.variable(knot)))
             .then(self.type_name())
             .then(knot.block.clone())
-            .map(|((parameters, result), body)| Function { name: None, parameters, result, body })
+            .map(|((parameters, result), body)| Function {
+                name: None,
+                parameters,
+                result,
+                body,
+                is_short: false,
+            })
             .boxed()
+    }
+
+    fn short_function(self, knot: &Knot<'a>, body: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
+        let one = self
+            .ahead(|tokens| tokens.get(1).is_some_and(|next| next.kind == Kind::Gives))
+            .ignore_then(self.name())
+            .map(|name| vec![Variable { constant: false, name, declared: None, value: None }]);
+        let several = commas(self.variable(knot))
+            .delimited_by(just(Kind::ParameterParen), just(Kind::CloseParen));
+        self.node(
+            one.or(several).then_ignore(just(Kind::Gives)).then(body),
+            |(parameters, body)| {
+                let function =
+                    Function { name: None, parameters, result: None, body, is_short: true };
+                Syntax::Function(Box::new(function))
+            },
+        )
+    }
+
+    /// What follows `tween`. The body of a `->` there ends before `dur`.
+    fn curve(self, knot: &Knot<'a>, tight: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
+        let is_short = self.ahead(starts_short_function);
+        let short = self.short_function(knot, self.body(knot, tight.clone()));
+        short.or(is_short.not().ignore_then(tight)).boxed()
     }
 
     /// A statement that declares nothing, and so may be a body without braces.
@@ -239,10 +327,15 @@ impl<'a> Grammar<'a> {
     }
 
     /// The three loosest operators: `first [tween e] [=> e [tween e]] [dur e]`.
-    fn animated(self, first: Rule<'a, NodeId>, tight: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
+    fn animated(
+        self,
+        first: Rule<'a, NodeId>,
+        tight: Rule<'a, NodeId>,
+        curve: Rule<'a, NodeId>,
+    ) -> Rule<'a, NodeId> {
         let after = |kind, operand| just(kind).ignore_then(operand);
         let tweened =
-            |value| self.followed_by(value, after(Kind::Tween, tight.clone()), Syntax::Tween);
+            |value| self.followed_by(value, after(Kind::Tween, curve.clone()), Syntax::Tween);
         let key = self.followed_by(
             tweened(first),
             after(Kind::Arrow, tweened(tight.clone())),
@@ -325,14 +418,17 @@ impl<'a> Grammar<'a> {
         let expression = || knot.expression.clone();
         let suffix = choice((
             just(Kind::Dot).ignore_then(self.name()).map(Suffix::Member),
-            commas(expression())
-                .delimited_by(just(Kind::OpenParen), just(Kind::CloseParen))
-                .map(Suffix::Call),
+            self.arguments(knot).map(Suffix::Call),
             expression()
                 .delimited_by(just(Kind::OpenBracket), just(Kind::CloseBracket))
                 .map(Suffix::Index),
         ));
-        let atom = choice((self.plain_value(knot), self.bracketed(knot), self.keyword_led(knot)));
+        let others = choice((self.plain_value(knot), self.bracketed(knot), self.keyword_led(knot)));
+        let atom = self
+            .ahead(starts_short_function)
+            .not()
+            .ignore_then(others)
+            .or(self.short_function(knot, knot.body.clone()));
         atom.foldl_with(suffix.repeated(), move |operand, suffix, at| {
             let syntax = match suffix {
                 Suffix::Member(name) => Syntax::Member(operand, name),
@@ -344,7 +440,41 @@ impl<'a> Grammar<'a> {
         .boxed()
     }
 
+    /// Those in a call's parentheses, and the block after them.
+    fn arguments(self, knot: &Knot<'a>) -> Rule<'a, Vec<NodeId>> {
+        let is_named = self.ahead(move |tokens| match tokens {
+            [_, colon, value, after, ..] if colon.kind == Kind::Colon => {
+                after.kind == Kind::OpenBrace || !long_form::is_type(value.text(self.text))
+            }
+            [_, colon, ..] => colon.kind == Kind::Colon,
+            _ => false,
+        });
+        let named = is_named
+            .clone()
+            .ignore_then(self.name())
+            .then(just(Kind::Colon).ignore_then(knot.expression.clone()));
+        let argument = self
+            .node(named, |(name, value)| Syntax::Argument(Some(name), value))
+            .or(is_named.not().ignore_then(knot.expression.clone()));
+        let block = self
+            .ahead(|tokens| tokens.first().is_some_and(opens_on_this_line))
+            .ignore_then(knot.block.clone());
+        let block = self.node(block, |body| Syntax::Arrange(Arrangement::Sequence, body));
+        commas(argument.boxed())
+            .delimited_by(just(Kind::OpenParen), just(Kind::CloseParen))
+            .then(self.node(block, |action| Syntax::Argument(None, action)).or_not())
+            .map(|(listed, block)| listed.into_iter().chain(block).collect())
+            .boxed()
+    }
+
     fn plain_value(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
+        let imported = self
+            .ahead(|tokens| {
+                matches!(tokens, [_, dot, _, brace, ..] if dot.kind == Kind::Dot && opens_on_this_line(brace))
+            })
+            .ignore_then(self.class_name())
+            .then(knot.fields.clone())
+            .map(|(name, fields)| Syntax::Object(name, fields));
         let object = knot.fields.clone().map(Ok);
         let long_form = just(Kind::Colon).ignore_then(self.name()).map(Err);
         let named =
@@ -369,6 +499,7 @@ impl<'a> Grammar<'a> {
             }
         }));
         let syntax = choice((
+            imported,
             named,
             just(Kind::True).map(|_| Syntax::Boolean(true)),
             just(Kind::False).map(|_| Syntax::Boolean(false)),
@@ -393,7 +524,14 @@ impl<'a> Grammar<'a> {
             .or(just(Kind::RangeBelow).to(false))
             .then(expression())
             .then(just(Kind::Step).ignore_then(expression()).or_not());
-        let more = just(Kind::Comma).ignore_then(commas(expression())).or_not();
+        let starts_line = self.ahead(|tokens| {
+            tokens.first().is_some_and(|next| next.starts_line && !next.kind.is_closer())
+        });
+        let gap = just(Kind::Comma).ignored().or(starts_line);
+        let more = gap
+            .clone()
+            .ignore_then(expression().separated_by(gap).allow_trailing().collect::<Vec<_>>())
+            .or_not();
         let items =
             expression().then(range.map(Ok).or(more.map(Err))).map(|(first, rest)| match rest {
                 Ok(((inclusive, to), step)) => Syntax::Range { from: first, to, inclusive, step },
@@ -406,14 +544,17 @@ impl<'a> Grammar<'a> {
         choice((group, sequence, self.node(knot.fields.clone(), Syntax::Record))).boxed()
     }
 
-    fn fields(self, value: Rule<'a, NodeId>) -> Rule<'a, Vec<Field>> {
+    fn field(self, value: Rule<'a, NodeId>) -> Rule<'a, Field> {
         let word = self.name().map(move |name| self.text[name.range()].to_owned());
         let key = word.or(self.text(Kind::String).map(|(text, _)| text));
-        let field = key
-            .map_with(move |name, at| (name, self.span(at.span())))
+        key.map_with(move |name, at| (name, self.span(at.span())))
             .then(just(Kind::Colon).ignore_then(value))
-            .map(|((name, name_span), value)| Some(Field { name, name_span, value }));
-        self.list(field.boxed(), &[Kind::Comma, Kind::Semicolon, Kind::LineEnd], |_| None)
+            .map(|((name, name_span), value)| Field { name, name_span, value })
+            .boxed()
+    }
+
+    fn fields(self, field: Rule<'a, Field>) -> Rule<'a, Vec<Field>> {
+        self.list(field.map(Some).boxed(), &[Kind::Comma, Kind::Semicolon, Kind::LineEnd], |_| None)
             .delimited_by(just(Kind::OpenBrace), just(Kind::CloseBrace))
             .map(|fields| fields.into_iter().flatten().collect())
             .boxed()
@@ -450,7 +591,9 @@ impl<'a> Grammar<'a> {
             function_keyword()
                 .ignore_then(self.function(knot))
                 .map(|function| Syntax::Function(Box::new(function))),
-            just(Kind::Bind).ignore_then(expression()).map(Syntax::Bind),
+            just(Kind::Bind).ignore_then(expression()).map(move |bound| {
+                Syntax::Bind(eased_if::regroup(&mut self.tree.borrow_mut(), bound))
+            }),
             just(Kind::Indexof).ignore_then(self.name()).map(Syntax::Indexof),
         ));
         self.conditional(knot, knot.body.clone()).or(self.node(syntax, |syntax| syntax)).boxed()
@@ -508,6 +651,18 @@ impl<'a> Grammar<'a> {
     fn span(self, tokens: SimpleSpan) -> Span {
         self.tokens[tokens.start].span(self.file).to(self.tokens[tokens.end - 1].span(self.file))
     }
+}
+
+fn starts_short_function(tokens: &[Token]) -> bool {
+    match tokens {
+        [first, ..] if first.kind == Kind::ParameterParen => true,
+        [first, next, ..] => first.kind.is_word() && next.kind == Kind::Gives,
+        _ => false,
+    }
+}
+
+fn opens_on_this_line(token: &Token) -> bool {
+    token.kind == Kind::OpenBrace && !token.starts_line
 }
 
 /// Where a statement is plainly not complete, a line break ends nothing.

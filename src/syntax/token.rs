@@ -65,13 +65,13 @@ kinds! {
         Number,
         #[regex(r"#[0-9a-zA-Z]*")]
         Color,
-        /// A string with nothing interpolated. Only its quote is matched here.
-        #[regex(r#"["']"#)]
+        /// A string with nothing interpolated. Only its quote or backtick is matched here.
+        #[regex(r#"["'`]"#)]
         String,
         #[regex(r"//|/\*")]
         Comment,
         /// An operator of another language.
-        #[regex(r"&&|\|\||!|->|===|!==|\+\+|\*\*|\^")]
+        #[regex(r"&&|\|\||!|===|!==|\+\+|\*\*|\^")]
         Foreign,
         /// `"text{`
         TemplateStart,
@@ -85,6 +85,8 @@ kinds! {
         LineParen,
         /// A `[` that starts a line, and so cannot be an index.
         LineBracket,
+        /// A `(` whose `)` is followed by `->`.
+        ParameterParen,
     }
     words {
         After "after" And "and" As "as" At "at" Bind "bind" Break "break" Continue "continue"
@@ -97,7 +99,7 @@ kinds! {
     }
     signs {
         OpenParen "(" CloseParen ")" OpenBracket "[" CloseBracket "]" OpenBrace "{" CloseBrace "}"
-        Comma "," Semicolon ";" Colon ":" Dot "." Question "?" Ampersand "&" Arrow "=>"
+        Comma "," Semicolon ";" Colon ":" Dot "." Question "?" Ampersand "&" Arrow "=>" Gives "->"
         Range ".." RangeBelow "..<" Plus "+" Minus "-" Star "*" Slash "/" Percent "%"
         Assign "=" PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/="
         Equal "==" NotEqual "!=" Less "<" LessEqual "<=" Greater ">" GreaterEqual ">="
@@ -115,7 +117,7 @@ impl Kind {
     /// The kind that closes this one.
     pub fn closer(self) -> Option<Kind> {
         match self {
-            Kind::OpenParen | Kind::LineParen => Some(Kind::CloseParen),
+            Kind::OpenParen | Kind::LineParen | Kind::ParameterParen => Some(Kind::CloseParen),
             Kind::OpenBracket | Kind::LineBracket => Some(Kind::CloseBracket),
             Kind::OpenBrace => Some(Kind::CloseBrace),
             Kind::TemplateStart => Some(Kind::TemplateEnd),

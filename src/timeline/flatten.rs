@@ -1,26 +1,31 @@
 //! Flattens a plan into a flat timeline. Includes that play once are inlined; repeating ones stay loops.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cues::Cues;
+use super::exits::{Exits, Restore, exit_before};
 use super::lane::Lane;
 use super::objects::includes_itself;
 use super::track::{Kind, Stretch};
-use super::{Body, Item, Key, Plan, Repeat, Track, Trigger};
+use super::{Body, Deferred, Item, Key, Plan, Readings, Repeat, Track, Trigger};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::value::{Context, Place, PlaceId, Value};
+use crate::value::{Axis, Context, Place, PlaceId, Recheck, Value};
 
 pub struct FlatTimeline {
     pub repeat: Repeat,
     pub tracks: Vec<Track>,
     /// What must be done as the playhead first reaches each time, in order.
     pub steps: Vec<(Time, Step)>,
+    /// The targets and the readings that steps name.
+    pub restored: Vec<Place>,
+    pub readings: Vec<Readings>,
     pub cues: Rc<Cues>,
     pub marks: Vec<Mark>,
     /// Each stretch that begins while another covers its target, with that other one.
@@ -30,11 +35,26 @@ pub struct FlatTimeline {
     pub steady_from: Time,
 }
 
-/// With the index of a track.
+/// Each has an index: of a track, or in `restored` or `readings`.
 #[derive(Clone, Copy)]
 pub enum Step {
     Take(usize),
+    /// Undoes an exit of another timeline.
+    Restore(usize),
     Settle(usize),
+    /// Of one half of a Point, which must not show before the other has been read.
+    SettleHalf(usize),
+    RecheckAtBegin(usize),
+    RecheckAtArrival(usize),
+}
+
+/// The order of steps at one time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Take,
+    Restore,
+    Settle { lasts: bool, listed: u32 },
+    Recheck,
 }
 
 /// A key frame, as a player shows it.
@@ -51,18 +71,30 @@ impl FlatTimeline {
         builder
             .body(&plan.body, &Mapping::default(), plan.cut())
             .map_err(|error| error.at(plan.span))?;
-        let Builder { drafts, mut cues, marks, mut overlaps, loops, .. } = builder;
+        builder.restore_after_exits(0, 0);
+        let Builder { drafts, mut cues, marks, mut overlaps, loops, exits, .. } = builder;
         let mut tracks = Vec::with_capacity(drafts.len());
         let mut steps = Vec::with_capacity(drafts.len());
+        let mut readings = Vec::new();
         for Draft { place, mut stretches, outermost } in drafts {
             let lane = Lane::sweep(&mut stretches, outermost, &mut overlaps);
-            let Some((track, waits)) = Track::new(place, stretches, lane) else { continue };
-            steps.push(((track.begin, None), Step::Take(tracks.len())));
-            let settle =
-                |(time, lasts, listed)| ((time, Some((lasts, listed))), Step::Settle(tracks.len()));
-            steps.extend(waits.into_iter().map(settle));
+            let Some((track, waits)) = Track::new(place, stretches, lane, &exits) else { continue };
+            let index = tracks.len();
+            steps.push(((track.begin, Turn::Take), Step::Take(index)));
+            steps.extend(waits.into_iter().map(|((time, lasts, listed), axis)| {
+                let step = if axis == Some(Axis::X) { Step::SettleHalf } else { Step::Settle };
+                ((time, Turn::Settle { lasts, listed }), step(index))
+            }));
+            for (times, own) in track.readings() {
+                steps.push(((times.start, Turn::Recheck), Step::RecheckAtBegin(readings.len())));
+                steps.push(((times.end, Turn::Recheck), Step::RecheckAtArrival(readings.len())));
+                context.recheck(&*own.0, Recheck::Scheduled);
+                readings.push(own.clone());
+            }
             tracks.push(track);
         }
+        let restores = exits.restores.iter().enumerate();
+        steps.extend(restores.map(|(index, it)| ((it.time, Turn::Restore), Step::Restore(index))));
         steps.sort_by_key(|(rank, _)| *rank);
         check_wholes_and_parts(&tracks, context)?;
         cues.direct.sort_by_key(|cue| (cue.0, cue.1));
@@ -79,6 +111,8 @@ impl FlatTimeline {
             },
             tracks,
             steps: steps.into_iter().map(|((time, _), step)| (time, step)).collect(),
+            restored: exits.restores.into_iter().map(|restore| restore.place).collect(),
+            readings,
             cues: Rc::new(cues),
             steady_from: last_changes
                 .chain(marks.iter().map(|mark| mark.time))
@@ -134,6 +168,22 @@ struct Draft {
 }
 
 impl Draft {
+    fn add(&mut self, times: Range<Time>, listed: u32, kind: Kind) -> u32 {
+        let index = self.stretches.len() as u32;
+        self.outermost.push(index);
+        self.stretches.push(Stretch {
+            begin: times.start,
+            end: times.end,
+            listed,
+            before: None,
+            previous: None,
+            inside: None,
+            is_cut_off: false,
+            kind,
+        });
+        index
+    }
+
     /// Where those that were listed from `first` on begin in `outermost`.
     fn since(&self, first: u32) -> usize {
         self.outermost.partition_point(|&index| self.stretches[index as usize].listed < first)
@@ -151,6 +201,9 @@ struct Builder {
     marks: Vec<Mark>,
     loops: Vec<Repeat>,
     overlaps: Vec<(Span, Span)>,
+    exits: Exits,
+    /// When the first cycle of the innermost loop begins.
+    origin: Time,
     /// The timelines being flattened.
     open: FxHashSet<u64>,
     loop_depth: usize,
@@ -166,6 +219,7 @@ struct Progress {
     looped_cues: usize,
     marks: usize,
     loops: usize,
+    restores: usize,
 }
 
 impl Builder {
@@ -177,6 +231,7 @@ impl Builder {
             looped_cues: self.cues.loops.len(),
             marks: self.marks.len(),
             loops: self.loops.len(),
+            restores: self.exits.restores.len(),
         }
     }
 
@@ -221,7 +276,16 @@ impl Builder {
     }
 
     fn key(&mut self, key: &Rc<Key>, time: Time, start: Time, tweened: &mut Vec<(u32, u32)>) {
+        let deferred = key.value.opaque::<Deferred>();
+        if let Some(Deferred::Exit { node, .. }) = deferred {
+            self.exits.note(*node, self.origin + start, self.listed);
+        }
         for (place, axis) in key.place.parts() {
+            if matches!(deferred, Some(Deferred::Restore)) {
+                let listed = self.next_listed();
+                self.exits.restores.push(Restore { time, listed, key: key.clone(), place, axis });
+                continue;
+            }
             let draft = *self.by_place.entry(place.id()).or_insert_with(|| {
                 self.drafts.push(Draft {
                     place,
@@ -242,23 +306,35 @@ impl Builder {
     fn stretch(&mut self, draft: u32, begin: Time, end: Time, kind: Kind) -> u32 {
         let listed = self.next_listed();
         self.touched.push(draft);
-        let draft = &mut self.drafts[draft as usize];
-        let index = draft.stretches.len() as u32;
-        draft.outermost.push(index);
-        let before = None;
-        let previous = None;
-        let inside = None;
-        draft.stretches.push(Stretch {
-            begin,
-            end,
-            listed,
-            before,
-            previous,
-            inside,
-            is_cut_off: false,
-            kind,
+        self.drafts[draft as usize].add(begin..end, listed, kind)
+    }
+
+    /// Makes keys of the restores from `first` on that follow an exit listed from `first_listed` on.
+    fn restore_after_exits(&mut self, first: usize, first_listed: u32) {
+        if self.exits.are_none() {
+            return;
+        }
+        let mut sweeps: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+        retain_from(&mut self.exits.restores, first, |restore| {
+            let Some(&index) = self.by_place.get(&restore.place.id()) else { return true };
+            let draft = &mut self.drafts[index as usize];
+            let sorted = sweeps.entry(index).or_insert_with(|| {
+                let mut members = draft.outermost[draft.since(first_listed)..].to_vec();
+                members.sort_unstable_by_key(|&member| draft.stretches[member as usize].rank());
+                members
+            });
+            let Some(exit) = exit_before(&draft.stretches, sorted, restore) else { return true };
+            let time = restore.time;
+            let exit = &mut draft.stretches[exit as usize];
+            exit.end = exit.end.min(time);
+            let (key, axis) = (restore.key.clone(), restore.axis);
+            draft.add(
+                time..time,
+                restore.listed,
+                Kind::Key { key, axis, arrives: time, way: OnceCell::new() },
+            );
+            false
         });
-        index
     }
 
     fn trigger(&mut self, trigger: &Rc<Trigger>, time: Time) {
@@ -322,8 +398,14 @@ impl Builder {
         let before = Progress { direct_cues: 0, looped_cues: 0, ..before };
         self.loop_depth += 1;
         let within = Mapping::default().including(Time::ZERO, cycle.ratio(period));
+        let outer_origin = self.origin;
+        self.origin = outer_origin + begin;
         self.body(&plan.body, &within, plan.cut())?;
+        self.origin = outer_origin;
         self.loop_depth -= 1;
+        self.restore_after_exits(before.restores, before.listed);
+        // The others undo what came before the loop, in its first cycle.
+        self.exits.restores[before.restores..].iter_mut().for_each(|it| it.time = begin + it.time);
 
         self.loops.truncate(before.loops);
         self.loops.push(repeat);
@@ -342,13 +424,18 @@ impl Builder {
             members
                 .iter()
                 .for_each(|&member| draft.stretches[member as usize].inside = Some(outer as u32));
+            let has_exit =
+                members.iter().any(|&member| match &draft.stretches[member as usize].kind {
+                    Kind::Key { key, .. } => key.is_exit(),
+                    Kind::Loop { has_exit, .. } => *has_exit,
+                });
             let lane = Lane::sweep(&mut draft.stretches, members, &mut self.overlaps);
             if let Some((first_write, _)) = lane.first() {
                 self.stretch(
                     index,
                     (begin + first_write).min(end),
                     end,
-                    Kind::Loop { repeat, lane, span: plan.span },
+                    Kind::Loop { repeat, lane, span: plan.span, has_exit },
                 );
             }
         }
@@ -385,6 +472,7 @@ impl Builder {
         retain_from(&mut self.cues.direct, before.direct_cues, |cue| cue.0 <= end);
         retain_from(&mut self.cues.loops, before.looped_cues, |(repeat, ..)| shorten(repeat));
         retain_from(&mut self.loops, before.loops, shorten);
+        retain_from(&mut self.exits.restores, before.restores, |restore| restore.time <= end);
         retain_from(&mut self.marks, before.marks, |mark| mark.time <= end);
         Ok(())
     }

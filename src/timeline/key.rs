@@ -1,16 +1,15 @@
 //! A key: one target, the value that it reaches, and how.
 
+use std::any::Any;
 use std::rc::Rc;
 
+use super::Deferred;
 use super::classes::{INTERPOLATE, KEY_VALUE, TARGET};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::{Access, BaseType, Class};
-use crate::geometry::course::Course;
 use crate::timeline::classes::VALUE;
-use crate::value::{
-    Axis, Context, Opaque, Place, Store, Value, check_item_count, check_nesting, time_overflow,
-};
+use crate::value::{Axis, Context, Place, Store, Value, check_item_count, check_nesting};
 
 pub struct Key {
     pub place: Place,
@@ -19,28 +18,12 @@ pub struct Key {
     /// Null for a discrete key.
     pub curve: Value,
     pub span: Span,
+    pub readings: Option<Readings>,
 }
 
-/// A key's value that depends on where, or on what, its tween starts.
-pub enum Deferred {
-    By(Value),
-    Current(Place),
-    From(Value),
-    Along(Course),
-    Heading(Course),
-}
-
-impl Opaque for Deferred {
-    fn name(&self) -> &'static str {
-        match self {
-            Deferred::By(_) => "by(…)",
-            Deferred::Current(_) => "current(…)",
-            Deferred::From(_) => "from(…)",
-            Deferred::Along(_) => "along(…)",
-            Deferred::Heading(_) => "heading(…)",
-        }
-    }
-}
+/// What a key's value read at set-up and may be out of date. Only the interpreter looks into it.
+#[derive(Clone)]
+pub struct Readings(pub Rc<dyn Any>);
 
 impl Key {
     /// From an `InterpolatedLValue`. One with no interpolator gets `curve`.
@@ -56,13 +39,21 @@ impl Key {
         if !curve.is_null() {
             value = copied(&value, 0, &mut 0, context).at(span)?;
         }
-        Ok(Rc::new(Key { place, value, curve, span }))
+        Ok(Rc::new(Key {
+            place,
+            value,
+            curve,
+            span,
+            readings: object.attachment::<Readings>().as_deref().cloned(),
+        }))
     }
 
     pub fn to_object(&self) -> Value {
         let target = (TARGET, Value::Pointer(self.place.clone()));
         let fields = vec![target, (VALUE, self.value.clone()), (INTERPOLATE, self.curve.clone())];
-        Value::Object(Store::object(Class(&KEY_VALUE), self.span, fields))
+        let object = Store::object(Class(&KEY_VALUE), self.span, fields);
+        self.readings.clone().map(|readings| object.attach(readings));
+        Value::Object(object)
     }
 
     /// Checks that `place` can be animated to `value`, and gives the value as it would be stored.
@@ -71,10 +62,14 @@ impl Key {
         value: Value,
         context: &mut dyn Context,
     ) -> Fallible<Value> {
+        // It leaves alone what no exit has changed, and so what is bound.
+        if matches!(value.opaque(), Some(Deferred::Restore)) {
+            return Ok(value);
+        }
         for (part, _) in place.parts() {
             check_unbound(&part)?;
         }
-        if let Some(attr) = place.attr() {
+        if let Some(attr) = place.attr().or(place.member()) {
             match attr.access {
                 Access::ReadOnly => return Err(attr.read_only_error()),
                 Access::AssignOnly => {
@@ -101,38 +96,17 @@ impl Key {
         Ok(value)
     }
 
-    /// Whether its interpolator is `function(values, p)`.
-    pub(super) fn interpolates_itself(&self) -> bool {
-        let Value::Function(function) = &self.curve else { return false };
-        function.arity.0 == 2
-    }
-
     /// Whether it has to look at another target as its tween starts.
     pub(super) fn waits(&self, axis: Option<Axis>) -> bool {
-        fn reads(value: &Value) -> bool {
-            match value.opaque() {
-                Some(Deferred::Current(_)) => true,
-                Some(Deferred::From(inner) | Deferred::By(inner)) => reads(inner),
-                _ => false,
-            }
-        }
-        reads(&self.value) || (axis.is_some() && self.interpolates_itself())
+        Deferred::reads_others(&self.value) || (axis.is_some() && self.curve.interpolates_itself())
     }
 
-    /// Both ends of its way, for a target that would start at `start`.
-    pub(super) fn ends(
-        &self,
-        start: Value,
-        axis: Option<Axis>,
-        context: &mut dyn Context,
-    ) -> Fallible<(Value, Value)> {
-        Ok(match self.value.opaque() {
-            Some(Deferred::From(first)) => (settled(first, &start, axis, context)?, start),
-            _ => {
-                let end = settled(&self.value, &start, axis, context)?;
-                (start, end)
-            }
-        })
+    pub(super) fn is_exit(&self) -> bool {
+        matches!(self.value.opaque(), Some(Deferred::Exit { .. }))
+    }
+
+    pub(super) fn follows(&self) -> bool {
+        matches!(self.value.opaque(), Some(Deferred::Follow(_)))
     }
 }
 
@@ -143,66 +117,8 @@ pub fn check_unbound(place: &Place) -> Fallible<()> {
         .help("animate what the bind reads instead"))
 }
 
-fn settled(
-    value: &Value,
-    start: &Value,
-    axis: Option<Axis>,
-    context: &mut dyn Context,
-) -> Fallible<Value> {
-    let half = |value: &Value| axis.map_or_else(|| value.clone(), |axis| axis.of(value));
-    Ok(match value.opaque() {
-        Some(Deferred::By(step)) => {
-            moved(start, &settled(step, start, axis, context)?, 0, context)?
-        }
-        Some(Deferred::Current(place)) => {
-            let current = context.read(place)?;
-            half(&copied(&current, 0, &mut 0, context)?)
-        }
-        Some(Deferred::Along(course)) => half(&Value::Point(course.point(1.0))),
-        Some(Deferred::Heading(course)) => Value::Number(course.heading(1.0)),
-        Some(Deferred::From(_)) | None => half(value),
-    })
-}
-
-/// `start` plus `step`, item by item.
-fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -> Fallible<Value> {
-    check_nesting(depth)?;
-    Ok(match (start, step) {
-        (Value::Number(start), Value::Number(step)) => Value::Number(start + step).unless_nan()?,
-        (Value::Point(start), Value::Point(step)) => {
-            Value::Point(*start + step.to_vec2()).unless_nan()?
-        }
-        (Value::Time(start), Value::Time(step)) => {
-            Value::Time(start.checked_add(*step).ok_or_else(time_overflow)?)
-        }
-        (Value::Sequence(starts), Value::Sequence(steps)) if starts.len() == steps.len() => {
-            let pairs = starts.values(context)?.into_iter().zip(steps.values(context)?);
-            let sums = pairs.map(|(start, step)| moved(&start, &step, depth + 1, context));
-            Value::sequence(sums.collect::<Fallible<_>>()?)
-        }
-        (Value::Record(starts), Value::Record(steps)) => {
-            let keys = starts.keys();
-            let mut values = starts.values(context)?;
-            for (name, step) in steps.keys().names.iter().zip(steps.values(context)?) {
-                let missing = || {
-                    Diagnostic::error(format!(
-                        "`by` cannot add to `{name}`: there is no such field"
-                    ))
-                };
-                let index = keys.find(name).ok_or_else(missing)?;
-                values[index] = moved(&values[index], &step, depth + 1, context)?;
-            }
-            Value::Record(Store::record(keys, values))
-        }
-        _ => {
-            let message = format!("`by` cannot add {} to {}", step.described(), start.described());
-            return Err(Diagnostic::error(message).maybe_help(start.unit_advice(step)));
-        }
-    })
-}
-
 /// Sequences and records as they are now, so that a later change does not move a tween's end.
-fn copied(
+pub(super) fn copied(
     value: &Value,
     depth: usize,
     size: &mut usize,

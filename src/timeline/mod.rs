@@ -3,19 +3,24 @@
 
 pub mod classes;
 mod cues;
+mod deferred;
+mod exits;
 mod flatten;
 mod key;
 mod lane;
 pub mod objects;
 mod piece;
 mod plan;
+mod pursuit;
 mod repeat;
 mod track;
 
 pub use cues::{Cue, Walk};
+pub use deferred::Deferred;
 pub use flatten::{FlatTimeline, Mark, Step};
-pub use key::{Deferred, Key, check_unbound};
+pub use key::{Key, Readings, check_unbound};
 pub use piece::{Ends, Piece};
 pub use plan::{Body, Item, Plan, Trigger};
+pub use pursuit::Pursuit;
 pub use repeat::Repeat;
 pub use track::{Passage, Track};

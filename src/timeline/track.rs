@@ -1,18 +1,21 @@
 //! Everything that one flat timeline does to one target, and its value at any time.
 
 use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 use std::rc::Rc;
 
+use super::deferred::WayEnds;
+use super::exits::Exits;
 use super::lane::Lane;
-use super::{Deferred, Ends, Key, Piece, Repeat};
-use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use super::{Deferred, Ends, Key, Piece, Pursuit, Readings, Repeat};
+use crate::base::diagnostic::{At, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::{BaseType, Type};
 use crate::geometry::course::Course;
 use crate::motion::easing::Easing;
-use crate::value::{Axis, Blend, Context, Place, Value};
+use crate::value::{Axis, Blend, Context, Glide, Place, Recheck, Rest, Value};
 
 pub struct Track {
     pub place: Place,
@@ -27,9 +30,11 @@ pub struct Track {
     /// The keys in the order in which their ends are worked out, and how many of them are.
     order: Vec<u32>,
     settled: Cell<usize>,
+    /// The keys after this place in `order` may start from a `follow`, and so wait for their time.
+    first_follow: usize,
     /// The first stretch, if it is a `from(…)`, which then shows before its time too.
     entrance: Option<u32>,
-    start: OnceCell<Value>,
+    start: OnceCell<(Value, Option<Box<Rest>>)>,
 }
 
 pub struct Stretch {
@@ -69,7 +74,10 @@ impl Passage {
 }
 
 /// When it begins, whether it lasts, and its listed order.
-type Rank = (Time, bool, u32);
+pub type Rank = (Time, bool, u32);
+
+/// A key that waits for its tween's start, and the half of its target that the track has.
+pub type Wait = (Rank, Option<Axis>);
 
 /// A stretch at a time.
 pub type Sample = (u32, Time);
@@ -86,6 +94,7 @@ pub enum Kind {
         repeat: Repeat,
         lane: Lane,
         span: Span,
+        has_exit: bool,
     },
 }
 
@@ -93,6 +102,7 @@ pub struct Way {
     from: Value,
     to: Value,
     between: Between,
+    rest: Option<Box<Rest>>,
 }
 
 enum Between {
@@ -100,6 +110,7 @@ enum Between {
     Blend(Blend),
     Along(Box<Course>),
     Heading(Box<Course>),
+    Follow(Rc<Pursuit>),
     /// The script's `function(values, p)`.
     Function,
 }
@@ -108,6 +119,12 @@ impl Stretch {
     /// Its place in the sweep.
     pub fn rank(&self) -> Rank {
         (self.begin, self.begin < self.end, self.listed)
+    }
+
+    /// `None` once its key has arrived.
+    #[inline]
+    fn fraction(&self, time: Time, arrives: Time) -> Option<f64> {
+        (time < arrives).then(|| (time - self.begin).ratio(arrives - self.begin))
     }
 
     pub fn span(&self) -> Span {
@@ -119,12 +136,13 @@ impl Stretch {
 }
 
 impl Track {
-    /// Also gives the rank of each key that waits for its tween's start. `None` if nothing is left of it.
+    /// Also gives each key that waits. `None` if nothing is left of it.
     pub(super) fn new(
         place: Place,
         stretches: Vec<Stretch>,
         lane: Lane,
-    ) -> Option<(Track, Vec<Rank>)> {
+        exits: &Exits,
+    ) -> Option<(Track, Vec<Wait>)> {
         let mut scopes: Vec<u32> = (0..stretches.len() as u32)
             .filter(|&index| !stretches[index as usize].is_cut_off)
             .collect();
@@ -135,15 +153,16 @@ impl Track {
         list_keys(&stretches, &scopes, None, Time::ZERO, &mut ranked);
         // Stable, so that at one time a key comes after all that it can start from.
         ranked.sort_by_key(|((begin, ..), ..)| *begin);
-        let &((begin, ..), first, first_key, _) = ranked.first()?;
-        let entrance = matches!(first_key.value.opaque(), Some(Deferred::From(_))).then_some(first);
+        let &(rank @ (begin, ..), first, first_key, _) = ranked.first()?;
+        let entrance = exits.holds_from_start(first_key, rank).then_some(first);
         if entrance.is_some() {
             ranked[0].0.0 = Time::ZERO;
         }
-        let waits = ranked
-            .iter()
-            .filter(|(_, _, key, axis)| key.waits(*axis))
-            .map(|(rank, ..)| *rank)
+        let first_follow =
+            ranked.iter().position(|(_, _, key, _)| key.follows()).unwrap_or(usize::MAX);
+        let waits = (ranked.iter().enumerate())
+            .filter(|(place, (_, _, key, axis))| key.waits(*axis) || *place > first_follow)
+            .map(|(_, (rank, .., axis))| (*rank, *axis))
             .collect();
         let outermost =
             stretches.iter().filter(|stretch| stretch.inside.is_none() && !stretch.is_cut_off);
@@ -157,6 +176,7 @@ impl Track {
             stretches,
             lane,
             settled: Cell::new(0),
+            first_follow,
             entrance,
             start: OnceCell::new(),
         };
@@ -164,8 +184,13 @@ impl Track {
     }
 
     /// Gives it its start value, and works out every key that need not wait.
-    pub fn begin_with(&self, start: Value, context: &mut dyn Context) -> Fallible<()> {
-        self.start.get_or_init(|| start);
+    pub fn begin_with(
+        &self,
+        start: Value,
+        rest: Option<Rest>,
+        context: &mut dyn Context,
+    ) -> Fallible<()> {
+        self.start.get_or_init(|| (start, rest.map(Box::new)));
         self.settle(false, context)
     }
 
@@ -178,7 +203,8 @@ impl Track {
         while let Some(&index) = self.order.get(self.settled.get()) {
             let stretch = &self.stretches[index as usize];
             if let Kind::Key { key, axis, arrives, way } = &stretch.kind {
-                if key.waits(*axis) && !std::mem::take(&mut is_due) {
+                let waits = key.waits(*axis) || self.settled.get() > self.first_follow;
+                if waits && !std::mem::take(&mut is_due) {
                     break;
                 }
                 let found =
@@ -198,16 +224,37 @@ impl Track {
         lasts: bool,
         context: &mut dyn Context,
     ) -> Fallible<Way> {
-        if lasts && key.interpolates_itself() && axis.is_some() {
-            let (from, to) = key.ends(context.read(&key.place)?, None, context)?;
-            return Ok(Way { from, to, between: Between::Function });
-        }
-        let start = match stretch.previous.filter(|_| lasts) {
+        let takes_wholes = lasts && key.curve.interpolates_itself() && axis.is_some();
+        let previous = stretch.previous.filter(|_| lasts);
+        let start = match previous {
+            _ if takes_wholes => context.read(&key.place)?,
             Some((index, time)) => self.sample(index, time, &[], context)?,
             None => self.before(stretch, false, context)?,
         };
-        let (mut from, mut to) = key.ends(start, axis, context)?;
+        if let Some(readings) = key.readings.as_ref().filter(|_| !takes_wholes) {
+            context.recheck(&*readings.0, Recheck::StartValue(&self.place, &start));
+        }
         let deferred = key.value.opaque::<Deferred>();
+        let glides = self.place.attr().is_some_and(|attr| attr.glides);
+        if let Some(Deferred::Follow(goal)) = deferred {
+            let between = Between::Follow(Rc::new(Pursuit {
+                goal: goal.clone(),
+                from: start.clone(),
+                curve: key.curve.clone(),
+                axis,
+                declared: self.declared,
+                glides,
+                target: self.place.described(),
+            }));
+            return Ok(Way { from: start, to: Value::Null, between, rest: None });
+        }
+        let rest =
+            || self.rest_of(previous.or_else(|| self.sample_before(stretch))).map(|it| it.value);
+        let WayEnds { mut from, mut to, rest } =
+            Deferred::ends(&key.value, start, rest, axis.filter(|_| !takes_wholes), context)?;
+        if takes_wholes {
+            return Ok(Way { from, to, between: Between::Function, rest: None });
+        }
         if deferred.is_some() {
             from = self.fitted(from, context)?;
             to = self.fitted(to, context)?;
@@ -217,10 +264,57 @@ impl Track {
             (_, Value::Easing(easing)) if **easing == Easing::Discrete => Between::Nothing,
             (Some(Deferred::Along(course)), _) => Between::Along(Box::new(course.clone())),
             (Some(Deferred::Heading(course)), _) => Between::Heading(Box::new(course.clone())),
-            _ if key.interpolates_itself() => Between::Function,
-            _ => Between::Blend(Blend::new(&from, &to, self.declared, context)?),
+            _ if key.curve.interpolates_itself() => Between::Function,
+            _ => Between::Blend(Blend::of_target(&from, &to, self.declared, glides, context)?),
         };
-        Ok(Way { from, to, between })
+        Ok(Way { from, to, between, rest: rest.map(Box::new) })
+    }
+
+    /// What shows as a stretch begins, unless that is the start value.
+    fn sample_before(&self, stretch: &Stretch) -> Option<Sample> {
+        let outward = |inner: &&Stretch| Some(&self.stretches[inner.inside? as usize]);
+        std::iter::successors(Some(stretch), outward).find_map(|stretch| stretch.before)
+    }
+
+    /// The key that a sample shows, and how much of its time is over, unless all of it is.
+    fn way_at(&self, mut sample: Sample) -> Option<(&Way, Option<f64>)> {
+        loop {
+            let stretch = &self.stretches[sample.0 as usize];
+            let time = sample.1.min(stretch.end);
+            let inner = match &stretch.kind {
+                Kind::Key { arrives, way, .. } if let Some(way) = way.get() => {
+                    return Some((way, stretch.fraction(time, *arrives)));
+                }
+                Kind::Key { .. } => None,
+                Kind::Loop { repeat, lane, .. } => {
+                    let local = repeat.local(time, false);
+                    lane.at(local).map(|inner| (inner, local))
+                }
+            };
+            sample = inner.or_else(|| self.sample_before(stretch))?;
+        }
+    }
+
+    fn rest_of(&self, sample: Option<Sample>) -> Option<Rest> {
+        match sample.and_then(|sample| self.way_at(sample)) {
+            Some((way, _)) => way.rest.as_deref().cloned(),
+            None => self.start.get()?.1.as_deref().cloned(),
+        }
+    }
+
+    /// If an entrance or an exit has the target at this time.
+    pub fn rest(&self, time: Time) -> Option<Rest> {
+        self.rest_of(self.lane.at(time).or(self.entrance).map(|index| (index, time)))
+    }
+
+    /// If it shows a `follow` at this time: that, and the fraction to ask it for.
+    pub fn pursuit(&self, time: Time) -> Option<(Rc<Pursuit>, Option<f64>)> {
+        let (way, fraction) = self.way_at((self.lane.at(time)?, time))?;
+        if let Between::Follow(pursuit) = &way.between {
+            Some((pursuit.clone(), fraction))
+        } else {
+            None
+        }
     }
 
     /// The value at a time within the cycle. The repeats in `unwrapped` show the end of a cycle
@@ -314,6 +408,24 @@ impl Track {
         }
     }
 
+    /// Those of its keys, each with when the key first begins and arrives.
+    pub(super) fn readings(&self) -> impl Iterator<Item = (Range<Time>, &Readings)> {
+        self.order.iter().filter_map(|&index| {
+            let stretch = &self.stretches[index as usize];
+            let Kind::Key { key, .. } = &stretch.kind else { return None };
+            let readings = key.readings.as_ref()?;
+            let outward = |inner: &&Stretch| Some(&self.stretches[inner.inside? as usize]);
+            let origin =
+                std::iter::successors(Some(stretch), outward).fold(Time::ZERO, |sum, it| match it
+                    .kind
+                {
+                    Kind::Loop { repeat, .. } => sum + repeat.begin,
+                    Kind::Key { .. } => sum,
+                });
+            Some((origin + stretch.begin..origin + stretch.end, readings))
+        })
+    }
+
     pub fn start_value(&self) -> Value {
         self.first_value(false)
     }
@@ -325,7 +437,7 @@ impl Track {
         {
             return half(way.from.clone(), *axis);
         }
-        self.start.get().cloned().unwrap_or_default()
+        self.start.get().map(|(start, _)| start.clone()).unwrap_or_default()
     }
 
     fn before(
@@ -355,16 +467,19 @@ impl Track {
         let stretch = &self.stretches[index as usize];
         let time = time.min(stretch.end);
         match &stretch.kind {
-            Kind::Key { key, axis, arrives, way } => match way.get() {
-                None => self.before(stretch, false, context),
-                Some(way) if time >= *arrives => Ok(half(way.to.clone(), *axis)),
-                Some(way) => {
-                    let fraction = (time - stretch.begin).ratio(*arrives - stretch.begin);
-                    self.tweened(key, way, fraction, context)
+            Kind::Key { key, axis, arrives, way } => {
+                match (way.get(), stretch.fraction(time, *arrives)) {
+                    (None, _) => self.before(stretch, false, context),
+                    (Some(Way { between: Between::Follow(pursuit), .. }), None) => {
+                        pursuit.at(None, context)
+                    }
+                    (Some(way), None) => Ok(half(way.to.clone(), *axis)),
+                    (Some(way), Some(fraction)) => self
+                        .tweened(key, way, fraction, context)
                         .map(|value| half(value, *axis))
-                        .at(key.span)
+                        .at(key.span),
                 }
-            },
+            }
             Kind::Loop { repeat, lane, .. } => {
                 let local = repeat.local(time, unwrapped.contains(&repeat.id));
                 match lane.at(local) {
@@ -386,6 +501,7 @@ impl Track {
         let value = match &way.between {
             Between::Blend(blend) => blend.at(eased(key, fraction, context)?, context)?,
             Between::Nothing => way.from.clone(),
+            Between::Follow(pursuit) => pursuit.at(Some(fraction), context)?,
             Between::Along(course) => Value::Point(course.point(eased(key, fraction, context)?)),
             Between::Heading(course) => {
                 Value::Number(course.heading(eased(key, fraction, context)?))
@@ -405,7 +521,9 @@ impl Track {
     }
 
     fn fitted(&self, value: Value, context: &mut dyn Context) -> Fallible<Value> {
-        let Some(declared) = self.declared else { return Ok(value) };
+        let Some(declared) = self.declared.filter(|_| value.opaque::<Glide>().is_none()) else {
+            return Ok(value);
+        };
         value.fitted(declared, &|| self.place.described(), context)
     }
 }
@@ -445,17 +563,5 @@ fn half(value: Value, axis: Option<Axis>) -> Value {
 
 #[inline]
 fn eased(key: &Key, fraction: f64, context: &mut dyn Context) -> Fallible<f64> {
-    if let Value::Easing(easing) = &key.curve {
-        return Ok(easing.at(fraction));
-    }
-    match context.call_pure(&key.curve, &[Value::Number(fraction)], key.span)? {
-        Value::Number(progress) if progress.is_finite() => Ok(progress),
-        other => {
-            let given =
-                if other.number().is_some() { other.printed(context)? } else { other.described() };
-            Err(Diagnostic::error(format!(
-                "an interpolator must give a finite Number, and this one gave {given}"
-            )))
-        }
-    }
+    key.curve.eased(fraction, key.span, context)
 }

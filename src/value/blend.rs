@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kurbo::Point;
 
 use super::gradient::{flat_like, with_matching_stops};
-use super::{Context, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
+use super::{Context, Glide, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::interpolation::mix;
 use crate::base::time::Time;
@@ -22,6 +22,7 @@ pub enum Blend {
     /// A part that is the same at both ends.
     Same(Value),
     Morph(Morph),
+    Glide(Box<[Value; 2]>),
     /// A sequence, record, gradient or effect that is like the store, slot by slot.
     Parts(Rc<Store>, Vec<(Option<Attr>, Blend)>),
 }
@@ -35,6 +36,20 @@ impl Blend {
         context: &mut dyn Context,
     ) -> Fallible<Blend> {
         Blend::within(from, to, declared.map(|declared| declared.base), 0, &mut 0, context)
+    }
+
+    /// Likewise, for a target that may be an attribute that glides.
+    pub fn of_target(
+        from: &Value,
+        to: &Value,
+        declared: Option<Type>,
+        glides: bool,
+        context: &mut dyn Context,
+    ) -> Fallible<Blend> {
+        match glides {
+            true => Ok(Blend::Glide(Box::new([from.clone(), to.clone()]))),
+            false => Blend::new(from, to, declared, context),
+        }
     }
 
     fn within(
@@ -133,6 +148,7 @@ impl Blend {
                 Value::Time(moved.ok_or_else(time_overflow)?)
             }
             Blend::Same(value) => value.clone(),
+            Blend::Glide(ends) => Glide::between(&ends[0], &ends[1], progress),
             Blend::Morph(morph) => Value::Outline(Arc::new(morph.at(progress))),
             Blend::Parts(like, parts) => {
                 let values = parts.iter().map(|(_, part)| part.at(progress, context));
@@ -142,7 +158,7 @@ impl Blend {
                     Holds::Object(object) => {
                         let fields =
                             parts.iter().filter_map(|(attr, _)| *attr).zip(values).collect();
-                        Value::Object(Store::object(object.class, object.span, fields))
+                        Value::Object(Store::object(object.class, object.span.get(), fields))
                     }
                     _ => Value::sequence(values),
                 }

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Place, Store, Value, next_serial};
+use super::{Place, Store, Trail, Value, next_serial};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::Type;
@@ -29,6 +29,26 @@ pub trait Context {
     /// In a bind or an interpolator, the serial from which on stores are its own.
     fn pure_since(&self) -> Option<u64>;
     fn note_change(&mut self);
+    /// Warns if what a key's value read at set-up is no longer so.
+    fn recheck(&mut self, readings: &dyn Any, when: Recheck);
+}
+
+#[derive(Clone, Copy)]
+pub enum Recheck<'a> {
+    /// The key is in a timeline that has been started or positioned.
+    Scheduled,
+    /// The key's start value is known. The place is one that it animates.
+    StartValue(&'a Place, &'a Value),
+    Begins,
+    Arrives,
+}
+
+/// What a target shows when no entrance or exit has it.
+#[derive(Clone)]
+pub struct Rest {
+    pub value: Value,
+    /// Whether an exit took it away from that.
+    pub is_exit: bool,
 }
 
 /// A timeline's hold on one target.
@@ -41,6 +61,10 @@ pub trait Driver: Any {
     /// Likewise for a Color.
     fn ready_color(&self, _: Space) -> Option<Color> {
         None
+    }
+    /// If an entrance or an exit has the target.
+    fn rest(&self, _: &mut dyn Context) -> Fallible<Option<Rest>> {
+        Ok(None)
     }
     /// A script assigned to the target.
     fn assign(&self, value: Value, context: &mut dyn Context) -> Fallible<()>;
@@ -59,6 +83,8 @@ pub struct Bind {
     pub axis: Option<Axis>,
     /// The plain target that a Timeline's `position` goes both ways with.
     pub linked: Option<Place>,
+    /// Set if it is eased.
+    pub trail: Option<Rc<Trail>>,
     /// The last result, with the version that it is good for.
     pub cache: RefCell<Option<(u64, Value)>>,
     pub evaluating: Cell<bool>,
@@ -73,6 +99,7 @@ impl Bind {
             declared: None,
             axis: None,
             linked,
+            trail: None,
             cache: RefCell::default(),
             evaluating: Cell::default(),
         }
@@ -81,7 +108,7 @@ impl Bind {
     /// The same bind, for a place of this type.
     pub fn fitted(&self, declared: Option<Type>, axis: Option<Axis>) -> Value {
         let fresh = Bind::new(self.function.clone(), self.span, self.linked.clone());
-        Value::Bound(Rc::new(Bind { declared, axis, ..fresh }))
+        Value::Bound(Rc::new(Bind { declared, axis, trail: self.trail.clone(), ..fresh }))
     }
 }
 
@@ -103,6 +130,32 @@ impl Axis {
 }
 
 impl Value {
+    /// The progress that this interpolator of one parameter gives.
+    #[inline]
+    pub fn eased(&self, fraction: f64, span: Span, context: &mut dyn Context) -> Fallible<f64> {
+        if let Value::Easing(easing) = self {
+            return Ok(easing.at(fraction));
+        }
+        match context.call_pure(self, &[Value::Number(fraction)], span)? {
+            Value::Number(progress) if progress.is_finite() => Ok(progress),
+            other => {
+                let given = if other.number().is_some() {
+                    other.printed(context)?
+                } else {
+                    other.described()
+                };
+                Err(Diagnostic::error(format!(
+                    "an interpolator must give a finite Number, and this one gave {given}"
+                )))
+            }
+        }
+    }
+
+    /// Whether this is an interpolator written `function(values, p)`.
+    pub fn interpolates_itself(&self) -> bool {
+        matches!(self, Value::Function(function) if function.arity.0 == 2)
+    }
+
     /// The value that a slot with this content shows now.
     #[inline]
     pub fn resolved(self, context: &mut dyn Context) -> Fallible<Value> {

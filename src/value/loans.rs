@@ -6,8 +6,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use super::{Place, Store, Value, cycles};
-use crate::catalog::{Access, Attr};
+use super::{Holds, Place, Store, Value, cycles};
+use crate::catalog::{Access, Attr, Class};
 
 /// A store's ties to others, besides those in its slots.
 #[derive(Default)]
@@ -16,6 +16,9 @@ pub(super) struct Links {
     /// The sequences that reading each attribute has given.
     lent: RefCell<Vec<(Attr, Rc<Store>)>>,
     companions: RefCell<Vec<Rc<Store>>>,
+    members: RefCell<Option<Rc<Store>>>,
+    /// A bit for each built-in attribute that the body of its class gave it.
+    class_defaults: Cell<u128>,
 }
 
 struct Loan {
@@ -114,15 +117,40 @@ impl Store {
         self.links.get().map(|links| links.companions.borrow().clone()).unwrap_or_default()
     }
 
+    /// Gives an object of a script's class its members, which have no values yet.
+    pub fn add_members(&self, class: Class) {
+        let slots = std::iter::repeat_n(Value::Unset, class.member_slots()).collect();
+        self.links().members.replace(Some(Store::new(Holds::Members(class), slots)));
+    }
+
+    pub fn note_class_defaults(&self, attributes: u128) {
+        self.links().class_defaults.set(attributes);
+    }
+
+    pub fn class_defaults(&self) -> u128 {
+        self.links.get().map_or(0, |links| links.class_defaults.get())
+    }
+
+    #[inline]
+    pub fn members(&self) -> Option<Rc<Store>> {
+        self.links.get()?.members.borrow().clone()
+    }
+
     pub(super) fn linked(&self) -> Vec<Rc<Store>> {
         let Some(links) = self.links.get() else { return Vec::new() };
         let lent = links.lent.borrow();
-        lent.iter().map(|(_, items)| items).chain(&*links.companions.borrow()).cloned().collect()
+        let companions = links.companions.borrow();
+        lent.iter()
+            .map(|(_, items)| items)
+            .chain(&*companions)
+            .cloned()
+            .chain(self.members())
+            .collect()
     }
 
     pub(super) fn unlink(&self) {
         if let Some(links) = self.links.get() {
-            drop((links.lent.take(), links.companions.take()));
+            drop((links.lent.take(), links.companions.take(), links.members.take()));
         }
     }
 }

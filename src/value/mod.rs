@@ -3,6 +3,7 @@
 mod blend;
 mod compare;
 pub mod cycles;
+mod glide;
 pub mod gradient;
 mod keys;
 mod lazy;
@@ -10,6 +11,7 @@ mod loans;
 mod place;
 mod print;
 mod store;
+mod trail;
 mod typing;
 
 use std::any::Any;
@@ -19,10 +21,12 @@ use std::sync::Arc;
 use kurbo::Point;
 
 pub use blend::Blend;
+pub use glide::Glide;
 pub use keys::Keys;
-pub use lazy::{Axis, Bind, Context, Driver};
+pub use lazy::{Axis, Bind, Context, Driver, Recheck, Rest};
 pub use place::{Place, PlaceId};
 pub use store::{Holds, Store, next_serial};
+pub use trail::{Looks, Pace, Trail};
 pub use typing::{Found, mismatch};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
@@ -218,7 +222,7 @@ impl From<Initial> for Value {
     #[inline]
     fn from(initial: Initial) -> Value {
         match initial {
-            Initial::Null => Value::Null,
+            Initial::Null | Initial::Written(_) => Value::Null,
             Initial::Boolean(boolean) => Value::Boolean(boolean),
             Initial::Number(number) => Value::Number(number),
             Initial::Text(text) => Value::text(text),

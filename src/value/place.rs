@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Axis, Context, Holds, Store, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible, counted};
-use crate::catalog::{Access, Attr, Role, Type};
+use crate::catalog::{Access, Attr, BaseType, Role, Type};
 
 /// One slot of a store: what a pointer points at, and what a timeline animates.
 #[derive(Clone)]
@@ -22,7 +22,25 @@ impl Place {
     }
 
     pub fn attribute(store: Rc<Store>, attr: Attr) -> Place {
-        Place { store, key: attr.index.into() }
+        match attr.role {
+            Role::Member(key) if let Some(store) = store.members() => Place { store, key },
+            _ => Place { store, key: attr.index.into() },
+        }
+    }
+
+    /// If it is a `var` or a `def` of a script's class.
+    pub fn member(&self) -> Option<Attr> {
+        let Holds::Members(class) = self.store.holds else { return None };
+        class.stored_members().nth(self.key as usize)
+    }
+
+    /// Fails for a read-only record, and for a `def` of a class.
+    #[inline]
+    pub fn check_writable(&self) -> Fallible<()> {
+        match self.member() {
+            Some(member) if member.access == Access::ReadOnly => Err(member.read_only_error()),
+            _ => self.store.check_writable(),
+        }
     }
 
     pub fn id(&self) -> PlaceId {
@@ -55,6 +73,9 @@ impl Place {
             Holds::Variable(declared) => declared.get(),
             // What a read-only attribute gives is the script's own, to fill as it likes.
             Holds::Object(_) => Some(self.attr().filter(|it| it.access != Access::ReadOnly)?.of),
+            Holds::Members(_) => {
+                self.member().map(|it| it.of).filter(|of| *of != BaseType::Any.one())
+            }
             _ => None,
         }
     }
@@ -97,7 +118,7 @@ impl Place {
 
     /// Such as "`radius`", for messages.
     pub fn described(&self) -> String {
-        match (&self.store.holds, self.attr()) {
+        match (&self.store.holds, self.attr().or(self.member())) {
             (_, Some(attr)) => format!("`{attr}`"),
             (Holds::Record(keys), _) => format!("`{}`", keys.borrow().names[self.key as usize]),
             (Holds::Sequence, _) => "this element".into(),

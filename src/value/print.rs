@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Context, Store, Value, check_nesting, check_text_length};
+use super::{Context, Glide, Store, Value, check_nesting, check_text_length};
 use crate::base::diagnostic::Fallible;
 use crate::base::number::shortest;
-use crate::catalog::BaseType;
+use crate::catalog::{Access, BaseType};
 use crate::motion::easing::Easing;
 
 /// Scripts rely on the order in which an object prints its attributes. Any other comes after these.
@@ -60,6 +60,9 @@ impl Printer<'_> {
             },
             Value::Easing(easing) => text.write_str(&easing_name(easing)),
             Value::Outline(outline) => text.write_str(&outline.path.to_svg()),
+            Value::Opaque(_) if value.opaque::<Glide>().is_some() => {
+                return self.value(&Glide::as_read(value.clone()));
+            }
             Value::Opaque(opaque) => text.write_str(opaque.name()),
             Value::Pointer(_) | Value::Shared(_) => text.write_str("pointer"),
             Value::Bound(_) | Value::Driven(_) => {
@@ -83,6 +86,11 @@ impl Printer<'_> {
         let mut fields: Vec<_> = shown.map(|(attr, value)| (Some(attr.name), value)).collect();
         let rank = |name| ATTRIBUTE_ORDER.split(' ').position(|known| Some(known) == name);
         fields.sort_by_cached_key(|(name, _)| rank(*name).unwrap_or(usize::MAX));
+        if let Some(members) = store.members() {
+            let own = class.stored_members().zip(members.slots.borrow().clone());
+            let variables = own.filter(|(member, _)| member.access == Access::Full);
+            fields.splice(..0, variables.map(|(member, value)| (Some(member.name), value)));
+        }
         let (open, close) = if fields.is_empty() { ("{", "}") } else { ("{ ", " }") };
         self.fields(store, &format!("{class} {open}"), fields.into_iter(), close)
     }

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::attribute::FIRST_OWN;
-use crate::catalog::{Attr, BaseType, Class, ClassKind, Type};
+use crate::catalog::{Attr, Class, ClassKind, Type};
 use crate::motion::color::{Color, Space};
 
 pub struct Store {
@@ -33,13 +33,15 @@ pub enum Holds {
     Sequence,
     Record(RefCell<Rc<Keys>>),
     Object(Object),
+    /// The `var`s and `def`s of an object of a script's class.
+    Members(Class),
 }
 
 /// An object has slots only for the attributes that were set, in the order of their indexes.
 pub struct Object {
     pub class: Class,
     /// Where the script made it.
-    pub span: Span,
+    pub span: Cell<Span>,
     present: Cell<[u64; 2]>,
     /// What a later layer attaches to it, such as a playhead or a laid-out text.
     pub(super) attachment: RefCell<Option<Rc<dyn Any>>>,
@@ -85,7 +87,7 @@ impl Store {
         let present = fields.iter().fold(0, |all, (attr, _)| all | attr.bit());
         let object = Object {
             class,
-            span,
+            span: Cell::new(span),
             present: Cell::new(halves(present)),
             attachment: RefCell::new(None),
         };
@@ -115,7 +117,12 @@ impl Store {
     }
 
     pub fn span(&self) -> Span {
-        self.as_object().map_or(Span::default(), |object| object.span)
+        self.as_object().map_or(Span::default(), |object| object.span.get())
+    }
+
+    /// Gives an object another place in the script.
+    pub fn move_to(&self, span: Span) {
+        self.as_object().into_iter().for_each(|object| object.span.set(span));
     }
 
     pub fn keys(&self) -> Rc<Keys> {
@@ -131,6 +138,10 @@ impl Store {
             fields.into_iter().map(|(key, value)| (Rc::from(key), value)).unzip();
         keys.read_only = read_only;
         Store::record(Rc::new(keys), values)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        matches!(&self.holds, Holds::Record(keys) if keys.borrow().read_only.is_some())
     }
 
     #[inline]
@@ -236,9 +247,9 @@ impl Store {
         }
     }
 
-    /// Every attribute that was set, unresolved.
+    /// Every built-in attribute that was set, unresolved.
     pub fn all_given(&self) -> impl Iterator<Item = (Attr, Value)> {
-        let attrs = self.class().into_iter().flat_map(Class::attributes);
+        let attrs = self.class().into_iter().flat_map(Class::built_in_attributes);
         attrs.filter_map(|attr| Some((attr, self.given(attr)?)))
     }
 
@@ -254,7 +265,7 @@ impl Store {
     /// Sets an attribute, with no checks.
     pub fn put(&self, attr: Attr, value: Value) {
         let Some(object) = self.as_object() else { return };
-        if self.is_watched.get() && matches!(attr.of.base, BaseType::Node) {
+        if self.is_watched.get() && attr.of.base.is_for_nodes() {
             WATCHED_WRITES.set(WATCHED_WRITES.get() + 1);
         }
         let present = object.present();

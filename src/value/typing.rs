@@ -50,6 +50,11 @@ impl Value {
                     false => self,
                 }
             }
+            _ if base == BaseType::Effects => {
+                let several = Type { base: BaseType::Effect, cardinality: Cardinality::Several };
+                self.each_thing(context, &mut |_, it| it.found().check_item(several, what))?;
+                self
+            }
             _ if base == BaseType::Integer => self.rounded(),
             _ if let Some(class) = base.wrapper_for(self.value_type()) => {
                 let span = self.object().map(|shape| shape.span()).unwrap_or_default();
@@ -189,6 +194,12 @@ impl Found<'_> {
             }
             (BaseType::Function, V::Null) => {
                 "give the function itself, as in `function() { … }`, and do not call it".into()
+            }
+            (BaseType::Function, _) if kind == Some(ClassKind::KeyValue) => {
+                "`=>` animates; a function is written with `->`, as in `x -> x * 2`".into()
+            }
+            (BaseType::Class(class), V::Color) if class.is_shape() => {
+                format!("give it a shape to draw: `{class} {{ fill: … }}`")
             }
             (BaseType::KeyFrame, _) if kind == Some(ClassKind::KeyValue) => {
                 "put key values in a key frame: `at (1s) { … }`".into()

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 
+use crate::app::moment::Moment;
 use crate::base::limits;
 use crate::base::time::Time;
 use crate::export::{Format, Request};
@@ -112,6 +113,8 @@ pub enum Command {
     Doc {
         /// Such as `Circle`, `along` or `Text.align`
         name: Option<String>,
+        /// A script whose classes it knows too
+        file: Option<PathBuf>,
         /// Print the whole reference as Markdown
         #[arg(long, conflicts_with = "name")]
         markdown: bool,
@@ -151,9 +154,9 @@ pub struct RunArguments {
     /// Run at once on a virtual clock, with no window
     #[arg(long, conflicts_with_all = ["present", "record_input"])]
     pub headless: bool,
-    /// Stop at this time
+    /// Stop at this time, scene or label
     #[arg(long, value_name = "T")]
-    pub until: Option<WrittenTime>,
+    pub until: Option<Moment>,
     /// Pause at each label, for slides
     #[arg(long)]
     pub present: bool,
@@ -174,15 +177,15 @@ pub struct Render {
     /// The format, in place of the extension's. `rgba` is raw frames
     #[arg(long, value_parser = Format::named)]
     pub format: Option<Format>,
-    /// Draw one still, at this time
+    /// Draw one still, at this time, scene or label
     #[arg(long, value_name = "T", conflicts_with_all = ["from", "to", "frames", "sheet"])]
-    pub at: Option<WrittenTime>,
-    /// Start at this time
+    pub at: Option<Moment>,
+    /// Start at this time, scene or label
     #[arg(long, value_name = "T")]
-    pub from: Option<WrittenTime>,
-    /// End at this time [default: the Stage's `duration`, or when the scene is at rest]
+    pub from: Option<Moment>,
+    /// End at this time, scene or label [default: the Stage's `duration`, or when the scene is at rest]
     #[arg(long, value_name = "T")]
-    pub to: Option<WrittenTime>,
+    pub to: Option<Moment>,
     /// Only these frames, counted from 0: `A..B` includes B, and `A..<B` does not
     #[arg(long, value_name = "A..B", value_parser = frame_range, conflicts_with = "sheet")]
     pub frames: Option<Range<u64>>,
@@ -224,15 +227,15 @@ pub struct Sample {
     /// What to print, such as `ball.x`
     #[arg(required = true, value_name = "EXPR")]
     pub expressions: Vec<String>,
-    /// The times, in any order
+    /// The times, scenes or labels, in any order
     #[arg(long, value_name = "T,T…", value_delimiter = ',', required_unless_present = "every", conflicts_with_all = ["every", "until"])]
-    pub at: Vec<WrittenTime>,
+    pub at: Vec<Moment>,
     /// The step between times, from 0 on
     #[arg(long, value_name = "T", requires = "until", value_parser = step)]
     pub every: Option<WrittenTime>,
     /// The last time
     #[arg(long, value_name = "T", requires = "every")]
-    pub until: Option<WrittenTime>,
+    pub until: Option<Moment>,
     /// Print JSON in place of CSV
     #[arg(long)]
     pub json: bool,

@@ -18,6 +18,7 @@ use std::sync::atomic::AtomicBool;
 use clap::{CommandFactory, Parser};
 
 use super::{memory_limit, recordings, terminal};
+use crate::app::moment::Moment;
 use crate::app::player::{self, Console, Player, recorder};
 use crate::app::progress::Progress;
 use crate::app::{lsp, repl};
@@ -25,13 +26,14 @@ use crate::base::diagnostic::{Failure, Fallible, Severity};
 use crate::base::memory;
 use crate::base::source::Source;
 use crate::base::time::Time;
+use crate::catalog::Class;
 use crate::export::{self, Format, Request};
+use crate::ide::analysis::Analysis;
 use crate::ide::manual;
 use crate::interpreter::{Output, Settings};
 use crate::io::files::Files;
 use crate::io::{scripts, unwritable};
 use crate::runtime::{Replay, RunConfig, input};
-use crate::syntax::WrittenTime;
 use arguments::{Command, CommandLine, Render, RunArguments, ScriptOptions};
 
 /// Runs the command line of this process.
@@ -88,11 +90,29 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
             print(&String::from_utf8_lossy(&script))?
         }
         Command::Doc { markdown: true, .. } => print(&manual::reference())?,
-        Command::Doc { name, .. } => {
-            print(&name.map_or_else(|| Ok(manual::index()), |name| manual::page(&name))?)?
+        Command::Doc { name: None, .. } => print(&manual::index())?,
+        Command::Doc { name: Some(name), file, .. } => {
+            let classes = file.map(|file| classes_in(&file)).transpose()?.unwrap_or_default();
+            print(&manual::page(&name, &classes)?)?
         }
     }
     Ok(true)
+}
+
+/// Those that the script can name. It is not run.
+fn classes_in(file: &Path) -> Result<Vec<Class>, Failure> {
+    let source = read_script(file)?;
+    let config =
+        RunConfig::new(Settings::default(), Files::below([".".into()])).with_script(source);
+    Ok(Analysis::new(&config).script_classes())
+}
+
+/// A label that the script lacks is wrong usage of `command`.
+fn time_of(moment: &Moment, replay: &Replay, command: &str) -> Time {
+    moment.time_in(&replay.session).unwrap_or_else(|error| {
+        let help = error.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        wrong_usage(command, &format!("{}{help}", error.message))
+    })
 }
 
 fn print(text: &str) -> Fallible<()> {
@@ -168,7 +188,7 @@ fn with_warnings<T>(replay: &mut Replay, outcome: T) -> T {
 }
 
 fn run(options: &RunArguments, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
-    let until = options.until;
+    let until = options.until.clone();
     if options.headless {
         return run_headless(
             &mut options.script.replay(
@@ -198,13 +218,13 @@ fn run(options: &RunArguments, interrupt: &Arc<AtomicBool>) -> Result<(), Failur
         recordings::check_destination(output, &files)?;
     }
     player.options.until =
-        player.call(move |replay| until.map(|until| until.at(replay.session.fps())), interrupt)?;
+        player.call(move |replay| until.map(|until| time_of(&until, replay, "run")), interrupt)?;
     player.play_script(interrupt)
 }
 
-fn run_headless(replay: &mut Replay, until: Option<WrittenTime>) -> Result<(), Failure> {
+fn run_headless(replay: &mut Replay, until: Option<Moment>) -> Result<(), Failure> {
     let outcome = match until {
-        Some(until) => replay.seek(until.at(replay.session.fps())),
+        Some(until) => replay.seek(time_of(&until, replay, "run")),
         None => replay.play_to_rest("say when to stop with `--until 10s`"),
     };
     with_warnings(replay, outcome)
@@ -238,10 +258,10 @@ fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> 
     }
     let output = if is_piped { standard_error() } else { Console::Standard.output() };
     let mut replay = options.script.replay(&options.file, interrupt, Some(output))?;
-    let timed = |time: Option<WrittenTime>| time.map(|time| time.at(replay.session.fps()));
-    request.at = timed(options.at);
-    request.from = timed(options.from);
-    request.to = timed(options.to);
+    let timed = |moment: &Option<Moment>| moment.as_ref().map(|it| time_of(it, &replay, "render"));
+    request.at = timed(&options.at);
+    request.from = timed(&options.from);
+    request.to = timed(&options.to);
     if request.from.zip(request.to).is_some_and(|(from, to)| from > to) {
         wrong_usage("render", "`--from` is after `--to`");
     }
@@ -250,7 +270,7 @@ fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> 
         fps: options.fps,
         scale: options.scale.unwrap_or(1.0),
         width: options.width,
-        hold: timed(options.hold).unwrap_or_default(),
+        hold: options.hold.map(|hold| hold.at(replay.session.fps())).unwrap_or_default(),
         jobs: options.jobs.map_or(request.jobs, usize::from),
         quality: options.quality,
         motion_blur: options.motion_blur.unwrap_or(1),

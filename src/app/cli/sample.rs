@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use serde_json::Value as Json;
 
 use super::arguments::Sample;
-use super::{print, standard_error, with_warnings};
+use super::{print, standard_error, time_of, with_warnings};
 use crate::base::diagnostic::{Failure, Fallible};
 use crate::base::number::shortest;
 use crate::base::time::Time;
@@ -35,9 +35,10 @@ fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
         print(&(std::mem::replace(&mut lead, if options.json { ",\n  " } else { "" }.into()) + row))
     };
 
-    if let (Some(every), Some(until)) = (options.every, options.until) {
+    if let (Some(every), Some(until)) = (options.every, &options.until) {
+        let until = time_of(until, replay, "sample");
         let times = std::iter::successors(Some(Time::ZERO), |time| time.checked_add(every.at(fps)));
-        for time in times.take_while(|time| *time <= until.at(fps)) {
+        for time in times.take_while(|time| *time <= until) {
             replay.session.check_interrupt()?;
             write(&row(replay, time, &queries, options)?)?;
         }
@@ -47,7 +48,7 @@ fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
         .at
         .iter()
         .enumerate()
-        .map(|(index, time)| (time.at(fps), index, String::new()))
+        .map(|(index, time)| (time_of(time, replay, "sample"), index, String::new()))
         .collect();
     rows.sort();
     for (time, _, text) in &mut rows {

@@ -8,18 +8,19 @@ use super::client::Client;
 use super::documents::View;
 use super::hover;
 use crate::base::source::{FileId, Source, Span};
-use crate::catalog::{Attr, ValueType};
-use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
+use crate::catalog::{Attr, BaseType, Role, ValueType};
+use crate::ide::analysis::{Analysis, DeclarationKind, Inferred, Node};
 use crate::ide::completion::{self, Wanted};
 use crate::ide::manual;
 use crate::interpreter::library::CATALOG;
 use crate::motion::color::Color;
+use crate::syntax::WORDS_BEFORE_NAMES;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::KEYWORDS;
 
 pub fn complete(view: &View, offset: usize) -> Vec<CompletionItem> {
     let text = &view.source.text;
-    let (start, wanted) = completion::wanted(&text[..offset]);
+    let (start, wanted) = completion::wanted(&text[..offset], &view.analysis().script_classes());
     let rest =
         text[offset..].trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
     let has_colon = rest.trim_start_matches(' ').starts_with(':');
@@ -32,6 +33,7 @@ pub fn complete(view: &View, offset: usize) -> Vec<CompletionItem> {
     let word = Span::new(FileId::default(), start..start + 1);
     let node = analysis.node_at(word);
     let own = || analysis.visible_at(word.start).into_iter().map(|name| declared(&analysis, name));
+    let anything = || own().chain(completion::built_in_names().map(|name| built_in(&name)));
     let settable = |owner: Inferred| {
         let given: Vec<&str> =
             node.iter().flat_map(|node| analysis.fields(*node)).map(|field| &*field.name).collect();
@@ -68,9 +70,15 @@ pub fn complete(view: &View, offset: usize) -> Vec<CompletionItem> {
         Wanted::Choice(among) => {
             among.iter().map(|choice| built_in(choice.name())).chain(own()).collect()
         }
-        Wanted::Anything => {
-            own().chain(completion::built_in_names().map(|name| built_in(&name))).collect()
+        Wanted::InClassBody(base) => {
+            let defaults = base.map(|base| settable(Inferred::object(base))).unwrap_or_default();
+            defaults.into_iter().chain(anything()).collect()
         }
+        Wanted::Anything => node
+            .into_iter()
+            .flat_map(|node| named_arguments(&analysis, node))
+            .chain(anything())
+            .collect(),
     };
     let mut seen = BTreeSet::new();
     let distinct = items.into_iter().filter(|item| seen.insert(item.label.clone()));
@@ -78,6 +86,27 @@ pub fn complete(view: &View, offset: usize) -> Vec<CompletionItem> {
         .enumerate()
         .map(|(rank, item)| CompletionItem { sort_text: Some(format!("{rank:05}")), ..item });
     ranked.map(|item| suited_to(view.client(), item)).collect()
+}
+
+/// If `word` is an argument: the parameters from its place on that are not named yet.
+fn named_arguments(analysis: &Analysis, word: Node) -> Vec<CompletionItem> {
+    let Some(call) = analysis.parent(word) else { return Vec::new() };
+    let Syntax::Call(_, arguments) = analysis.syntax(call) else { return Vec::new() };
+    let arguments: Vec<Node> = arguments.iter().map(|it| call.with(*it)).collect();
+    let named = |argument: &Node| match *analysis.syntax(*argument) {
+        Syntax::Argument(name, _) => name.map(|name| analysis.text(name)),
+        _ => None,
+    };
+    let before = arguments.iter().take_while(|it| **it != word && named(it).is_none()).count();
+    let parameters = analysis.parameters_of(call).filter(|_| before > 0).unwrap_or_default();
+    let names = parameters.into_iter().skip(before).map(|name| analysis.text(name));
+    names
+        .filter(|name| arguments.iter().all(|argument| named(argument) != Some(name)))
+        .map(|name| CompletionItem {
+            insert_text: Some(format!("{name}: ")),
+            ..item(&format!("{name}:"), CompletionItemKind::Field, "", "")
+        })
+        .collect()
 }
 
 fn suited_to(client: &Client, mut item: CompletionItem) -> CompletionItem {
@@ -146,12 +175,18 @@ fn item(label: &str, kind: CompletionItemKind, detail: &str, doc: &str) -> Compl
 }
 
 fn attribute(attribute: Attr) -> CompletionItem {
-    item(attribute.name, CompletionItemKind::Property, &attribute.of.to_string(), attribute.doc)
+    let (kind, detail) = match attribute.role {
+        Role::Method => (CompletionItemKind::Method, manual::method_head(attribute)),
+        _ if attribute.of == BaseType::Any.one() => (CompletionItemKind::Property, String::new()),
+        _ => (CompletionItemKind::Property, attribute.of.to_string()),
+    };
+    item(attribute.name, kind, &detail, attribute.doc)
 }
 
 fn declared(analysis: &Analysis, name: Span) -> CompletionItem {
     let kind = match analysis.declarations.get(&name).map(|declaration| declaration.kind) {
         Some(DeclarationKind::Function) => CompletionItemKind::Function,
+        Some(DeclarationKind::Class) => CompletionItemKind::Class,
         Some(DeclarationKind::Namespace) => CompletionItemKind::Module,
         _ => CompletionItemKind::Variable,
     };
@@ -162,7 +197,9 @@ fn declared(analysis: &Analysis, name: Span) -> CompletionItem {
 fn built_in(name: &str) -> CompletionItem {
     let (head, doc) = manual::summary(name).unwrap_or_default();
     let kind = match name {
-        _ if KEYWORDS.contains(&name) => CompletionItemKind::Keyword,
+        _ if KEYWORDS.contains(&name) || WORDS_BEFORE_NAMES.contains(&name) => {
+            CompletionItemKind::Keyword
+        }
         _ if CATALOG.class(name).is_some() => CompletionItemKind::Class,
         _ if CATALOG.function(name).is_some() => CompletionItemKind::Function,
         // Editors draw a swatch for a colour whose detail is its code.

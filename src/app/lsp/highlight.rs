@@ -6,6 +6,8 @@ use gen_lsp_types::{
     Position, SemanticToken, SemanticTokenTypes as Type, SemanticTokens, SemanticTokensLegend,
 };
 
+use rustc_hash::FxHashSet;
+
 use super::client::Client;
 use super::documents::View;
 use crate::interpreter::library::CATALOG;
@@ -36,6 +38,8 @@ pub fn tokens(view: &View) -> SemanticTokens {
     let mut marked = Vec::<(Range<usize>, Type)>::new();
     let mut done = 0;
     let tokens = syntax::tokens(text);
+    let classes: FxHashSet<&str> =
+        view.analysis().script_classes().iter().map(|it| it.name).collect();
     for (index, token) in tokens.iter().enumerate() {
         marked.push((done..(token.start as usize).max(done), Type::Comment));
         done = token.end as usize;
@@ -53,14 +57,15 @@ pub fn tokens(view: &View) -> SemanticTokens {
             kind if kind.is_word() && (before == Some(Kind::Dot) || after == Some(Kind::Colon)) => {
                 Type::Property
             }
-            Kind::Name if CATALOG.base_type(word).is_some() => Type::Type,
+            Kind::Name if CATALOG.base_type(word).is_some() || classes.contains(word) => Type::Type,
+            Kind::Name if syntax::is_keyword_at(&tokens, index, text) => Type::Keyword,
             Kind::Name if after == Some(Kind::OpenParen) => Type::Function,
             Kind::Name if word.len() > 1 && !word.contains(char::is_lowercase) => Type::EnumMember,
             Kind::String | Kind::TemplateStart | Kind::TemplateMiddle | Kind::TemplateEnd => {
                 Type::String
             }
             Kind::Number | Kind::Color => Type::Number,
-            Kind::Arrow => Type::Operator,
+            Kind::Arrow | Kind::Gives => Type::Operator,
             kind if kind.is_keyword() => Type::Keyword,
             _ => continue,
         };

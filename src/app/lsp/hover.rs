@@ -3,7 +3,9 @@
 use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
 
 use super::documents::View;
+use crate::base::diagnostic::listed;
 use crate::base::source::Span;
+use crate::catalog::Class;
 use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
 use crate::ide::manual;
 use crate::interpreter::library::CATALOG;
@@ -11,9 +13,9 @@ use crate::syntax::ast::Syntax;
 use crate::syntax::token::Kind;
 
 pub fn hover(view: &View, offset: usize) -> Option<Hover> {
-    let (_, span) = view
-        .token_at(offset)
-        .filter(|(token, _)| token.kind.is_word() || token.kind == Kind::Arrow)?;
+    let (_, span) = view.token_at(offset).filter(|(token, _)| {
+        token.kind.is_word() || matches!(token.kind, Kind::Arrow | Kind::Gives)
+    })?;
     let analysis = view.analysis();
     let (head, text) = match analysis.declaration_of(span) {
         Some(name) => about(&analysis, name)?,
@@ -59,13 +61,23 @@ pub fn about(analysis: &Analysis, name: Span) -> Option<(String, String)> {
             )
         }
         (DeclarationKind::Namespace, _) => analysis.text(statement).to_owned(),
+        (DeclarationKind::Class, Syntax::Class(class)) => {
+            analysis.text(Span { end: class.base.unwrap_or(name).end, ..statement }).to_owned()
+        }
+        (DeclarationKind::Label, Syntax::Scene { .. }) => format!("scene {}", typed()),
         _ => return Some((typed(), String::new())),
     };
     let before = analysis.text(Span { start: 0, end: statement.start, ..statement });
     let above = before.rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
     let mut comment: Vec<&str> = above.map(|line| line.trim_start_matches('/').trim()).collect();
     comment.reverse();
-    Some((head, comment.join("\n")))
+    let mut text = comment.join("\n");
+    if let Some(class) =
+        analysis.index.classes.get(&name).filter(|class| !class.members().is_empty())
+    {
+        text += &format!("\n\nIt has {}.", listed(class.members().iter().map(|it| it.name), "and"));
+    }
+    Some((head, text.trim_start().into()))
 }
 
 fn built_in(analysis: &Analysis, span: Span) -> Option<(String, String)> {
@@ -83,6 +95,7 @@ fn built_in(analysis: &Analysis, span: Span) -> Option<(String, String)> {
         Some(owner) => match owner
             .classes()
             .into_iter()
+            .flat_map(Class::lineage)
             .find(|class| manual::summary(&format!("{class}.{word}")).is_some())
         {
             Some(class) => format!("{class}.{word}"),

@@ -8,7 +8,7 @@ use gen_lsp_types::Location;
 
 use super::documents::{Documents, View, real_path};
 use crate::base::source::{Source, Span};
-use crate::ide::analysis::{Analysis, Inferred};
+use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
 use crate::io::scripts;
 use crate::syntax::ast::Syntax;
 
@@ -47,6 +47,8 @@ pub fn references(view: &View, offset: usize, with_declaration: bool) -> Option<
 pub struct Mentions {
     declaration: (PathBuf, u32),
     pub is_standard: bool,
+    /// Where the name is written and may or may not be this one, as `file:line`.
+    pub doubtful: Option<String>,
     /// By real path. The spans are in order, and their `file` means nothing.
     pub by_file: BTreeMap<PathBuf, (Arc<Source>, Vec<Span>)>,
 }
@@ -59,6 +61,7 @@ impl Mentions {
         let mut found = Mentions {
             declaration,
             is_standard: analysis.is_standard(name.file),
+            doubtful: None,
             by_file: BTreeMap::new(),
         };
         found.add(&analysis);
@@ -77,8 +80,28 @@ impl Mentions {
             Some(name.file) == home.map(|home| home.file) && name.start == self.declaration.1
         };
         let uses = analysis.index.uses.iter().filter(|(_, name)| is_it(name)).map(|(span, _)| span);
-        let spans: Vec<Span> =
-            uses.chain(analysis.declarations.keys().filter(|name| is_it(name))).copied().collect();
+        let Some((&name, declaration)) = analysis.declarations.iter().find(|(name, _)| is_it(name))
+        else {
+            return;
+        };
+        let mut spans: Vec<Span> = uses.copied().chain([name]).collect();
+        let is_parameter = matches!(declaration.kind, DeclarationKind::Parameter(..));
+        if is_parameter || analysis.is_member(name) {
+            let mut doubtful = analysis.has_override(name).then_some(name);
+            for (span, meant) in analysis.indirect_uses(analysis.text(name)) {
+                spans.extend((meant == Some(name)).then_some(span));
+                let is_argument = analysis.is_argument_name(span);
+                let is_unsure = meant.is_none()
+                    && is_argument == is_parameter
+                    && !analysis.is_standard(span.file);
+                doubtful = doubtful.or(is_unsure.then_some(span));
+            }
+            let place = |span: Span| {
+                let source = &analysis.file(span.file)?.source;
+                Some(format!("{}:{}", source.name, source.line_and_column(span.start).0))
+            };
+            self.doubtful = self.doubtful.take().or(doubtful.and_then(place));
+        }
         for text in &analysis.index.texts {
             let mut own: Vec<Span> =
                 spans.iter().copied().filter(|span| span.file == text.file).collect();

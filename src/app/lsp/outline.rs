@@ -21,6 +21,9 @@ fn tree(view: &View) -> Vec<DocumentSymbol> {
     let own = analysis.declarations.iter().filter(|(name, _)| name.file == FileId::default());
     let declared = own.filter_map(|(&name, declaration)| {
         let kind = match declaration.kind {
+            DeclarationKind::Class => SymbolKind::Class,
+            DeclarationKind::Variable(_) if analysis.is_member(name) => SymbolKind::Property,
+            DeclarationKind::Function if analysis.is_member(name) => SymbolKind::Method,
             DeclarationKind::Variable(variable) if variable.constant => SymbolKind::Constant,
             DeclarationKind::Variable(_) => SymbolKind::Variable,
             DeclarationKind::Function => SymbolKind::Function,

@@ -31,6 +31,11 @@ pub fn rename(view: &View, offset: usize, new: &str) -> Result<WorkspaceEdit, St
     {
         return Err(format!("`{new}` cannot be a name"));
     }
+    if let Some(place) = &found.doubtful {
+        return Err(format!(
+            "the name at {place} may be this one too, or override it; give that a type, or rename by hand"
+        ));
+    }
     let mut changes = HashMap::new();
     let mut renamed = Vec::new();
     for (source, spans) in found.by_file.values() {

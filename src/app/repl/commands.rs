@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Host, Shell, plot, transcript};
+use crate::app::moment::Moment;
 use crate::app::player::Message;
 use crate::app::progress::Progress;
 use crate::app::terminal;
@@ -17,17 +18,16 @@ use crate::interpreter::Entry;
 use crate::io::rewrite::rewrite_with_backup;
 use crate::io::{scripts, unwritable};
 use crate::runtime::Replay;
-use crate::syntax::WrittenTime;
 use crate::value::time_overflow;
 
 /// Each with its argument, and what it does.
 pub const COMMANDS: [(&str, &str, &str); 12] = [
-    ("help", "[NAME]", "these commands, or what a built-in name means"),
+    ("help", "[NAME]", "these commands, or what a built-in name or a class means"),
     ("load", "FILE", "run a script here"),
     ("save", "FILE", "write what was entered as a script; an old file stays as FILE.bak"),
     ("vars", "", "list the variables"),
     ("reset", "", "forget everything"),
-    ("seek", "T", "pause at a time, also an earlier one"),
+    ("seek", "T", "pause at a time, a scene or a label, also an earlier one"),
     ("step", "T", "advance the clock by that much, running triggers, and pause"),
     ("play", "", "let the clock run"),
     ("pause", "", "hold the clock"),
@@ -66,7 +66,9 @@ impl Shell {
         let path = PathBuf::from(argument.trim_matches(['"', '\'']));
         match name {
             "help" if argument.is_empty() => say(&overview()),
-            "help" => say(&manual::page(argument)?),
+            "help" => {
+                say(&manual::page(argument, &self.with_replay(|it| Ok(it.session.classes()))?)?)
+            }
             "load" => self.load(path),
             "save" => self.save(&path),
             "vars" => say(&self.with_replay(|replay| Ok(variables(replay)))?),
@@ -77,8 +79,9 @@ impl Shell {
                 replay.rewind();
                 Ok(())
             }),
-            "seek" | "step" => {
-                self.move_clock(argument.parse().map_err(Diagnostic::error)?, name == "step")
+            "seek" => self.move_clock(argument.parse().map_err(Diagnostic::error)?, false),
+            "step" => {
+                self.move_clock(Moment::Time(argument.parse().map_err(Diagnostic::error)?), true)
             }
             "play" if matches!(self.host, Host::Here(_)) => {
                 self.with_replay(|replay| replay.play_to_rest("advance the clock with `:step 1s`"))
@@ -128,12 +131,12 @@ impl Shell {
         Ok(())
     }
 
-    fn move_clock(&mut self, time: WrittenTime, is_relative: bool) -> Result<(), Failure> {
+    fn move_clock(&mut self, moment: Moment, is_relative: bool) -> Result<(), Failure> {
         self.set_playing(false);
         self.with_replay(move |replay| {
             let start = if is_relative { replay.now() } else { Time::ZERO };
             let time =
-                time.at(replay.session.fps()).checked_add(start).ok_or_else(time_overflow)?;
+                moment.time_in(&replay.session)?.checked_add(start).ok_or_else(time_overflow)?;
             replay.seek(time)
         })
     }

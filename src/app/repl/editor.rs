@@ -20,20 +20,24 @@ use crate::app::player::Console;
 use crate::app::terminal;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::locked;
-use crate::catalog::Class;
+use crate::catalog::{Attr, Class, Role};
 use crate::ide::completion::{self, Wanted};
 use crate::ide::manual;
 use crate::interpreter::library::CATALOG;
 use crate::runtime::Session;
 use crate::syntax;
 use crate::syntax::token::Kind;
-use crate::value::Value;
+use crate::value::{Place, Store, Value};
+use std::rc::Rc;
 
 pub struct Editor(rustyline::Editor<Helper, FileHistory>);
 
-/// The members of each variable and of its members, by path. The variables are those of "".
 #[derive(Default)]
-struct Helper(BTreeMap<String, Vec<String>>);
+struct Helper {
+    /// Those of each variable and of its members, by path. The variables are those of "".
+    members: BTreeMap<String, Vec<String>>,
+    classes: Vec<Class>,
+}
 
 fn history_file() -> Option<PathBuf> {
     let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
@@ -73,9 +77,13 @@ impl Editor {
         shell.report(loaded);
         while !shell.is_done {
             shell.interrupt.store(false, Ordering::Relaxed);
-            self.0.set_helper(Some(Helper(
-                shell.with_replay(|replay| Ok(members(&mut replay.session))).unwrap_or_default(),
-            )));
+            let helper = shell.with_replay(|replay| {
+                Ok(Helper {
+                    members: members(&mut replay.session),
+                    classes: replay.session.classes(),
+                })
+            });
+            self.0.set_helper(Some(helper.unwrap_or_default()));
             match self.0.readline("anim> ") {
                 Ok(entry) => {
                     history.iter().for_each(|path| drop(self.0.append_history(path)));
@@ -112,9 +120,7 @@ fn members(session: &mut Session) -> BTreeMap<String, Vec<String>> {
             Value::Object(object) => {
                 let attributes = object.class().into_iter().flat_map(Class::attributes);
                 attributes
-                    .map(|attribute| {
-                        (attribute.name.into(), object.given(attribute).unwrap_or_default())
-                    })
+                    .map(|attribute| (attribute.name.into(), given(object, attribute)))
                     .collect()
             }
             _ => value
@@ -142,11 +148,19 @@ fn members(session: &mut Session) -> BTreeMap<String, Vec<String>> {
     found
 }
 
+/// Unresolved, and with no default made up.
+fn given(object: &Rc<Store>, attribute: Attr) -> Value {
+    match attribute.role {
+        Role::Member(_) => Place::attribute(object.clone(), attribute).content(),
+        _ => object.given(attribute).unwrap_or_default(),
+    }
+}
+
 impl Helper {
     /// Where the word that ends `before` starts, and each way to finish it.
     fn candidates(&self, before: &str) -> (usize, Vec<String>) {
-        let (start, wanted) = completion::wanted(before);
-        let members = |path: &str| self.0.get(path).cloned().unwrap_or_default();
+        let (start, wanted) = completion::wanted(before, &self.classes);
+        let members = |path: &str| self.members.get(path).cloned().unwrap_or_default();
         let mut names = match wanted {
             _ if before[..start].trim_start() == ":" => {
                 COMMANDS.map(|(name, ..)| name.to_owned()).into()
@@ -161,7 +175,9 @@ impl Helper {
             Wanted::Choice(among) => {
                 among.iter().map(|choice| choice.name().into()).chain(members("")).collect()
             }
-            Wanted::Anything => completion::built_in_names().chain(members("")).collect(),
+            Wanted::Anything | Wanted::InClassBody(_) => {
+                completion::built_in_names().chain(members("")).collect()
+            }
         };
         names.retain(|name| name.starts_with(&before[start..]));
         names.sort();
@@ -213,7 +229,7 @@ impl Hinter for Helper {
             return Some(Suggestion(argument.to_string(), false));
         }
         if let Some(call) = line.strip_suffix('(') {
-            let name = &call[completion::wanted(call).0..];
+            let name = &call[completion::wanted(call, &[]).0..];
             let builtin = CATALOG.signatures.iter().find(|builtin| builtin.name == name)?;
             return Some(Suggestion(builtin.parameter_names() + ")", false));
         }
@@ -233,14 +249,16 @@ impl Highlighter for Helper {
         }
         let mut colored = String::new();
         let mut done = 0;
-        for token in syntax::tokens(line) {
+        let tokens = syntax::tokens(line);
+        for (index, token) in tokens.iter().enumerate() {
             let start = token.start as usize;
             let end = token.end as usize;
             let code = match token.kind {
                 Kind::String | Kind::TemplateStart | Kind::TemplateMiddle | Kind::TemplateEnd => 32,
                 Kind::Number | Kind::Color => 33,
                 Kind::Name if token.text(line).starts_with(char::is_uppercase) => 36,
-                kind if kind.is_keyword() || kind == Kind::Arrow => 35,
+                Kind::Arrow | Kind::Gives => 35,
+                _ if syntax::is_keyword_at(&tokens, index, line) => 35,
                 _ => continue,
             };
             if let (Some(gap), Some(text)) = (line.get(done..start), line.get(start..end)) {

@@ -28,6 +28,7 @@ pub fn script(submissions: &[Submission], destination: &Path) -> String {
     let folder = destination.parent().unwrap_or(Path::new(""));
     for run in submissions.iter().filter(|run| !run.has_failed) {
         let text = &run.source.text;
+        let mut has_scene = false;
         let tree = syntax::parse(&run.source.text, FileId::default()).tree;
         for node in tree.statements.iter().map(|&node| &tree[node]) {
             let written = balanced(text, node.span.range());
@@ -63,8 +64,18 @@ pub fn script(submissions: &[Submission], destination: &Path) -> String {
                         (Some((_, true)), Some((_, value))) if is_plain => {
                             script.act(run, &format!("{name} ={value}"))
                         }
-                        _ => script.declare(name, written, is_plain),
+                        _ => {
+                            script.move_cursor_to(run);
+                            script.declare(name, written, is_plain)
+                        }
                     }
+                }
+                Syntax::Class(class) => script.declare(&text[class.name.range()], written, false),
+                Syntax::Scene { name, .. } => {
+                    if !std::mem::replace(&mut has_scene, true) {
+                        script.move_cursor_to(run);
+                    }
+                    script.declare(&text[name.range()], written, false)
                 }
                 Syntax::Function(function) if let Some(name) = function.name => {
                     script.declare(&text[name.range()], written, false)
@@ -93,6 +104,18 @@ impl Script {
             self.lines[earlier].clear();
         }
         self.lines.push(written.into());
+    }
+
+    /// For an entry that cannot go in a trigger, and may show something.
+    fn move_cursor_to(&mut self, run: &Submission) {
+        let may_have_moved =
+            self.lines.iter().any(|line| line.starts_with("at (") || line.starts_with("scene "));
+        if run.entry == Entry::Typed
+            && run.has_started_a_timeline
+            && (run.time > Time::ZERO || may_have_moved)
+        {
+            self.lines.push(format!("at ({}) {{}}", run.time));
+        }
     }
 
     fn act(&mut self, run: &Submission, statement: &str) {

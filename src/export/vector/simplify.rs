@@ -207,6 +207,9 @@ impl<'a> Simplifier<'a> {
             Some(Effect::Shadow { .. }) => {
                 self.lose(node, effect, "shadows", "this is drawn without its shadow")
             }
+            Some(Effect::Adjust(_)) => {
+                self.lose(node, effect, "`ColorAdjust` for images", "this keeps its own colours")
+            }
             Some(Effect::Filter(_)) => {
                 self.lose(node, |origin| origin.span, "filters", WITHOUT_FILTER)
             }
@@ -259,6 +262,7 @@ fn shows(effect: &Effect) -> bool {
     match effect {
         Effect::Blur(radius) => *radius > 0.0,
         Effect::Shadow { color, .. } => color.alpha() > 0.0,
+        Effect::Adjust(adjustment) => *adjustment != crate::display::Adjustment::NONE,
         Effect::Filter(_) | Effect::Tiles(_) => true,
     }
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::derived;
+use super::{derived, forms};
 use crate::base::limits;
 use crate::display::{Bitmap, Content, Effect, Item, Sampling};
 use crate::export::Format;
+use crate::motion::color::Color;
 
 /// A pattern that comes to more shapes stays as it is, and is left out with a warning.
 const MOST_TILED_SHAPES: usize = 50_000;
@@ -45,9 +46,39 @@ impl StandIns {
                         group.items = each;
                         group.effect = None;
                     }
+                    if let Some(Effect::Adjust(adjustment)) = group.effect
+                        && !has_images(&group.items)
+                    {
+                        recolor(&mut group.items, &adjustment.function());
+                        group.effect = None;
+                    }
                 }),
                 Content::Image(_) | Content::Shape(_) => {}
             }
+        }
+    }
+}
+
+fn has_images(items: &[Item]) -> bool {
+    items.iter().any(|item| match &item.content {
+        Content::Group(group) => limits::with_stack(|| has_images(&group.items)),
+        Content::Image(_) => true,
+        Content::Shape(_) => false,
+    })
+}
+
+/// Changes each paint, in place of the picture that they make.
+fn recolor(items: &mut [Item], change: &impl Fn([f32; 3]) -> [f32; 3]) {
+    for item in items {
+        match &mut item.content {
+            Content::Group(group) => limits::with_stack(|| recolor(&mut group.items, change)),
+            Content::Shape(shape) => {
+                *shape = forms::recolored(shape, |Color([red, green, blue, alpha])| {
+                    let [red, green, blue] = change([red, green, blue]);
+                    Color([red, green, blue, alpha])
+                })
+            }
+            Content::Image(_) => {}
         }
     }
 }

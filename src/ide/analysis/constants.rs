@@ -59,6 +59,9 @@ impl Analysis {
         let index = match *self.syntax(callee) {
             Syntax::Member(owner, name) if self.declared_at(callee).is_none() => {
                 let owner = self.type_within(callee.with(owner), depth);
+                if self.may_hide(&owner, self.text(name)) {
+                    return None;
+                }
                 let some_class = || owner.classes().into_iter().map(ValueType::Object);
                 let mut types = owner.value_type().into_iter().chain(some_class());
                 types.find_map(|owner| CATALOG.method(owner, self.text(name)))

@@ -9,6 +9,7 @@ use crate::catalog::{BaseType, Cardinality, Class, ClassKind, Role, Type, ValueT
 use crate::compile::globals::{self, RunValue};
 use crate::interpreter::MOUSE;
 use crate::interpreter::library::CATALOG;
+use crate::scene::nodes::stage::STAGE;
 use crate::syntax::ast::{Arrangement, Field, Literal, NodeId, Syntax, TypeName, Unary};
 use crate::timeline::classes::TIMELINE;
 
@@ -53,7 +54,11 @@ impl Analysis {
                 Some(RunValue::Now | RunValue::Cursor) => exactly(ValueType::Time),
                 Some(RunValue::Main) => Inferred::object(Class(&TIMELINE)),
                 Some(RunValue::Mouse) => Inferred::BuiltInRecord(MOUSE),
-                None => Inferred::Unknown,
+                Some(RunValue::Stage) => Inferred::object(Class(&STAGE)),
+                None => {
+                    let this = self.class_around(node).filter(|_| self.text(name) == "this");
+                    this.map_or(Inferred::Unknown, Inferred::object)
+                }
             },
             Syntax::Literal(Literal::Time { .. }) => exactly(ValueType::Time),
             Syntax::Template(..) => exactly(ValueType::String),
@@ -61,7 +66,15 @@ impl Analysis {
             Syntax::Indexof(_) | Syntax::Unary(Unary::Sizeof, _) => exactly(ValueType::Number),
             Syntax::Unary(Unary::Not, _) => exactly(ValueType::Boolean),
             Syntax::Unary(Unary::Negate, operand) => of(operand).widened(),
-            Syntax::Bind(operand) | Syntax::Return(Some(operand)) => of(operand),
+            Syntax::Bind(eased) if let Syntax::Dur(timed, _) = *self.syntax(node.with(eased)) => {
+                use ValueType::{Color, Number, Point, Time};
+                let goal = self.type_within(self.untweened(node.with(timed)), depth).value_type();
+                goal.filter(|it| matches!(it, Number | Time | Point | Color))
+                    .map_or(Inferred::Unknown, exactly)
+            }
+            Syntax::Bind(operand)
+            | Syntax::Argument(_, operand)
+            | Syntax::Return(Some(operand)) => of(operand),
             Syntax::Binary(left, operator, right) => of(left).operated(operator, &of(right)),
             Syntax::Sequence(ref items) => {
                 self.sequence_of(self.any_of(items.iter().map(|item| of(*item))))
@@ -80,8 +93,8 @@ impl Analysis {
             }
             Syntax::Record(_) => Inferred::Record(node),
             Syntax::Function(_) => Inferred::Function(node),
-            Syntax::Object(class, _) => CATALOG
-                .class(self.text(class))
+            Syntax::Object(class, _) => self
+                .class_named(class)
                 .map_or(Inferred::Unknown, |class| Inferred::of_base(class.declared_type())),
             Syntax::Arrange(Arrangement::Meanwhile, _) => Inferred::Unknown,
             Syntax::Dur(..) | Syntax::Arrange(..) => Inferred::object(Class(&TIMELINE)),
@@ -112,7 +125,11 @@ impl Analysis {
     pub(super) fn annotation(&self, written: Option<TypeName>) -> Option<Type> {
         let written = written?;
         let cardinality = Cardinality::written(written.sequence, written.optional);
-        Some(Type { base: CATALOG.base_type(self.text(written.name))?, cardinality })
+        let own = self.index.classes.get(&written.name).copied().map(BaseType::Class);
+        Some(Type {
+            base: own.or_else(|| CATALOG.base_type(self.text(written.name)))?,
+            cardinality,
+        })
     }
 
     fn declaration_type(&self, name: Span, depth: usize) -> Inferred {
@@ -138,7 +155,11 @@ impl Analysis {
                     .unwrap_or_default()
             }
             DeclarationKind::Item(over) => of(over).item(),
+            DeclarationKind::Function if self.is_member(name) => {
+                Inferred::Function(declaration.node)
+            }
             DeclarationKind::Function => return Inferred::Function(declaration.node),
+            DeclarationKind::Class => return Inferred::Unknown,
             DeclarationKind::Label => return Inferred::of_base(BaseType::Time),
             DeclarationKind::Namespace => return Inferred::Namespace(name),
         };
@@ -148,6 +169,7 @@ impl Analysis {
         };
         let inferred = match (declared, first) {
             (Some(declared), _) if !matches!(declared, Inferred::Unknown) => declared,
+            (_, first) if self.is_member(name) => self.as_member(name, first),
             (_, Inferred::Unknown) if self.guesses => self.any_of(uses.filter_map(|used| {
                 let Syntax::Assign(target, None, value) = *self.syntax(self.parent(used)?) else {
                     return None;
@@ -183,6 +205,7 @@ impl Analysis {
     /// What a function is given, if it is written as a handler.
     fn event(&self, function: Node) -> Option<Inferred> {
         let name = match self.syntax(self.parent(function)?) {
+            Syntax::Default(field) => &field.name,
             Syntax::Object(_, fields) => {
                 &*fields.iter().find(|field| field.value == function.id)?.name
             }
@@ -200,10 +223,10 @@ impl Analysis {
     }
 
     pub fn fields(&self, record: Node) -> &[Field] {
-        if let Syntax::Record(fields) | Syntax::Object(_, fields) = self.syntax(record) {
-            fields
-        } else {
-            &[]
+        match self.syntax(record) {
+            Syntax::Record(fields) | Syntax::Object(_, fields) => fields,
+            Syntax::Default(field) => std::slice::from_ref(field),
+            _ => &[],
         }
     }
 
@@ -229,7 +252,7 @@ impl Analysis {
             self.around(node).find(|outer| !matches!(self.syntax(*outer), Syntax::Tween(..)));
         match (self.syntax(node), holder.map(|holder| (holder, self.syntax(holder)))) {
             (Syntax::Record(_), Some((key, &Syntax::Key(target, _)))) => {
-                let class = CATALOG.class(self.text(self.span(key.with(target))));
+                let class = self.class_named(self.span(key.with(target)));
                 class.map_or_else(|| self.type_of(key.with(target)), Inferred::object)
             }
             (Syntax::Record(_), Some((outer, Syntax::Record(fields)))) => {
@@ -238,6 +261,9 @@ impl Analysis {
                 field.map_or(Inferred::Unknown, |field| {
                     self.member_type(&self.owner_of_fields(outer), &field.name, 0)
                 })
+            }
+            (Syntax::Default(_), _) => {
+                self.class_around(node).map_or(Inferred::Unknown, Inferred::object)
             }
             _ => self.type_of(node),
         }
@@ -270,6 +296,12 @@ impl Analysis {
                 field.map_or(Inferred::Unknown, |(_, base)| Inferred::of_base(*base))
             }
             _ if self.field_names(owner).contains(&name) => Inferred::Exactly(ValueType::Number),
+            _ if !self.guesses && self.may_hide(owner, name) => Inferred::Unknown,
+            _ if let Some(member) =
+                owner.class().and_then(|it| self.member_declaration(it, name)) =>
+            {
+                self.declaration_type(member, depth)
+            }
             _ => {
                 let attrs = owner.classes().into_iter().filter_map(|class| class.attribute(name));
                 let types = attrs.map(|attr| match attr.of.cardinality {
@@ -292,6 +324,10 @@ impl Analysis {
             (Some(Returns::SameItems), Syntax::Member(owner, _)) => {
                 self.sequence_of(of(*owner).item())
             }
+            (Some(Returns::SameClass), Syntax::Member(owner, _)) => of(*owner).present().clone(),
+            (Some(Returns::FirstArgument), _) => {
+                arguments.first().map(|it| of(*it)).unwrap_or_default()
+            }
             (Some(Returns::MappedItems), _) => {
                 self.sequence_of(match arguments.first().map(|it| of(*it)) {
                     Some(Inferred::Function(function)) => self.result_of(function, depth),
@@ -299,6 +335,22 @@ impl Analysis {
                 })
             }
             _ => Inferred::Unknown,
+        }
+    }
+
+    /// Whether the nodes that a function's body gives may come from a `show` that is its last statement.
+    fn may_end_in_show(&self, body: Node, depth: usize) -> bool {
+        let inner = |id| depth > DEEPEST || self.may_end_in_show(body.with(id), depth + 1);
+        match *self.syntax(body) {
+            Syntax::Block(ref statements) => statements.last().is_some_and(|last| inner(*last)),
+            Syntax::For { body, .. } => inner(body),
+            Syntax::If(ref branches, otherwise) => {
+                branches.iter().map(|it| it.1).chain(otherwise).any(inner)
+            }
+            Syntax::Sequence(ref items) => items.iter().copied().any(inner),
+            Syntax::Name(..) | Syntax::Return(_) => false,
+            Syntax::Object(class, _) => self.index.classes.contains_key(&class) && self.has_show,
+            _ => self.has_show,
         }
     }
 
@@ -319,6 +371,12 @@ impl Analysis {
             result if self.guesses => result,
             // With these, a function that has collected something gives a Timeline instead.
             Inferred::OrNull(_) => Inferred::Unknown,
+            result
+                if (result.is_node() || result.item().is_node())
+                    && self.may_end_in_show(node.with(function.body), depth) =>
+            {
+                Inferred::Unknown
+            }
             Inferred::Sequence(item) if !item.is_node() => Inferred::Unknown,
             result if result.class().is_some_and(|class| class.kind == ClassKind::KeyValue) => {
                 Inferred::Unknown

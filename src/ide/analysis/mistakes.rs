@@ -4,7 +4,7 @@ use super::{Analysis, DeclarationKind, Inferred, Node};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::{limits, suggestions};
-use crate::catalog::signature::{Passing, wrong_count};
+use crate::catalog::signature::{Label, match_arguments, wrong_count};
 use crate::catalog::{Access, Attr, BaseType, Cardinality, ClassKind, Type, ValueType};
 use crate::interpreter::library::CATALOG;
 use crate::syntax::ast::{NodeId, Syntax, Unary};
@@ -32,12 +32,15 @@ impl Analysis {
             Syntax::Call(callee, ref arguments) => {
                 self.check_call(node, node.with(callee), arguments)
             }
-            Syntax::Object(_, ref fields) => fields.iter().try_for_each(|field| {
-                let attribute = attribute_of(&self.type_of(node), &field.name);
-                attribute.map_or(Ok(()), |it| {
-                    self.check_fit(node.with(field.value), it.of, &format!("`{}`", field.name))
+            Syntax::Object(..) | Syntax::Default(_) => {
+                self.fields(node).iter().try_for_each(|field| {
+                    let attribute =
+                        self.owner_of_fields(node).class().and_then(|it| it.attribute(&field.name));
+                    attribute.map_or(Ok(()), |it| {
+                        self.check_fit(node.with(field.value), it.of, &format!("`{}`", field.name))
+                    })
                 })
-            }),
+            }
             Syntax::Variable(ref variable) => {
                 match (self.annotation(variable.declared), variable.value) {
                     (Some(declared), Some(value)) => self.check_fit(
@@ -81,11 +84,17 @@ impl Analysis {
     }
 
     fn check_fit(&self, node: Node, wanted: Type, what: &str) -> Fallible<()> {
+        let node = if let Syntax::Argument(_, value) = *self.syntax(node) {
+            node.with(value)
+        } else {
+            node
+        };
         let inferred = self.type_of(node);
         let may_be_null = |inferred: &Inferred| matches!(inferred, Inferred::OrNull(_));
         // In a key, a record and a tweened value stand for something else.
         let stands_for_itself = |found: &Found| {
             found.of != ValueType::Record
+                && !may_be_subclass(found.of, wanted)
                 && found.of.class().is_none_or(|it| it.kind != ClassKind::TweenedValue)
         };
         let Some(found) = inferred.found().filter(stands_for_itself) else { return Ok(()) };
@@ -93,10 +102,15 @@ impl Analysis {
             found.check_fit(wanted, &|| what.into()).at(self.span(node))?;
         }
         let Syntax::Sequence(items) = self.syntax(node) else { return Ok(()) };
+        if wanted.base == BaseType::Any {
+            return Ok(());
+        }
         for item in items.iter().map(|item| self.type_of(node.with(*item))) {
             let is_passed_over = wanted.cardinality == Cardinality::Several
                 && (may_be_null(&item) || item.value_type() == Some(ValueType::Sequence));
-            if let Some(found) = item.found().filter(|_| !is_passed_over) {
+            if let Some(found) =
+                item.found().filter(|it| !is_passed_over && !may_be_subclass(it.of, wanted))
+            {
                 found.check_item(wanted, &|| what.into()).at(self.span(node))?;
             }
         }
@@ -105,6 +119,9 @@ impl Analysis {
 
     fn check_member(&self, owner: &Inferred, span: Span, is_called: bool) -> Fallible<()> {
         let name = self.text(span).trim_matches(['"', '\'']);
+        if self.may_hide(owner, name) {
+            return Ok(());
+        }
         let has = |owner: ValueType| {
             (is_called && CATALOG.method(owner, name).is_some())
                 || owner.class().is_some_and(|class| class.attribute(name).is_some())
@@ -148,7 +165,8 @@ impl Analysis {
     }
 
     fn check_attribute(&self, owner: &Inferred, name: Span, value: Option<Node>) -> Fallible<()> {
-        match (attribute_of(owner, self.text(name)), value) {
+        let attribute = attribute_of(owner, self.text(name));
+        match (attribute.filter(|_| !self.may_hide(owner, self.text(name))), value) {
             (Some(attribute), _) if attribute.access == Access::ReadOnly => {
                 Err(attribute.read_only_error().at(name))
             }
@@ -186,11 +204,16 @@ impl Analysis {
             self.check_member(&self.type_of(call.with(owner)), name, true)?;
         }
         let Some(signature) = self.signature(callee, 0) else { return Ok(()) };
-        signature.check_count(arguments.len()).at(self.span(call))?;
-        for (index, argument) in arguments.iter().enumerate() {
-            if let Some(parameter) =
-                signature.parameter(index).filter(|it| it.passing != Passing::Target)
-            {
+        let name = format!("`{}`", signature.name);
+        let places = match self.places(call, &name, &signature.named_parameters(), arguments)? {
+            Some(places) => places,
+            None => signature
+                .check_count(arguments.len())
+                .at(self.span(call))
+                .map(|()| (0..arguments.len()).collect())?,
+        };
+        for (index, argument) in places.into_iter().zip(arguments) {
+            if let Some(parameter) = signature.parameter(index) {
                 self.check_fit(
                     call.with(*argument),
                     parameter.of,
@@ -199,6 +222,29 @@ impl Analysis {
             }
         }
         self.folded(call).transpose().map(drop).at(self.span(call))
+    }
+
+    /// The parameter of each argument, unless all go by position.
+    fn places(
+        &self,
+        call: Node,
+        name: &str,
+        parameters: &[(&str, bool)],
+        arguments: &[NodeId],
+    ) -> Fallible<Option<Vec<usize>>> {
+        let label = |argument: &NodeId| match *self.syntax(call.with(*argument)) {
+            Syntax::Argument(Some(name), _) => (Label::Name(self.text(name)), name),
+            Syntax::Argument(None, _) => (Label::Last, self.span(call.with(*argument))),
+            _ => (Label::Position, self.span(call.with(*argument))),
+        };
+        let (labels, spans): (Vec<Label>, Vec<Span>) = arguments.iter().map(label).unzip();
+        if labels.iter().all(|label| matches!(label, Label::Position)) {
+            return Ok(None);
+        }
+        let places = match_arguments(name, parameters, &labels);
+        places
+            .map(Some)
+            .map_err(|(argument, error)| error.at(argument.map_or(self.span(call), |at| spans[at])))
     }
 
     fn check_script_call(
@@ -211,14 +257,23 @@ impl Analysis {
         let Syntax::Function(function) = self.syntax(declared) else { return Ok(()) };
         let needed = function.parameters.iter().rposition(|parameter| parameter.value.is_none());
         let arity = (needed.map_or(0, |last| last + 1), function.parameters.len());
-        if !(arity.0..=arity.1).contains(&arguments.len()) {
-            let name = format!("`{}`", self.text(self.span(callee)));
-            let error = wrong_count(&name, arity, arguments.len()).at(self.span(call));
-            return Err(
-                error.related(function.name.unwrap_or(self.span(declared)), "declared here")
-            );
-        }
-        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+        let name = format!("`{}`", self.text(self.span(callee)));
+        let parameters: Vec<_> =
+            function.parameters.iter().map(|it| (self.text(it.name), it.value.is_none())).collect();
+        let places =
+            self.places(call, &name, &parameters, arguments).and_then(|places| match places {
+                Some(places) => Ok(places),
+                None if (arity.0..=arity.1).contains(&arguments.len()) => {
+                    Ok((0..arguments.len()).collect())
+                }
+                None => Err(wrong_count(&name, arity, arguments.len()).at(self.span(call))),
+            });
+        let places = places.map_err(|error| {
+            error.related(function.name.unwrap_or(self.span(declared)), "declared here")
+        })?;
+        for (parameter, argument) in
+            places.into_iter().map(|at| &function.parameters[at]).zip(arguments)
+        {
             if let Some(wanted) = self.annotation(parameter.declared) {
                 self.check_fit(
                     call.with(*argument),
@@ -229,6 +284,11 @@ impl Analysis {
         }
         Ok(())
     }
+}
+
+/// Whether what is known to be a `found` may be of the class that is wanted, which extends that.
+fn may_be_subclass(found: ValueType, wanted: Type) -> bool {
+    matches!((found, wanted.base), (ValueType::Object(found), BaseType::Class(wanted)) if wanted != found && wanted.is_a(found))
 }
 
 /// If all the classes that it may be, and that have the attribute, agree on it.

@@ -1,8 +1,10 @@
 //! What can be told of a script by reading it: where names are declared, what type of thing an
 //! expression gives, and which mistakes wait in code that has not run.
 
+mod classes;
 mod constants;
 mod inference;
+mod interruptions;
 mod mistakes;
 mod types;
 mod unused;
@@ -15,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use types::Inferred;
 
 use crate::base::source::{FileId, Span};
+use crate::catalog::Class;
 use crate::compile::{ParsedFile, SymbolIndex};
 use crate::interpreter::library::CATALOG;
 use crate::runtime::RunConfig;
@@ -31,6 +34,12 @@ pub struct Analysis {
     parents: FxHashMap<Node, Node>,
     /// The `return` statements of each function.
     returns: FxHashMap<Node, Vec<Node>>,
+    /// Each with its statement.
+    classes: Vec<(Class, Node)>,
+    /// Where each class declares each of its own.
+    members: FxHashMap<(Class, String), Span>,
+    /// Whether it calls `show` anywhere, or hands it on.
+    has_show: bool,
     changes: Changes,
     types: RefCell<FxHashMap<Node, Inferred>>,
 }
@@ -56,7 +65,9 @@ pub enum DeclarationKind {
     Function,
     /// Of a `for`, with what that goes over.
     Item(NodeId),
+    /// Of a key frame or a scene.
     Label,
+    Class,
     Namespace,
 }
 
@@ -91,10 +102,16 @@ impl Analysis {
             nodes,
             parents,
             returns: FxHashMap::default(),
+            classes: Vec::new(),
+            members: FxHashMap::default(),
+            has_show: false,
             changes: Changes::default(),
             types: RefCell::default(),
         };
         analysis.declarations = analysis.find_declarations();
+        analysis.classes = analysis.find_classes();
+        analysis.members = analysis.find_members();
+        analysis.has_show = analysis.nodes.iter().any(|node| analysis.is_show(*node));
         analysis.returns = analysis.find_returns();
         analysis.changes = analysis.find_changes();
         // `--set` may give a variable a value of any type.
@@ -128,7 +145,8 @@ impl Analysis {
                     }
                 }
                 Syntax::For { name, over, .. } => declare(name, DeclarationKind::Item(over)),
-                Syntax::KeyFrame { label: Some(label), .. } => {
+                Syntax::Class(ref class) => declare(class.name, DeclarationKind::Class),
+                Syntax::KeyFrame { label: Some(label), .. } | Syntax::Scene { name: label, .. } => {
                     declare(label, DeclarationKind::Label)
                 }
                 Syntax::Import { alias: Some(alias), .. } => {
@@ -144,6 +162,21 @@ impl Analysis {
             }
         }
         found
+    }
+
+    fn find_classes(&self) -> Vec<(Class, Node)> {
+        let classes =
+            self.declarations.iter().filter(|(_, it)| matches!(it.kind, DeclarationKind::Class));
+        classes.filter_map(|(name, it)| Some((*self.index.classes.get(name)?, it.node))).collect()
+    }
+
+    fn find_members(&self) -> FxHashMap<(Class, String), Span> {
+        let members = self.declarations.iter().filter(|(name, _)| self.is_member(**name));
+        members
+            .filter_map(|(name, it)| {
+                Some(((self.class_around(it.node)?, self.text(*name).into()), *name))
+            })
+            .collect()
     }
 
     fn find_returns(&self) -> FxHashMap<Node, Vec<Node>> {
@@ -189,6 +222,12 @@ impl Analysis {
         changes
     }
 
+    fn is_show(&self, node: Node) -> bool {
+        matches!(*self.syntax(node), Syntax::Name(name, _) if self.text(name) == "show")
+            && self.declared_at(node).is_none()
+            && !self.is_standard(self.span(node).file)
+    }
+
     /// Whether it is a place that may be given another value here.
     fn is_written(&self, node: Node) -> bool {
         match self.parent(node).map(|parent| self.syntax(parent)) {
@@ -218,8 +257,7 @@ impl Analysis {
     }
 
     pub fn is_standard(&self, file: FileId) -> bool {
-        self.file(file)
-            .is_some_and(|text| CATALOG.modules.iter().any(|(name, _)| *name == text.source.name))
+        self.file(file).is_some_and(|text| CATALOG.is_module(&text.source.name))
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -242,6 +280,12 @@ impl Analysis {
     pub fn around(&self, node: Node) -> impl Iterator<Item = Node> {
         std::iter::successors(self.parent(node), |node| self.parent(*node))
             .take(crate::base::limits::NESTING)
+    }
+
+    /// `node`, and all that is inside it.
+    fn within(&self, node: Node) -> impl Iterator<Item = Node> {
+        let tree = &self.index.texts[node.text as usize].tree;
+        tree.walk_from(&[node.id]).map(move |(id, _)| node.with(id))
     }
 
     /// Those of the script itself.
@@ -297,6 +341,7 @@ impl Analysis {
             .get(&span)
             .copied()
             .or(self.declarations.contains_key(&span).then_some(span))
+            .or_else(|| self.indirect_uses(self.text(span)).into_iter().find(|it| it.0 == span)?.1)
     }
 }
 

@@ -24,8 +24,20 @@ impl Analysis {
             Syntax::Object(..) => self.type_of(node).class(),
             _ => None,
         };
-        let has_stage =
-            self.nodes.iter().any(|node| made(*node).is_some_and(|it| it.kind == ClassKind::Stage));
+        let gives_a_picture = |node: &Node| {
+            matches!(self.syntax(*node), Syntax::Scene { .. })
+                || made(*node).is_some_and(|it| it.kind == ClassKind::Stage)
+        };
+        let has_stage = self.has_show || self.nodes.iter().any(gives_a_picture);
+        let may_show_itself = |class: Class| {
+            let mut bodies = self.classes.iter().filter(|(own, _)| class.is_a(*own));
+            bodies.any(|(_, body)| self.within(*body).any(|node| self.is_show(node)))
+        };
+        let needs_showing = |class: Class| has_stage && class.is_node() && !may_show_itself(class);
+        let is_at_the_top = |node: Node| {
+            let scene = self.parent(node).map(|body| self.parent(body).map(|it| self.syntax(it)));
+            matches!(scene, None | Some(Some(Syntax::Scene { .. })))
+        };
         let never_shown = |what: &str, span| {
             Diagnostic::warning(format!("{what} is never shown"))
                 .at(span)
@@ -33,13 +45,12 @@ impl Analysis {
         };
         let mut warnings = Vec::new();
         for node in self.own_nodes() {
-            if has_stage
-                && self.parent(node).is_none()
-                && let Some(class) = made(node).filter(|class| class.is_node())
+            if is_at_the_top(node)
+                && let Some(class) = made(node).filter(|class| needs_showing(*class))
             {
                 warnings.push(
                     never_shown(&format!("this {class}"), self.span(node))
-                        .help("put it in the Stage's `content`"),
+                        .help("put it in `show(…)`, or in the Stage's `content`"),
                 );
             }
             let Syntax::Variable(variable) = self.syntax(node) else { continue };
@@ -56,8 +67,9 @@ impl Analysis {
                 .copied()
                 .or_else(|| inferred.item().classes().first().copied());
             let is_timeline = class == Some(Class(&TIMELINE));
-            let is_due = is_timeline || (has_stage && class.is_some_and(Class::is_node));
+            let is_due = is_timeline || class.is_some_and(needs_showing);
             if !is_due
+                || self.is_member(variable.name)
                 || (Trail { analysis: self, is_timeline, followed: FxHashSet::default() })
                     .is_used(variable.name)
             {
@@ -69,7 +81,7 @@ impl Analysis {
                     .label("a Timeline in a variable waits to be started")
                     .help(format!("write `{name}` as a statement to play it at the cursor, or call `start()` on it")),
                 false => never_shown(&format!("`{name}`"), variable.name)
-                    .help(format!("add `{name}` to the `content` of the Stage, or of a Group on it")),
+                    .help(format!("write `show({name})`, or add it to the `content` of the Stage or of a Group on it")),
             });
         }
         warnings
@@ -130,7 +142,10 @@ impl Trail<'_> {
             | Syntax::Binary(_, Binary::Equal | Binary::NotEqual, _) => false,
             Syntax::Call(callee, ref arguments) => {
                 let Inferred::Function(function) = analysis.type_of(node.with(callee)) else {
-                    return true;
+                    let callee = analysis.span(node.with(callee));
+                    // What the library's effects are made of only animates a node.
+                    return !(analysis.is_standard(callee.file)
+                        && CATALOG.internal_function(analysis.text(callee)).is_some());
                 };
                 let (Syntax::Function(written), place) =
                     (analysis.syntax(function), arguments.iter().position(|it| *it == node.id))

@@ -10,7 +10,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::number::shortest;
 use crate::base::suggestions;
 use crate::catalog::{
-    Access, Attr, BaseType, Choice, Class, Initial, Receiver, Signature, ValueType,
+    Access, Attr, BaseType, Choice, Class, Initial, Receiver, Role, Signature, ValueType,
 };
 use crate::compile::globals::{self, GLOBALS};
 use crate::compile::standard::{self, StandardFunction};
@@ -32,7 +32,11 @@ const SYNTAX: &[(&[&str], &str, &str)] = &[
     (&["parallel"], "parallel { … }", "A Timeline in which everything starts at 0."),
     (&["stagger"], "stagger (100ms) { … }", "A Timeline in which each thing starts that much after the one before."),
     (&["meanwhile"], "meanwhile { … }", "A sequence that leaves the cursor alone, and is cut off where the rest of the body ends."),
-    (&["bind"], "var y = bind x * 2", "Always shows the current value of an expression."),
+    (&["bind"], "var y = bind x * 2", "Always shows the current value of an expression. With `tween CURVE dur 1s` after that, it trails the value, and each change adds its own eased step."),
+    (&["scene"], "scene name (transition) { … }", "A part of a film, with its own names and its own Group for what it shows. `name` is its start Time. The transition is optional."),
+    (&["class", "extends", "this"], "class Name extends Group { … }", "A class of your own. Its body has `var`s, `def`s, functions, and defaults such as `content: [ … ]`. What it inherits is named `this.x`."),
+    (&["->"], "(a, b) -> a + b", "A short function. With one parameter it needs no parentheses."),
+    (&["`"], "`\\frac{1}{2}`", "A raw String, with no escapes and no `{}`. It may span lines."),
     (&["var", "def"], "var name: Type = value", "Declares a variable; `def` declares a constant. The type is optional."),
     (&["function", "operation", "return"], "function name(a, b = 2) { … }", "A function. Its last expression is its value, and what it collects is a Timeline."),
     (&["for", "in", "where", "indexof"], "for (x in xs where condition) body", "The sequence of its bodies' values. `indexof x` is the position in `xs`."),
@@ -68,7 +72,8 @@ impl Entry {
     }
 
     fn for_terminal(&self) -> String {
-        let mut text = format!("{}\n  {}\n", self.head, self.doc.replace('\n', "\n  "));
+        let mut text = format!("{}\n", self.head);
+        text.extend(self.doc.lines().map(|line| format!("  {line}\n")));
         if !self.owners.is_empty() {
             text += &format!("  Of {}.\n", self.owners.join(", "));
         }
@@ -96,7 +101,9 @@ fn full_signature(builtin: &Signature) -> String {
 
 fn default_of(attribute: Attr) -> String {
     match (attribute.access, attribute.initial) {
+        _ if matches!(attribute.role, Role::Method) => String::new(),
         (Access::ReadOnly, _) => "read-only".into(),
+        (_, Initial::Written(text)) => text.into(),
         (Access::Both(..), _) => String::new(),
         (_, Initial::Null) => "null".into(),
         (_, Initial::Boolean(boolean)) => boolean.to_string(),
@@ -114,32 +121,40 @@ fn indented(example: &str) -> String {
     example.lines().map(|line| format!("    {line}\n")).collect()
 }
 
-/// Everything that has this name, which may be `Class.member`.
-pub fn page(name: &str) -> Fallible<String> {
-    let entries = entries(name);
+/// Everything that has this name, which may be `Class.member`. `own` are a script's classes.
+pub fn page(name: &str, own: &[Class]) -> Fallible<String> {
+    let entries = entries(name, own);
     if !entries.is_empty() {
         return Ok(entries.iter().map(Entry::for_terminal).collect::<Vec<_>>().join("\n"));
     }
-    let error = Diagnostic::error(format!("nothing built in is named `{name}`"))
-        .help("with no name, everything is listed");
+    let error = Diagnostic::error(format!("nothing built in is named `{name}`")).help(
+        "with no name, everything is listed; for a class of your own, name its file after it",
+    );
     let last = name.rsplit('.').next().unwrap_or(name);
-    Err(suggestions::suggest(error, last, names().iter().map(String::as_str)))
+    Err(suggestions::suggest(
+        error,
+        last,
+        names().iter().map(String::as_str).chain(own.iter().map(|it| it.name)),
+    ))
 }
 
-fn entries(full_name: &str) -> Vec<Entry> {
+fn entries(full_name: &str, own: &[Class]) -> Vec<Entry> {
+    let classes: Vec<Class> = own.iter().chain(&CATALOG.classes).copied().collect();
+    let class_named = |name: &str| classes.iter().copied().find(|class| class.name == name);
     let (owner, name) =
         full_name.split_once('.').map_or((None, full_name), |(owner, name)| (Some(owner), name));
     let name = name.trim_end_matches("()");
-    let mut entries = Vec::from_iter(CATALOG.class(full_name).map(class_entry));
+    let mut entries = Vec::from_iter(class_named(full_name).map(class_entry));
     let is_of_owner = |builtin: &Signature| {
         owner.is_none_or(|owner| {
             owner == builtin.receiver.name()
-                || CATALOG
-                    .class(owner)
+                || class_named(owner)
                     .is_some_and(|it| builtin.receiver.admits(ValueType::Object(it)))
         })
     };
-    for builtin in CATALOG.signatures.iter().filter(|it| it.name == name && is_of_owner(it)) {
+    for builtin in
+        CATALOG.functions().chain(CATALOG.methods()).filter(|it| it.name == name && is_of_owner(it))
+    {
         entries.push(Entry {
             example: builtin.example,
             ..Entry::new(full_signature(builtin), builtin.doc)
@@ -157,7 +172,7 @@ fn entries(full_name: &str) -> Vec<Entry> {
         let doc = format!("{}\nFrom `import \"{}\"`.", function.doc, function.module);
         entries.push(Entry::new(function.head, doc));
     }
-    entries.extend(attribute_entries(owner, name));
+    entries.extend(attribute_entries(&classes, owner, name));
     let color = Color::named(full_name).filter(|_| full_name.starts_with(char::is_lowercase));
     entries.extend(color.map(|color| Entry::new(full_name, format!("The colour {color}."))));
     entries.extend(Choice::named(full_name).map(|choice| {
@@ -167,19 +182,34 @@ fn entries(full_name: &str) -> Vec<Entry> {
 }
 
 fn class_entry(class: Class) -> Entry {
-    let attributes = class
-        .attributes()
-        .map(|attr| format!("  {:<14}{:<11}{}\n", attr.name, default_of(attr), attr.doc));
-    let methods = CATALOG.methods_of(ValueType::Object(class));
-    let methods = methods.map(|method| format!("  {:<24} {}\n", method.to_string(), method.doc));
-    let members = attributes.chain(methods).collect();
-    Entry { example: class.example, members, ..Entry::new(format!("{class} {{ … }}"), class.doc) }
+    let line = |attr: Attr| match attr.role {
+        Role::Method => format!("  {:<24} {}", method_head(attr), attr.doc),
+        _ => format!("  {:<13} {:<10} {}", attr.name, default_of(attr), attr.doc),
+    };
+    // What a script's class inherits from a built-in one is on that one's page.
+    let attributes =
+        class.attributes().filter(|it| class.script.is_none() || class.member(it.name).is_some());
+    let methods = CATALOG.methods_of(ValueType::Object(class)).filter(|_| class.script.is_none());
+    let methods = methods.map(|method| format!("  {:<24} {}", method.to_string(), method.doc));
+    let members =
+        attributes.map(line).chain(methods).map(|line| line.trim_end().to_owned() + "\n").collect();
+    let head = match (class.script, class.base) {
+        (None, _) => format!("{class} {{ … }}"),
+        (_, None) => format!("class {class}"),
+        (_, Some(base)) => format!("class {class} extends {base}"),
+    };
+    Entry { example: class.example, members, ..Entry::new(head, class.doc) }
 }
 
-fn attribute_entries(class_name: Option<&str>, name: &str) -> Vec<Entry> {
+/// Such as `pulse(times = 2)`.
+pub fn method_head(method: Attr) -> String {
+    let Initial::Written(parameters) = method.initial else { return method.name.into() };
+    format!("{method}{parameters}")
+}
+
+fn attribute_entries(classes: &[Class], class_name: Option<&str>, name: &str) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
-    for class in CATALOG.classes.iter().filter(|class| class_name.is_none_or(|it| it == class.name))
-    {
+    for class in classes.iter().filter(|class| class_name.is_none_or(|it| it == class.name)) {
         let Some(attr) = class.attribute(name) else { continue };
         if let Some(known) = entries.iter_mut().find(|known| known.doc == attr.doc) {
             known.owners.push(class.name);
@@ -187,7 +217,11 @@ fn attribute_entries(class_name: Option<&str>, name: &str) -> Vec<Entry> {
         }
         let default = default_of(attr);
         let default = if default.is_empty() { default } else { format!(" ({default})") };
-        let head = format!("{name}: {}{default}", attr.of);
+        let head = match attr.role {
+            Role::Method => method_head(attr),
+            _ if attr.of == BaseType::Any.one() => format!("{name}{default}"),
+            _ => format!("{name}: {}{default}", attr.of),
+        };
         entries.push(Entry { owners: vec![class.name], ..Entry::new(head, attr.doc) });
     }
     entries
@@ -195,7 +229,7 @@ fn attribute_entries(class_name: Option<&str>, name: &str) -> Vec<Entry> {
 
 /// The first line of a name's first entry, and the rest of that as Markdown.
 pub fn summary(name: &str) -> Option<(String, String)> {
-    let entry = entries(name).into_iter().next()?;
+    let entry = entries(name, &[]).into_iter().next()?;
     let attributes = CATALOG.class(name).map(|class| {
         format!("It has {}.", listed(class.attributes().map(|attr| attr.name), "and"))
     });

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{default_of, full_signature, standard_functions};
-use crate::catalog::{Attr, Class};
+use crate::catalog::{Attr, Class, Role};
 use crate::compile::globals::GLOBALS;
 use crate::interpreter::library::{CATALOG, TOPICS};
 use crate::scene::attributes::{AS_A_PATH, HANDLERS, NODE, PAINT};
@@ -12,7 +12,8 @@ pub fn reference() -> String {
     let mut text = String::from(
         "# Reference\n\nEverything that is built in. `anim doc NAME` shows one entry in the terminal, and\n`anim doc --markdown` writes this page.\n",
     );
-    let of_nodes = [NODE, HANDLERS].concat();
+    let mut of_nodes = [NODE, HANDLERS].concat();
+    of_nodes.retain(|attr| !matches!(attr.role, Role::Internal));
     let of_shapes = [PAINT, AS_A_PATH].concat();
     text += &format!("\n## Every node\n{}", table(&of_nodes));
     text += &format!("\n## Every shape\n{}", table(&of_shapes));

@@ -5,6 +5,7 @@ mod call;
 mod data;
 mod maths;
 mod motion;
+mod nodes;
 mod sequences;
 mod text;
 
@@ -38,7 +39,8 @@ enum Body {
 type InARun = fn(&mut Interpreter, &Call) -> Fallible<Value>;
 
 /// Each topic's name, with its built-ins.
-pub static TOPICS: [(&str, &[Builtin]); 5] = [
+pub static TOPICS: [(&str, &[Builtin]); 6] = [
+    ("Nodes", nodes::BUILTINS),
     ("Motion", motion::BUILTINS),
     ("Maths and colour", maths::BUILTINS),
     ("Text", text::BUILTINS),
@@ -48,12 +50,14 @@ pub static TOPICS: [(&str, &[Builtin]); 5] = [
 
 const STANDARD_LIBRARY: &[(&str, &str)] = &[
     ("std/effects", include_str!("../std/effects.anim")),
+    ("std/transitions", include_str!("../std/transitions.anim")),
     ("std/plot", include_str!("../std/plot.anim")),
 ];
 
 /// In the order of the catalog's signatures.
-static BUILTINS: LazyLock<Vec<&Builtin>> =
-    LazyLock::new(|| TOPICS.iter().flat_map(|(_, builtins)| *builtins).collect());
+static BUILTINS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
+    TOPICS.iter().flat_map(|(_, builtins)| *builtins).chain(nodes::INTERNAL).collect()
+});
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     let classes = [scene::nodes::CLASSES, &timeline::classes::CLASSES].concat();

@@ -6,7 +6,7 @@ use super::{Builtin, Call, constant, function, gives};
 use crate::base::diagnostic::Fallible;
 use crate::base::time;
 use crate::catalog::BaseType::{
-    self, Amount, Any, Boolean, Interpolator, Number, Point, Pointer, Shape, Time,
+    self, Amount, Any, Boolean, Interpolator, Number, Point, Shape, Time,
 };
 use crate::catalog::signature::{Passing, Returns, parameter};
 use crate::catalog::{Class, Receiver};
@@ -21,6 +21,7 @@ use crate::timeline::classes::{AUTO_REVERSE, REPEAT_COUNT, TIMELINE};
 use crate::timeline::{Body, Deferred, Item, objects};
 use crate::value::{Opaque, Value};
 
+const NOT_LATE: &str = "is read later only where the function is called by its own name";
 const OF_TIMELINE: Receiver = Receiver::Class(Class(&TIMELINE));
 
 #[rustfmt::skip]
@@ -36,12 +37,19 @@ pub const BUILTINS: &[Builtin] = &[
             None | Some(Deferred::Current(_)) => opaque(Deferred::By(call.value(0).clone())),
             _ => Err(call.error(0, "must be a plain value or `current(…)`")),
         }),
-    function("current", &[parameter("target", Pointer).passed(Passing::Target)], Returns::Any,
-        "As a key's value: what another target is when the tween starts.",
+    function("current", &[parameter("value", Any).passed(Passing::Late)], Returns::Any,
+        "As a key's value: what an expression gives when the tween starts.",
         "var a = 0; var b = 9\nparallel { a => current(b) dur 1s; b => current(a) dur 1s }",
         |_, call| match call.value(0) {
-            Value::Pointer(place) => opaque(Deferred::Current(place.clone())),
-            _ => Err(call.wrong(0)),
+            source @ (Value::Bound(_) | Value::Pointer(_)) => opaque(Deferred::Current(source.clone())),
+            _ => Err(call.error(0, NOT_LATE)),
+        }),
+    function("follow", &[parameter("value", Any).passed(Passing::Live)], Returns::Any,
+        "As a key's value: a destination that moves. The target goes on following it until its next key.",
+        "var a = 0; var b = 9\nparallel { a => 100 dur 3s; b => follow(a + 20) dur 1s }",
+        |_, call| match call.value(0) {
+            Value::Bound(goal) => opaque(Deferred::Follow(goal.clone())),
+            _ => Err(call.error(0, NOT_LATE)),
         }),
     constant("from", &[parameter("start", Any)], Returns::Any,
         "As a key's value: starts there, and ends at what the start value would have been.",

@@ -10,10 +10,10 @@ use crate::catalog::ClassInfo;
 use crate::catalog::attribute::{attributes, boolean};
 use crate::display::{Content, Image, Sampling};
 use crate::scene::Reader;
-use crate::scene::attributes::{ANCHOR, FROM_FILE, SRC};
+use crate::scene::attributes::{FROM_FILE, SRC};
 use crate::scene::bitmap::ImageFile;
 use crate::scene::descriptor::{
-    Behavior, Descriptor, Extras, Leaf, Node, Pivot, Validation, describe,
+    Behavior, Descriptor, Extras, Leaf, Node, Pivot, Sizing, Validation, describe,
 };
 use crate::value::Store;
 
@@ -25,13 +25,13 @@ pub static IMAGE: ClassInfo = describe(&Descriptor {
     name: "Image",
     doc: "A PNG, JPEG or WebP picture whose top left is `(x, y)`.",
     example: "Image { src: \"photo.jpg\", width: 320 }",
-    attributes: &[FROM_FILE, &[SMOOTH, ANCHOR]],
+    attributes: &[FROM_FILE, &[SMOOTH]],
     validation: Some(Validation { reads: FROM_FILE, check }),
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
         frame,
         content,
-        extras: Extras::NONE,
+        extras: Extras { sizing: Sizing::FlexibleFrame, ..Extras::NONE },
     })),
 });
 

@@ -6,13 +6,13 @@ pub(super) mod clip;
 mod effects;
 pub(super) mod ellipse;
 pub(super) mod gradients;
-mod group;
+pub mod group;
 mod image;
+pub(super) mod layouts;
 mod lines;
 mod path;
 pub mod recording;
 pub(super) mod rect;
-mod row;
 mod slider;
 mod splines;
 pub mod stage;
@@ -27,8 +27,9 @@ pub static CLASSES: &[Class] = &[
     Class(&stage::STAGE),
     Class(&stage::CAMERA),
     Class(&group::GROUP),
-    Class(&row::ROW),
-    Class(&row::COLUMN),
+    Class(&layouts::ROW),
+    Class(&layouts::COLUMN),
+    Class(&layouts::GRID),
     Class(&rect::RECT),
     Class(&ellipse::CIRCLE),
     Class(&ellipse::ELLIPSE),
@@ -55,4 +56,6 @@ pub static CLASSES: &[Class] = &[
     Class(&gradients::RADIAL_GRADIENT),
     Class(&effects::BLUR),
     Class(&effects::DROP_SHADOW),
+    Class(&effects::GLOW),
+    Class(&effects::COLOR_ADJUST),
 ];

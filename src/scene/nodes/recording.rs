@@ -20,7 +20,7 @@ use crate::scene::Reader;
 use crate::scene::assets::{Asset, AssetFile};
 use crate::scene::attributes::ARROWS;
 use crate::scene::descriptor::{
-    Behavior, Descriptor, Ends, Getter, Node, Pivot, Shape, Validation, computed, describe,
+    Behavior, Descriptor, Ends, Getter, Node, Pivot, Shape, Sizing, Validation, computed, describe,
 };
 use crate::scene::outlines::cache;
 use crate::scene::reader::finite_point;
@@ -48,6 +48,7 @@ pub static RECORDING: ClassInfo = describe(&Descriptor {
         ends: Ends::Open,
         geometry,
         pace: Some(recording),
+        sizing: Sizing::Geometry,
     })),
 });
 

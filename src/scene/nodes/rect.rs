@@ -9,8 +9,7 @@ use crate::catalog::ClassInfo;
 use crate::catalog::attribute::{attributes, number};
 use crate::display::Geometry;
 use crate::scene::Reader;
-use crate::scene::attributes::ANCHOR;
-use crate::scene::descriptor::{Descriptor, Ends, Pivot, describe, shape};
+use crate::scene::descriptor::{Behavior, Descriptor, Ends, Node, Pivot, Shape, Sizing, describe};
 use crate::value::Store;
 
 attributes! {
@@ -23,13 +22,23 @@ pub static RECT: ClassInfo = describe(&Descriptor {
     name: "Rect",
     doc: "A rectangle whose top left is `(x, y)`.",
     example: "Rect { width: 120, height: 80, cornerRadius: 12, fill: teal }",
-    attributes: &[&[WIDTH, HEIGHT, CORNER_RADIUS], &[ANCHOR]],
+    attributes: &[&[WIDTH, HEIGHT, CORNER_RADIUS]],
     validation: None,
-    behavior: shape(Pivot::Center, Ends::Closed, rect),
+    behavior: Behavior::Node(Node::Shape(Shape {
+        pivot: Pivot::Center,
+        ends: Ends::Closed,
+        geometry: rect,
+        pace: None,
+        sizing: Sizing::FlexibleFrame,
+    })),
 });
 
 fn rect(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Geometry> {
-    let size = Size::new(reader.size(node, WIDTH)?, reader.size(node, HEIGHT)?);
+    let [width, height] = reader.given_size(node);
+    let size = Size::new(
+        width.unwrap_or(reader.size(node, WIDTH)?),
+        height.unwrap_or(reader.size(node, HEIGHT)?),
+    );
     let rect = reader.anchored(node, size)?;
     Ok(Geometry::Rect(rect, reader.size(node, CORNER_RADIUS)?.min(size.min_side() / 2.0)))
 }

@@ -1,6 +1,6 @@
 //! The Stage, and its Camera.
 
-use kurbo::{Size, Vec2};
+use kurbo::{Rect, Size, Vec2};
 
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::limits;
@@ -20,8 +20,8 @@ use crate::value::{Store, Value};
 
 attributes! {
     pub TITLE = string("title", "The window's title.");
-    WIDTH = number("width", 960.0, "The width in pixels.").checked(Check::Number(|side| check_side("width", side)));
-    HEIGHT = number("height", 540.0, "The height in pixels.").checked(Check::Number(|side| check_side("height", side)));
+    pub WIDTH = number("width", 960.0, "The width in pixels.").checked(Check::Number(|side| check_side("width", side)));
+    pub HEIGHT = number("height", 540.0, "The height in pixels.").checked(Check::Number(|side| check_side("height", side)));
     pub FPS = number("fps", USUAL_FPS, "Frames a second, for export and for literals such as `12f`.")
         .access(Access::AssignOnly).role(Role::FrameRate).checked(Check::Number(check_fps));
     BACKGROUND = stored("background", BaseType::Paint.optional(), Initial::Color(Color::WHITE), "What is behind everything.");
@@ -30,7 +30,7 @@ attributes! {
     COLOR_SPACE = choice("colorSpace", &[Choice::Srgb, Choice::LinearRgb, Choice::Oklab, Choice::Oklch],
         "The space in which tweens blend colours.");
     VIEW = optional("camera", BaseType::Class(Class(&CAMERA)), "What `content` is seen through.");
-    pub OVERLAY = several("overlay", BaseType::Node, "Nodes drawn on top, without the camera.");
+    pub OVERLAY = several("overlay", BaseType::Node, "Nodes drawn on top, without the camera.").gliding();
 
     FOCUS_X = number("x", 480.0, "The x that it looks at; the stage's centre by default.")
         .role(Role::Derived(&Getter::UnlessGiven(|reader, _| Ok(Value::Number(usual_focus(reader)?.x)))));
@@ -45,7 +45,7 @@ pub const USUAL_FPS: f64 = 60.0;
 
 pub static STAGE: ClassInfo = describe(&Descriptor {
     name: "Stage",
-    doc: "The picture. A script has at most one.",
+    doc: "The picture. A script has one, named `stage`, which this fills in.",
     example: "Stage { width: 640, height: 360, content: Circle { x: 320, y: 180, radius: 50 } }",
     attributes: &[&[
         TITLE,
@@ -78,6 +78,7 @@ impl Reader<'_> {
         let size = size(self, stage)?;
         let background = self.paint(stage, BACKGROUND, size.to_rect())?;
         let mut items = self.items_in(stage, CONTENT)?;
+        self.add_film(&mut items)?;
         if let Some(camera) = self.object(stage, VIEW)? {
             let pose = view(self, &camera, size.to_vec2() / 2.0)?;
             items = vec![Item::posed(pose, Content::group(items))];
@@ -94,9 +95,9 @@ impl Reader<'_> {
     pub fn color_space(&mut self, version: u64) -> Fallible<Space> {
         // Stands in while a bound `colorSpace` is being worked out.
         self.scene.color_space.set(Some((version, Space::Srgb)));
-        let choice = self.scene.stage().map(|stage| self.choice(&stage, COLOR_SPACE)).transpose();
+        let choice = self.choice(&self.scene.stage_object(), COLOR_SPACE);
         self.scene.color_space.set(None);
-        let space = match choice?.flatten() {
+        let space = match choice? {
             Some(Choice::LinearRgb) => Space::LinearRgb,
             Some(Choice::Oklab) => Space::Oklab,
             Some(Choice::Oklch) => Space::Oklch,
@@ -116,6 +117,15 @@ fn size(reader: &mut Reader, stage: &Store) -> Fallible<Size> {
     Ok(Size::new(side(WIDTH)?, side(HEIGHT)?))
 }
 
+/// The Stage's box.
+pub fn frame(reader: &mut Reader) -> Fallible<Rect> {
+    let stage = reader.scene.stage_object();
+    for side in [WIDTH, HEIGHT].into_iter().filter(|side| !stage.has(side)) {
+        reader.scene.note_default_read(side);
+    }
+    Ok(size(reader, &stage)?.to_rect())
+}
+
 pub fn center_own_camera(reader: &mut Reader, stage: &Store) {
     if let Some(Value::Object(camera)) = stage.given(VIEW) {
         center_camera(reader, &camera);
@@ -124,7 +134,9 @@ pub fn center_own_camera(reader: &mut Reader, stage: &Store) {
 
 /// A camera that meets the Stage as either is made keeps that centre, also if the Stage is resized.
 pub fn center_camera(reader: &mut Reader, camera: &Store) {
-    let Some(Ok(size)) = reader.scene.stage().map(|stage| size(reader, &stage)) else { return };
+    let Some(Ok(size)) = reader.scene.declared_stage().map(|stage| size(reader, &stage)) else {
+        return;
+    };
     for (attr, middle) in [(FOCUS_X, size.width / 2.0), (FOCUS_Y, size.height / 2.0)] {
         if !camera.has(attr) {
             camera.put(attr, Value::Number(middle));

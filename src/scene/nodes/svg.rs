@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use kurbo::{BezPath, Rect, Vec2};
+use kurbo::{Affine, BezPath, Rect, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
@@ -13,9 +13,10 @@ use crate::catalog::attribute::{attributes, optional};
 use crate::catalog::{Attr, Attribute, BaseType, Class, ClassInfo};
 use crate::display::{Clip, Content, Effect, Geometry, Group, Item, Pose, Shape};
 use crate::motion::color::Color;
-use crate::scene::attributes::{ANCHOR, FROM_FILE, SRC};
+use crate::scene::attributes::{FROM_FILE, SRC};
 use crate::scene::descriptor::{
-    Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Validation, computed, describe,
+    self, Behavior, Descriptor, Extras, Getter, Leaf, Node, PiecePair, Pivot, Sizing, Validation,
+    computed, describe,
 };
 use crate::scene::outlines::cache;
 use crate::scene::svg::{self, Drawing};
@@ -42,13 +43,17 @@ pub static SVG: ClassInfo = describe(&Descriptor {
     name: "Svg",
     doc: "An SVG drawing whose top left is `(x, y)`.",
     example: "Svg { src: \"logo.svg\", width: 200 }",
-    attributes: &[&[SVG_PARTS], FROM_FILE, &[COLOR, ANCHOR]],
+    attributes: &[&[SVG_PARTS], FROM_FILE, &[COLOR]],
     validation: Some(Validation { reads: FROM_FILE, check }),
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
         frame: svg_box,
         content: svg,
-        extras: Extras::NONE,
+        extras: Extras {
+            sizing: Sizing::Frame,
+            changed_pieces: Some(changed_parts),
+            ..Extras::NONE
+        },
     })),
 });
 
@@ -62,7 +67,11 @@ pub static PART: ClassInfo = describe(&Descriptor {
         pivot: Pivot::Center,
         frame: part_box,
         content: lone_part,
-        extras: Extras { outline: Some(part_outline), inherited: Some(inherited), ..Extras::NONE },
+        extras: Extras {
+            outline: Some(part_outline),
+            piece: Some(descriptor::Piece { inherited, host }),
+            ..Extras::NONE
+        },
     })),
 });
 
@@ -169,6 +178,12 @@ impl Piece {
         self.shown.upgrade().unwrap_or_else(|| Shown::new(self.drawing.clone(), None))
     }
 
+    /// Those that a script has changed, from the inside out.
+    fn parts_around(&self, shown: &Shown) -> impl Iterator<Item = Rc<Store>> {
+        let parent = |figure: &usize| self.drawing.figures[*figure].parent;
+        std::iter::successors(parent(&self.figure), parent).filter_map(|it| shown.changed_part(it))
+    }
+
     fn shapes(&self) -> Vec<(&Pose, &Shape)> {
         let mut pending = vec![self.figure];
         let mut shapes = Vec::new();
@@ -211,7 +226,6 @@ fn svg_box(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Rect> {
 
 fn svg(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Content> {
     let shown = shown(reader, svg)?;
-    let frame = svg_box(reader, svg)?;
     let page = shown.drawing.size.to_rect();
     let root = shown.root();
     // Parts may fly in from outside the page, unless the file itself has things out there.
@@ -220,12 +234,46 @@ fn svg(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Content> {
         .is_some_and(|bounds| !page.inflate(0.5, 0.5).contains_rect(bounds));
     let clip = overflows.then_some(Clip::rect(page));
     let items = Styler::new(reader, &shown)?.figure(reader, root)?.into_iter().collect();
-    let scale = Vec2::new(frame.width() / page.width(), frame.height() / page.height());
     let page = Content::Group(Box::new(Group { items, clip, ..Group::default() }));
-    Ok(Content::group(vec![Item::posed(
-        Pose { scale, ..Pose::at(frame.origin().to_vec2()) },
-        page,
-    )]))
+    Ok(Content::group(vec![Item::posed(page_pose(reader, svg)?, page)]))
+}
+
+/// From the file's units to the node's.
+fn page_pose(reader: &mut Reader, svg: &Rc<Store>) -> Fallible<Pose> {
+    let page = shown(reader, svg)?.drawing.size;
+    let frame = svg_box(reader, svg)?;
+    let scale = Vec2::new(frame.width() / page.width, frame.height() / page.height);
+    Ok(Pose { scale, ..Pose::at(frame.origin().to_vec2()) })
+}
+
+fn host(reader: &mut Reader, part: &Rc<Store>) -> Fallible<Option<(Rc<Store>, Affine)>> {
+    let piece = Piece::of(part)?;
+    let shown = piece.shown();
+    let Some(svg) = shown.source.as_ref().and_then(|(svg, _)| svg.upgrade()) else {
+        return Ok(None);
+    };
+    let mut transform = Affine::IDENTITY;
+    for outer in piece.parts_around(&shown) {
+        transform = reader.pose(&outer)?.affine() * transform;
+    }
+    let transform = page_pose(reader, &svg)?.affine() * transform;
+    Ok(Some((svg, transform)))
+}
+
+fn changed_parts(
+    reader: &mut Reader,
+    svg: &Rc<Store>,
+    copy: &Rc<Store>,
+) -> Fallible<Vec<PiecePair>> {
+    if !svg.has(SRC) {
+        return Ok(Vec::new());
+    }
+    let theirs = shown(reader, copy)?;
+    let ours = shown(reader, svg)?;
+    let figures = 0..ours.drawing.figures.len().min(theirs.drawing.figures.len());
+    let pair =
+        |figure| Some((ours.changed_part(figure)?, theirs.part(figure, copy).object()?.clone()));
+    Ok(figures.filter_map(pair).collect())
 }
 
 /// Makes the items of figures, with a script's changes.
@@ -245,7 +293,7 @@ impl<'a> Styler<'a> {
         let Some(part) = self.shown.changed_part(index) else {
             return self.item(reader, index).map(Some);
         };
-        reader.item_with(&part, |reader| self.part(reader, index, &part))
+        reader.piece_item(&part, |reader| self.part(reader, index, &part))
     }
 
     fn part(&mut self, reader: &mut Reader, index: usize, part: &Rc<Store>) -> Fallible<Content> {
@@ -331,9 +379,7 @@ fn inner_parts(_: &mut Reader, part: &Rc<Store>) -> Fallible<Value> {
 fn inherited(reader: &mut Reader, part: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
     let piece = Piece::of(part)?;
     let shown = piece.shown();
-    let parent = |figure: &usize| piece.drawing.figures[*figure].parent;
-    let around = std::iter::successors(parent(&piece.figure), parent);
-    if let Some(outer) = around.filter_map(|it| shown.changed_part(it)).find(|it| it.has(attr)) {
+    if let Some(outer) = piece.parts_around(&shown).find(|it| it.has(attr)) {
         return reader.value(&outer, attr).map(Some);
     }
     let piece = Piece { drawing: shown.colored(reader)?, ..piece };

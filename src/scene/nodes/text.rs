@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kurbo::Rect;
+use kurbo::{Affine, Rect};
 
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::interpolation::unit;
@@ -17,7 +17,8 @@ use crate::geometry::outline::Outline;
 use crate::scene::Reader;
 use crate::scene::attributes::PAINT;
 use crate::scene::descriptor::{
-    Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Validation, computed, describe,
+    Behavior, Descriptor, Extras, Getter, Leaf, Node, Piece, PiecePair, Pivot, Validation,
+    computed, describe,
 };
 use crate::scene::outlines::cache;
 use crate::scene::text::file::damaged;
@@ -73,6 +74,7 @@ pub static TEXT: ClassInfo = describe(&Descriptor {
         extras: Extras {
             outline: Some(|reader, node| Ok(Geometry::Path(text_layout(reader, node)?.whole()))),
             has_baseline: true,
+            changed_pieces: Some(changed_glyphs),
             ..Extras::NONE
         },
     })),
@@ -88,7 +90,7 @@ pub static GLYPH: ClassInfo = describe(&Descriptor {
         pivot: Pivot::Center,
         frame: glyph_box,
         content: lone_glyph,
-        extras: Extras { inherited: Some(inherited), ..Extras::NONE },
+        extras: Extras { piece: Some(Piece { inherited, host }), ..Extras::NONE },
     })),
 });
 
@@ -182,7 +184,7 @@ fn text(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
     for (index, cluster) in layout.clusters[..shown].iter().enumerate() {
         let outline = cluster.outline();
         items.extend(match glyphs.get(index).filter(|glyph| !glyph.is_unclaimed()) {
-            Some(glyph) => reader.item_with(glyph, |reader| {
+            Some(glyph) => reader.piece_item(glyph, |reader| {
                 lettered(reader, outline, &[node, glyph], layout.bounds)
             })?,
             None => {
@@ -258,4 +260,21 @@ fn lone_glyph(reader: &mut Reader, glyph: &Rc<Store>) -> Fallible<Content> {
 
 fn inherited(reader: &mut Reader, glyph: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
     glyph.companion(0).map(|text| reader.value(&text, attr)).transpose()
+}
+
+fn host(_: &mut Reader, glyph: &Rc<Store>) -> Fallible<Option<(Rc<Store>, Affine)>> {
+    Ok(glyph.companion(0).map(|text| (text, Affine::IDENTITY)))
+}
+
+fn changed_glyphs(
+    reader: &mut Reader,
+    text: &Rc<Store>,
+    copy: &Rc<Store>,
+) -> Fallible<Vec<PiecePair>> {
+    let ours = text.companions();
+    if ours.iter().all(|glyph| glyph.is_unclaimed()) {
+        return Ok(Vec::new());
+    }
+    glyphs(reader, copy)?;
+    Ok(ours.into_iter().zip(copy.companions()).filter(|(own, _)| !own.is_unclaimed()).collect())
 }

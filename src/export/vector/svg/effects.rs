@@ -4,7 +4,7 @@ use kurbo::Vec2;
 
 use super::element::{Element, spaced};
 use super::{Writer, covering, shapes};
-use crate::display::Effect;
+use crate::display::{Adjustment, Effect};
 use crate::export::vector::film::Layer;
 use crate::export::vector::fit::Fitter;
 use crate::export::vector::paints;
@@ -37,6 +37,12 @@ impl Writer<'_> {
                 filter.add(own.markup.as_deref().unwrap_or_default());
                 filter
             }
+            Effect::Adjust(_) => {
+                let mut filter = covering(filter, region(&layer.body));
+                filter.set("color-interpolation-filters", "sRGB");
+                self.add_adjustment(&mut filter, effects, fitter);
+                filter
+            }
             Effect::Blur(_) | Effect::Shadow { .. } => {
                 let mut filter = covering(filter, region(&layer.body));
                 filter.set("color-interpolation-filters", "sRGB");
@@ -46,6 +52,46 @@ impl Writer<'_> {
         };
         group.add(content);
         group.set("filter", self.url(filter));
+    }
+
+    /// Each of its four steps is a primitive, unless that never changes anything.
+    fn add_adjustment(&self, filter: &mut Element, effects: &Series<Effect>, fitter: Fitter) {
+        /// A quarter of a step of a byte.
+        const TOLERANCE: f64 = 1e-3;
+        let adjustments = effects
+            .map(|effect| if let Effect::Adjust(it) = effect { *it } else { Adjustment::NONE });
+        let shows = |part: fn(&Adjustment) -> f64| {
+            adjustments.values().any(|it| part(it) != part(&Adjustment::NONE))
+        };
+        let key = |element: &mut Element, name, part: fn(&Adjustment) -> f64| {
+            element.key(
+                name,
+                &fitter.fit(&adjustments, TOLERANCE, |it| [part(it)]),
+                self.clock,
+                spaced,
+            );
+        };
+        let lines: [[fn(&Adjustment) -> f64; 2]; 2] =
+            [[|it| it.brightness, |_| 0.0], [|it| it.contrast, |it| 0.5 - 0.5 * it.contrast]];
+        for [slope, intercept] in lines.into_iter().filter(|[slope, _]| shows(*slope)) {
+            let mut transfer = Element::new("feComponentTransfer");
+            for channel in ["feFuncR", "feFuncG", "feFuncB"] {
+                let mut function = Element::new(channel).with("type", "linear");
+                key(&mut function, "slope", slope);
+                key(&mut function, "intercept", intercept);
+                transfer.add(function);
+            }
+            filter.add(transfer);
+        }
+        // A filter with no primitive would draw nothing, so this one is always there.
+        let mut saturate = Element::new("feColorMatrix").with("type", "saturate");
+        key(&mut saturate, "values", |it| it.saturation);
+        filter.add(saturate);
+        if shows(|it| it.hue) {
+            let mut turn = Element::new("feColorMatrix").with("type", "hueRotate");
+            key(&mut turn, "values", |it| it.hue);
+            filter.add(turn);
+        }
     }
 
     fn add_blur_or_shadow(
@@ -58,7 +104,7 @@ impl Writer<'_> {
         let parts = |effect: &Effect| match *effect {
             Effect::Blur(blur) => ([blur, 0.0, 0.0], Color::BLACK),
             Effect::Shadow { offset: Vec2 { x, y }, blur, color } => ([blur, x, y], color),
-            Effect::Filter(_) | Effect::Tiles(_) => ([0.0; 3], Color::BLACK),
+            Effect::Adjust(_) | Effect::Filter(_) | Effect::Tiles(_) => ([0.0; 3], Color::BLACK),
         };
         let length = |element: &mut Element, name, index: usize| {
             let curve = fitter.fit(effects, precision.length(), |effect| [parts(effect).0[index]]);

@@ -1,0 +1,158 @@
+//! `clone()`: a copy of a node and its children, with their present values.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Interpreter;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::catalog::{Access, Attr, BaseType, Class, ClassKind, Role};
+use crate::scene::attributes::{BACKDROP, BESIDE, CONTENT, MASK, SHOWN};
+use crate::scene::is_extended;
+use crate::value::{Glide, Place, Store, Value, check_nesting};
+
+struct Copying {
+    /// The serials of the node and of those that it holds. Any other node stays a reference.
+    inside: FxHashSet<u64>,
+    /// By the serial of each original.
+    copies: FxHashMap<u64, Value>,
+    span: Span,
+    depth: usize,
+}
+
+impl Interpreter {
+    pub(super) fn clone_node(&mut self, node: &Rc<Store>, span: Span) -> Fallible<Value> {
+        if let Some(class) = node.class().filter(|class| class.is_piece) {
+            let error = Diagnostic::error(format!(
+                "a {class} is a piece of another node, and cannot be cloned alone"
+            ));
+            return Err(error.help("clone the Text or the Svg that it is from"));
+        }
+        let inside = self.descendants(node)?;
+        let mut copying = Copying { inside, copies: FxHashMap::default(), span, depth: 0 };
+        let copy = self.copy_of(&Value::Object(node.clone()), &mut copying)?;
+        // A node that lies beside another of the same copy lies beside that one's copy.
+        for copy in copying.copies.values().filter_map(Value::object).filter(|it| it.has(BESIDE)) {
+            if let Some(Value::Object(other)) = copy.given(BESIDE)
+                && let Some(twin) = copying.copies.get(&other.serial)
+            {
+                Place::attribute(copy.clone(), BESIDE).put(twin.clone());
+            }
+        }
+        copy.object().filter(|it| it.has(SHOWN)).inspect(|it| it.put(SHOWN, Value::Number(1.0)));
+        Ok(copy)
+    }
+
+    fn descendants(&mut self, node: &Rc<Store>) -> Fallible<FxHashSet<u64>> {
+        let mut found = FxHashSet::default();
+        let mut pending = vec![node.clone()];
+        while let Some(node) = pending.pop() {
+            if found.insert(node.serial) {
+                for attr in [CONTENT, MASK, BACKDROP].into_iter().filter(|attr| node.has(attr)) {
+                    let things = Glide::as_read(node.get(attr, self)?).things(self)?;
+                    pending.extend(things.iter().filter_map(Value::object).cloned());
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn copy_of(&mut self, value: &Value, copying: &mut Copying) -> Fallible<Value> {
+        let Some(store) = value.store() else { return Ok(value.clone()) };
+        if let Some(copy) = copying.copies.get(&store.serial) {
+            return Ok(copy.clone());
+        }
+        check_nesting(copying.depth / 2)?;
+        self.spend(store.len() + 4)?;
+        copying.depth += 1;
+        let copy = limits::with_stack(|| match (value, store.class()) {
+            (_, Some(class)) if is_copied(class, store, copying) => {
+                self.copy_of_object(store, class, copying)
+            }
+            (Value::Object(_), _) => Ok(value.clone()),
+            _ => {
+                let parts = store.values(self)?;
+                let parts = parts
+                    .iter()
+                    .map(|part| self.copy_of(part, copying))
+                    .collect::<Fallible<_>>()?;
+                Ok(match value {
+                    Value::Record(_) => Value::Record(Store::record(store.keys(), parts)),
+                    _ => Value::sequence(parts),
+                })
+            }
+        })?;
+        copying.depth -= 1;
+        Ok(copy)
+    }
+
+    fn copy_of_object(
+        &mut self,
+        original: &Rc<Store>,
+        class: Class,
+        copying: &mut Copying,
+    ) -> Fallible<Value> {
+        // What refers back to it while it is being copied goes on referring to the original.
+        copying.copies.insert(original.serial, Value::Object(original.clone()));
+        if class.kind == ClassKind::Clip {
+            let shapes = original.slots.borrow().clone();
+            copying.inside.extend(shapes.iter().filter_map(|shape| Some(shape.object()?.serial)));
+        }
+        let fields = self.copied_fields(original, class, copying)?;
+        let copy = match class.script {
+            Some(_) => self.instantiate(class, copying.span, fields)?,
+            None => Store::object(class, copying.span, fields),
+        };
+        let span = copying.span;
+        self.with_scene(|scene| scene.prepare(&copy, &|_| span))?;
+        for (piece, twin) in self.with_scene(|scene| scene.changed_pieces(original, &copy))? {
+            for (attr, value) in
+                self.copied_fields(&piece, piece.class().unwrap_or(class), copying)?
+            {
+                Place::attribute(twin.clone(), attr).put(value);
+            }
+        }
+        copying.copies.insert(original.serial, Value::Object(copy.clone()));
+        Ok(Value::Object(copy))
+    }
+
+    fn copied_fields(
+        &mut self,
+        original: &Rc<Store>,
+        class: Class,
+        copying: &mut Copying,
+    ) -> Fallible<Vec<(Attr, Value)>> {
+        let variables = class.stored_members().filter(|member| member.access == Access::Full);
+        let stored = (0..u8::MAX).filter_map(|index| class.attribute_at(index.into()));
+        let stored = stored.filter(|attr| original.has(attr) || is_extended(attr));
+        let mut fields = Vec::new();
+        for attr in variables.chain(stored) {
+            let content = Place::attribute(original.clone(), attr).content();
+            if matches!(content, Value::Unset) {
+                continue;
+            }
+            let value = self.attribute(original, attr)?;
+            // Its class's body makes these again, for the copy's own members.
+            let is_remade =
+                matches!(content, Value::Bound(_) | Value::Function(_)) || value.store().is_some();
+            if is_remade
+                && !matches!(attr.role, Role::Member(_))
+                && original.class_defaults() & attr.bit() != 0
+            {
+                continue;
+            }
+            let is_reference = attr.of.base == BaseType::NodeOrStage;
+            fields.push((attr, if is_reference { value } else { self.copy_of(&value, copying)? }));
+        }
+        Ok(fields)
+    }
+}
+
+fn is_copied(class: Class, object: &Store, copying: &Copying) -> bool {
+    match class.kind {
+        ClassKind::Gradient | ClassKind::Effect | ClassKind::Clip => true,
+        _ => !class.is_piece && copying.inside.contains(&object.serial),
+    }
+}

@@ -1,0 +1,102 @@
+//! `show`, `hide` and `scene`.
+
+use std::rc::Rc;
+
+use super::Interpreter;
+use super::collect::Mode;
+use super::evaluate::Evaluated;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::source::Span;
+use crate::base::time::Time;
+use crate::catalog::BaseType;
+use crate::compile::code::{Expr, Scene};
+use crate::scene::attributes::SHOWN;
+use crate::timeline::{Body, Deferred, Item, Key, Plan, objects};
+use crate::value::{Context, Place, Store, Value};
+
+impl Interpreter {
+    /// `is_fresh` says that nothing else refers to `node`.
+    pub(super) fn show(&mut self, node: &Rc<Store>, is_fresh: bool, span: Span) -> Fallible<()> {
+        let scene = self.scene.clone();
+        scene.raise_curtain(span);
+        let places = scene
+            .without_early_reads(|| self.with_scene(|it| it.place_to_show(node, is_fresh, span)))?;
+        self.note_change();
+        let entrance = Deferred::Entrance {
+            node: None,
+            from: Value::Number(0.0),
+            usual: Some(Value::Number(1.0)),
+        };
+        let entrance = entrance.into_value();
+        places.into_iter().try_for_each(|place| self.add_sight_key(place, entrance.clone(), span))
+    }
+
+    pub(super) fn hide(&mut self, node: &Rc<Store>, span: Span) -> Fallible<()> {
+        self.add_sight_key(Place::attribute(node.clone(), SHOWN), Value::Number(0.0), span)
+    }
+
+    fn add_sight_key(&mut self, place: Place, value: Value, span: Span) -> Fallible<()> {
+        self.spend(10)?;
+        place.store.claim();
+        self.note_keyed(&place, span);
+        self.collect_sight_key(discrete(place, value, span))
+    }
+
+    pub(super) fn scene_statement(&mut self, scene: &Scene, span: Span) -> Evaluated<()> {
+        let start = self.start_of_scene(span)? + self.playback.clock_time();
+        self.define(&scene.label, None, Value::Time(start))?;
+        self.scene.raise_curtain(span);
+        let (last, next) = self.scene.film.open_scene(scene.name.clone(), start, span);
+        self.note_change();
+        let collected = self.collecting(Mode::Sequence, |this| this.evaluate_expr(&scene.body));
+        self.scene.film.close_scene();
+        let action = Rc::new(Plan::once(collected?.0.into_body()?, span));
+
+        let sight = |group: &Rc<Store>, shown: f64| {
+            Item::Key(discrete(Place::attribute(group.clone(), SHOWN), Value::Number(shown), span))
+        };
+        let mut body = Body::default();
+        body.add(Time::ZERO, Item::Mark(Some(scene.name.clone())))?;
+        body.add(Time::ZERO, sight(&next, 1.0))?;
+        if let Some(transition) = &scene.transition {
+            let plan = self.transition(transition, [&last, &next])?;
+            body.add(Time::ZERO, Item::Include(plan))?;
+        }
+        body.add(body.cycle, sight(&last, 0.0))?;
+        body.add(Time::ZERO, Item::Include(action))?;
+        self.collect(Value::Object(objects::timeline(Rc::new(body), span)), span)?;
+        Ok(())
+    }
+
+    fn transition(&mut self, written: &Expr, groups: [&Rc<Store>; 2]) -> Evaluated<Rc<Plan>> {
+        let span = written.span;
+        let function = self.evaluate_expr(written)?;
+        if !function.is(BaseType::Function) {
+            let error = Diagnostic::error(format!(
+                "a transition must be a function, not {}",
+                function.described()
+            ));
+            let help = "name it without calling it; for other arguments, write `(a, b) -> crossFade(a, b, 2s)`";
+            return Err(error.at(span).help(help).into());
+        }
+        let groups = groups.map(|group| Value::Object(group.clone()));
+        self.scene.film.set_between_scenes(true);
+        let collected = self.collecting(Mode::Sequence, |this| {
+            let given = this.call_exactly(&function, &groups, span)?;
+            this.collect(given, span)
+        });
+        self.scene.film.set_between_scenes(false);
+        let (collector, other) = collected.at(span)?;
+        let plan = Plan::once(collector.into_body()?, span);
+        let problem = match other {
+            Value::Null if plan.total.is_never() => "a transition must end".into(),
+            Value::Null => return Ok(Rc::new(plan)),
+            other => format!("a transition must give a Timeline, not {}", other.described()),
+        };
+        Err(Diagnostic::error(problem).at(span).into())
+    }
+}
+
+fn discrete(place: Place, value: Value, span: Span) -> Rc<Key> {
+    Rc::new(Key { place, value, curve: Value::Null, span, readings: None })
+}

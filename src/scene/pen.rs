@@ -1,0 +1,115 @@
+//! What `drawOn` does to shapes: a pen goes along their outlines, and then they are filled.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Reader;
+use super::attributes::{INK, PEN};
+use crate::base::diagnostic::Fallible;
+use crate::base::interpolation::{mix, unit};
+use crate::base::limits;
+use crate::catalog::Class;
+use crate::display::{Content, Paint, Shape, Stroke};
+use crate::motion::color::Color;
+use crate::value::Store;
+
+/// Of the outline of a shape that has no stroke.
+const BORROWED_WIDTH: f64 = 1.5;
+
+/// How far it has come, each from 0 to 1.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Pen {
+    outlines: f64,
+    fills: f64,
+}
+
+impl Pen {
+    pub const DONE: Pen = Pen { outlines: 1.0, fills: 1.0 };
+
+    /// `style` is for an outline that is drawn in the fill's paint.
+    pub fn draw(self, shape: &mut Shape, style: &Stroke) {
+        if let (None, Some(paint)) = (&shape.stroke, &shape.fill)
+            && self.fills < 1.0
+        {
+            let mut borrowed = Stroke { paint: paint.clone(), ..style.clone() };
+            borrowed.style.width = BORROWED_WIDTH * (1.0 - self.fills);
+            shape.stroke = Some(Box::new(borrowed));
+        }
+        if let Some(Stroke { trim, .. }) = shape.stroke.as_deref_mut() {
+            trim.1 = mix(trim.0, trim.1, self.outlines);
+        }
+        let faded = |color: Color| color.with_alpha(color.alpha() * self.fills as f32);
+        match &mut shape.fill {
+            fill if self.fills == 0.0 => *fill = None,
+            Some(Paint::Color(color)) => *color = faded(*color),
+            Some(Paint::Gradient(gradient)) => Arc::make_mut(gradient)
+                .stops
+                .iter_mut()
+                .for_each(|(_, color)| *color = faded(*color)),
+            None => {}
+        }
+        shape.is_solid_to_clicks &= self.fills > 0.0;
+    }
+
+    pub fn draw_all(self, content: &mut Content, style: &Stroke) {
+        match content {
+            Content::Shape(shape) => self.draw(shape, style),
+            Content::Group(group) => {
+                for item in &mut group.items {
+                    limits::with_stack(|| self.draw_all(&mut item.content, style));
+                }
+            }
+            Content::Image(_) => {
+                let mut image = crate::display::Item::piece(std::mem::replace(
+                    content,
+                    Content::group(Vec::new()),
+                ));
+                image.opacity = self.fills as f32;
+                *content = Content::group(vec![image]);
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Has `node`'s own `drawOn` count for all that `work` draws, on top of that of the nodes around it.
+    pub(super) fn with_pen_of<T>(
+        &mut self,
+        node: &Store,
+        work: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let outer = self.pen;
+        let outlines = outer.outlines * unit(self.number(node, PEN)?);
+        let fills = outer.fills * unit(self.number(node, INK)?);
+        self.pen = Pen { outlines, fills };
+        let result = work(self);
+        self.pen = outer;
+        result
+    }
+
+    /// Has the pen draw what `work` gives, which does not know of it.
+    #[inline]
+    pub(super) fn penned(
+        &mut self,
+        node: &Rc<Store>,
+        work: impl FnOnce(&mut Self) -> Fallible<Content>,
+    ) -> Fallible<Content> {
+        if self.pen == Pen::DONE {
+            return work(self);
+        }
+        let pen = std::mem::replace(&mut self.pen, Pen::DONE);
+        let content = work(self);
+        self.pen = pen;
+        let mut content = content?;
+        pen.draw_all(&mut content, &self.borrowed_style(node)?);
+        Ok(content)
+    }
+
+    pub(super) fn borrowed_style(&mut self, node: &Store) -> Fallible<Stroke> {
+        let mut style = Stroke::new(Paint::Color(Color::BLACK));
+        if node.class().is_some_and(Class::is_shape) {
+            self.restyle_stroke(&mut style, node)?;
+        }
+        Ok(style)
+    }
+}

@@ -1,0 +1,164 @@
+//! What an eased bind remembers of its expression, and the value that follows from that.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use kurbo::Point;
+
+use super::{Bind, Context, Value, check_nesting, time_overflow};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::time::Time;
+use crate::motion::color::Color;
+
+/// The curve and the length of each step.
+#[derive(Clone)]
+pub struct Pace {
+    pub curve: Value,
+    pub length: Time,
+}
+
+/// Each look that saw a change, oldest first.
+pub type Looks = VecDeque<(Time, Fallible<Value>)>;
+
+pub struct Trail {
+    /// The expression that it trails.
+    pub goal: Bind,
+    pub pace: Fallible<Pace>,
+    /// False if another bind made it, and so makes it again whenever it is read.
+    pub has_history: bool,
+    pub looks: RefCell<Looks>,
+    /// While a seek leaves looks out, its value is right only from this time on.
+    pub right_from: Cell<Time>,
+}
+
+impl Trail {
+    pub fn length(&self) -> Time {
+        self.pace.as_ref().map_or(Time::ZERO, |pace| pace.length)
+    }
+
+    /// Whether `seen` is what the last look saw. `None` before the first.
+    pub fn has_seen(&self, seen: &Fallible<Value>) -> Option<bool> {
+        Some(match (&self.looks.borrow().back()?.1, seen) {
+            (Ok(last), Ok(seen)) => is_unchanged(last, seen),
+            (last, seen) => last.is_err() && seen.is_err(),
+        })
+    }
+
+    /// `seen` is a [`Trail::snapshot`].
+    pub fn note(&self, time: Time, seen: Fallible<Value>) {
+        let is_new = self.has_seen(&seen) != Some(true);
+        let mut looks = self.looks.borrow_mut();
+        looks.extend(is_new.then_some((time, seen)));
+        while looks.get(1).is_some_and(|(changed, _)| *changed + self.length() <= time) {
+            looks.pop_front();
+        }
+    }
+
+    /// When its last step is over.
+    pub fn settles_at(&self) -> Time {
+        let looks = self.looks.borrow();
+        looks.back().filter(|_| looks.len() > 1).map_or(Time::ZERO, |last| last.0 + self.length())
+    }
+
+    /// `value` as it is now, if it is of a type that can be eased.
+    pub fn snapshot(value: Value, depth: usize, context: &mut dyn Context) -> Fallible<Value> {
+        check_nesting(depth)?;
+        match value {
+            Value::Number(_) | Value::Time(_) | Value::Point(_) | Value::Color(_) => Ok(value),
+            Value::Sequence(items) => {
+                let items = items.values(context)?.into_iter();
+                let items = items.map(|item| Trail::snapshot(item, depth + 1, context));
+                items.collect::<Fallible<_>>().map(Value::sequence)
+            }
+            _ => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
+                .help("an eased bind takes Numbers, Times, Points, Colors, and sequences of them")),
+        }
+    }
+
+    /// `None` until it has had a look.
+    pub fn value_at(&self, now: Time, context: &mut dyn Context) -> Fallible<Option<Value>> {
+        let Pace { curve, length } = self.pace.clone()?;
+        if curve.interpolates_itself() {
+            let error = Diagnostic::error("an eased bind adds its steps up, so it needs a curve");
+            return Err(error.help("give it an easing, or `p -> …` with one parameter"));
+        }
+        let looks = self.looks.borrow();
+        let settled = looks.partition_point(|(time, _)| *time + length <= now);
+        let mut steps = Vec::new();
+        for (time, seen) in looks.iter().skip(settled.saturating_sub(1)) {
+            // A look at this very instant has had no time to count, unless it is the first.
+            let progress = match steps.is_empty() {
+                true => 1.0,
+                false if *time >= now => break,
+                false => curve.eased((now - *time).ratio(length), self.goal.span, context)?,
+            };
+            steps.push((seen.clone()?, progress));
+        }
+        (!steps.is_empty()).then(|| sum_of_steps(&steps, context)).transpose()
+    }
+}
+
+fn is_unchanged(last: &Value, seen: &Value) -> bool {
+    match (last, seen) {
+        (Value::Sequence(last), Value::Sequence(seen)) => {
+            last.len() == seen.len()
+                && (0..last.len()).all(|at| is_unchanged(&last.slot(at), &seen.slot(at)))
+        }
+        (Value::Color(last), Value::Color(seen)) => last == seen,
+        _ => last.is_same(seen),
+    }
+}
+
+/// The first value, plus each change times its progress. There is at least one step.
+fn sum_of_steps(steps: &[(Value, f64)], context: &mut dyn Context) -> Fallible<Value> {
+    let first = &steps[0].0;
+    let unlike = |(value, _): &&(Value, f64)| {
+        value.value_type() != first.value_type()
+            || value.store().map(|items| items.len()) != first.store().map(|items| items.len())
+    };
+    if let Some((other, _)) = steps.iter().find(unlike) {
+        let message = match first.store().zip(other.store()) {
+            Some((a, b)) => {
+                format!("cannot ease from a sequence of {} to one of {}", a.len(), b.len())
+            }
+            None => format!("cannot ease from {} to {}", first.described(), other.described()),
+        };
+        return Err(
+            Diagnostic::error(message).help("all its values must be of one type and length")
+        );
+    }
+    let change = |part: fn(&Value) -> f64| -> f64 {
+        steps.windows(2).map(|pair| (part(&pair[1].0) - part(&pair[0].0)) * pair[1].1).sum()
+    };
+    match first {
+        Value::Number(start) => {
+            Value::Number(start + change(|it| it.number().unwrap_or_default())).unless_nan()
+        }
+        Value::Point(start) => {
+            let x = change(|it| it.point().unwrap_or_default().x);
+            let y = change(|it| it.point().unwrap_or_default().y);
+            Value::Point(Point::new(start.x + x, start.y + y)).unless_nan()
+        }
+        Value::Time(start) => {
+            let flicks = change(|it| if let Value::Time(time) = it { time.0 as f64 } else { 0.0 });
+            let sum = Time::from_flicks(flicks).and_then(|change| start.checked_add(change));
+            sum.map(Value::Time).ok_or_else(time_overflow)
+        }
+        Value::Sequence(items) => {
+            let item = |at| {
+                let slot = |it: &Value| it.store().map(|items| items.slot(at)).unwrap_or_default();
+                let steps: Vec<_> =
+                    steps.iter().map(|(value, progress)| (slot(value), *progress)).collect();
+                sum_of_steps(&steps, context)
+            };
+            (0..items.len()).map(item).collect::<Fallible<_>>().map(Value::sequence)
+        }
+        _ => {
+            let color =
+                |it: &Value| if let Value::Color(color) = it { *color } else { Color::TRANSPARENT };
+            let steps: Vec<_> =
+                steps.iter().map(|(value, progress)| (color(value), *progress)).collect();
+            Ok(Value::Color(Color::sum_of_steps(&steps, context.color_space()?)))
+        }
+    }
+}
