@@ -32,7 +32,7 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 11] = [
+    let sections: [(&str, Section); 12] = [
         ("draw", draw),
         ("window", window),
         ("scripts", scripts),
@@ -43,6 +43,7 @@ fn main() {
         ("images", images),
         ("reload", reload),
         ("growth", growth),
+        ("films", films),
         ("sizes", sizes),
     ];
     // `cargo test --all-targets` runs this too, without `--bench`.
@@ -292,6 +293,67 @@ fn reload(folder: &Folder) {
         });
         println!("| {} | {time:.0} |", example.file_stem().unwrap().display());
     }
+}
+
+/// Over two seconds from `start`, and so small that the pixels hardly count.
+fn seconds_a_frame(script: &str, start: f64, frames: u32) -> f64 {
+    let mut animation = anim::Animation::from_source(script).unwrap();
+    let mut draw = |frame: u32| {
+        let time = start + 2.0 * f64::from(frame) / f64::from(frames);
+        animation.seek(common::seconds(time)).and_then(|()| animation.frame(0.1)).unwrap();
+    };
+    draw(0);
+    let began = Instant::now();
+    (1..=frames).for_each(draw);
+    began.elapsed().as_secs_f64() / f64::from(frames)
+}
+
+fn films(_: &Folder) {
+    println!(
+        "| µs a frame, for each | among 10 | among 1,000 | among 10,000 |\n| --- | --- | --- | --- |"
+    );
+    let relations = [
+        ("beside", "beside: item, side: BOTTOM"),
+        ("bounds", "x: bind item.bounds.x"),
+        ("stageBounds", "x: bind item.stageBounds.x"),
+        ("parent", "x: bind item.parent.x"),
+    ];
+    for (name, relation) in relations {
+        let costs = [10, 1000, 10_000].map(|count| {
+            let scripts = ["", relation].map(|relation| {
+                format!(
+                    "def row = show(Row {{ content: for (i in [1..{count}]) Rect {{ width: 2, height: 9 }} }})
+                    for (item in row.content) show(Circle {{ radius: 1, {relation} }})
+                    row => {{ x: 9, gap: 1 }} dur 2s"
+                )
+            });
+            let [extra] = medians(7, || {
+                let [plain, related] = scripts.each_ref().map(|it| seconds_a_frame(it, 0.0, 200_000 / count));
+                [related - plain]
+            });
+            format!("{:.2}", extra * 1e6 / f64::from(count))
+        });
+        println!("| `{name}` | {} |", costs.join(" | "));
+    }
+    let films = [1, 100].map(|count| {
+        let scene = |index| {
+            format!(
+                "scene s{index} {{
+                    def words = for (i in [1..100]) Text {{ text: '{index} {{i}}' }}
+                    def grid = show(Grid {{ columns: 10, content: words, beside: stage, side: CENTER }})
+                    show(Text {{ text: 'Title', beside: grid }})
+                    grid.gap => 20 dur 3s
+                }}\n"
+            )
+        };
+        ((100 - count..100).map(scene).collect::<String>(), f64::from(3 * (count - 1)))
+    });
+    let [one, hundred] =
+        medians(7, || films.each_ref().map(|(film, last)| seconds_a_frame(film, *last, 600) * 1e3));
+    println!(
+        "\nA frame of one scene takes {one:.3} ms, and as the last of 100 scenes {hundred:.3} ms ({:.2}×).",
+        hundred / one
+    );
 }
 
 fn growth(folder: &Folder) {

@@ -105,8 +105,23 @@ fn poker_deals_holds_draws_and_pays() {
 fn bubble_sort_ends_in_order() {
     let mut sort = Options::new().seed(3).open(project("examples/bubble-sort.anim")).unwrap();
     sort.seek(sort.duration().unwrap().unwrap()).unwrap();
-    let shown = sort.value(
-        "bars.sortBy(function(bar) { bar.x }).map(function(bar) { bar.content[1].text }).join()",
-    );
+    let shown = sort.value("bars.sortBy(bar -> bar.bounds.x).map(bar -> bar.value).join()");
     assert_eq!(shown.unwrap(), Value::String("12345678910".into()));
+}
+
+#[test]
+fn an_interrupted_spring_keeps_its_speed_and_settles() {
+    for (example, click, value, rest) in [
+        ("toggle", "620,270", "switches[1].knob.x", -15.0),
+        ("like", "480,270", "like.amount", 1.0),
+    ] {
+        let events = format!("10,click,{click}, 10.1,click,{click},");
+        let question = format!("--at 10.09,10.1,10.11,20 {value}");
+        let rows = played(&format!("examples/{example}.anim"), &events, &question);
+        let values: Vec<f64> =
+            rows.split([' ', ',']).skip(1).step_by(2).map(|it| it.parse().unwrap()).collect();
+        let (before, after) = (values[1] - values[0], values[2] - values[1]);
+        assert!((0.8..1.2).contains(&(after / before)), "{example}: {rows}");
+        assert_eq!(values[3], rest, "{example}");
+    }
 }

@@ -102,18 +102,23 @@ impl Writer<'_> {
                 let start = self.words.len();
                 self.write(&options[choice], within);
                 // "Bodies reach as far as they can", so what was meant to follow one would be read as part of it.
-                if within == "atom" && ["if", "for", "bind"].contains(&&*self.words[start]) {
+                let written = &self.words[start..];
+                let has_a_body = |it: &[String]| {
+                    ["if", "for", "bind"].contains(&&*it[0]) || it.contains(&"->".into())
+                };
+                if within == "atom" && has_a_body(written) {
                     self.words.insert(start, "(".into());
                     self.words.push(")".into());
                 }
             }
             Rule::Repeated(inner, most) => {
-                let odds =
-                    if ["statements", "fields", "action", "atom", "variable"].contains(&within) {
-                        2
-                    } else {
-                        9
-                    };
+                let odds = if ["statements", "members", "fields", "action", "atom", "variable"]
+                    .contains(&within)
+                {
+                    2
+                } else {
+                    9
+                };
                 for _ in 0..*most {
                     if is_full || self.below(odds) > 0 {
                         break;
@@ -126,7 +131,10 @@ impl Writer<'_> {
 
     fn token(&mut self, name: &str) {
         let samples: &[&str] = match name {
-            "name" => &["ball", "x", "Circle", "größe", "_1", "step", "as", "into"],
+            "name" => &[
+                "ball", "x", "Circle", "größe", "_1", "step", "as", "into", "scene", "class",
+                "this",
+            ],
             "word" => &["x", "fill", "at", "for", "dur"],
             // The `;` keeps the next line from continuing this one.
             "line break" => &[";\n", "; // note\n\n\n", ";\r\n/* note */"],
@@ -135,6 +143,7 @@ impl Writer<'_> {
             "color" => &["#f80", "#ff880080"],
             "plain string" => &["\"a\"", r"'\u{e9} \{'"],
             "string" => &["\"a\"", "\"x is {x:,.2} {'{y}'}\""],
+            "raw string" => &[r"`\frac{1}{2}`", "`\n    a\n      b\n`"],
             _ => panic!("`{name}` is not defined"),
         };
         let sample = samples[self.below(samples.len())];
@@ -203,11 +212,19 @@ fn the_textmate_grammar_colours_a_script() {
         return;
     }
     let script = "/* a */ var ball = Circle { at: #f80, y: 1_0.5 } // b\nball.for => max(\"c\\n{x:.2}\") tween EASEIN dur 1m30s";
-    let mut node = std::process::Command::new("node");
-    let scopes =
-        common::finish(node.arg(project("tests/javascript/scopes.js")), script).succeeded().stdout;
     let expected = "/* a */ comment|var storage|ball variable|= keyword|Circle support|at variable|#f80 constant|y variable|1_0.5 constant\
         |// b comment|for variable|=> keyword|max entity|\"c string|\\n constant|{ punctuation|x meta|:.2 constant|} punctuation|\" string\
         |tween keyword|EASEIN constant|dur keyword|1m30s constant";
-    assert_eq!(scopes.lines().collect::<Vec<_>>().join("|"), expected);
+    assert_eq!(scopes_of(script), expected);
+    // The new words are keywords only where they declare something.
+    let script = "class Pin extends Group { this }\nscene one { scene = x -> `\\f{\n}` }";
+    let expected = "class storage|Pin entity|extends storage|Group support|this variable|scene storage|one entity\
+        |= keyword|-> keyword|`\\f{ string|}` string";
+    assert_eq!(scopes_of(script), expected);
+}
+
+fn scopes_of(script: &str) -> String {
+    let mut node = std::process::Command::new("node");
+    let scopes = common::finish(node.arg(project("tests/javascript/scopes.js")), script);
+    scopes.succeeded().stdout.lines().collect::<Vec<_>>().join("|")
 }

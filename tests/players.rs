@@ -75,18 +75,12 @@ fn play(folder: &Folder, jobs: &[Value]) {
 fn without_what_was_warned_of(script: &str, warnings: &str) -> String {
     let mut script = script.to_owned();
     if warnings.contains("Lottie has no shadows") || warnings.contains("Lottie has no blur") {
-        let harmless = |rest: &str| {
-            let (Some((class, _)), Some((_, after))) = (rest.split_once('{'), rest.split_once('}'))
-            else {
-                panic!("an effect that is not written out");
-            };
-            format!(
-                "effect:{class}{{ {} }}{after}",
-                if class.contains("Blur") { "radius: 0" } else { "color: transparent" }
-            )
-        };
-        let mut parts = script.split("effect:");
-        script = parts.next().unwrap().to_owned() + &parts.map(harmless).collect::<String>();
+        let unseen = "color: transparent";
+        for (class, field) in [("Blur {", "radius: 0"), ("DropShadow {", unseen), ("Glow {", unseen)] {
+            let harmless = |rest: &str| format!("{class}{field}{}", &rest[rest.find('}').unwrap()..]);
+            let mut parts = script.split(class);
+            script = parts.next().unwrap().to_owned() + &parts.map(harmless).collect::<String>();
+        }
     }
     if warnings.contains("Lottie has no blend modes") {
         script = script.replace("blendMode: ", "blendMode: if (true) NORMAL else ");

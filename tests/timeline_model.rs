@@ -2,7 +2,7 @@
 
 mod common;
 
-use anim::{Animation, Frame};
+use anim::{Animation, Frame, Value};
 use common::{property, seconds};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -30,34 +30,43 @@ enum Entry {
 struct Key {
     target: usize,
     value: f64,
-    is_relative: bool,
+    aim: Aim,
     /// The power of the progress; `None` is discrete.
     curve: Option<i32>,
 }
 
-fn timelines() -> impl Strategy<Value = Timeline> {
+#[derive(Clone, Copy, Debug)]
+enum Aim {
+    To,
+    By,
+    /// The value plus [`DRIFT`] for each second on the clock.
+    Follow,
+}
+
+const DRIFT: f64 = 8.0;
+const STILL: &[Aim] = &[Aim::To, Aim::By];
+const ANY_AIM: &[Aim] = &[Aim::To, Aim::By, Aim::Follow];
+const ANY_COUNT: &[f64] = &[1.0, 1.0, 1.0, 2.0, 3.0, 1.5, 0.5];
+
+fn timelines(aims: &'static [Aim], counts: &'static [f64]) -> impl Strategy<Value = Timeline> {
     let key = (
         0..TARGETS.len(),
         -50..50_i32,
-        any::<bool>(),
+        select(aims),
         select(&[None, Some(1), Some(1), Some(2)][..]),
     );
-    let key = key.prop_map(|(target, value, is_relative, curve)| {
-        Entry::Key(Key { target, value: value.into(), is_relative, curve })
+    let key = key.prop_map(|(target, value, aim, curve)| {
+        Entry::Key(Key { target, value: value.into(), aim, curve })
     });
     let leaf = prop_oneof![3 => key, 1 => any::<u16>().prop_map(Entry::Trigger)];
-    let timeline = |entry: BoxedStrategy<Entry>| {
+    let timeline = move |entry: BoxedStrategy<Entry>| {
         let entries = vec(((0..5).prop_map(|step| f64::from(step) / 2.0), entry), 1..5);
-        (
-            entries,
-            select(&[1.0, 1.0, 1.0, 2.0, 3.0, 1.5, 0.5][..]),
-            any::<bool>(),
-            select(&[1.0, 1.0, 2.0, 0.5][..]),
-        )
-            .prop_map(|(entries, count, auto_reverse, rate)| {
+        (entries, select(counts), any::<bool>(), select(&[1.0, 1.0, 2.0, 0.5][..])).prop_map(
+            |(entries, count, auto_reverse, rate)| {
                 let once = Timeline { entries, count: 1.0, auto_reverse, rate };
                 Timeline { count: if once.cycle() > 0.0 { count } else { 1.0 }, ..once }
-            })
+            },
+        )
     };
     timeline(
         leaf.prop_recursive(2, 24, 4, move |inner| timeline(inner).prop_map(Entry::Include))
@@ -69,13 +78,14 @@ impl Timeline {
     fn source(&self) -> String {
         let frame = |(time, entry): &(f64, Entry)| {
             let body = match entry {
-                Entry::Key(Key { target, value, is_relative, curve }) => {
+                Entry::Key(Key { target, value, aim, curve }) => {
                     let tween = ["", "tween LINEAR", "tween QUAD_IN"][curve.unwrap_or(0) as usize];
-                    format!(
-                        "{} => {}({value}) {tween}",
-                        TARGETS[*target].0,
-                        if *is_relative { "by" } else { "" }
-                    )
+                    let value = match aim {
+                        Aim::To => format!("{value}"),
+                        Aim::By => format!("by({value})"),
+                        Aim::Follow => format!("follow({value} + {DRIFT} * now.seconds)"),
+                    };
+                    format!("{} => {value} {tween}", TARGETS[*target].0)
                 }
                 Entry::Trigger(id) => format!("trigger {{ println({id}, now.seconds, a, b) }}"),
                 Entry::Include(inner) => format!("include {}", inner.source()),
@@ -208,7 +218,20 @@ impl Timeline {
     fn value(&self, target: usize, time: f64) -> f64 {
         let stretches = self.stretches(target, 0.0, self.rate, &mut 0);
         let local = within_cycle(time, self.total(), self.cycle() / self.rate, self.auto_reverse);
-        shown(&stretches, |_| true, local, TARGETS[target].1)
+        shown(&stretches, |_| true, Moment { local, clock: time }, TARGETS[target].1)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Moment {
+    local: f64,
+    clock: f64,
+}
+
+impl Moment {
+    /// In a timeline that plays once, which is the only kind that the model lets follow.
+    fn at(time: f64) -> Moment {
+        Moment { local: time, clock: time }
     }
 }
 
@@ -236,22 +259,30 @@ impl Stretch {
         (self.begin, self.begin < self.end, self.listed)
     }
 
-    fn value(&self, all: &[Stretch], time: f64, start_value: f64) -> f64 {
-        let before = || shown(all, |other| other.rank() < self.rank(), self.begin, start_value);
+    fn value(&self, all: &[Stretch], moment: Moment, start_value: f64) -> f64 {
+        let time = moment.local;
+        let before =
+            || shown(all, |other| other.rank() < self.rank(), Moment::at(self.begin), start_value);
         match &self.kind {
             Kind::Loop { inner, start, period, auto_reverse } => shown(
                 inner,
                 |_| true,
-                within_cycle(time - start, self.end - start, *period, *auto_reverse),
+                Moment::at(within_cycle(time - start, self.end - start, *period, *auto_reverse)),
                 before(),
             ),
             Kind::Key(key, arrives) => {
                 let previous = all
                     .iter()
                     .find(|other| Some(other.listed) == self.previous && self.begin < *arrives);
-                let from = previous
-                    .map_or_else(before, |previous| previous.value(all, previous.end, start_value));
-                let to = key.value + if key.is_relative { from } else { 0.0 };
+                let from = previous.map_or_else(before, |previous| {
+                    previous.value(all, Moment::at(previous.end), start_value)
+                });
+                let to = key.value
+                    + match key.aim {
+                        Aim::To => 0.0,
+                        Aim::By => from,
+                        Aim::Follow => DRIFT * moment.clock,
+                    };
                 let progress = if time.min(self.end) >= *arrives {
                     1.0
                 } else {
@@ -264,12 +295,18 @@ impl Stretch {
 }
 
 /// Rule 5: of those that cover the time, the one that began last; else the one that ended last.
-fn shown(all: &[Stretch], counts: impl Fn(&Stretch) -> bool, time: f64, start_value: f64) -> f64 {
+fn shown(
+    all: &[Stretch],
+    counts: impl Fn(&Stretch) -> bool,
+    moment: Moment,
+    start_value: f64,
+) -> f64 {
+    let time = moment.local;
     let begun = || all.iter().filter(|one| counts(one) && one.begin <= time);
     let covering = latest(begun().filter(|one| time < one.end || time == one.begin), Stretch::rank);
     covering
         .or_else(|| latest(begun(), |one| (one.end, one.rank())))
-        .map_or(start_value, |one| one.value(all, time, start_value))
+        .map_or(start_value, |one| one.value(all, moment, start_value))
 }
 
 fn latest<'a, K: PartialOrd>(
@@ -311,7 +348,8 @@ fn values(animation: &mut Animation) -> [f64; 2] {
 
 #[test]
 fn the_ir_agrees_with_the_model() {
-    property(600, timelines(), |timeline| {
+    let timelines = prop_oneof![timelines(STILL, ANY_COUNT), timelines(ANY_AIM, &[1.0])];
+    property(900, timelines, |timeline| {
         let script = timeline.script("");
         let mut animation = Animation::from_source(&script).unwrap();
         let step = (timeline.total() / 64.0).max(0.125).log2().floor().exp2();
@@ -340,7 +378,7 @@ fn the_ir_agrees_with_the_model() {
 fn backward_play_mirrors_forward_play() {
     property(
         200,
-        timelines().prop_filter("it must last", |timeline| timeline.total() > 0.0),
+        timelines(STILL, ANY_COUNT).prop_filter("it must last", |timeline| timeline.total() > 0.0),
         |timeline| {
             let total = timeline.total();
             let turn = timeline.total() + 1.0;
@@ -375,18 +413,61 @@ fn backward_play_mirrors_forward_play() {
     );
 }
 
+/// What an eased bind with `QUAD_IN` shows of `source`, which it looks at four times a second.
+fn trailed(source: &dyn Fn(f64) -> f64, length: f64, time: f64) -> f64 {
+    let looks = (0..).map(|frame| f64::from(frame) / 4.0).take_while(|look| *look <= time);
+    let seen: Vec<(f64, f64)> = looks.map(|look| (look, source(look))).collect();
+    let step = |pair: &[(f64, f64)]| {
+        (pair[1].1 - pair[0].1) * ((time - pair[1].0) / length).min(1.0).powi(2)
+    };
+    seen[0].1 + seen.windows(2).map(step).sum::<f64>()
+}
+
+#[test]
+fn an_eased_bind_is_the_sum_of_its_steps_wherever_the_clock_comes_from() {
+    let timelines = prop_oneof![timelines(STILL, ANY_COUNT), timelines(ANY_AIM, &[1.0])];
+    let lengths = || select(&[0.125, 0.5, 0.625, 2.0][..]);
+    property(
+        150,
+        (timelines, lengths(), lengths(), vec(0..160, 1..6)),
+        |(timeline, inner, outer, sixteenths)| {
+            let script = timeline.script(&format!(
+                "Stage {{ fps: 4 }}
+                var twice = bind once + b tween QUAD_IN dur {outer}s
+                var once = bind a tween QUAD_IN dur {inner}s"
+            ));
+            let once = |time| trailed(&|look| timeline.value(0, look), inner, time);
+            let twice = |time| trailed(&|look| once(look) + timeline.value(1, look), outer, time);
+            let mut animation = Animation::from_source(&script).unwrap();
+            for time in sixteenths.into_iter().map(|count| f64::from(count) / 16.0) {
+                animation.seek(seconds(time)).unwrap();
+                for (name, expected) in [("once", once(time)), ("twice", twice(time))] {
+                    let found = animation.value(name).unwrap().as_number().unwrap();
+                    assert!(
+                        (found - expected).abs() < 1e-6,
+                        "{name} at {time}s is {found}, not {expected}:\n{script}"
+                    );
+                }
+            }
+        },
+    );
+}
+
 /// Shows the targets through all that is cached from frame to frame: outlines, texts, slots and binds.
 const STAGE: &str = "
     def star = Star { radius: bind 12 + a / 5, rotate: bind b, fill: bind hsl(3 * a, 1, 0.5) }
     def label = Text { text: bind '{b:.0}', size: 14, stroke: red, trimEnd: bind 0.5 + a / 100 }
+    def eased = bind a - b tween SPRING(0.4) dur 700ms
+    def chaser = Rect { width: 6, height: 6, beside: star, side: BOTTOM, x: bind eased / 4 dur 300ms }
     Stage { width: 96, height: 64, content: [
-        Row { x: 4, y: 4, content: [label, star] }
+        Row { x: 4, y: 4, content: [label, star] }, chaser
         Circle { position: bind star.bounds.center, radius: bind 2 + sizeof label.glyphs, opacity: 0.5 }
         Group { y: 50, content: bind for (i in [0..abs(a) % 4]) Rect { x: 20 * i + b / 9, width: 9, height: 9 } }
     ] }";
 
-fn seen(animation: &mut Animation) -> ([f64; 2], Frame) {
-    (values(animation), animation.frame(1.0).unwrap())
+fn seen(animation: &mut Animation) -> ([f64; 2], [Value; 2], Frame) {
+    let eased = ["eased", "chaser.x"].map(|name| animation.value(name).unwrap());
+    (values(animation), eased, animation.frame(1.0).unwrap())
 }
 
 #[test]
@@ -401,12 +482,13 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
         "t.rate = 1.7",
         "t.playTo(1.3s)",
         "a = 5",
+        "b => follow(a * 2) dur 0.4s",
         "b => by(9) dur 0.7s",
     ];
     let controls = vec((0..6000, select(controls.to_vec())), 0..5);
     property(
         100,
-        (timelines(), controls, vec(1..900, 1..30), 1..8000),
+        (timelines(ANY_AIM, ANY_COUNT), controls, vec(1..900, 1..30), 1..8000),
         |(timeline, controls, stalls, end)| {
             let triggers: String = controls
                 .iter()

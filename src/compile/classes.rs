@@ -13,7 +13,7 @@ use crate::base::{limits, suggestions};
 use crate::catalog::script_class::{
     self, ClassDraft, ClassReference, MemberDraft, MemberKind, TypeDraft,
 };
-use crate::catalog::{BaseType, Cardinality, Class, Role};
+use crate::catalog::{Access, BaseType, Cardinality, Class, Role, Type};
 use crate::syntax::ast::{self, NodeId, Syntax};
 use crate::syntax::doc_above;
 
@@ -168,7 +168,7 @@ impl Compiler<'_> {
         }
         let own = self.class_binding(name).map(|(class, _)| BaseType::Class(class));
         let base = own.or_else(|| self.program.catalog.base_type(name))?;
-        Some(TypeDraft::Known(crate::catalog::Type { base, cardinality }))
+        Some(TypeDraft::Known(Type { base, cardinality }))
     }
 
     /// A class of the script's that `Name` or `lib.Name` stands for, and where it is declared.
@@ -264,7 +264,7 @@ impl Compiler<'_> {
         {
             let message = format!("{} has `{word}` already", with_article(base.name));
             let help = match inherited.access {
-                crate::catalog::Access::Full => {
+                Access::Full => {
                     format!("to give it another default, write `{word}: …`")
                 }
                 _ => "only a function may be overridden, and only by a function".into(),

@@ -95,15 +95,17 @@ impl Interpreter {
         }
     }
 
+    pub(super) fn is_standard(&self, span: Span) -> bool {
+        self.program.catalog.is_module(&self.program.sources.borrow().get(span.file).name)
+    }
+
     /// What can be told only once `main` has started.
     pub(super) fn warn_after_start(&mut self, mut lints: Lints) {
         self.warn_of_unscheduled(std::mem::take(&mut lints.handed));
         let mut late: Vec<_> = lints.inserted.iter().collect();
         late.sort_by_key(|(span, _)| **span);
         for (&span, insertion) in late {
-            let is_own =
-                !self.program.catalog.is_module(&self.program.sources.borrow().get(span.file).name);
-            if is_own && self.shows_too_early(insertion, &lints) {
+            if !self.is_standard(span) && self.shows_too_early(insertion, &lints) {
                 self.warn(
                     Diagnostic::warning("this `insert` happens at set-up, so the node shows before its turn")
                         .at(span)

@@ -250,6 +250,10 @@ impl Interpreter {
     }
 
     fn warn_of(&mut self, reading: &Reading) {
+        // The entrances read a node's own look on purpose.
+        if self.is_standard(reading.span) {
+            return;
+        }
         let text = self.program.sources.borrow().text(reading.span).to_owned();
         let warning = Diagnostic::warning(format!("`{text}` is read at set-up, before any key has changed it"))
             .at(reading.span)

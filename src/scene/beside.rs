@@ -103,11 +103,11 @@ impl Reader<'_> {
         let error = links.fold(error, |error, (at, link)| {
             error.related(
                 link.span(),
-                format!("node {} waits for node {}", at + 1, (at + 1) % chain.len() + 1),
+                format!("({}) needs the place of ({})", at + 1, (at + 1) % chain.len() + 1),
             )
         });
         error
-            .label("node 1 waits for node 2")
+            .label("(1) needs the place of (2)")
             .help("place one of them by `x` and `y`, or `beside: stage`")
     }
 }

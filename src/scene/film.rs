@@ -10,12 +10,12 @@ use super::attributes::{CONTENT, SHOWN};
 use super::nodes::group::GROUP;
 use super::parents::Root;
 use super::tree::Forest;
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::Class;
 use crate::display::Item;
-use crate::value::{Place, Store, Value, cycles};
+use crate::value::{Place, Store, Value, check_item_count, cycles};
 
 #[derive(Default)]
 pub struct Film {
@@ -27,8 +27,8 @@ pub struct Film {
     open: RefCell<Option<Rc<Layer>>>,
     /// Those that are in sight, the open one first, with the version that this is good for.
     in_sight: RefCell<Option<(u64, Rc<[Rc<Layer>]>)>>,
-    /// What `show` has added since code last ran to its end.
-    newcomers: RefCell<Vec<(Rc<Layer>, Rc<Store>)>>,
+    /// What `show` has added since code last ran to its end, by its serial.
+    newcomers: RefCell<FxHashMap<u64, (Rc<Layer>, Rc<Store>)>>,
     /// By the serial of a node: a container that a key has been made to give it to since then.
     promised: RefCell<FxHashMap<u64, Weak<Store>>>,
     has_guests: Cell<bool>,
@@ -121,11 +121,9 @@ impl Layer {
 
     fn add(&self, node: &Rc<Store>) -> Fallible<()> {
         let list = self.list().ok_or_else(|| {
-            crate::base::diagnostic::Diagnostic::error(
-                "cannot show a node in a scene whose `content` is bound or animated",
-            )
+            Diagnostic::error("cannot show a node in a scene whose `content` is bound or animated")
         })?;
-        crate::value::check_item_count(list.len() + 1)?;
+        check_item_count(list.len() + 1)?;
         cycles::suspect(&list);
         list.slots.borrow_mut().push(Value::Object(node.clone()));
         self.forest.note_appended(&list, &self.group);
@@ -172,7 +170,7 @@ impl Reader<'_> {
             }
             None if !is_guest && (is_fresh || self.parent_of(node)?.is_none()) => {
                 layer.add(node)?;
-                film.newcomers.borrow_mut().push((layer.clone(), node.clone()));
+                film.newcomers.borrow_mut().insert(node.serial, (layer.clone(), node.clone()));
                 if !node.has(SHOWN) {
                     node.put(SHOWN, Value::Number(0.0));
                 }
@@ -181,6 +179,21 @@ impl Reader<'_> {
         }
         let here = layer.guests.borrow().get(&node.serial).map(|flag| Place::slot(flag.clone(), 0));
         Ok([Place::attribute(node.clone(), SHOWN)].into_iter().chain(here).collect())
+    }
+
+    /// The container that a node has been put in since `show` found it free.
+    pub(super) fn adopter_of(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
+        let layer = self.scene.film.newcomers.borrow().get(&node.serial)?.0.clone();
+        self.any_holder_of(node).filter(|holder| self.is_seen_with(holder, &layer))
+    }
+
+    fn is_seen_with(&mut self, node: &Rc<Store>, layer: &Rc<Layer>) -> bool {
+        self.root_of(node).is_some_and(|root| match root {
+            Root::Layer(home) => {
+                Rc::ptr_eq(&home, layer) || (home.scene.is_none() && layer.scene.is_none())
+            }
+            Root::Stage => true,
+        })
     }
 
     /// Leaves to its container each node that `show` found free, and that was put in one afterwards.
@@ -192,16 +205,11 @@ impl Reader<'_> {
         }
         let promised = film.promised.take();
         let mut moved: FxHashMap<u64, (Rc<Layer>, FxHashSet<u64>)> = FxHashMap::default();
-        for (layer, node) in film.newcomers.take() {
+        for (layer, node) in film.newcomers.take().into_values() {
             let holder =
                 self.any_holder_of(&node).or_else(|| promised.get(&node.serial)?.upgrade());
             let is_held = matches!(self.root_of(&node), Some(Root::Stage))
-                || holder.and_then(|holder| self.root_of(&holder)).is_some_and(|root| match root {
-                    Root::Layer(home) => {
-                        Rc::ptr_eq(&home, &layer) || (home.scene.is_none() && layer.scene.is_none())
-                    }
-                    Root::Stage => true,
-                });
+                || holder.is_some_and(|holder| self.is_seen_with(&holder, &layer));
             if is_held {
                 moved
                     .entry(layer.group.serial)

@@ -106,20 +106,23 @@ impl Reader<'_> {
         {
             return None;
         }
-        match self.parent_on_stage(node) {
-            Some((parent, _)) => Some(parent).filter(|parent| is_layout(parent)),
+        match self.settled_parent(node) {
+            Some(parent) => Some(parent).filter(|parent| is_layout(parent)),
             None => self.holder_among(layouts, node),
         }
     }
 
     /// For a node that is on the Stage, its parent there. For any other, the first that holds it.
     pub(super) fn container_of(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
-        match self.parent_on_stage(node) {
-            Some((parent, _)) => Some(parent),
-            None => self
-                .holder_among(&self.scene.parents.layouts, node)
-                .or_else(|| self.any_holder_of(node)),
-        }
+        self.settled_parent(node)
+            .or_else(|| self.holder_among(&self.scene.parents.layouts, node))
+            .or_else(|| self.any_holder_of(node))
+    }
+
+    /// Its parent on the Stage, as it will be when the code that is running has ended.
+    fn settled_parent(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
+        let (parent, _) = self.parent_on_stage(node)?;
+        Some(self.adopter_of(node).unwrap_or(parent))
     }
 
     pub(super) fn root_of(&mut self, node: &Rc<Store>) -> Option<Root> {

@@ -9,7 +9,7 @@ use crate::base::diagnostic::Fallible;
 use crate::base::interpolation::{mix, unit};
 use crate::base::limits;
 use crate::catalog::Class;
-use crate::display::{Content, Paint, Shape, Stroke};
+use crate::display::{Content, Item, Paint, Shape, Stroke};
 use crate::motion::color::Color;
 use crate::value::Store;
 
@@ -60,10 +60,7 @@ impl Pen {
                 }
             }
             Content::Image(_) => {
-                let mut image = crate::display::Item::piece(std::mem::replace(
-                    content,
-                    Content::group(Vec::new()),
-                ));
+                let mut image = Item::piece(std::mem::replace(content, Content::group(Vec::new())));
                 image.opacity = self.fills as f32;
                 *content = Content::group(vec![image]);
             }

@@ -47,10 +47,13 @@ impl Dice {
             BaseType::Function => &["function() { 1 }"],
             BaseType::Pointer => &["&[0][0]"],
             BaseType::Interpolator => &["QUAD_IN"],
-            BaseType::Node | BaseType::Shape | BaseType::Outline => {
+            BaseType::Node | BaseType::NodeOrStage | BaseType::Shape | BaseType::Outline => {
                 &["Circle { radius: 40 }", "Rect { width: 70, height: 30 }"]
             }
             BaseType::Effect => &["Blur {}", "DropShadow {}"],
+            BaseType::Effects => {
+                &["Blur {}", "DropShadow {}", "[ColorAdjust { hue: 90 }, Glow {}]"]
+            }
             BaseType::KeyFrame => &["KeyFrame { time: 1s }"],
             BaseType::Class(class) => return format!("{class} {{}}"),
             BaseType::Choice(among) => return self.pick(among).to_string(),
@@ -83,6 +86,7 @@ pub fn scene_with(class: Class) -> String {
         ClassKind::TweenedValue => {
             (MOVING, "300 tween LINEAR; trigger { shown.x => it dur 1s }".into())
         }
+        ClassKind::Plain => unreachable!("only scripts declare such classes"),
         ClassKind::Time => (MOVING, "{ hours: 0, minutes: 0, seconds: 0, millis: 0 }".into()),
     };
     let stage = match class.kind {

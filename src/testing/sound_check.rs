@@ -9,6 +9,7 @@ use super::samples::{Dice, case_count};
 use crate::base::diagnostic::{Failure, Severity};
 use crate::base::source::Source;
 use crate::base::time::Time;
+use crate::catalog::signature::Passing;
 use crate::catalog::{Attr, Receiver};
 use crate::ide::{check, report};
 use crate::interpreter::Settings;
@@ -76,11 +77,14 @@ impl Writer {
     fn expression(&mut self, depth: u32) -> String {
         let (class, attr) = self.attribute();
         let builtin = self.dice.pick(&CATALOG.signatures);
+        // A run never evaluates the argument of a `follow` that no key is given.
+        let is_late =
+            builtin.parameters.iter().any(|it| matches!(it.passing, Passing::Late | Passing::Live));
         let form = match self.dice.below(6) {
             _ if depth == 0 => self.dice.pick(&["@", "~", "$(true)"]).into(),
             0 => format!("{class} {{ {attr}: # }}"),
             1 => format!("{}.{attr}", self.dice.pick(&["@", &format!("{class} {{}}")])),
-            2 => {
+            2 if !is_late => {
                 let owner = if builtin.receiver == Receiver::None { "" } else { "(#)." };
                 format!("{owner}{}({})", builtin.name, vec!["#"; builtin.arity().0].join(", "))
             }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
@@ -28,7 +29,6 @@ use crate::runtime::Session;
 use crate::syntax;
 use crate::syntax::token::Kind;
 use crate::value::{Place, Store, Value};
-use std::rc::Rc;
 
 pub struct Editor(rustyline::Editor<Helper, FileHistory>);
 

@@ -13,7 +13,9 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::memory::Meter;
 use crate::base::source::Span;
-use crate::display::{Content, Effect, Geometry, GradientForm, Item, Paint, Pose, Shape, Spread};
+use crate::display::{
+    Adjustment, Content, Effect, Geometry, GradientForm, Item, Paint, Pose, Shape, Spread,
+};
 use crate::export::Format;
 use crate::scene::{Origin, Origins};
 
@@ -262,7 +264,7 @@ fn shows(effect: &Effect) -> bool {
     match effect {
         Effect::Blur(radius) => *radius > 0.0,
         Effect::Shadow { color, .. } => color.alpha() > 0.0,
-        Effect::Adjust(adjustment) => *adjustment != crate::display::Adjustment::NONE,
+        Effect::Adjust(adjustment) => *adjustment != Adjustment::NONE,
         Effect::Filter(_) | Effect::Tiles(_) => true,
     }
 }

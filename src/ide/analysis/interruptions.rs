@@ -61,7 +61,17 @@ impl Analysis {
             Syntax::Member(_, name) => self.text(name) == "start",
             _ => true,
         };
-        variable.value.map(|value| declaration.node.with(value)).filter(|_| is_restarted)
+        let is_interrupted = is_restarted && !self.is_asked_first(node);
+        variable.value.map(|value| declaration.node.with(value)).filter(|_| is_interrupted)
+    }
+
+    /// Whether an `if` around this use of a Timeline looks at it, as `if (not it.running)` does.
+    fn is_asked_first(&self, timeline: Node) -> bool {
+        self.around(timeline).any(|outer| {
+            let Syntax::If(branches, _) = self.syntax(outer) else { return false };
+            let mut names = branches.iter().flat_map(|(test, _)| self.within(outer.with(*test)));
+            names.any(|it| self.declared_at(it) == self.declared_at(timeline))
+        })
     }
 
     fn is_tween_from(&self, node: Node) -> bool {

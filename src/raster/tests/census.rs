@@ -95,6 +95,7 @@ impl Census {
         self.count("blur", matches!(effect, Some(Effect::Blur(_))));
         self.count("shadow", matches!(effect, Some(Effect::Shadow { .. })));
         self.count("filter", matches!(effect, Some(Effect::Filter(_))));
+        self.count("adjustment", matches!(effect, Some(Effect::Adjust(_))));
         self.count("pattern", matches!(effect, Some(Effect::Tiles(_))));
         self.count("isolation", *is_isolated);
         self.count("non-zero clip", clip.as_ref().is_some_and(|clip| !clip.even_odd));

@@ -7,7 +7,7 @@ use kurbo::{Affine, BezPath, Cap, Join, Point, Rect, Size, Vec2};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::display::{
-    Bitmap, BlendMode, Clip, Content, Effect, EncodedImage, Filter, Geometry, Gradient,
+    Adjustment, Bitmap, BlendMode, Clip, Content, Effect, EncodedImage, Filter, Geometry, Gradient,
     GradientForm, Group, Image, Item, Mask, Paint, Picture, PixelSource, Pixels, Pose, Sampling,
     Shape, Spread, Stroke, Tiles,
 };
@@ -206,7 +206,7 @@ impl Generator {
     fn effect(&mut self) -> Effect {
         let widest = self.one_of(&[3.0, 3.0, 10.0, 50.0]);
         let blur = self.upto(widest);
-        match self.upto(8.0) as u32 {
+        match self.upto(9.0) as u32 {
             0 | 1 => Effect::Blur(blur),
             2 => {
                 let region = filtra::types::Rect::new(-30.0, -30.0, 60.0, 60.0);
@@ -219,6 +219,12 @@ impl Generator {
                 let size = Size::new(1.0 + self.upto(30.0), 1.0 + self.upto(30.0));
                 Effect::Tiles(Tiles { size, area: self.rect() })
             }
+            4 => Effect::Adjust(Adjustment {
+                brightness: self.upto(1.0),
+                contrast: self.upto(1.0),
+                saturation: self.upto(1.0),
+                hue: self.upto(360.0),
+            }),
             _ => Effect::Shadow { offset: self.offset(6.0), blur, color: self.color() },
         }
     }
