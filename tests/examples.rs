@@ -112,11 +112,11 @@ fn bubble_sort_ends_in_order() {
 #[test]
 fn an_interrupted_spring_keeps_its_speed_and_settles() {
     for (example, click, value, rest) in [
-        ("toggle", "620,270", "switches[1].knob.x", -15.0),
+        ("toggle", "690,270", "switches[1].knob.x", -15.0),
         ("like", "480,270", "like.amount", 1.0),
     ] {
         let events = format!("10,click,{click}, 10.1,click,{click},");
-        let question = format!("--at 10.09,10.1,10.11,20 {value}");
+        let question = format!("--at 10.099,10.1,10.101,20 {value}");
         let rows = played(&format!("examples/{example}.anim"), &events, &question);
         let values: Vec<f64> =
             rows.split([' ', ',']).skip(1).step_by(2).map(|it| it.parse().unwrap()).collect();

@@ -102,23 +102,24 @@ impl Writer<'_> {
                 let start = self.words.len();
                 self.write(&options[choice], within);
                 // "Bodies reach as far as they can", so what was meant to follow one would be read as part of it.
-                let written = &self.words[start..];
-                let has_a_body = |it: &[String]| {
-                    ["if", "for", "bind"].contains(&&*it[0]) || it.contains(&"->".into())
-                };
-                if within == "atom" && has_a_body(written) {
+                let opens_a_body = |word: &&str| ["if", "for", "bind", "->"].contains(word);
+                let looks_like_a_block = matches!(&self.words[start.max(1) - 1..], [before, first, ..] if first == "{" && [")", "else", "->"].contains(&&**before));
+                if within == "atom"
+                    && (looks_like_a_block || words_in(&options[choice]).iter().any(opens_a_body))
+                {
                     self.words.insert(start, "(".into());
                     self.words.push(")".into());
                 }
             }
             Rule::Repeated(inner, most) => {
-                let odds = if ["statements", "members", "fields", "action", "atom", "variable"]
-                    .contains(&within)
-                {
-                    2
-                } else {
-                    9
-                };
+                let odds =
+                    if ["script", "statements", "members", "fields", "action", "atom", "variable"]
+                        .contains(&within)
+                    {
+                        2
+                    } else {
+                        9
+                    };
                 for _ in 0..*most {
                     if is_full || self.below(odds) > 0 {
                         break;

@@ -88,14 +88,14 @@ impl Layout {
             size: Size { width, height },
             padding: Rect { left: across, right: across, top: down, bottom: down },
             gap: length(f32::from(self.gap)),
-            align_items: Some(align),
+            align_items: align,
             ..Style::default()
         };
         if let Kind::Grid(count) = self.kind {
             return Style {
                 display: Display::Grid,
                 grid_template_columns: std::vec![auto(); count.into()],
-                justify_items: Some(align),
+                justify_items: align,
                 ..shared
             };
         }
@@ -112,7 +112,7 @@ impl Layout {
                 FlexDirection::Column
             },
             flex_wrap: if self.wraps { FlexWrap::Wrap } else { FlexWrap::NoWrap },
-            justify_content: Some(justify[self.justify]),
+            justify_content: justify[self.justify],
             ..shared
         }
     }
@@ -129,9 +129,10 @@ impl Layout {
         };
         let children: Vec<NodeId> = self.children.iter().map(leaf).collect();
         let root = tree.new_with_children(self.style(), &children).unwrap();
-        tree.compute_layout_with_measure(root, Size::MAX_CONTENT, |known, _, _, size, _| {
+        tree.compute_layout_with_measure(root, Size::MAX_CONTENT, |inputs, _, size, style| {
             let [width, height] = size.copied().unwrap_or_default().map(f32::from);
-            known.unwrap_or(Size { width, height })
+            let measure = |known: Size<Option<f32>>, _| known.unwrap_or(Size { width, height });
+            taffy::compute_leaf_layout(inputs, style, |_, _| 0.0, measure)
         })
         .unwrap();
         let all = [root].into_iter().chain(children).map(|node| tree.layout(node).unwrap());

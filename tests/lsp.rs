@@ -370,6 +370,25 @@ fn completion_knows_what_belongs_where() {
             "other",
         ),
         ("// ra|", "", "radius random"),
+        (
+            "class Pin extends Circle { var name = ''; def dot = 1 }\nPin { | }",
+            "name radius beside",
+            "dot",
+        ),
+        (
+            "class Pin extends Circle { function hop() {} }\nshow(Pin {}).|",
+            "hop radius point clone",
+            "width",
+        ),
+        (
+            "class Pin extends Circle { var name = ''; function f() { this.| } }",
+            "name radius",
+            "width",
+        ),
+        ("class Pin { var name = ''; function f() { | } }", "name Pin this", "radius"),
+        ("import \"std/effects\"\nslideIn(Circle {}, |)", "offset: length:", "node: entering"),
+        ("scene one { var own = 1 }\nscene two { var mine = 2; | }", "mine one stage", "own"),
+        ("[1].map(item -> |)", "item", "radius"),
     ];
     for (text, wanted, unwanted) in cases {
         let labels = editor.labels(text);
@@ -465,6 +484,40 @@ fn a_rename_reaches_every_file_and_changes_no_meaning() {
         editor.ask("references", "for (|i in [1]) i + indexof i").as_array().unwrap().len(),
         3
     );
+}
+
+#[test]
+fn a_class_is_known_as_a_built_in_is() {
+    let mut editor = Editor::new();
+    let class = "/// On a map.\nclass Pin extends Circle {\n    /// What it says.\n    var name = ''\n    function hop(far = 1) { name }\n}\n";
+    let with = |rest: &str| format!("{class}{rest}");
+    for (rest, said) in [("Pi|n {}", "On a map."), ("Pin { na|me: 'a' }", "What it says.")] {
+        assert!(editor.ask("hover", &with(rest)).to_string().contains(said), "{rest}");
+    }
+    let renames = [
+        (
+            "var pin = Pin { name: 'a' }\npin => { name: 'b' }\npin.na|me",
+            "3:8-12 4:28-32 6:16-20 7:9-13 8:4-8",
+        ),
+        ("Pin {}.hop(fa|r: 2)", "4:17-20 6:11-14"),
+        ("var pin: Pin = Pi|n {}", "1:6-9 6:9-12 6:15-18"),
+    ];
+    for (rest, places) in renames {
+        let renamed =
+            editor.ask_with("rename", &with(rest), json!({ "newName": "Other" })).unwrap();
+        let mut edits =
+            list(&renamed["changes"][editor.uri("scene.anim")], |edit| place(&edit["range"]));
+        edits.sort_by_key(|edit| (edit[..1].to_owned(), edit.len(), edit.clone()));
+        assert_eq!(edits.join(" "), places);
+    }
+    let unsure = with("function f(thing) { thing.name }\nPin {}.na|me");
+    assert!(editor.ask_with("rename", &unsure, json!({ "newName": "other" })).is_err());
+    let name = |symbol: &Value| symbol["name"].as_str().unwrap().to_owned();
+    let symbols =
+        list(&editor.ask("documentSymbol", &with("scene one { var dot = 1 }")), |symbol| {
+            format!("{}{:?}", name(symbol), list(&symbol["children"], name))
+        });
+    assert_eq!(symbols, [r#"Pin["name", "hop"]"#, r#"one["dot"]"#]);
 }
 
 #[test]

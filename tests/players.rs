@@ -76,8 +76,11 @@ fn without_what_was_warned_of(script: &str, warnings: &str) -> String {
     let mut script = script.to_owned();
     if warnings.contains("Lottie has no shadows") || warnings.contains("Lottie has no blur") {
         let unseen = "color: transparent";
-        for (class, field) in [("Blur {", "radius: 0"), ("DropShadow {", unseen), ("Glow {", unseen)] {
-            let harmless = |rest: &str| format!("{class}{field}{}", &rest[rest.find('}').unwrap()..]);
+        for (class, field) in
+            [("Blur {", "radius: 0"), ("DropShadow {", unseen), ("Glow {", unseen)]
+        {
+            let harmless =
+                |rest: &str| format!("{class}{field}{}", &rest[rest.find('}').unwrap()..]);
             let mut parts = script.split(class);
             script = parts.next().unwrap().to_owned() + &parts.map(harmless).collect::<String>();
         }
