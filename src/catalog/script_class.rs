@@ -65,6 +65,7 @@ impl ScriptClass {
 }
 
 /// The classes of one file, in the same order.
+#[expect(clippy::mutable_key_type, reason = "a Class is hashed by its address")]
 pub fn described(drafts: Vec<ClassDraft>) -> Vec<Class> {
     type Known = FxHashMap<&'static [ClassDraft], Vec<Class>>;
     static KNOWN: Mutex<Option<Known>> = Mutex::new(None);

@@ -26,15 +26,20 @@ pub struct Film {
     /// The scene whose body is running.
     open: RefCell<Option<Rc<Layer>>>,
     /// Those that are in sight, the open one first, with the version that this is good for.
-    in_sight: RefCell<Option<(u64, Rc<[Rc<Layer>]>)>>,
+    in_sight: RefCell<Option<(u64, Layers)>>,
     /// What `show` has added since code last ran to its end, by its serial.
-    newcomers: RefCell<FxHashMap<u64, (Rc<Layer>, Rc<Store>)>>,
+    newcomers: RefCell<FxHashMap<u64, Newcomer>>,
     /// By the serial of a node: a container that a key has been made to give it to since then.
     promised: RefCell<FxHashMap<u64, Weak<Store>>>,
     has_guests: Cell<bool>,
     /// While a transition is being made, so that what it shows lies above both of its scenes.
     is_between_scenes: Cell<bool>,
 }
+
+type Layers = Rc<[Rc<Layer>]>;
+
+/// A node, with the layer that `show` has put it in.
+type Newcomer = (Rc<Layer>, Rc<Store>);
 
 /// A scene, or what is shown between two.
 pub(super) struct Layer {
@@ -132,7 +137,7 @@ impl Layer {
 }
 
 impl Reader<'_> {
-    pub(super) fn layers_in_sight(&mut self) -> Rc<[Rc<Layer>]> {
+    pub(super) fn layers_in_sight(&mut self) -> Layers {
         let film = &self.scene.film;
         let version = self.context.version_for(0);
         if let Some((_, known)) = film.in_sight.borrow().as_ref().filter(|it| it.0 == version) {

@@ -18,9 +18,12 @@ pub struct Forest {
     /// Whether it goes on into the children of the roots' children.
     is_deep: bool,
     fixed: RefCell<Fixed>,
-    /// What binds and timelines add, with the version and the number of slots that it is good for.
-    bound: RefCell<Option<((u64, usize), Rc<Tree>)>>,
+    /// What binds and timelines add, and when that was.
+    bound: RefCell<Option<(Stamp, Rc<Tree>)>>,
 }
+
+/// The version, and the number of slots that are bound or animated.
+type Stamp = (u64, usize);
 
 /// What is there whatever binds give.
 #[derive(Default)]

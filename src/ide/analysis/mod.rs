@@ -170,6 +170,7 @@ impl Analysis {
         classes.filter_map(|(name, it)| Some((*self.index.classes.get(name)?, it.node))).collect()
     }
 
+    #[expect(clippy::mutable_key_type, reason = "a Class is hashed by its address")]
     fn find_members(&self) -> FxHashMap<(Class, String), Span> {
         let members = self.declarations.iter().filter(|(name, _)| self.is_member(**name));
         members

@@ -71,7 +71,8 @@ impl Writer<'_> {
                 spaced,
             );
         };
-        let lines: [[fn(&Adjustment) -> f64; 2]; 2] =
+        type Part = fn(&Adjustment) -> f64;
+        let lines: [[Part; 2]; 2] =
             [[|it| it.brightness, |_| 0.0], [|it| it.contrast, |it| 0.5 - 0.5 * it.contrast]];
         for [slope, intercept] in lines.into_iter().filter(|[slope, _]| shows(*slope)) {
             let mut transfer = Element::new("feComponentTransfer");
