@@ -76,9 +76,12 @@ fn without_what_was_warned_of(script: &str, warnings: &str) -> String {
     let mut script = script.to_owned();
     if warnings.contains("Lottie has no shadows") || warnings.contains("Lottie has no blur") {
         let unseen = "color: transparent";
-        for (class, field) in
-            [("Blur {", "radius: 0"), ("DropShadow {", unseen), ("Glow {", unseen)]
-        {
+        for (class, field) in [
+            ("Blur {", "radius: 0"),
+            ("DropShadow {", unseen),
+            ("Glow {", unseen),
+            ("effect: {", unseen),
+        ] {
             let harmless =
                 |rest: &str| format!("{class}{field}{}", &rest[rest.find('}').unwrap()..]);
             let mut parts = script.split(class);

@@ -8,8 +8,8 @@ use crate::syntax::{self, WrittenTime};
 #[derive(Clone, Debug)]
 pub enum Moment {
     Time(WrittenTime),
-    /// A scene's name, or a key frame's label.
-    Label(String),
+    /// A scene's name, or a key frame's label, and how long after that.
+    Label(String, Option<WrittenTime>),
 }
 
 impl Moment {
@@ -17,7 +17,10 @@ impl Moment {
     pub fn time_in(&self, session: &Session) -> Fallible<Time> {
         match self {
             Moment::Time(time) => Ok(time.at(session.fps())),
-            Moment::Label(name) => session.time_of_label(name),
+            Moment::Label(name, later) => {
+                Ok(session.time_of_label(name)?
+                    + later.map_or(Time::ZERO, |it| it.at(session.fps())))
+            }
         }
     }
 }
@@ -26,8 +29,10 @@ impl std::str::FromStr for Moment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Moment, String> {
-        match syntax::is_name(text.trim()) {
-            true => Ok(Moment::Label(text.trim().into())),
+        let (name, later) =
+            text.split_once('+').map_or((text, None), |(name, later)| (name, Some(later)));
+        match syntax::is_name(name.trim()) {
+            true => Ok(Moment::Label(name.trim().into(), later.map(str::parse).transpose()?)),
             false => text.parse().map(Moment::Time),
         }
     }

@@ -112,6 +112,11 @@ impl Diagnostic {
         self
     }
 
+    /// Adds `help` unless it has some.
+    pub fn or_help(self, help: impl Into<String>) -> Diagnostic {
+        if self.help.is_some() { self } else { self.help(help) }
+    }
+
     pub fn maybe_help(mut self, help: Option<String>) -> Diagnostic {
         self.0.help = help.or(self.0.help.take());
         self

@@ -178,7 +178,13 @@ impl Signature {
         if (arity.0..=arity.1).contains(&given) {
             return Ok(());
         }
-        Err(wrong_count(&format!("`{}`", self.name), arity, given).help(format!("it is `{self}`")))
+        let help = match self.parameters {
+            [only] if given > 1 && only.of.cardinality == Cardinality::Several => {
+                format!("several go in brackets: `{}([a, b])`", self.name)
+            }
+            _ => format!("it is `{self}`"),
+        };
+        Err(wrong_count(&format!("`{}`", self.name), arity, given).help(help))
     }
 
     /// For [`match_arguments`]. A parameter that takes any number has no name to go by.

@@ -311,6 +311,10 @@ impl Compiler<'_> {
                 }
                 (attr, value)
             }
+            _ if let Some(error) = self.function_without_keyword(syntax) => {
+                self.errors.push(error);
+                (None, None)
+            }
             _ => (None, Some(self.statement(node, Purpose::COLLECTED))),
         };
         let span = body.as_ref().map_or(span, |body| body.span);
@@ -319,6 +323,23 @@ impl Compiler<'_> {
             None => self.functions.pop().and(None),
         };
         code.steps.push(ClassStep { attr, function, span });
+    }
+
+    /// `go() { … }`, as JavaScript declares a method, where there is no `go` to call.
+    fn function_without_keyword(&mut self, statement: &Syntax) -> Option<Diagnostic> {
+        let text = self.text.clone();
+        let Syntax::Call(callee, arguments) = statement else { return None };
+        let Syntax::Name(span, _) = text.tree[*callee].syntax else { return None };
+        let name = text.at(span);
+        let has_block = text.at(text.tree[*arguments.last()?].span).starts_with('{');
+        let is_known =
+            self.look_up(name).is_some() || self.program.catalog.function(name).is_some();
+        let help = match name {
+            "constructor" | "init" | "__init__" => "a class has no constructor: declare `var size = 1`, and give it in braces, as in `Box { size: 2 }`".into(),
+            _ => format!("to declare it, write `function {name}(…) {{ … }}`"),
+        };
+        let error = Diagnostic::error(format!("unknown name `{name}`")).at(span).help(help);
+        (has_block && !is_known).then_some(error)
     }
 
     /// The object whose class is being compiled.
@@ -334,6 +355,6 @@ impl Compiler<'_> {
     pub(super) fn bare_member(&mut self, name: Span) -> Kind {
         let Some(this) = self.this() else { return self.unknown_name(name) };
         let this = Expr { kind: Kind::Variable(this), span: name };
-        Kind::Member(Box::new(this), Member::new(self.text.at(name), None, name))
+        Kind::Member(Box::new(this), Member::new(self.text.at(name), None, false, name))
     }
 }

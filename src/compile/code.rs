@@ -109,18 +109,26 @@ pub struct Member {
     /// Set if it is the `width` or `height` of a member `bounds`.
     pub size_axis: Option<Axis>,
     pub span: Span,
+    /// In the standard library, which means the built-in attribute even where a class's member hides it.
+    prefers_built_in: bool,
     /// The class that it was last looked up in, and what it is there.
     last_found: Cell<Option<(Class, Attr)>>,
 }
 
 impl Member {
-    pub fn new(name: &str, size_axis: Option<Axis>, span: Span) -> Rc<Member> {
+    pub fn new(
+        name: &str,
+        size_axis: Option<Axis>,
+        prefers_built_in: bool,
+        span: Span,
+    ) -> Rc<Member> {
         let component = Component::named(name);
         Rc::new(Member {
             name: name.into(),
             component,
             size_axis,
             span,
+            prefers_built_in,
             last_found: Cell::new(None),
         })
     }
@@ -130,10 +138,13 @@ impl Member {
         let class = object.class()?;
         match self.last_found.get() {
             Some((known, attr)) if known == class => Some(attr),
-            _ => {
-                class.attribute(&self.name).inspect(|attr| self.last_found.set(Some((class, attr))))
-            }
+            _ => self.look_up_in(class).inspect(|attr| self.last_found.set(Some((class, attr)))),
         }
+    }
+
+    fn look_up_in(&self, class: Class) -> Option<Attr> {
+        let built_in = || class.built_in_attributes().find(|attr| attr.name == &*self.name);
+        self.prefers_built_in.then(built_in).flatten().or_else(|| class.attribute(&self.name))
     }
 }
 

@@ -251,7 +251,7 @@ impl Compiler<'_> {
             ("bounds", "height") => Some(Axis::Y),
             _ => None,
         };
-        Member::new(name, size_axis, span)
+        Member::new(name, size_axis, self.is_in_standard_library(), span)
     }
 
     fn indexof(&mut self, span: Span) -> Kind {
@@ -302,7 +302,15 @@ impl Compiler<'_> {
     pub(super) fn attribute(&mut self, class: Class, field: &Field) -> Option<(Attr, Expr)> {
         let mut value = self.bindable(field.value);
         let Some(attribute) = class.attribute(&field.name) else {
-            let error = self.program.catalog.unknown_attribute(class, &field.name, false);
+            let mut error = self.program.catalog.unknown_attribute(class, &field.name, false);
+            if self.class == Some(class) && error.replacement.is_none() {
+                error = error.help(match class.base {
+                    None if field.name == "content" => {
+                        "a class that is a node `extends Group`".into()
+                    }
+                    _ => format!("a new attribute is declared with `var {} = …`", field.name),
+                });
+            }
             self.errors.push(error.at(field.name_span));
             return None;
         };

@@ -260,6 +260,10 @@ impl Compiler<'_> {
         } else if let Some((scene, span)) = self.scene_declaring(name) {
             let help = "each scene has its own names; declare it above the scenes to share it";
             error.related(span, format!("this one belongs to the scene `{scene}`")).help(help)
+        } else if self.program.catalog.is_stage(name) {
+            error
+                .help("the Stage is named `stage`, and `Stage { … }` sets it up")
+                .replace_with("stage")
         } else if self.program.catalog.class(name).is_some() {
             error.help(format!("make one with braces: `{name} {{ … }}`"))
         } else if let Some(module) = standard::module_with(self.program.catalog, name) {

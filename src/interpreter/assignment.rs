@@ -272,6 +272,7 @@ impl Interpreter {
 
     pub(super) fn delete(&mut self, from: &Expr, index: &Expr) -> Evaluated<()> {
         let (items, _) = self.changed_sequence(from, "delete")?;
+        self.note_deletion(&items, from.span);
         let at =
             position(&self.evaluate_expr(index)?, items.len(), "sequence", "item").at(index.span)?;
         self.spend((items.len() - at) / 16)?;

@@ -8,7 +8,7 @@ use super::collect::is_key_values;
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible, Severity};
 use crate::base::source::Span;
 use crate::base::time::Time;
-use crate::catalog::BaseType;
+use crate::catalog::{BaseType, ClassKind};
 use crate::motion::easing::Easing;
 use crate::value::{Bind, Context, Pace, Trail, Value};
 
@@ -96,6 +96,13 @@ impl Interpreter {
         if let Some(keys) = goal.as_ref().ok().filter(|goal| is_key_values(goal)) {
             let Pace { curve, length } = self.pace(&bind.function, bind.span)?;
             return self.timeline_of_keys(keys, &curve, length, bind.span);
+        }
+        // In `bind if (a) b else c dur 1s`, `b` may be a Timeline already, or missing.
+        if goal
+            .as_ref()
+            .is_ok_and(|it| matches!(it, Value::Null) || it.kind() == Some(ClassKind::Timeline))
+        {
+            return goal;
         }
         eased?;
         if !trail.has_history {

@@ -130,7 +130,9 @@ impl Interpreter {
         let mut fields = Vec::new();
         for attr in variables.chain(stored) {
             let content = Place::attribute(original.clone(), attr).content();
-            if matches!(content, Value::Unset) {
+            // `show` keeps a node unseen until a key that the copy will not have.
+            let awaits_its_key = attr == SHOWN && matches!(content, Value::Number(_));
+            if matches!(content, Value::Unset) || awaits_its_key {
                 continue;
             }
             let value = self.attribute(original, attr)?;

@@ -191,6 +191,7 @@ impl Interpreter {
                     Some(ClassKind::Timeline) => {
                         "a Timeline has a length already; `rate` changes its speed"
                     }
+                    _ if taker == "`dur`" => "a key value is a target and a value: `x => 100`; a value that trails another is `bind other dur 1s`",
                     _ => "a key value is a target and a value: `x => 100`",
                 };
                 return Err(Diagnostic::error(format!(

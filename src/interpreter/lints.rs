@@ -23,6 +23,8 @@ pub struct Lints {
     cursor_moved: Option<u64>,
     /// The stores that each assignment changed after that.
     assigned: FxHashMap<Span, FxHashSet<u64>>,
+    /// Which of those are a `delete`.
+    deleted: FxHashSet<Span>,
     /// The first node that each `insert` added after that.
     inserted: FxHashMap<Span, Insertion>,
 }
@@ -78,6 +80,15 @@ impl Interpreter {
             })
         {
             lints.assigned.entry(span).or_default().insert(place.store.serial);
+        }
+    }
+
+    pub(super) fn note_deletion(&mut self, list: &Store, span: Span) {
+        if let Some(lints) = &mut self.lints
+            && lints.cursor_moved.is_some_and(|moved| list.born() < moved)
+        {
+            lints.assigned.entry(span).or_default().insert(list.serial);
+            lints.deleted.insert(span);
         }
     }
 
@@ -151,13 +162,20 @@ impl Interpreter {
             .collect();
         spans.sort();
         for span in spans {
+            let (word, help) = match lints.deleted.contains(&span) {
+                true => (
+                    "delete",
+                    "`hide(node)` acts at the cursor; to tween `content`, start it as a copy, `content: nodes.slice(0)`",
+                ),
+                false => ("=", "write `=>` to change it at the cursor"),
+            };
+            let message =
+                format!("this `{word}` happens at set-up, so it shows from the very first frame");
             self.warn(
-                Diagnostic::warning(
-                    "this `=` happens at set-up, so it shows from the very first frame",
-                )
-                .at(span)
-                .label("the cursor has already moved on")
-                .help("write `=>` to change it at the cursor"),
+                Diagnostic::warning(message)
+                    .at(span)
+                    .label("the cursor has already moved on")
+                    .help(help),
             );
         }
     }

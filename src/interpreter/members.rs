@@ -52,6 +52,7 @@ impl Interpreter {
             let record = self.member(owner, bounds)?;
             return self.member(&record, side);
         };
+        self.await_defaults(node, BOUNDS)?;
         let size = self.with_scene(|scene| scene.size_in_parent(node))?;
         Value::Number(if side.size_axis == Some(Axis::X) { size.width } else { size.height })
             .unless_nan()

@@ -17,7 +17,7 @@ attributes! {
     pub ROTATE = number("rotate", 0.0, "Degrees clockwise about the pivot.");
     pub SCALE_X = number("scaleX", 1.0, "Stretches it sideways about the pivot.");
     pub SCALE_Y = number("scaleY", 1.0, "Stretches it up and down about the pivot.");
-    SCALE = stored("scale", BaseType::Scale.one(), Initial::Number(1.0), "`scaleX` and `scaleY` together.")
+    pub SCALE = stored("scale", BaseType::Scale.one(), Initial::Number(1.0), "`scaleX` and `scaleY` together.")
         .access(Access::Both(SCALE_X, SCALE_Y));
     pub SKEW_X = number("skewX", 0.0, "Degrees by which it leans sideways.");
     pub SKEW_Y = number("skewY", 0.0, "Degrees by which it leans up or down.");

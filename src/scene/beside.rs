@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kurbo::{Affine, Vec2};
 
 use super::Reader;
-use super::attributes::{BESIDE, MARGIN, SIDE};
+use super::attributes::{BESIDE, MARGIN, SIDE, X, Y};
 use super::coordinates::Link;
 use super::memo::Memo;
 use super::outlines::NodeCache;
@@ -88,6 +88,28 @@ impl Reader<'_> {
         let reach = target.size().to_vec2() / 2.0 + clearance;
         let center = target.center() + Vec2::new(reach.x * direction.x, reach.y * direction.y);
         Ok(from_parent.inverse() * center - unplaced.center())
+    }
+
+    /// A node that is off the Stage, and was given no place of its own, lies at the origin.
+    #[cold]
+    pub(super) fn warn_if_adrift(&mut self, node: &Store) -> Fallible<()> {
+        for (other, weight) in Glide::parts(&self.value(node, BESIDE)?) {
+            if let Value::Object(other) = other
+                && weight != 0.0
+                && self.root_of(&other).is_none()
+                && let Some(Link { node: top, .. }) = self.lineage(&other)?.pop()
+                && self.root_of(&top).is_none()
+                && ![X, Y, BESIDE].into_iter().any(|attr| top.has(attr))
+            {
+                let warning = Diagnostic::warning("this lies beside a node that is not on the Stage")
+                    .at(node.span())
+                    .label("so it goes to the top left corner")
+                    .related(other.span(), "nothing holds this, or no longer")
+                    .help("`show` that node; or move `beside` on before it leaves its container, or while it does");
+                self.context.warn(warning);
+            }
+        }
+        Ok(())
     }
 
     fn cycle_through(&self, node: &Rc<Store>) -> Diagnostic {

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::arrangement::{Arrangement, Slot};
 use super::attributes::{
-    ARROWS, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, VISIBLE, Z_INDEX,
+    ARROWS, BESIDE, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, VISIBLE,
+    Z_INDEX,
 };
 use super::descriptor::{Container, Node};
 use super::nodes::clip;
@@ -128,6 +129,9 @@ impl Reader<'_> {
         content: impl FnOnce(&mut Self) -> Fallible<Content>,
     ) -> Fallible<Item> {
         let pose = self.pose(node)?;
+        if node.has(BESIDE) && opacity > 0.0 {
+            self.warn_if_adrift(node)?;
+        }
         let mut content = match node.present() & const { bits(&[PEN, INK]) } {
             0 => content(self)?,
             _ => self.with_pen_of(node, content)?,

@@ -32,6 +32,8 @@ pub struct Film {
     /// By the serial of a node: a container that a key has been made to give it to since then.
     promised: RefCell<FxHashMap<u64, Weak<Store>>>,
     has_guests: Cell<bool>,
+    /// The serials of the nodes that an exit has been made for.
+    leavers: RefCell<FxHashSet<u64>>,
     /// While a transition is being made, so that what it shows lies above both of its scenes.
     is_between_scenes: Cell<bool>,
 }
@@ -79,6 +81,18 @@ impl Film {
 
     pub fn set_between_scenes(&self, is_between: bool) {
         self.is_between_scenes.set(is_between);
+    }
+
+    pub fn note_exit(&self, node: &Store) {
+        self.leavers.borrow_mut().insert(node.serial);
+    }
+
+    pub fn has_exit(&self, node: &Store) -> bool {
+        self.leavers.borrow().contains(&node.serial)
+    }
+
+    pub fn latest_start(&self) -> Option<Time> {
+        self.layers.borrow().iter().rev().find_map(|layer| Some(layer.scene.as_ref()?.1))
     }
 
     pub fn is_scene(&self, node: &Store) -> bool {
@@ -151,14 +165,14 @@ impl Reader<'_> {
         all
     }
 
-    /// Finds `node` a place if it has none. Gives what must become 1 for it to be seen there.
+    /// Finds `node` a place if it has none. If it is from another scene, gives what must become 1 for it to be seen here.
     /// `is_fresh` says that nothing else refers to it, which saves looking.
     pub fn place_to_show(
         &mut self,
         node: &Rc<Store>,
         is_fresh: bool,
         span: Span,
-    ) -> Fallible<Vec<Place>> {
+    ) -> Fallible<Option<Place>> {
         let film = &self.scene.film;
         let mut scene = film.open.borrow().clone();
         if scene.is_none() && !film.is_between_scenes.get() {
@@ -182,8 +196,7 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        let here = layer.guests.borrow().get(&node.serial).map(|flag| Place::slot(flag.clone(), 0));
-        Ok([Place::attribute(node.clone(), SHOWN)].into_iter().chain(here).collect())
+        Ok(layer.guests.borrow().get(&node.serial).map(|flag| Place::slot(flag.clone(), 0)))
     }
 
     /// The container that a node has been put in since `show` found it free.

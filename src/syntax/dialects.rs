@@ -20,6 +20,10 @@ pub fn advice(tokens: &[Token], at: usize, text: &str) -> Option<String> {
             "an import names only a file, and brings in all that it declares: `import \"std/effects\"`".into(),
         ),
         ["import"] => Some(about_import(&left.concat())),
+        _ if before.iter().rev().skip(passed.len()).map(|it| it.text(text)).take(2).eq(["{", "scene"])
+            && before.len().checked_sub(passed.len() + 3).is_none_or(|at| !is_inside(&&tokens[at])) => {
+            Some("a scene needs a name: `scene intro { … }`".into())
+        }
         ["from"] if left.contains(&"import") => Some(about_import("")),
         _ => by_words(passed, left),
     }

@@ -109,6 +109,23 @@ fn advice(problem: Problem, tokens: &[Token], text: &str) -> Option<String> {
             "a function is written with `->`, as in `() -> { … }`".into()
         }
         (_, Some(Kind::Question)) => "write `if (condition) a else b`".into(),
+        (_, Some(Kind::Range)) if next_kind == Some(Kind::Dot) => {
+            "to join sequences, write `xs.concat([y])`".into()
+        }
+        (Kind::Name, Some(Kind::OpenBrace))
+            if problem.expects(Kind::Colon) && !problem.expects(Kind::Plus) =>
+        {
+            format!("children go in a field: `content: [{last_text} {{ … }}]`")
+        }
+        (_, Some(Kind::Assign))
+            if earlier(2).is_some_and(|it| it.kind == Kind::Colon)
+                && earlier(3)?.text(text).starts_with("on") =>
+        {
+            format!("a handler is a function: `{}: () -> {last_text} = …`", earlier(3)?.text(text))
+        }
+        (Kind::Name, Some(Kind::String)) if last_text == "scene" && starts_statement(1) => {
+            "a scene's name has no quotes: `scene intro { … }`".into()
+        }
         (_, Some(Kind::Range | Kind::RangeBelow)) => {
             "a range goes in square brackets: `[1..5]`".into()
         }

@@ -8,6 +8,7 @@ use kurbo::Point;
 use super::{Bind, Context, Value, check_nesting, time_overflow};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
+use crate::catalog::BaseType;
 use crate::motion::color::Color;
 
 /// The curve and the length of each step.
@@ -70,6 +71,8 @@ impl Trail {
                 let items = items.map(|item| Trail::snapshot(item, depth + 1, context));
                 items.collect::<Fallible<_>>().map(Value::sequence)
             }
+            _ if value.is(BaseType::Node) => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
+                .help("to glide, tween it where it changes: `label.beside => other dur 1s`, or `row.content => nodes dur 1s`")),
             _ => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
                 .help("an eased bind takes Numbers, Times, Points, Colors, and sequences of them")),
         }

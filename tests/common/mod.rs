@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-pub const INTERACTIVE_EXAMPLES: [&str; 6] = ["advert", "drag", "like", "poker", "reverse", "toggle"];
+pub const INTERACTIVE_EXAMPLES: [&str; 6] =
+    ["advert", "drag", "like", "poker", "reverse", "toggle"];
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

@@ -207,7 +207,7 @@ impl<'a> Simplifier<'a> {
         {
             Some(Effect::Blur(_)) => self.lose(node, effect, "blur", "this is drawn sharp"),
             Some(Effect::Shadow { .. }) => {
-                self.lose(node, effect, "shadows", "this is drawn without its shadow")
+                self.lose(node, effect, "shadows or glows", "this is drawn without it")
             }
             Some(Effect::Adjust(_)) => {
                 self.lose(node, effect, "`ColorAdjust` for images", "this keeps its own colours")

@@ -123,7 +123,7 @@ fn indented(example: &str) -> String {
 
 /// Everything that has this name, which may be `Class.member`. `own` are a script's classes.
 pub fn page(name: &str, own: &[Class]) -> Fallible<String> {
-    let entries = entries(name, own);
+    let entries = entries(name.strip_prefix('.').unwrap_or(name), own);
     if !entries.is_empty() {
         return Ok(entries.iter().map(Entry::for_terminal).collect::<Vec<_>>().join("\n"));
     }

@@ -8,7 +8,7 @@ use crate::catalog::BaseType::{self, Any, Boolean, Node, Point, Pointer};
 use crate::catalog::signature::{Parameter, Returns, parameter};
 use crate::catalog::{Attr, Receiver};
 use crate::interpreter::Interpreter;
-use crate::scene::attributes::{ANCHORS, INK, PEN};
+use crate::scene::attributes::{ANCHORS, BOUNDS, INK, PEN, SHOWN};
 use crate::timeline::Deferred;
 use crate::value::{Place, Store, Value};
 
@@ -36,7 +36,7 @@ pub const BUILTINS: &[Builtin] = &[
         "A point of its `stageBounds`. The Stage has this too.",
         "assert(Rect { x: 10, width: 40, height: 20 }.point(TOP_RIGHT) == (50, 0))",
         |this, call| {
-            let node = call.object()?;
+            let node = measured(this, call)?;
             let &Value::Choice(anchor) = call.value(0) else { return Err(call.wrong(0)) };
             this.with_scene(|scene| scene.stage_point(node, anchor)).map(Value::Point)
         }),
@@ -44,7 +44,7 @@ pub const BUILTINS: &[Builtin] = &[
         "A point in its own coordinates, in those of the Stage.",
         "assert(Group { x: 100, scale: 2 }.toStage((5, 5)) == (110, 10))",
         |this, call| {
-            let node = call.object()?;
+            let node = measured(this, call)?;
             let point = call.point(0)?;
             this.with_scene(|scene| scene.point_to_stage(node, point)).map(Value::Point)
         }),
@@ -52,7 +52,7 @@ pub const BUILTINS: &[Builtin] = &[
         "A point in the Stage's coordinates, in its own.",
         "assert(Group { x: 100, scale: 2 }.toLocal((110, 10)) == (5, 5))",
         |this, call| {
-            let node = call.object()?;
+            let node = measured(this, call)?;
             let point = call.point(0)?;
             this.with_scene(|scene| scene.point_to_local(node, point)).map(Value::Point)
         }),
@@ -74,10 +74,17 @@ pub const INTERNAL: &[Builtin] = &[
         }),
     Receiver::StandardLibrary.method("leaving", &[parameter("node", Node), parameter("to", Any)], Returns::Any,
         "As a key's value: goes to `to`, and remembers the target's rest.", "",
-        |_, call| Ok(Deferred::Exit { node: call.shape(0)?.serial, to: call.value(1).clone() }.into_value())),
+        |this, call| {
+            let node = call.shape(0)?;
+            this.scene.film.note_exit(node);
+            Ok(Deferred::Exit { node: node.serial, to: call.value(1).clone() }.into_value())
+        }),
     Receiver::StandardLibrary.method("restored", &[], Returns::Any,
         "As a key's value: the target's rest, if an exit has it. Else it is no key.", "",
         |_, _| Ok(Deferred::Restore.into_value())),
+    Receiver::StandardLibrary.method("sightOf", &[parameter("node", Node)], gives(Pointer),
+        "What `show` and `hide` change.", "",
+        |_, call| pointer(call, SHOWN)),
     Receiver::StandardLibrary.method("penOf", &[parameter("node", Node)], gives(Pointer),
         "How much of the outlines in a node is drawn.", "",
         |_, call| pointer(call, PEN)),
@@ -97,6 +104,12 @@ fn nodes(this: &mut Interpreter, call: &Call) -> Fallible<Vec<Rc<Store>>> {
         .fitted(NODES[0].of, &what, this)
         .map_err(|error| call.placed(0, error))?;
     Ok(nodes.things(this)?.iter().filter_map(Value::object).cloned().collect())
+}
+
+/// The receiver, once its class has given it the defaults that its box depends on.
+fn measured<'a>(this: &mut Interpreter, call: &'a Call) -> Fallible<&'a Rc<Store>> {
+    let node = call.object()?;
+    this.await_defaults(node, BOUNDS).map(|()| node)
 }
 
 fn pointer(call: &Call, attr: Attr) -> Fallible<Value> {

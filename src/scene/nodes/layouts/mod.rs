@@ -15,7 +15,7 @@ use crate::catalog::attribute::{
 use crate::catalog::{Attr, BaseType, Choice, Class, ClassInfo, Initial};
 use crate::scene::Reader;
 use crate::scene::arrangement::GivenSize;
-use crate::scene::attributes::{BACKDROP, CONTENT};
+use crate::scene::attributes::{ANCHOR, BACKDROP, BESIDE, CONTENT};
 use crate::scene::descriptor::{Behavior, Container, Descriptor, Layout, Node, Pivot, describe};
 use crate::value::{Store, Value};
 
@@ -86,7 +86,7 @@ fn check_columns(count: f64) -> Fallible<()> {
 
 /// Whether a layout has a box of its own. Else its box is that around its children, wherever they have moved.
 pub fn is_a_box(layout: &Store) -> bool {
-    layout.present() & const { bits(BOX) } != 0
+    layout.present() & const { bits(BOX) | bits(&[ANCHOR, BESIDE]) } != 0
         || layout.class().is_some_and(|it| it.is_a(Class(&GRID)))
 }
 
