@@ -4,6 +4,7 @@ use crate::base::diagnostic::Fallible;
 use crate::base::time::Time;
 use crate::runtime::Session;
 use crate::syntax::{self, WrittenTime};
+use crate::timeline::Mark;
 
 #[derive(Clone, Debug)]
 pub enum Moment {
@@ -20,6 +21,17 @@ impl Moment {
             Moment::Label(name, later) => {
                 Ok(session.time_of_label(name)?
                     + later.map_or(Time::ZERO, |it| it.at(session.fps())))
+            }
+        }
+    }
+
+    /// `None` if it is a label that none of `marks` has.
+    pub fn among(&self, marks: &[Mark], fps: f64) -> Option<Time> {
+        match self {
+            Moment::Time(time) => Some(time.at(fps)),
+            Moment::Label(name, later) => {
+                let mark = marks.iter().find(|mark| mark.label.as_ref() == Some(name))?;
+                Some(mark.time + later.map_or(Time::ZERO, |it| it.at(fps)))
             }
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::globals::{self, RunValue};
 use super::scope::Reads;
 use super::statements::Purpose;
-use super::{Binding, Compiler, Meaning, Names};
+use super::{Binding, Compiler, Meaning, Names, Unit};
 use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::Span;
 use crate::base::suggestions;
@@ -176,6 +176,7 @@ impl Compiler<'_> {
             {
                 Kind::Constant(globals::function(self.program.catalog, index))
             }
+            None if let Some(value) = self.repl_value(name) => Kind::Constant(value),
             None if let Some(value) = globals::run_value(name) => {
                 self.program.usage.reads_mouse |= value == RunValue::Mouse;
                 Kind::Run(value)
@@ -187,6 +188,16 @@ impl Compiler<'_> {
                 self.program.usage.stretches |= matches!(value, Value::Choice(Choice::Stretch));
                 Kind::Constant(value)
             }
+        }
+    }
+
+    fn repl_value(&self, name: &str) -> Option<Value> {
+        match (self.unit, name) {
+            (Unit::Entry | Unit::Query, "_") => {
+                self.program.last_value.clone().map(|(value, _)| value)
+            }
+            (Unit::Entry | Unit::Query, "picked") => self.program.picked.clone(),
+            _ => None,
         }
     }
 

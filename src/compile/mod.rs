@@ -47,6 +47,9 @@ pub struct Program {
     /// For whoever shows them to take.
     pub warnings: Vec<Diagnostic>,
     pub files: Arc<Files>,
+    /// What `_` and `picked` mean in a REPL entry; the first with the statement that gave it.
+    pub last_value: Option<(Value, Span)>,
+    pub picked: Option<Value>,
     overrides: Vec<(String, String)>,
     /// Only while a script is compiled to be looked at, and not to be run.
     index: Option<SymbolIndex>,
@@ -135,6 +138,8 @@ impl Program {
             usage: Usage::default(),
             warnings: Vec::new(),
             files,
+            last_value: None,
+            picked: None,
             overrides,
             index: None,
             by_path: FxHashMap::default(),

@@ -255,6 +255,10 @@ impl Compiler<'_> {
         } else if self.class.is_some_and(|class| class.attribute(name).is_some()) {
             let written = format!("this.{name}");
             error.help(format!("what a class inherits is named `{written}`")).replace_with(written)
+        } else if self.unit == Unit::Entry && name == "_" {
+            error.help("`_` is the last value that was shown, and there has been none")
+        } else if self.unit == Unit::Entry && name == "picked" {
+            error.help("`picked` is the selected node: press I in the window, and click one")
         } else if name == "this" {
             error.help("`this` is the object in the body of a `class`")
         } else if let Some((scene, span)) = self.scene_declaring(name) {

@@ -13,6 +13,18 @@ pub fn nodes_at(items: &[Item], point: Point) -> Vec<(u64, Affine)> {
     chain
 }
 
+/// The ways to the stage's coordinates from those that the item with this `id` is placed in, and from its own.
+pub fn transforms_of(items: &[Item], id: u64) -> Option<(Affine, Affine)> {
+    items.iter().find_map(|item| match &item.content {
+        _ if item.id == id => Some((Affine::IDENTITY, item.pose.affine())),
+        Content::Group(group) => {
+            let (parent, own) = transforms_of(&group.items, id)?;
+            Some((item.pose.affine() * parent, item.pose.affine() * own))
+        }
+        _ => None,
+    })
+}
+
 fn any_hit(
     items: &[Item],
     transform: Affine,

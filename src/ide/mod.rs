@@ -3,5 +3,6 @@
 pub mod analysis;
 pub mod check;
 pub mod completion;
+pub mod editing;
 pub mod manual;
 pub mod report;

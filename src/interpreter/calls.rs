@@ -280,6 +280,12 @@ impl Interpreter {
                 wrong_count(&name, function.arity, given).related(code.span, "declared here")
             );
         }
+        if let Some(census) = self.scene.census()
+            && self.is_standard(code.span)
+            && site.is_some_and(|site| !self.is_standard(site))
+        {
+            census.library_call.set(site);
+        }
         if self.stack.depth >= limits::CALL_DEPTH {
             let limit = crate::base::number::grouped(limits::CALL_DEPTH as u64);
             return Err(Diagnostic::error(format!("the call depth is over the limit of {limit}"))

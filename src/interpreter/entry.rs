@@ -33,6 +33,7 @@ impl Interpreter {
             self.warn(warning);
         }
         let (function, names) = compiled?;
+        self.runs_begun += 1;
         self.prepare_scene();
         let earlier = std::mem::replace(&mut self.program.names, names);
         self.lints = (entry == Entry::Script).then(Lints::default);

@@ -221,8 +221,7 @@ impl Interpreter {
                 if !is_nothing(&value, false)
                     || (is_empty_sequence && !matches!(inner.kind, Kind::For(_)))
                 {
-                    let text = value.printed(self)? + "\n";
-                    self.messages.print(&text)?;
+                    self.echo(value, span)?;
                 }
                 Value::Null
             }

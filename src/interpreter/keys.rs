@@ -272,8 +272,17 @@ impl Interpreter {
                 self.scene.film.promise(node, &place.store);
             }
         }
-        leaves.push(Key { place, value, curve: goal.curve, span: goal.span, readings: None });
+        let span = self.counted_key(&place, goal.span);
+        leaves.push(Key { place, value, curve: goal.curve, span, readings: None });
         Ok(())
+    }
+
+    /// Where an inspector should say that a key is from: for one of the standard library, the script's call.
+    pub(super) fn counted_key(&self, place: &Place, span: Span) -> Span {
+        let Some(census) = self.scene.census() else { return span };
+        let call = census.library_call.get().filter(|_| self.is_standard(span));
+        census.note_key(call.unwrap_or(span), &place.store, call.is_some());
+        call.unwrap_or(span)
     }
 
     /// Takes off each `tween` and `Class =>` around a goal's value, and gives that class.

@@ -9,6 +9,7 @@ mod changes;
 mod classes;
 mod cloning;
 mod collect;
+mod echo;
 mod entry;
 mod evaluate;
 mod frame_rate;
@@ -69,6 +70,7 @@ pub struct Interpreter {
     /// The values of `main` and `mouse`.
     pub main: Rc<Store>,
     pub mouse: Rc<Store>,
+    pub runs_begun: usize,
     settings: Settings,
     playback: Rc<dyn Playback>,
     stack: CallStack,
@@ -97,9 +99,13 @@ impl Interpreter {
     ) -> Interpreter {
         let assets = Assets::new(program.files.clone(), program.sources.clone(), assets);
         let mouse = MOUSE.iter().map(|(name, base)| (*name, places::initial_value(base.one())));
+        let scene = Rc::new(Scene::new(assets));
+        if settings.is_inspected {
+            scene.take_census();
+        }
         Interpreter {
             program,
-            scene: Rc::new(Scene::new(assets)),
+            scene,
             messages: Messages::default(),
             budget: StepBudget::new(&settings),
             frame_rate: FrameRate::default(),
@@ -112,6 +118,7 @@ impl Interpreter {
             changes: Changes::default(),
             collector: None,
             sight_keys: 0,
+            runs_begun: 0,
             constructions: Vec::new(),
             trails: binds::Trails::default(),
             imported: FxHashSet::default(),

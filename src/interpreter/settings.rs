@@ -13,6 +13,10 @@ pub struct Settings {
     pub overrides: Vec<(String, String)>,
     /// Whether this is a REPL, where a later Stage replaces an earlier one.
     pub is_interactive: bool,
+    /// Whether a player may ask where its nodes and keys come from.
+    pub is_inspected: bool,
+    /// In characters, if a person reads what the REPL prints.
+    pub terminal_width: Option<usize>,
     /// Stops the running code when it is set.
     pub interrupt: Arc<AtomicBool>,
 }
@@ -24,6 +28,8 @@ impl Default for Settings {
             max_steps: limits::EVALUATION_STEPS,
             overrides: Vec::new(),
             is_interactive: false,
+            is_inspected: false,
+            terminal_width: None,
             interrupt: Arc::default(),
         }
     }

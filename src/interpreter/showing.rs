@@ -58,6 +58,7 @@ impl Interpreter {
         self.spend(10)?;
         place.store.claim();
         self.note_keyed(&place, span);
+        let span = self.counted_key(&place, span);
         self.collect_sight_key(discrete(place, value, span))
     }
 

@@ -90,6 +90,10 @@ impl Files {
         locked(&self.asked).entry(path.to_owned()).or_insert_with(|| self.system.stamp(path));
     }
 
+    pub fn is_watching(&self, path: &Path) -> bool {
+        locked(&self.asked).contains_key(path)
+    }
+
     /// Whether a file that was asked for has been saved, made or removed since.
     pub fn have_changed(&self) -> bool {
         locked(&self.asked).iter().any(|(path, seen)| self.system.stamp(path) != *seen)

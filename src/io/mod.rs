@@ -5,6 +5,7 @@ pub mod file_system;
 pub mod files;
 pub mod inputs;
 #[cfg(not(target_family = "wasm"))]
+pub mod patch;
 pub mod rewrite;
 pub mod scripts;
 pub mod table;

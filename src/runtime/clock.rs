@@ -1,10 +1,11 @@
 //! The virtual clock, and the one queue of what each playhead does next.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::playhead::Playhead;
+use super::traces::Traces;
 use crate::base::time::Time;
 
 #[derive(Default)]
@@ -22,7 +23,13 @@ pub struct Clock {
     pub moving: RefCell<BTreeMap<u64, Rc<Playhead>>>,
     /// How many of those will stop by themselves.
     pub finite: Cell<usize>,
+    /// Each that was started, and when, if a schedule is being made.
+    pub played: RefCell<Option<Vec<Play>>>,
+    /// Only if a player may inspect the run.
+    pub traces: OnceCell<Traces>,
 }
+
+pub type Play = (Time, Rc<Playhead>);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Appointment {
@@ -43,12 +50,19 @@ impl Clock {
         self.started.replace(self.started.get() + 1)
     }
 
+    pub fn note_start(&self, playhead: &Rc<Playhead>) {
+        const MOST_PLAYS: usize = 5000;
+        if let Some(played) = self.played.borrow_mut().as_mut().filter(|it| it.len() < MOST_PLAYS) {
+            played.push((self.now.get(), playhead.clone()));
+        }
+    }
+
     pub fn next_appointment(&self) -> Option<Appointment> {
         self.agenda.borrow().first_key_value().map(|(appointment, _)| *appointment)
     }
 
     /// Playheads refer to their clock, so nothing is freed until this is called.
     pub fn clear(&self) {
-        drop((self.agenda.take(), self.moving.take()));
+        drop((self.agenda.take(), self.moving.take(), self.played.take()));
     }
 }

@@ -135,6 +135,7 @@ fn start(
         old.come_to_rest(None, context)?;
     }
     let playhead = copied(timeline, clock, context)?;
+    clock.note_start(&playhead);
     playhead.meet_first_triggers();
     playhead.set_out(true, None, timeline, link, context)
 }

@@ -4,18 +4,25 @@
 mod clock;
 mod control;
 pub mod input;
+mod inspection;
 mod key_times;
 mod length;
 mod looks;
 mod mouse;
+mod naming;
 mod ownership;
 mod playhead;
 mod remainder;
 mod replay;
+mod schedule;
 mod session;
+mod traces;
 mod views;
 
+pub use inspection::{Decider, Details, Driver, Outline, Reading};
 pub use key_times::KeyTimes;
 pub use length::SceneLength;
+pub use naming::NodeKey;
 pub use replay::{Replay, RunConfig, Submission};
+pub use schedule::{Bar, Schedule};
 pub use session::{Outlook, Session};

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::playhead::Playhead;
+use super::traces::Trace;
 use super::{control, remainder};
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::interpolation::mix;
@@ -131,6 +132,17 @@ impl Driver for Hold {
         self.playhead.lost[self.track].set(self.playhead.following.borrow().is_none());
         Ok(())
     }
+}
+
+/// Which keys have brought the target of a timeline to where it is.
+pub(super) fn trace_of(place: &Place, context: &mut dyn Context) -> Option<Trace> {
+    let Value::Driven(owner) = place.content() else { return None };
+    let hold = (&*owner as &dyn Any).downcast_ref::<Hold>()?;
+    let local = hold.playhead.local(context).ok()?;
+    Some(match hold.assigned() {
+        Some(_) => Trace::ASSIGNED,
+        None => Trace::at(&hold.playhead.flat.tracks[hold.track], local),
+    })
 }
 
 /// What a timeline that takes `place` starts from. A glide under way goes on from where it is.
@@ -300,7 +312,11 @@ impl Playhead {
                 outcome = Err(error);
                 track.value(track.end, &[], context)
             });
-            place.put(value?);
+            let value = value?;
+            if let Some(traces) = self.clock.traces.get() {
+                traces.keep(place, trace_of(place, context), &value);
+            }
+            place.put(value);
             if place.is_play_position() && !remainder::follows_for(place, self.plan.origin) {
                 control::stop_following(&place.store, context)?;
             }

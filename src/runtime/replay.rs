@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::input::{Action, Event};
-use super::{Outlook, Session};
-use crate::base::diagnostic::{Cause, Diagnostic, Failure};
+use super::{NodeKey, Outlook, Session};
+use crate::base::diagnostic::{Cause, Diagnostic, Failure, Severity};
 use crate::base::source::Source;
 use crate::base::time::Time;
 use crate::base::{limits, number};
@@ -37,6 +37,24 @@ pub struct Submission {
     /// It runs again all the same, since it may have changed something before its error.
     pub has_failed: bool,
     pub has_started_a_timeline: bool,
+    /// What `picked` means in it.
+    pub picked: Option<NodeKey>,
+    /// Which of the REPL's entries it belongs to, in the order in which they were typed.
+    pub number: usize,
+}
+
+impl Submission {
+    pub fn new(source: Arc<Source>, entry: Entry) -> Submission {
+        Submission {
+            time: Time::ZERO,
+            source,
+            entry,
+            has_failed: false,
+            has_started_a_timeline: true,
+            picked: None,
+            number: 0,
+        }
+    }
 }
 
 impl RunConfig {
@@ -58,13 +76,7 @@ impl RunConfig {
     /// The script may read what is below its own folder.
     pub fn with_script(mut self, source: Source) -> RunConfig {
         self.files.allow(&source.folder);
-        self.submissions = vec![Submission {
-            time: Time::ZERO,
-            source: Arc::new(source),
-            entry: Entry::Script,
-            has_failed: false,
-            has_started_a_timeline: true,
-        }];
+        self.submissions = vec![Submission::new(Arc::new(source), Entry::Script)];
         self
     }
 }
@@ -191,30 +203,58 @@ impl Replay {
                 self.attempt(|session| session.advance_to(run.time))?;
             }
             self.submitted += 1;
-            let rerun = |this: &mut Self| {
-                this.attempt(|session| session.run(run.source.clone(), run.entry))
-            };
-            // An entry printed its values, and its error, when it was typed.
-            let outcome = if run.entry == Entry::Typed { self.quietly(rerun) } else { rerun(self) };
-            if !run.has_failed {
-                outcome?;
+            match run.entry {
+                Entry::Script => self
+                    .submit(&run)
+                    .or_else(|error| if run.has_failed { Ok(()) } else { Err(error) })?,
+                Entry::Typed => self.type_again(&run)?,
             }
         }
         self.attempt(|session| session.advance_to(time))
     }
 
+    fn submit(&mut self, run: &Submission) -> Result<(), Failure> {
+        self.session.pick(run.picked.as_ref());
+        self.attempt(|session| session.run(run.source.clone(), run.entry))
+    }
+
+    /// It printed its values, and its error, when it was typed. But the script may have changed since.
+    fn type_again(&mut self, run: &Submission) -> Result<(), Failure> {
+        let outcome = self.quietly(|this| this.submit(run));
+        if outcome.as_ref().is_err_and(|failure| failure.severity() != Severity::Error) {
+            return outcome;
+        }
+        self.config.submissions[self.submitted - 1].has_failed = outcome.is_err();
+        if let (Err(mut failure), false) = (outcome, run.has_failed) {
+            for error in &mut failure.diagnostics {
+                let warning = error.clone().with_severity(Severity::Warning);
+                *error = warning.label("this entry worked when it was typed, and is now left out");
+            }
+            self.warnings.push(failure);
+        }
+        Ok(())
+    }
+
+    /// Takes some of its runs back, as if they had never been.
+    pub fn forget(&mut self, is_unwanted: impl Fn(&Submission) -> bool) -> Result<(), Failure> {
+        let now = self.now();
+        self.config.submissions.retain(|run| !is_unwanted(run));
+        self.rewind();
+        self.quietly(|this| this.play_to(now))
+    }
+
     /// Runs more source now, and keeps it for replays.
-    pub fn run(&mut self, source: Arc<Source>, entry: Entry) -> Result<(), Failure> {
+    pub fn run(&mut self, run: Submission) -> Result<(), Failure> {
         let time = self.now();
         let starts = self.session.starts();
-        let outcome = self.attempt(|session| session.run(source.clone(), entry));
+        let outcome = self.submit(&run);
         let lacks_a_name = |failure: &Failure| failure.has_cause(Cause::UnknownName);
         if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
             // The clock has gone back past what may have declared it, so that happens now instead.
             self.config.submissions[self.submitted..]
                 .iter_mut()
                 .for_each(|later| later.time = time);
-            return self.play_to(time).and_then(|()| self.run(source, entry));
+            return self.play_to(time).and_then(|()| self.run(run));
         }
         // What was cut short would take for ever, or end elsewhere, if it ran again.
         if !outcome.as_ref().is_err_and(Failure::is_runaway) {
@@ -222,7 +262,7 @@ impl Replay {
             let has_started_a_timeline = self.session.starts() > starts;
             self.config.submissions.insert(
                 self.submitted,
-                Submission { time, source, entry, has_failed, has_started_a_timeline },
+                Submission { time, has_failed, has_started_a_timeline, ..run },
             );
             self.submitted += 1;
         }
@@ -230,16 +270,19 @@ impl Replay {
         self.play_to(time)
     }
 
-    /// Input that happens now. A press or a key replaces the input that was to come; a move yields to it.
-    pub fn send_input(&mut self, action: Action) -> Result<(), Failure> {
+    /// Input that happens now. A press or a key replaces the input that was to come. A move yields to that
+    /// while the clock runs, and else goes before it.
+    pub fn send_input(&mut self, action: Action, is_paused: bool) -> Result<(), Failure> {
         let now = self.now();
         let input = &mut self.config.input;
         let past = input.partition_point(|event| event.time <= now);
-        if past < input.len() && matches!(action, Action::Move(_)) {
-            return Ok(());
+        match action {
+            Action::Move(_) if past < input.len() && !is_paused => return Ok(()),
+            Action::Move(_) => {}
+            _ => input.truncate(past),
         }
-        input.truncate(past);
-        input.push(Event { time: now, action: action.clone() });
-        self.attempt(|session| session.send_input(action))
+        input.insert(past, Event { time: now, action: action.clone() });
+        let outcome = self.session.send_input(action, &input[past + 1..]);
+        self.explained(outcome)
     }
 }

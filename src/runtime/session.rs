@@ -11,6 +11,7 @@ use super::clock::{Clock, Phase};
 use super::control::playhead_of;
 use super::input::{Action, Event};
 use super::mouse::Mouse;
+use super::naming::NodeKey;
 use super::playhead::Playhead;
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::source::{Source, Span};
@@ -47,6 +48,9 @@ impl Session {
     /// Runs nothing yet.
     pub(super) fn new(config: &RunConfig, output: Option<Output>) -> Session {
         let clock = Rc::new(Clock::default());
+        if config.settings.is_inspected {
+            clock.traces.get_or_init(Default::default);
+        }
         let mut interpreter = Interpreter::new(
             config.program(),
             config.settings.clone(),
@@ -97,6 +101,15 @@ impl Session {
         outcome
     }
 
+    /// Decides what `picked` means from now on.
+    pub fn pick(&mut self, key: Option<&NodeKey>) {
+        let node = key.and_then(|key| {
+            let drawn = self.picture_with_nodes().map(|(_, drawn)| drawn).unwrap_or_default();
+            self.node_of(key, &self.naming(), &drawn)
+        });
+        self.interpreter.program.picked = node.map(Value::Object);
+    }
+
     /// When the next trigger, take, finish or input event is due.
     pub fn next_event(&self) -> Option<Time> {
         let times = [
@@ -113,6 +126,11 @@ impl Session {
     /// How many times a timeline has been set going.
     pub fn starts(&self) -> u64 {
         self.clock.started.get()
+    }
+
+    /// How many scripts and entries have compiled, and so have begun to run.
+    pub fn runs_begun(&self) -> usize {
+        self.interpreter.runs_begun
     }
 
     pub fn actions_run(&self) -> u64 {
@@ -213,9 +231,10 @@ impl Session {
         self.interpreter.tidy();
     }
 
-    /// Input that happens now, in place of all that was to come.
-    pub fn send_input(&mut self, action: Action) -> Fallible<()> {
+    /// Input that happens now. `to_come` is all that is to follow it.
+    pub fn send_input(&mut self, action: Action, to_come: &[Event]) -> Fallible<()> {
         self.input = [Event { time: self.now(), action }].into();
+        self.input.extend(to_come.iter().cloned());
         self.advance_to(self.now())
     }
 
@@ -263,7 +282,9 @@ impl Session {
     /// The key frames of `main`, and of the other timelines that are playing, in clock time.
     pub fn marks(&self) -> Vec<Mark> {
         let mut marks = self.every_mark();
-        marks.dedup_by_key(|mark| mark.time);
+        marks.dedup_by(|next, kept| {
+            next.time == kept.time && (next.label.is_none() || next.label == kept.label)
+        });
         marks
     }
 

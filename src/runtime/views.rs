@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Session;
+use super::naming::Drawn;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
@@ -122,6 +123,25 @@ impl Session {
                 nodes.iter().chain([(&0, stage)]).filter(|(_, node)| takes_presses(node));
             Ok((picture, pressable.map(|(id, _)| *id).collect()))
         })
+    }
+
+    pub(super) fn picture_with_nodes(&mut self) -> Fallible<(Picture, Drawn)> {
+        self.with_stage(|scene, stage| scene.picture_with_nodes(stage))
+    }
+
+    /// The last value that the REPL has shown, and the statement that gave it.
+    pub fn last_value(&self) -> Option<(Value, Span)> {
+        self.interpreter.program.last_value.clone()
+    }
+
+    pub fn picked(&self) -> Option<Value> {
+        self.interpreter.program.picked.clone()
+    }
+
+    /// What holds `node`, if it is on the Stage.
+    pub fn holder_on_stage(&mut self, node: &Rc<Store>) -> Option<Rc<Store>> {
+        let lineage = self.interpreter.with_scene(|scene| scene.lineage_on_stage(node));
+        self.done(lineage).ok()??.get(1).cloned().or_else(|| self.interpreter.scene.stage())
     }
 
     /// For vector export, which must know each item again in the next picture.

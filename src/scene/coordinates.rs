@@ -46,8 +46,17 @@ impl Reader<'_> {
 
     /// The nodes of its lineage. `None` if it is not on the Stage.
     pub fn lineage_on_stage(&mut self, node: &Rc<Store>) -> Fallible<Option<Vec<Rc<Store>>>> {
-        let links = self.root_of(node).map(|_| self.lineage(node)).transpose()?;
-        Ok(links.map(|links| links.into_iter().map(|link| link.node).collect()))
+        self.root_of(node).map(|_| self.ancestry(node)).transpose()
+    }
+
+    /// The nodes of its lineage.
+    pub fn ancestry(&mut self, node: &Rc<Store>) -> Fallible<Vec<Rc<Store>>> {
+        Ok(self.lineage(node)?.into_iter().map(|link| link.node).collect())
+    }
+
+    /// In its own coordinates, at the size that its layout gives it.
+    pub fn drawn_box(&mut self, node: &Rc<Store>) -> Fallible<Rect> {
+        self.at_slot_size(node, |this| this.own_box(node))
     }
 
     /// From the coordinates of the first link's node to those of the last one's parent.

@@ -6,6 +6,7 @@ mod assets;
 pub mod attributes;
 mod beside;
 mod bitmap;
+mod census;
 mod coordinates;
 mod descriptor;
 mod draw;
@@ -27,10 +28,11 @@ mod svg;
 pub mod text;
 mod tree;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 pub use assets::{AssetCache, Assets};
+pub use census::{Census, KeySite};
 pub use objects::{is_extended, note_assigned, takes_input, takes_presses};
 pub use origins::{Origin, Origins};
 pub use reader::Reader;
@@ -59,6 +61,7 @@ pub struct Scene {
     /// Whether a layout may resize a node that has no `grow`.
     may_resize: Cell<bool>,
     decodes_eagerly: Cell<bool>,
+    census: OnceCell<Census>,
 }
 
 impl Scene {
@@ -77,7 +80,17 @@ impl Scene {
             has_hover_handlers: Cell::default(),
             has_bound_content: Cell::default(),
             decodes_eagerly: Cell::default(),
+            census: OnceCell::new(),
         }
+    }
+
+    pub fn take_census(&self) {
+        self.census.get_or_init(Census::default);
+    }
+
+    #[inline]
+    pub fn census(&self) -> Option<&Census> {
+        self.census.get()
     }
 
     /// Whether the script has a handler, a control or a use of `mouse`, and so wants input.

@@ -43,6 +43,9 @@ impl Reader<'_> {
     }
 
     fn prepare_node(&mut self, object: &Rc<Store>, node: &Node) {
+        if let Some((census, class)) = self.scene.census().zip(object.class()) {
+            census.note_node(object, class, self.context.pure_since().is_some());
+        }
         if node.geometry().is_some() && !object.has(FILL) && !object.has(STROKE) {
             let is_closed = match node {
                 Node::Shape(shape) => match shape.ends {

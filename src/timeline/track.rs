@@ -378,6 +378,47 @@ impl Track {
             .within(part)
     }
 
+    /// The last key that `counts` and has had an effect by `time`, with the half of its value that this track has.
+    pub fn key_at(&self, time: Time, counts: fn(&Key) -> bool) -> Option<(Rc<Key>, Option<Axis>)> {
+        let mut sample = self.lane.at(time).map(|index| (index, time));
+        loop {
+            let (index, time) = sample?;
+            let stretch = &self.stretches[index as usize];
+            sample = match &stretch.kind {
+                Kind::Loop { repeat, lane, .. } => {
+                    let local = repeat.local(time.min(stretch.end), time >= stretch.end);
+                    lane.at(local)
+                        .map(|inner| (inner, local))
+                        .or_else(|| self.sample_before(stretch))
+                }
+                Kind::Key { key, axis, .. }
+                    if counts(key) && (time > stretch.begin || time >= stretch.end) =>
+                {
+                    return Some((key.clone(), *axis));
+                }
+                Kind::Key { .. } => self.sample_before(stretch),
+            };
+        }
+    }
+
+    /// The outermost ones, each with its key and whether it is a loop. A loop has its last key.
+    pub fn stretches(&self) -> impl Iterator<Item = (Range<Time>, &Key, bool)> {
+        let outermost = self
+            .stretches
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.inside.is_none() && !it.is_cut_off);
+        outermost.filter_map(|(index, stretch)| {
+            let key = self.stretches[..=index].iter().rev().find_map(|it| match &it.kind {
+                Kind::Key { key, .. } => Some(&**key),
+                Kind::Loop { .. } => None,
+            })?;
+            let is_loop = matches!(stretch.kind, Kind::Loop { .. });
+            let restores = matches!(key.value.opaque(), Some(Deferred::Restore));
+            (!restores).then_some((stretch.begin..stretch.end, key, is_loop))
+        })
+    }
+
     pub fn passage(&self, time: Time) -> Option<Passage> {
         let mut lane = &self.lane;
         let mut time = time;

@@ -37,13 +37,13 @@ pub enum Command {
     },
     /// Play a script in a window, or run it with none
     #[command(
-        after_help = "Examples:\n  anim run scene.anim --set speed=2\n  anim run scene.anim --headless --until 10s\n  anim run slides.anim --present"
+        after_help = "Examples:\n  anim run scene.anim --set speed=2\n  anim run scene.anim --headless --until 10s\n  anim run film.anim --from intro --to ending --loop\n  anim run scene.anim --repl\n  anim run slides.anim --present"
     )]
     Run(RunArguments),
     /// Try things out, one entry at a time
     #[command(after_help = "Examples:\n  anim repl scene.anim\n  echo 'BOUNCE_OUT(0.5)' | anim")]
     Repl {
-        /// A script to load first
+        /// A script to load first, and again whenever it is saved
         file: Option<PathBuf>,
         #[command(flatten)]
         script: ScriptOptions,
@@ -152,11 +152,23 @@ pub struct RunArguments {
     /// The script, or `-` for standard input
     pub file: PathBuf,
     /// Run at once on a virtual clock, with no window
-    #[arg(long, conflicts_with_all = ["present", "record_input"])]
+    #[arg(long, conflicts_with_all = ["present", "record_input", "from", "to", "loops", "repl"])]
     pub headless: bool,
     /// Stop at this time, scene or label
     #[arg(long, value_name = "T")]
     pub until: Option<Moment>,
+    /// Start playing at this time, scene or label
+    #[arg(long, value_name = "T")]
+    pub from: Option<Moment>,
+    /// Pause there, or with `--loop` go back to the start
+    #[arg(long, value_name = "T")]
+    pub to: Option<Moment>,
+    /// Play it again and again
+    #[arg(long = "loop")]
+    pub loops: bool,
+    /// Open the REPL beside the window
+    #[arg(long, conflicts_with_all = ["until", "record_input"])]
+    pub repl: bool,
     /// Pause at each label, for slides
     #[arg(long)]
     pub present: bool,

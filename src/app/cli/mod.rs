@@ -43,7 +43,9 @@ pub fn main() -> ExitCode {
     let command =
         CommandLine::parse_from(arguments::with_default_command(std::env::args_os().collect()))
             .command;
-    let is_prompt = matches!(command, Command::Repl { .. }) && io::stdin().is_terminal();
+    let is_prompt =
+        matches!(command, Command::Repl { .. } | Command::Run(RunArguments { repl: true, .. }))
+            && io::stdin().is_terminal();
     let interrupt = signals::catch(is_prompt);
     let outcome = execute(command, &interrupt);
     let flushed = io::stdout().flush().map_err(|error| Failure::from(unwritable(&error)));
@@ -63,8 +65,17 @@ pub fn main() -> ExitCode {
 /// Gives whether it succeeded, having shown why if not.
 fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failure> {
     match command {
+        Command::Run(options) if options.repl => {
+            return repl::run(
+                options.script.config(interrupt)?,
+                Some(options.file.clone()),
+                options.for_player(),
+            );
+        }
         Command::Run(options) => run(&options, interrupt)?,
-        Command::Repl { file, script } => return repl::run(script.config(interrupt)?, file),
+        Command::Repl { file, script } => {
+            return repl::run(script.config(interrupt)?, file, player::Options::default());
+        }
         Command::Render(options) => render(&options, interrupt)?,
         Command::Sample(options) => sample::sample(&options, interrupt)?,
         Command::Check { files, format, script } => {
@@ -150,8 +161,8 @@ impl ScriptOptions {
             seed: self.seed,
             max_steps: self.max_steps,
             overrides: self.set.clone(),
-            is_interactive: false,
             interrupt: interrupt.clone(),
+            ..Settings::default()
         };
         let mut config =
             RunConfig::new(settings, Files::below(self.root.iter().cloned().chain([".".into()])));
@@ -200,26 +211,38 @@ fn run(options: &RunArguments, interrupt: &Arc<AtomicBool>) -> Result<(), Failur
         );
     }
     let config = options.script.config(&Arc::default())?;
-    config.files.watch(&options.file);
-    let config = config.with_script(read_script(&options.file)?);
     let script = Some(options.file.clone()).filter(|file| file.is_file());
-    let settings = player::Options {
-        script,
-        until: None,
-        presents: options.present,
-        record_input: options.record_input.clone(),
-    };
+    script.iter().for_each(|script| config.files.watch(script));
+    let config = config.with_script(read_script(&options.file)?);
     let files = config.files.clone();
-    let mut player = Player::new(config, settings, Console::Standard);
+    let mut player = Player::new(config, script, options.for_player(), Console::Standard);
     if !player.load(interrupt)? {
         return player.call(move |replay| run_headless(replay, until), interrupt)?;
     }
     if let Some(output) = &options.record_input {
         recordings::check_destination(output, &files)?;
     }
-    player.options.until =
-        player.call(move |replay| until.map(|until| time_of(&until, replay, "run")), interrupt)?;
-    player.play_script(interrupt)
+    let moments = [options.from.clone(), options.to.clone(), until];
+    let timed = move |replay: &mut Replay| {
+        moments.map(|moment| moment.map(|it| time_of(&it, replay, "run")))
+    };
+    let [from, to, until] = player.call(timed, interrupt)?;
+    if from.zip(to).is_some_and(|(from, to)| from >= to) {
+        wrong_usage("run", "`--from` is not before `--to`");
+    }
+    player.play_script(until, options.record_input.clone(), interrupt)
+}
+
+impl RunArguments {
+    fn for_player(&self) -> player::Options {
+        player::Options {
+            presents: self.present,
+            range: [self.from.clone(), self.to.clone()],
+            loops: self.loops,
+            records_input: self.record_input.is_some(),
+            ..player::Options::default()
+        }
+    }
 }
 
 fn run_headless(replay: &mut Replay, until: Option<Moment>) -> Result<(), Failure> {

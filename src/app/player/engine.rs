@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
+use kurbo::Point;
 use rustc_hash::FxHashSet;
 
 use super::{Console, Message};
@@ -12,22 +13,99 @@ use crate::base::diagnostic::Failure;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::display::Picture;
+use crate::io::files::Files;
 use crate::raster::{self, LoadedImages};
 use crate::runtime::input::{Action, Event};
-use crate::runtime::{Replay, RunConfig, SceneLength};
+use crate::runtime::{Details, NodeKey, Outline, Replay, RunConfig, Session};
 use crate::timeline::Mark;
 
-pub type Job = Box<dyn FnOnce(&mut Replay) + Send>;
+type Job = Box<dyn FnOnce(&mut Replay) + Send>;
 
 pub enum Request {
     Show(Time),
-    Input(Time, Action),
+    Input {
+        time: Time,
+        action: Action,
+        is_paused: bool,
+    },
+    Ask(Question),
     /// It runs once the clock is at this time, and may move the clock.
     Job(Time, Job),
     /// It runs wherever the clock is.
     Call(Job),
     /// Back to 0, with only this input.
     Restart(Vec<Event>),
+}
+
+/// Of the inspector. Points are on the Stage.
+pub enum Question {
+    /// Whether each frame is to have findings.
+    Watch(bool),
+    Hover(Option<Point>),
+    Select(Option<NodeKey>),
+    /// Selects what is there, unless the selected node is there too.
+    Press(Point),
+    /// If that press left the selection as it was, selects the node around that.
+    Click(Point),
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub hovered: Option<Outline>,
+    pub selected: Option<Details>,
+    /// What a press or a click has selected.
+    pub picked: Option<Option<NodeKey>>,
+}
+
+#[derive(Default)]
+struct Focus {
+    is_watched: bool,
+    pointer: Option<Point>,
+    selection: Option<NodeKey>,
+    was_pressed_again: bool,
+    has_picked: bool,
+}
+
+impl Focus {
+    fn answer(&mut self, question: Question, session: &mut Session) {
+        let mut nodes_at =
+            |point| session.inspection().map(|it| it.nodes_at(point)).unwrap_or_default();
+        match question {
+            Question::Watch(is_watched) => (self.is_watched, self.pointer) = (is_watched, None),
+            Question::Hover(pointer) => self.pointer = pointer,
+            Question::Select(selection) => self.selection = selection,
+            Question::Press(point) => {
+                let nodes = nodes_at(point);
+                self.was_pressed_again =
+                    self.selection.as_ref().is_some_and(|it| nodes.contains(it));
+                if !self.was_pressed_again {
+                    (self.selection, self.has_picked) = (nodes.into_iter().next(), true);
+                }
+            }
+            Question::Click(point) if self.was_pressed_again => {
+                let nodes = nodes_at(point);
+                let around =
+                    nodes.iter().skip_while(|it| Some(*it) != self.selection.as_ref()).nth(1);
+                (self.selection, self.has_picked) = (around.or(nodes.first()).cloned(), true);
+            }
+            Question::Click(_) => {}
+        }
+    }
+
+    fn findings(&mut self, session: &mut Session) -> Option<Findings> {
+        let picked = std::mem::take(&mut self.has_picked).then(|| self.selection.clone());
+        let Ok(mut inspection) = self.is_watched.then(|| session.inspection())? else {
+            return Some(Findings { picked, ..Findings::default() });
+        };
+        let under =
+            self.pointer.and_then(|pointer| inspection.nodes_at(pointer).into_iter().next());
+        let under = under.filter(|node| Some(node) != self.selection.as_ref());
+        Some(Findings {
+            hovered: under.and_then(|node| inspection.outline(&node)),
+            selected: self.selection.as_ref().and_then(|node| inspection.details(node)),
+            picked,
+        })
+    }
 }
 
 /// The state of a run after some requests.
@@ -52,6 +130,10 @@ pub struct Frame {
     pub pressable: FxHashSet<u64>,
     /// The key frames, when they may have changed.
     pub marks: Option<Vec<Mark>>,
+    pub findings: Option<Findings>,
+    /// Whether a job has added an entry or taken one back, and what it has put in place of the run's files.
+    pub has_other_entries: bool,
+    pub other_files: Option<Arc<Files>>,
     /// What went wrong on the way to `time`, and what went wrong in drawing it.
     pub error: Option<Failure>,
     pub drawing_error: Option<Failure>,
@@ -62,14 +144,11 @@ pub struct Engine {
     /// Each with the `clock_changes` that it was made after.
     requests: Sender<(u64, Request)>,
     /// How many of the frames that were accepted have set the time.
-    pub clock_changes: u64,
+    clock_changes: u64,
     interrupt: Arc<AtomicBool>,
     /// Requests that have not been answered yet.
     pub outstanding: usize,
 }
-
-/// Finding a scene's length must not take long, so a busy scene counts as endless.
-const TRIGGERS_TO_FIND_LENGTH: u64 = 100_000;
 
 impl Engine {
     /// The first frame is at `time`. Only what the script prints at 0 is shown on the way there.
@@ -83,18 +162,7 @@ impl Engine {
         let (requests, queue) = channel();
         let interrupt = config.settings.interrupt.clone();
         thread::spawn(move || {
-            let mut worker = Worker {
-                replay: Replay::new(config, Some(console.output())),
-                frame: Frame::default(),
-                images: LoadedImages::default(),
-                console,
-                clock_changes: 0,
-            };
-            let outcome = worker.replay.seek(Time::ZERO);
-            worker.frame.marks = Some(worker.replay.session.marks());
-            worker.frame.error =
-                outcome.and_then(|()| worker.replay.quietly(|replay| replay.seek(time))).err();
-            worker.frame.requests_answered = 1;
+            let mut worker = Worker::new(config, time, console);
             while messages.send(Message::Frame(Box::new(worker.describe(id)))).is_ok() {
                 let Ok(first) = queue.recv() else { break };
                 [first]
@@ -124,14 +192,9 @@ impl Engine {
         self.interrupt.store(true, Ordering::Relaxed);
     }
 
-    /// Sends the scene's length, once a copy of the run has found it.
-    pub fn measure(&self, config: RunConfig, messages: Sender<Message>) {
-        let id = self.id;
-        thread::spawn(move || {
-            let scene_length: Option<SceneLength> =
-                SceneLength::of(&config, TRIGGERS_TO_FIND_LENGTH).ok();
-            drop(messages.send(Message::SceneLength(id, scene_length)));
-        });
+    pub fn note_answer(&mut self, frame: &Frame) {
+        self.outstanding -= frame.requests_answered;
+        self.clock_changes += u64::from(frame.sets_time);
     }
 }
 
@@ -141,7 +204,8 @@ impl Drop for Engine {
     }
 }
 
-struct Worker {
+pub struct Worker {
+    focus: Focus,
     replay: Replay,
     frame: Frame,
     images: LoadedImages,
@@ -150,6 +214,22 @@ struct Worker {
 }
 
 impl Worker {
+    pub fn new(config: RunConfig, time: Time, console: Console) -> Worker {
+        let mut replay = Replay::new(config, Some(console.output()));
+        let outcome = replay.seek(Time::ZERO);
+        let marks = Some(replay.session.marks());
+        let error = outcome.and_then(|()| replay.quietly(|replay| replay.seek(time))).err();
+        let frame = Frame { marks, error, requests_answered: 1, ..Frame::default() };
+        Worker {
+            focus: Focus::default(),
+            replay,
+            frame,
+            images: LoadedImages::default(),
+            console,
+            clock_changes: 0,
+        }
+    }
+
     /// A REPL's clock stops exactly where all comes to rest, so that its times stay round.
     fn show(&mut self, time: Time) -> Result<(), Failure> {
         let replay = &mut self.replay;
@@ -170,7 +250,7 @@ impl Worker {
         replay.seek(time)
     }
 
-    fn serve(&mut self, clock_changes_seen: u64, request: Request) {
+    pub fn serve(&mut self, clock_changes_seen: u64, request: Request) {
         self.frame.requests_answered += 1;
         // Its time may be of a clock that an error or a job has since stopped or moved.
         let stale = self.frame.sets_time || clock_changes_seen < self.clock_changes;
@@ -178,13 +258,22 @@ impl Worker {
         let outcome = match request {
             Request::Show(_) if stale => Ok(()),
             Request::Show(time) => self.show(time),
-            Request::Input(time, action) => {
-                seek(&mut self.replay, time).and_then(|()| self.replay.send_input(action))
-            }
+            Request::Input { time, action, is_paused } => seek(&mut self.replay, time)
+                .and_then(|()| self.replay.send_input(action, is_paused)),
+            Request::Ask(question) => return self.focus.answer(question, &mut self.replay.session),
             Request::Call(job) => return job(&mut self.replay),
             Request::Job(time, job) => {
                 let outcome = seek(&mut self.replay, time);
+                let (entries, files) =
+                    (self.replay.config.submissions.clone(), self.replay.config.files.clone());
                 job(&mut self.replay);
+                let config = &self.replay.config;
+                let [before, after] = [&entries, &config.submissions]
+                    .map(|it| it.iter().map(|run| Arc::as_ptr(&run.source)));
+                self.frame.has_other_entries |= before.ne(after);
+                if !Arc::ptr_eq(&files, &config.files) {
+                    self.frame.other_files = Some(config.files.clone());
+                }
                 self.frame.sets_time = true;
                 self.frame.marks = Some(self.replay.session.marks());
                 outcome
@@ -201,7 +290,7 @@ impl Worker {
         }
     }
 
-    fn describe(&mut self, engine: u64) -> Frame {
+    pub fn describe(&mut self, engine: u64) -> Frame {
         let mut frame = std::mem::take(&mut self.frame);
         let session = &mut self.replay.session;
         self.clock_changes += u64::from(frame.sets_time);
@@ -213,6 +302,7 @@ impl Worker {
         frame.stage = session.stage_span();
         if frame.stage.is_some() {
             frame.wants_keys = session.takes_keys();
+            frame.findings = self.focus.findings(session);
             let title = session.title().unwrap_or_default();
             frame.title = title.chars().filter(|letter| !letter.is_control()).take(200).collect();
             frame.duration = session.stated_duration().unwrap_or_default();

@@ -1,17 +1,27 @@
 //! The player: a window on this thread, the script on another, and the wall clock between them.
+//! What it decides is in `state.rs`; this carries that out.
 
 mod console;
 mod controls;
 mod engine;
+mod files;
 mod hud;
+mod inspector;
+#[cfg(feature = "window")]
+mod keyboard;
+mod keys;
+mod lanes;
 pub mod recorder;
 mod reload;
 mod screen;
+mod state;
+#[cfg(test)]
+mod tests;
 mod transport;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 #[cfg(all(feature = "window", target_os = "linux"))]
-mod x11_mouse;
+mod x11;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,35 +29,36 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 pub use console::Console;
-pub use engine::Job;
+pub use state::Options;
 
 use crate::app::recordings;
 use crate::base::diagnostic::{Diagnostic, Failure, Severity};
 use crate::base::source::Span;
 use crate::base::time::Time;
+use crate::io::patch::Patch;
 use crate::runtime::input::{self, Action, Event};
-use crate::runtime::{Replay, RunConfig, SceneLength};
+use crate::runtime::{NodeKey, Replay, RunConfig, SceneLength, Schedule};
+use controls::{Gesture, Modifiers};
 use engine::{Engine, Frame, Request};
-use hud::{Hud, Panel};
 use reload::Watch;
-use screen::Screen;
-use transport::Transport;
+use screen::WindowSize;
+use state::{Effect, State};
 use window::Window;
 
 /// How often the window is asked for its keys and its size while nothing moves.
 const IDLE_POLL: Duration = Duration::from_millis(15);
-const BAR_LINGERS: Duration = Duration::from_millis(1800);
-const NOTICE_LINGERS: Duration = Duration::from_secs(2);
 /// How long to wait for a script that may be stuck.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// Finding a scene's length must not take long, so a busy scene counts as endless.
+const TRIGGERS_TO_FIND_LENGTH: u64 = 100_000;
 
 pub enum Message {
     Frame(Box<Frame>),
-    /// With the engine that it is of.
+    /// Each with the number of the request for it.
     SceneLength(u64, Option<SceneLength>),
-    /// In the window's pixels, and with whether Ctrl was held.
+    Schedule(u64, Box<Schedule>),
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
-    Input(Action, bool),
+    Input(Gesture, Modifiers),
     #[cfg_attr(not(all(feature = "window", target_os = "linux")), expect(dead_code))]
     Uncovered,
     /// From the REPL, as are the rest.
@@ -56,42 +67,37 @@ pub enum Message {
     Quit,
 }
 
+pub type Job = Box<dyn FnOnce(&mut Replay, Situation) + Send>;
+
+/// What a REPL needs to know of the player.
 #[derive(Default)]
-pub struct Options {
-    /// The file to reload when it is saved.
-    pub script: Option<PathBuf>,
-    pub until: Option<Time>,
-    pub presents: bool,
-    pub record_input: Option<PathBuf>,
+pub struct Situation {
+    pub is_paused: bool,
+    pub picked: Option<NodeKey>,
 }
 
 pub struct Player {
-    pub options: Options,
+    state: State,
+    /// For the window's title, and the names of screenshots.
+    script: Option<PathBuf>,
     engine: Engine,
+    /// As the run began.
     config: RunConfig,
     console: Console,
     sender: Sender<Message>,
     messages: Receiver<Message>,
-    /// The latest, without its picture.
-    frame: Frame,
+    began: Instant,
     last_request: Instant,
-    transport: Transport,
+    /// How many times the length and the schedule have been asked for.
+    measures: u64,
+    surveys: u64,
     watch: Watch,
+    patches: Vec<Patch>,
     window: Option<Window>,
+    window_size: WindowSize,
     /// The Stage whose window the user has closed, or that could not get one.
     dismissed: Option<Span>,
-    screen: Screen,
     is_uncovered: bool,
-    hud: Hud,
-    /// When the mouse or a key last brought the bar up.
-    bar_summoned: Option<Instant>,
-    is_scrubbing: bool,
-    shows_help: bool,
-    notice: Option<(String, Instant)>,
-    /// Why the last save did not load, why playing stopped, and why this moment cannot be drawn.
-    load_error: Option<String>,
-    play_error: Option<String>,
-    drawing_error: Option<String>,
     is_done: bool,
 }
 
@@ -102,33 +108,33 @@ fn no_window(reason: &str) -> Diagnostic {
 
 impl Player {
     /// Starts the script. `config` has the flag that interrupts it.
-    pub fn new(config: RunConfig, options: Options, console: Console) -> Player {
+    pub fn new(
+        mut config: RunConfig,
+        script: Option<PathBuf>,
+        options: Options,
+        console: Console,
+    ) -> Player {
+        config.settings.is_inspected = true;
         let (sender, messages) = channel();
-        let frame = Frame { is_still: true, ..Frame::default() };
         Player {
+            state: State::new(options),
             engine: Engine::start(0, config.clone(), Time::ZERO, console.clone(), sender.clone()),
-            watch: Watch::new(config.clone()),
-            transport: Transport::new(),
+            watch: Watch::new(config.files.clone()),
+            began: Instant::now(),
             last_request: Instant::now(),
-            is_uncovered: false,
-            is_scrubbing: false,
-            shows_help: false,
-            is_done: false,
-            options,
+            measures: 0,
+            surveys: 0,
+            patches: Vec::new(),
+            script,
             config,
             console,
             sender,
             messages,
-            frame,
             window: None,
+            window_size: WindowSize::default(),
             dismissed: None,
-            screen: Screen::default(),
-            hud: Hud::default(),
-            bar_summoned: None,
-            notice: None,
-            load_error: None,
-            play_error: None,
-            drawing_error: None,
+            is_uncovered: false,
+            is_done: false,
         }
     }
 
@@ -139,14 +145,12 @@ impl Player {
 
     /// Waits until the script has run, and gives whether it has a Stage.
     pub fn load(&mut self, quit: &AtomicBool) -> Result<bool, Failure> {
-        let Message::Frame(mut frame) = self.wait_for(&self.messages, quit)? else {
-            return Ok(false);
-        };
+        let Message::Frame(mut frame) = wait_for(&self.messages, quit)? else { return Ok(false) };
         if let Some(error) = frame.error.take().or(frame.drawing_error.take()) {
             return Err(error);
         }
         self.accept(*frame);
-        Ok(self.frame.stage.is_some())
+        Ok(self.state.frame.stage.is_some())
     }
 
     /// Runs `job` where the script is, and waits for it.
@@ -155,36 +159,27 @@ impl Player {
         job: impl FnOnce(&mut Replay) -> T + Send + 'static,
         quit: &AtomicBool,
     ) -> Result<T, Failure> {
-        let answer = self.engine.call(job);
-        self.wait_for(&answer, quit)
+        wait_for(&self.engine.call(job), quit)
     }
 
-    fn wait_for<T>(&self, answer: &Receiver<T>, quit: &AtomicBool) -> Result<T, Failure> {
-        loop {
-            match answer.recv_timeout(IDLE_POLL) {
-                Ok(answer) => return Ok(answer),
-                Err(std::sync::mpsc::RecvTimeoutError::Timeout)
-                    if !quit.load(Ordering::Relaxed) => {}
-                Err(_) => return Err(Diagnostic::interrupted().into()),
-            }
-        }
-    }
-
-    /// Plays a loaded script until its window is closed, or `quit` is set.
-    pub fn play_script(mut self, quit: &AtomicBool) -> Result<(), Failure> {
+    /// Plays a loaded script until its window is closed, `until` has come, or `quit` is set.
+    pub fn play_script(
+        mut self,
+        until: Option<Time>,
+        record_input: Option<PathBuf>,
+        quit: &AtomicBool,
+    ) -> Result<(), Failure> {
+        self.state.options.until = until;
         self.open_window()?;
-        self.engine.measure(self.config.clone(), self.sender.clone());
-        self.transport.is_playing =
-            !(self.options.presents && self.transport.labels().next() == Some(Time::ZERO));
+        self.state.take_stock();
         let mut outcome = Ok(());
         while !self.is_done && outcome.is_ok() {
-            self.reload_if_saved();
             outcome = self.turn();
             if quit.load(Ordering::Relaxed) {
                 outcome = Err(Diagnostic::interrupted().into());
             }
         }
-        if let Some(path) = self.options.record_input.clone() {
+        if let Some(path) = record_input {
             let events = self.input_so_far().or_else(|| {
                 self.engine.interrupt();
                 self.input_so_far()
@@ -195,22 +190,23 @@ impl Player {
         outcome
     }
 
-    /// Keeps the clock and the window going for a REPL, until that quits.
-    pub fn serve_repl(mut self) {
+    /// Keeps the clock and the window going for a REPL, until that quits. `interrupt` stops an evaluation.
+    pub fn serve_repl(mut self, interrupt: &AtomicBool) {
         while !self.is_done {
+            let stage = self.state.frame.stage;
             if self.window.is_none()
-                && self.frame.stage.is_some()
-                && self.frame.stage != self.dismissed
-                && self.screen.picture().size.area() > 0.0
+                && stage.is_some()
+                && stage != self.dismissed
+                && self.state.screen.picture().size.area() > 0.0
             {
-                self.dismissed = self.frame.stage;
+                self.dismissed = stage;
                 if let Err(error) = self.open_window() {
-                    self.console.report(
-                        &error
-                            .help("the scene plays unseen; `:render out.png` draws it to a file")
-                            .into(),
-                    );
+                    let help = "the scene plays unseen; `:render out.png` draws it to a file";
+                    self.console.report(&error.help(help).into());
                 }
+            }
+            if interrupt.swap(false, Ordering::Relaxed) && !self.abandon_reload() {
+                self.engine.interrupt();
             }
             self.is_done |= self.turn().is_err();
         }
@@ -221,93 +217,54 @@ impl Player {
     }
 
     fn title(&self) -> String {
-        let name = self
-            .options
-            .script
-            .as_ref()
-            .and_then(|path| path.file_name())
-            .map(|name| name.to_string_lossy().into());
-        Some(self.frame.title.clone())
+        let name = self.script.as_ref().and_then(|path| path.file_name());
+        Some(self.state.frame.title.clone())
             .filter(|title| !title.is_empty())
-            .or(name)
+            .or(name.map(|name| name.to_string_lossy().into()))
             .unwrap_or_else(|| "anim".into())
     }
 
     fn open_window(&mut self) -> Result<(), Diagnostic> {
+        let stage = self.state.screen.picture().size;
         self.window =
-            Some(Window::open(&self.title(), self.screen.picture().size, self.sender.clone())?);
+            Some(Window::open(&self.title(), stage, self.window_size, self.sender.clone())?);
         self.is_uncovered = true;
         Ok(())
     }
 
     fn close_window(&mut self) {
         self.window = None;
-        self.dismissed = self.frame.stage;
-        self.is_done = !self.config.settings.is_interactive;
+        self.dismissed = self.state.frame.stage;
+        self.is_done = !self.state.options.is_repl;
     }
 
     fn turn(&mut self) -> Result<(), Failure> {
-        self.steer();
-        let frame_time = Duration::from_secs_f64(1.0 / self.frame.fps.clamp(30.0, 120.0));
-        let now = self.transport.now();
-        let mut patience = if self.window.is_some() { IDLE_POLL } else { PATIENCE };
-        let is_stale = now < self.frame.time
-            || !self.frame.is_still
-            || !self.transport.is_running()
-            || Some(now) == self.options.until;
-        if self.engine.outstanding == 0 && is_stale {
-            let wait = frame_time.saturating_sub(self.last_request.elapsed());
-            if now != self.frame.time && (wait.is_zero() || !self.transport.is_running()) {
+        self.reload_if_saved();
+        self.state.tick(self.began.elapsed());
+        self.is_done |= self.state.is_done();
+        let frame_time = Duration::from_secs_f64(1.0 / self.state.frame.fps.clamp(30.0, 120.0));
+        let wait = frame_time.saturating_sub(self.last_request.elapsed());
+        let is_running = self.state.transport.is_running();
+        let mut patience = IDLE_POLL;
+        match self.state.time_to_show().filter(|_| self.engine.outstanding == 0) {
+            Some(time) if wait.is_zero() || !is_running => {
                 // Counting from when the frame was due keeps the rate steady.
                 self.last_request = (self.last_request + frame_time)
                     .clamp(Instant::now() - frame_time / 2, Instant::now());
-                self.engine.request(Request::Show(now));
-            } else if self.transport.is_running() {
-                patience = patience.min(wait.max(Duration::from_millis(1)));
+                self.state.request(Request::Show(time));
             }
+            Some(_) => patience = patience.min(wait.max(Duration::from_millis(1))),
+            None => {}
         }
+        self.carry_out_effects();
         self.paint();
         let first = self.messages.recv_timeout(patience).ok();
         for message in first.into_iter().chain(self.messages.try_iter()).collect::<Vec<_>>() {
+            self.state.transport.wall = self.began.elapsed();
             self.receive(message)?;
+            self.carry_out_effects();
         }
         Ok(())
-    }
-
-    fn has_ended(&self) -> bool {
-        self.frame.is_still
-            && !self.frame.wants_input
-            && self.transport.now() >= self.frame.duration.unwrap_or_default().max(self.frame.time)
-    }
-
-    /// Decides whether the clock runs, and how far.
-    fn steer(&mut self) {
-        let now = self.transport.now();
-        let length = self.transport.length();
-        let loop_end =
-            (self.transport.is_looping && self.transport.is_playing && length > Time::ZERO)
-                .then_some(length);
-        if loop_end.is_some_and(|end| self.frame.time >= end && now >= end) {
-            return self.go_to(Time::ZERO);
-        }
-        let pause = self
-            .transport
-            .limit()
-            .filter(|limit| self.options.presents && now == *limit && self.transport.is_running());
-        if pause.is_some_and(|pause| self.transport.labels().any(|label| label == pause)) {
-            self.transport.is_playing = false;
-        }
-        let next_label =
-            self.transport.labels().find(|label| self.options.presents && *label > now);
-        let limit = [loop_end, next_label, self.options.until].into_iter().flatten().min();
-        // A scene that has ended keeps its place, so that a longer version goes on from there.
-        let rests = self.has_ended() && limit.is_none();
-        self.transport
-            .set_running(self.transport.is_playing && !rests, limit.unwrap_or(Time::NEVER));
-        if limit.is_some_and(|limit| now >= limit) {
-            self.frame.is_still = false;
-        }
-        self.is_done |= self.options.until.is_some_and(|until| self.frame.time >= until);
     }
 
     fn receive(&mut self, message: Message) -> Result<(), Failure> {
@@ -316,7 +273,7 @@ impl Player {
             Message::Frame(mut frame) => {
                 // With `--until` nobody is waiting to mend the script.
                 let is_fatal = |error: &mut Failure| {
-                    error.severity() == Severity::ClosedPipe || self.options.until.is_some()
+                    error.severity() == Severity::ClosedPipe || self.state.options.until.is_some()
                 };
                 if let Some(error) =
                     frame.error.take_if(is_fatal).or(frame.drawing_error.take_if(is_fatal))
@@ -325,97 +282,122 @@ impl Player {
                 }
                 self.accept(*frame);
             }
-            Message::SceneLength(engine, scene_length) if engine == self.engine.id => {
-                self.transport.scene_length = scene_length
+            Message::SceneLength(number, length) if number == self.measures => {
+                self.state.transport.scene_length = length
             }
-            Message::SceneLength(..) => {}
-            Message::Input(action, with_control) => self.input(action, with_control),
+            Message::Schedule(number, schedule) if number == self.surveys => {
+                self.state.accept_schedule(*schedule)
+            }
+            Message::SceneLength(..) | Message::Schedule(..) => {}
+            Message::Input(gesture, modifiers) => self.state.input(gesture, modifiers),
             Message::Uncovered => self.is_uncovered = true,
-            Message::Job(job) => self.engine.request(Request::Job(self.transport.now(), job)),
+            Message::Job(job) => self.start_job(job),
             Message::SetPlaying(true) => {
-                self.play();
+                self.state.play();
                 self.dismissed = None;
             }
-            Message::SetPlaying(false) => {
-                self.transport.pause();
-            }
+            Message::SetPlaying(false) => self.state.transport.pause(),
             Message::Quit => self.is_done = true,
         }
         Ok(())
     }
 
-    fn accept(&mut self, mut frame: Frame) {
-        self.engine.outstanding -= frame.requests_answered;
-        if frame.sets_time {
-            self.engine.clock_changes += 1;
-            self.go_to(frame.time);
+    fn start_job(&mut self, job: Job) {
+        let Some(job) = self.watch.hold_back(job) else { return };
+        let state = &mut self.state;
+        let time = state.transport.now();
+        // The entry may be the first to ask for `mouse`.
+        if let Some(point) = state.unsent_pointer() {
+            state.request(Request::Input { time, action: Action::Move(point), is_paused: true });
         }
-        if let Some(error) = frame.error.take() {
-            self.console.report(&error);
-            if self.config.settings.is_interactive {
-                self.console.notice("paused; `:play` goes on");
-            }
-            self.transport.pause();
-            self.transport.jump_to(frame.time);
-            self.play_error = Some(error.summary());
-        }
-        let drawing_error = frame.drawing_error.as_ref().map(Failure::summary);
-        if let (Some(error), None) =
-            (&frame.drawing_error, std::mem::replace(&mut self.drawing_error, drawing_error))
-        {
-            self.console.report(error);
-        }
-        if !frame.is_still {
-            self.transport.busy_until = self.transport.busy_until.max(frame.time);
-        }
-        if let Some(marks) = frame.marks.take() {
-            self.transport.marks = marks;
-        }
-        match frame.picture.take() {
-            Some(picture) => self.screen.set_picture(picture),
-            None if frame.stage.is_none()
-                && self.config.submissions.is_empty()
-                && frame.sets_time =>
-            {
-                self.window = None;
-                self.dismissed = None;
-            }
-            None => {}
-        }
-        self.frame = frame;
+        let situation =
+            Situation { is_paused: !state.transport.is_playing, picked: state.selection.clone() };
+        state.request(Request::Job(time, Box::new(move |replay| job(replay, situation))));
     }
 
-    fn panels(&self) -> Vec<Panel> {
-        let size = self.screen.window_size();
-        let is_wanted = self.bar_summoned.is_some_and(|since| since.elapsed() < BAR_LINGERS);
-        let bar = (is_wanted || self.is_scrubbing)
-            .then(|| self.hud.bar(size, &self.transport, self.frame.fps));
-        let error = self
-            .load_error
-            .as_ref()
-            .or(self.play_error.as_ref())
-            .or(self.drawing_error.as_ref())
-            .map(|error| self.hud.strip(size, error, true));
-        let notice = self
-            .notice
-            .as_ref()
-            .filter(|(_, since)| since.elapsed() < NOTICE_LINGERS)
-            .map(|(notice, _)| self.hud.strip(size, notice, false));
-        let help = self.shows_help.then(|| self.hud.help(size, self.frame.wants_keys));
-        [bar, error.or(notice), help].into_iter().flatten().collect()
+    fn accept(&mut self, mut frame: Frame) {
+        self.engine.note_answer(&frame);
+        if frame.has_other_entries && frame.stage.is_none() {
+            (self.window, self.dismissed) = (None, None);
+        }
+        frame.other_files.take().into_iter().for_each(|files| self.watch.files = files);
+        self.state.accept(frame, self.engine.outstanding == 0);
+    }
+
+    fn carry_out_effects(&mut self) {
+        while !self.state.effects.is_empty() {
+            std::mem::take(&mut self.state.effects)
+                .into_iter()
+                .for_each(|effect| self.carry_out(effect));
+        }
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Request(request) => self.engine.request(request),
+            Effect::Restart => self.engine.request(Request::Restart(self.config.input.clone())),
+            Effect::Measure => {
+                self.measures += 1;
+                let number = self.measures;
+                self.study(move |config| {
+                    Message::SceneLength(
+                        number,
+                        SceneLength::of(config, TRIGGERS_TO_FIND_LENGTH).ok(),
+                    )
+                });
+            }
+            Effect::Survey => {
+                self.surveys += 1;
+                let number = self.surveys;
+                self.study(move |config| Message::Schedule(number, Box::new(Schedule::of(config))));
+            }
+            Effect::Say(text) => self.console.notice(&text),
+            Effect::Report(failure) => self.console.report(&failure),
+            Effect::Edit(edit) => self.edit(&edit),
+            Effect::Undo => self.undo(),
+            Effect::Screenshot => self.screenshot(),
+            Effect::Resize => {
+                self.window_size = self.window_size.next();
+                // minifb cannot resize a window.
+                self.window = None;
+                if let Err(error) = self.open_window() {
+                    self.console.report(&error.into());
+                    self.close_window();
+                }
+            }
+            Effect::Close => self.close_window(),
+        }
+    }
+
+    /// Has `work` look at a copy of the run, with all its entries and input, on a thread of its own.
+    fn study(&mut self, work: impl FnOnce(&RunConfig) -> Message + Send + 'static) {
+        let messages = self.sender.clone();
+        self.engine.call(move |replay| {
+            let config = replay.config.clone();
+            std::thread::spawn(move || drop(messages.send(work(&config))));
+        });
     }
 
     fn paint(&mut self) {
         let Some(size) = self.window.as_ref().map(Window::size) else { return };
-        self.screen.resize(size);
-        let has_changed =
-            self.screen.compose(self.panels()) | std::mem::take(&mut self.is_uncovered);
+        self.state.screen.resize(size);
+        let has_changed = self.state.paint() | std::mem::take(&mut self.is_uncovered);
         let title = self.title();
         let Some(window) = &mut self.window else { return };
         window.set_title(&title);
-        window.update(has_changed.then_some((&self.screen.pixels, size)));
+        window.update(has_changed.then_some((&self.state.screen.pixels, size)));
         if !window.is_open() {
             self.close_window();
+        }
+    }
+}
+
+fn wait_for<T>(answer: &Receiver<T>, quit: &AtomicBool) -> Result<T, Failure> {
+    loop {
+        match answer.recv_timeout(IDLE_POLL) {
+            Ok(answer) => return Ok(answer),
+            Err(std::sync::mpsc::RecvTimeoutError::Timeout) if !quit.load(Ordering::Relaxed) => {}
+            Err(_) => return Err(Diagnostic::interrupted().into()),
         }
     }
 }

@@ -8,7 +8,12 @@ use crate::base::diagnostic::Fallible;
 pub enum Window {}
 
 impl Window {
-    pub fn open(_: &str, _: kurbo::Size, _: Sender<Message>) -> Fallible<Window> {
+    pub fn open(
+        _: &str,
+        _: kurbo::Size,
+        _: super::screen::WindowSize,
+        _: Sender<Message>,
+    ) -> Fallible<Window> {
         Err(no_window("this `anim` was built without the `window` feature"))
     }
 

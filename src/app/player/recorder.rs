@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use kurbo::{Cap, Join, Point, Size};
 
 use super::Message;
+use super::controls::Gesture;
 use super::hud::Hud;
-use super::screen::Screen;
+use super::screen::{Screen, WindowSize};
 use super::window::Window;
 use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::number::shortest;
@@ -75,7 +76,8 @@ pub fn record(mut over: Option<&mut Replay>, quit: &AtomicBool) -> Result<Drag, 
     let (sender, messages) = channel();
     let hud = Hud::default();
     let mut screen = Screen::default();
-    let mut window = Window::open("anim record", picture_at(Time::ZERO)?.size, sender)?;
+    let mut window =
+        Window::open("anim record", picture_at(Time::ZERO)?.size, WindowSize::Natural, sender)?;
     let mut drag = Drag::default();
     let mut pressed = None::<Instant>;
     let mut is_uncovered = true;
@@ -88,8 +90,8 @@ pub fn record(mut over: Option<&mut Replay>, quit: &AtomicBool) -> Result<Drag, 
         screen.set_picture(picture);
         screen.resize(window.size());
         let hint = pressed.is_none().then(|| {
-            hud.strip(
-                screen.window_size(),
+            hud.notice(
+                screen.window_size().to_rect(),
                 "Drag to record. Letting go saves it, and Esc cancels.",
                 false,
             )
@@ -101,19 +103,20 @@ pub fn record(mut over: Option<&mut Replay>, quit: &AtomicBool) -> Result<Drag, 
         let due = Instant::now() + FRAME;
         while let Ok(message) = messages.recv_timeout(due.saturating_duration_since(Instant::now()))
         {
-            match (message, pressed) {
-                (Message::Uncovered, _) => is_uncovered = true,
-                (Message::Input(Action::Key(key), _), _) if key == "escape" => {
+            is_uncovered |= matches!(message, Message::Uncovered);
+            let Message::Input(Gesture::Action(action), _) = message else { continue };
+            match (action, pressed) {
+                (Action::Key(key), _) if key == "escape" => {
                     return Err(cancelled());
                 }
-                (Message::Input(Action::Press(point, _), _), None) => {
+                (Action::Press(point, _), None) => {
                     pressed = Some(Instant::now());
                     drag = Drag(vec![(0.0, screen.to_stage(point))]);
                 }
-                (Message::Input(Action::Move(point), _), Some(_)) => {
+                (Action::Move(point), Some(_)) => {
                     drag.add(elapsed(pressed), screen.to_stage(point))
                 }
-                (Message::Input(Action::Release(point, _), _), Some(_)) => {
+                (Action::Release(point, _), Some(_)) => {
                     drag.add(elapsed(pressed.take()), screen.to_stage(point));
                     // A plain click is most likely only giving the window the focus.
                     if drag.has_moved() {

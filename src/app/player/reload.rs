@@ -1,11 +1,14 @@
 //! Reload on save. The new script runs beside the old one, and replaces it only if it works.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Player;
 use super::engine::{Engine, Frame};
-use crate::base::diagnostic::{Diagnostic, Failure};
+use super::{Job, PATIENCE, Player};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::interpreter::Entry;
+use crate::io::files::Files;
 use crate::io::scripts;
 use crate::runtime::RunConfig;
 
@@ -15,90 +18,137 @@ const LOOK_EVERY: Duration = Duration::from_millis(20);
 const SETTLE: Duration = Duration::from_millis(15);
 
 pub struct Watch {
-    /// The last one that was tried, whose files are the ones to watch.
-    tried: RunConfig,
+    /// Those of the last version that was tried.
+    pub files: Arc<Files>,
     next_look: Instant,
     has_seen_change: bool,
-    pub candidate: Option<Engine>,
+    candidate: Option<Engine>,
+    /// What a REPL has asked for since that was started, which must run in whichever version wins.
+    held_back: Vec<Job>,
     engines_made: u64,
 }
 
 impl Watch {
-    pub fn new(config: RunConfig) -> Watch {
+    pub fn new(files: Arc<Files>) -> Watch {
         Watch {
-            tried: config,
+            files,
             next_look: Instant::now(),
             has_seen_change: false,
             candidate: None,
+            held_back: Vec::new(),
             engines_made: 0,
         }
+    }
+
+    /// A disk whose times are coarse would not show a second edit of the same length.
+    pub fn expect_change(&mut self) {
+        (self.has_seen_change, self.next_look) = (true, Instant::now());
+    }
+
+    /// Gives `job` back if it can run now.
+    pub fn hold_back(&mut self, job: Job) -> Option<Job> {
+        if self.candidate.is_none() {
+            return Some(job);
+        }
+        self.held_back.push(job);
+        None
     }
 }
 
 impl Player {
     pub(super) fn reload_if_saved(&mut self) {
         let watch = &mut self.watch;
-        let Some(path) = self.options.script.clone().filter(|_| Instant::now() >= watch.next_look)
-        else {
+        if Instant::now() < watch.next_look {
             return;
-        };
+        }
         if !std::mem::take(&mut watch.has_seen_change) {
-            watch.has_seen_change = watch.tried.files.have_changed();
+            watch.has_seen_change = watch.files.have_changed();
             watch.next_look =
                 Instant::now() + if watch.has_seen_change { SETTLE } else { LOOK_EVERY };
             return;
         }
-        watch.tried.files = Arc::new(watch.tried.files.afresh());
-        watch.tried.files.watch(&path);
-        watch.tried.settings.interrupt = Arc::default();
-        watch.candidate = None;
-        match scripts::read_script(&path) {
-            Err(error) => self.refuse(&error.into()),
-            Ok(source) => {
-                watch.tried = watch.tried.clone().with_script(source);
-                watch.engines_made += 1;
-                let mut config = watch.tried.clone();
-                // What was played by hand is played again, unless the old script is too busy to tell it.
-                if self.frame.wants_input || self.options.record_input.is_some() {
-                    config.input = self.input_so_far().unwrap_or(config.input);
-                }
-                let id = self.watch.engines_made;
-                let console = self.console.clone();
-                let messages = self.sender.clone();
-                self.watch.candidate =
-                    Some(Engine::start(id, config, self.transport.now(), console, messages));
-            }
+        let Some(mut config) = self.run_so_far() else { return };
+        let earlier = std::mem::replace(&mut config.files, Arc::new(self.watch.files.afresh()));
+        config.settings.interrupt = Arc::default();
+        let read = read_again(&mut config, &[&earlier, &self.watch.files]);
+        self.watch.files = config.files.clone();
+        self.watch.engines_made += 1;
+        self.watch.candidate = read.is_ok().then(|| {
+            let (console, messages) = (self.console.clone(), self.sender.clone());
+            Engine::start(
+                self.watch.engines_made,
+                config,
+                self.state.transport.now(),
+                console,
+                messages,
+            )
+        });
+        if let Err(error) = read {
+            self.state.refuse_reload(error.into());
+            self.release_jobs();
         }
+    }
+
+    /// What was typed, and played by hand, is played again. A REPL that is too busy to tell that is asked later.
+    fn run_so_far(&mut self) -> Option<RunConfig> {
+        let options = &self.state.options;
+        let (is_repl, has_input) =
+            (options.is_repl, options.records_input || self.state.frame.wants_input);
+        let ask = || self.engine.call(|replay| replay.config.clone()).recv_timeout(PATIENCE).ok();
+        let told = (is_repl || has_input).then(ask).flatten();
+        told.or_else(|| (!is_repl).then(|| self.config.clone()))
     }
 
     /// The first frame of a reloaded script.
     pub(super) fn judge_candidate(&mut self, mut frame: Frame) {
-        let Some(candidate) =
+        let Some(mut candidate) =
             self.watch.candidate.take_if(|candidate| candidate.id == frame.engine)
         else {
             return;
         };
-        let no_stage = || {
-            frame.stage.is_none().then(|| Diagnostic::error("the script has no Stage now").into())
-        };
-        if let Some(error) = frame.error.take().or(frame.drawing_error.take()).or_else(no_stage) {
-            return self.refuse(&error);
+        let needs_a_stage = frame.stage.is_none() && !self.state.options.is_repl;
+        let no_stage =
+            || needs_a_stage.then(|| Diagnostic::error("the script has no Stage now").into());
+        match frame.error.take().or(frame.drawing_error.take()).or_else(no_stage) {
+            Some(error) => self.state.refuse_reload(error),
+            None => {
+                candidate.note_answer(&frame);
+                self.engine = candidate;
+                self.config.files = self.watch.files.clone();
+                // A window that was closed stays so, though the Stage has moved in the text.
+                self.dismissed = self.dismissed.and(frame.stage);
+                self.state.accept_reload(frame);
+            }
         }
-        if self.load_error.take().is_some() {
-            self.console.notice("reloaded");
-        }
-        if self.play_error.take().is_some() {
-            self.transport.is_playing = true;
-        }
-        self.engine = candidate;
-        self.config = self.watch.tried.clone();
-        self.transport.busy_until = Default::default();
-        self.engine.measure(self.config.clone(), self.sender.clone());
-        self.accept(frame);
+        self.release_jobs();
     }
 
-    fn refuse(&mut self, error: &Failure) {
-        self.console.report(error);
-        self.load_error = Some(error.summary());
+    /// Gives whether one was under way.
+    pub(super) fn abandon_reload(&mut self) -> bool {
+        let was_under_way = self.watch.candidate.take().is_some();
+        self.release_jobs();
+        was_under_way
     }
+
+    fn release_jobs(&mut self) {
+        std::mem::take(&mut self.watch.held_back).into_iter().for_each(|job| self.start_job(job));
+    }
+}
+
+/// Gives each script that is a file, by the files that were `watched`, the text that it has now.
+fn read_again(config: &mut RunConfig, watched: &[&Files]) -> Fallible<()> {
+    let mut outcome = Ok(());
+    for run in config.submissions.iter_mut().filter(|run| run.entry == Entry::Script) {
+        let path = Path::new(&run.source.name);
+        if !watched.iter().any(|files| files.is_watching(path)) {
+            continue;
+        }
+        config.files.watch(path);
+        match scripts::read_script(path) {
+            Ok(source) if source.text == run.source.text => {}
+            Ok(source) => (run.source, run.has_failed) = (Arc::new(source), false),
+            Err(error) => outcome = Err(error),
+        }
+    }
+    outcome
 }

@@ -1,12 +1,45 @@
 //! Fits a scene into a window of any size, drawn at that size so that its edges stay sharp.
 
-use kurbo::{Point, Rect, Size};
+use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::hud::Panel;
-use crate::display::Picture;
+use crate::display::{Content, Item, Picture};
 use crate::raster::{Canvas, Rasterizer};
 
-const BORDER: u32 = 0x0015_161a;
+const BORDER: u32 = 0x000f_1013;
+/// Around the scene, while there are panels beside it.
+const MAT: f64 = 12.0;
+
+#[derive(Clone, Copy, Default)]
+pub enum WindowSize {
+    /// The Stage's own, or as near as the screen allows.
+    #[default]
+    Natural,
+    Screen,
+    Half,
+}
+
+impl WindowSize {
+    pub fn next(self) -> WindowSize {
+        match self {
+            WindowSize::Natural => WindowSize::Screen,
+            WindowSize::Screen => WindowSize::Half,
+            WindowSize::Half => WindowSize::Natural,
+        }
+    }
+
+    /// `room` is what the screen has for a window.
+    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    pub fn of(self, stage: Size, room: Size) -> Size {
+        let natural = stage * (room.width / stage.width).min(room.height / stage.height).min(1.0);
+        let size = match self {
+            WindowSize::Natural => natural,
+            WindowSize::Screen => room,
+            WindowSize::Half => natural / 2.0,
+        };
+        size.round().max(Size::new(1.0, 1.0))
+    }
+}
 
 #[derive(Default)]
 pub struct Screen {
@@ -17,7 +50,9 @@ pub struct Screen {
     scene: Canvas,
     picture: Picture,
     is_scene_drawn: bool,
-    panels: Vec<Panel>,
+    /// Where the scene goes, if not in all of the window.
+    area: Option<Rect>,
+    panels: Vec<(Panel, Canvas)>,
 }
 
 impl Screen {
@@ -28,6 +63,34 @@ impl Screen {
     pub fn set_picture(&mut self, picture: Picture) {
         self.is_scene_drawn &= picture == self.picture;
         self.picture = picture;
+    }
+
+    /// Moves an item of the picture, in the coordinates that it is placed in.
+    pub fn shift_item(&mut self, id: u64, by: Vec2) {
+        fn shift(items: &mut [Item], id: u64, by: Vec2) {
+            for item in items {
+                match &mut item.content {
+                    _ if item.id == id => item.pose.position += by,
+                    Content::Group(group) => shift(&mut group.items, id, by),
+                    _ => {}
+                }
+            }
+        }
+        if by != Vec2::ZERO {
+            shift(&mut self.picture.items, id, by);
+            self.is_scene_drawn = false;
+        }
+    }
+
+    pub fn place_scene(&mut self, area: Rect, has_mat: bool) {
+        let area = Some(if has_mat { area.inflate(-MAT, -MAT) } else { area });
+        self.is_scene_drawn &= std::mem::replace(&mut self.area, area) == area;
+    }
+
+    pub fn to_window(&self) -> Affine {
+        let viewport = self.viewport();
+        Affine::scale(viewport.width() / self.picture.size.width.max(1.0))
+            .then_translate(viewport.origin().to_vec2())
     }
 
     pub fn window_size(&self) -> Size {
@@ -41,12 +104,13 @@ impl Screen {
 
     /// Where the stage is in the window.
     fn viewport(&self) -> Rect {
-        let window = self.window_size();
+        let area = self.area.unwrap_or(self.window_size().to_rect());
+        let window = area.size();
         let stage = self.picture.size.max(Size::new(1.0, 1.0));
         let size = (stage * (window.width / stage.width).min(window.height / stage.height))
             .round()
             .max(Size::new(1.0, 1.0));
-        Rect::from_origin_size(((window - size).to_vec2() / 2.0).to_point().floor(), size)
+        Rect::from_origin_size((area.origin() + (window - size).to_vec2() / 2.0).floor(), size)
     }
 
     /// To a hundredth of a pixel, which keeps recorded input short.
@@ -62,7 +126,7 @@ impl Screen {
 
     /// Gives whether `pixels` has changed.
     pub fn compose(&mut self, panels: Vec<Panel>) -> bool {
-        if self.is_scene_drawn && panels == self.panels {
+        if self.is_scene_drawn && panels.iter().eq(self.panels.iter().map(|(panel, _)| panel)) {
             return false;
         }
         let viewport = self.viewport();
@@ -90,13 +154,11 @@ impl Screen {
                 u32::from_be_bytes([0, over_white(red), over_white(green), over_white(blue)])
             },
         );
-        for (origin, picture) in &panels {
-            let mut canvas = Canvas::new(
-                (picture.size.width as usize).max(1),
-                (picture.size.height as usize).max(1),
-            );
-            let _ = Rasterizer::default().draw(picture, &mut canvas);
-            lay(&mut self.pixels, self.size, &canvas, *origin, |under, over| {
+        let mut earlier = std::mem::take(&mut self.panels);
+        for (origin, picture) in panels {
+            let same = earlier.iter().position(|((_, known), _)| *known == picture);
+            let canvas = same.map_or_else(|| drawn(&picture), |same| earlier.swap_remove(same).1);
+            lay(&mut self.pixels, self.size, &canvas, origin, |under, over| {
                 let mixed = |channel: usize| {
                     over[channel].saturating_add(
                         (u32::from(under.to_be_bytes()[channel + 1]) * u32::from(255 - over[3])
@@ -105,10 +167,19 @@ impl Screen {
                 };
                 u32::from_be_bytes([0, mixed(0), mixed(1), mixed(2)])
             });
+            self.panels.push(((origin, picture), canvas));
         }
-        self.panels = panels;
         true
     }
+}
+
+fn drawn(panel: &Picture) -> Canvas {
+    let mut canvas =
+        Canvas::new((panel.size.width as usize).max(1), (panel.size.height as usize).max(1));
+    if panel.size.min_side() >= 1.0 {
+        let _ = Rasterizer::default().draw(panel, &mut canvas);
+    }
+    canvas
 }
 
 fn lay(

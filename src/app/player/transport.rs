@@ -1,6 +1,7 @@
-//! The player's own clock: the wall clock, with pauses, jumps and a speed.
+//! The player's own clock: the wall clock, with pauses, jumps, a speed and a range.
 
-use std::time::Instant;
+use std::ops::Range;
+use std::time::Duration;
 
 use crate::base::time::Time;
 use crate::runtime::SceneLength;
@@ -9,7 +10,12 @@ use crate::timeline::Mark;
 pub struct Transport {
     /// The time at `since`; the time itself while the clock stands.
     time: Time,
-    since: Option<Instant>,
+    since: Option<Duration>,
+    /// The wall clock, from any beginning, as it was last told.
+    pub wall: Duration,
+    /// The ends of the range, where they are not those of the scene.
+    pub from: Option<Time>,
+    pub to: Option<Time>,
     pub is_playing: bool,
     pub is_looping: bool,
     pub speed: f64,
@@ -21,11 +27,14 @@ pub struct Transport {
     pub marks: Vec<Mark>,
 }
 
-impl Transport {
-    pub fn new() -> Transport {
+impl Default for Transport {
+    fn default() -> Transport {
         Transport {
             time: Time::ZERO,
             since: None,
+            wall: Duration::ZERO,
+            from: None,
+            to: None,
             is_playing: true,
             is_looping: false,
             speed: 1.0,
@@ -35,12 +44,22 @@ impl Transport {
             marks: Vec::new(),
         }
     }
+}
+
+impl Transport {
+    pub fn has_range(&self) -> bool {
+        self.from.or(self.to).is_some()
+    }
+
+    pub fn range(&self) -> Range<Time> {
+        self.from.unwrap_or_default()..self.to.unwrap_or(self.length())
+    }
 
     pub fn now(&self) -> Time {
         let Some(since) = self.since else { return self.time };
         // Whole milliseconds keep recorded input short and exact.
         let run = Time::from_seconds(
-            (since.elapsed().as_secs_f64() * self.speed * 1000.0).floor() / 1000.0,
+            ((self.wall - since).as_secs_f64() * self.speed * 1000.0).floor() / 1000.0,
         );
         (self.time + run.unwrap_or_default()).min(self.limit.max(self.time))
     }
@@ -57,7 +76,7 @@ impl Transport {
     pub fn set_running(&mut self, is_running: bool, limit: Time) {
         if is_running != self.is_running() || limit != self.limit {
             self.time = self.now();
-            self.since = is_running.then(Instant::now);
+            self.since = is_running.then_some(self.wall);
             self.limit = limit;
         }
     }
@@ -69,7 +88,7 @@ impl Transport {
 
     pub fn jump_to(&mut self, time: Time) {
         self.time = time.max(Time::ZERO);
-        self.since = self.since.map(|_| Instant::now());
+        self.since = self.since.map(|_| self.wall);
     }
 
     pub fn change_speed(&mut self, factor: f64) {

@@ -2,16 +2,19 @@
 
 use std::sync::mpsc::Sender;
 
-use kurbo::{Point, Size};
-use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, WindowOptions};
+use kurbo::{Point, Size, Vec2};
+use minifb::{MouseButton, MouseMode, ScaleMode, WindowOptions};
 
+use super::controls::Gesture;
+use super::keyboard::{Held, Keyboard};
+use super::screen::WindowSize;
 use super::{Message, no_window};
 use crate::base::diagnostic::Fallible;
 use crate::catalog::Choice;
 use crate::runtime::input::Action;
 
-/// A larger stage opens scaled down, since minifb cannot tell the size of the screen.
-const LARGEST: Size = Size::new(1920.0, 1080.0);
+/// What a laptop has room for, where the size of the screen cannot be asked.
+const USUAL_ROOM: Size = Size::new(1280.0, 720.0);
 const BUTTONS: [(MouseButton, Choice); 3] = [
     (MouseButton::Left, Choice::Left),
     (MouseButton::Middle, Choice::Middle),
@@ -26,13 +29,22 @@ pub struct Window {
     is_heard: bool,
     mouse: Option<Point>,
     held: [bool; 3],
+    held_keys: Held,
+    has_focus: bool,
 }
 
 impl Window {
-    pub fn open(title: &str, stage: Size, messages: Sender<Message>) -> Fallible<Window> {
-        let size = (stage
-            * (LARGEST.width / stage.width).min(LARGEST.height / stage.height).min(1.0))
-        .ceil();
+    pub fn open(
+        title: &str,
+        stage: Size,
+        size: WindowSize,
+        messages: Sender<Message>,
+    ) -> Fallible<Window> {
+        #[cfg(target_os = "linux")]
+        let room = super::x11::room();
+        #[cfg(not(target_os = "linux"))]
+        let room = None;
+        let size = size.of(stage, room.unwrap_or(USUAL_ROOM));
         let options = WindowOptions {
             resize: true,
             scale_mode: ScaleMode::UpperLeft,
@@ -51,14 +63,14 @@ impl Window {
                     })
                 })?;
         window.set_target_fps(0);
+        let held_keys = Held::default();
         window.set_input_callback(Box::new(Keyboard {
             messages: messages.clone(),
-            holds_control: false,
+            held: held_keys.clone(),
         }));
         #[cfg(target_os = "linux")]
         let is_heard =
-            super::x11_mouse::listen(window.get_window_handle().addr() as u32, messages.clone())
-                .is_ok();
+            super::x11::listen(window.get_window_handle().addr() as u32, messages.clone()).is_ok();
         #[cfg(not(target_os = "linux"))]
         let is_heard = false;
         Ok(Window {
@@ -68,6 +80,8 @@ impl Window {
             is_heard,
             mouse: None,
             held: [false; 3],
+            held_keys,
+            has_focus: false,
         })
     }
 
@@ -96,12 +110,22 @@ impl Window {
             }
             None => self.window.update(),
         }
+        let has_focus = self.window.is_active();
+        if std::mem::replace(&mut self.has_focus, has_focus) && !has_focus {
+            self.held_keys.release_all();
+        }
         let Some(point) =
             self.window.get_mouse_pos(MouseMode::Pass).map(|(x, y)| Point::new(x.into(), y.into()))
         else {
             return;
         };
-        let send = |action| drop(self.messages.send(Message::Input(action, false)));
+        let send_gesture =
+            |gesture| drop(self.messages.send(Message::Input(gesture, self.held_keys.modifiers())));
+        let send = |action| send_gesture(Gesture::Action(action));
+        if let Some((across, up)) = self.window.get_scroll_wheel().filter(|_| !self.is_heard) {
+            let notches = |amount: f32| -f64::from(amount.clamp(-1.0, 1.0));
+            send_gesture(Gesture::Wheel(point, Vec2::new(notches(across), notches(up))));
+        }
         if self.mouse.replace(point).is_some_and(|last| last != point && !self.is_heard) {
             send(Action::Move(point));
         }
@@ -116,75 +140,4 @@ impl Window {
             }
         }
     }
-}
-
-/// Polling would miss a quick tap.
-struct Keyboard {
-    messages: Sender<Message>,
-    holds_control: bool,
-}
-
-impl InputCallback for Keyboard {
-    /// What is typed, in the user's keyboard layout.
-    fn add_char(&mut self, code: u32) {
-        let is_private = (0xf700..0xf900).contains(&code);
-        if let Some(letter) = char::from_u32(code).filter(|letter| {
-            !letter.is_control() && *letter != ' ' && !is_private && !self.holds_control
-        }) {
-            drop(self.messages.send(Message::Input(Action::Key(letter.into()), false)));
-        }
-    }
-
-    fn set_key_state(&mut self, key: Key, is_down: bool) {
-        if matches!(key, Key::LeftCtrl | Key::RightCtrl) {
-            self.holds_control = is_down;
-            return;
-        }
-        let typed = || character_name(key).filter(|_| self.holds_control);
-        if is_down && let Some(name) = special_name(key).or_else(typed) {
-            drop(self.messages.send(Message::Input(Action::Key(name), self.holds_control)));
-        }
-    }
-}
-
-/// Of a key that types nothing, or a blank.
-fn special_name(key: Key) -> Option<String> {
-    use Key::*;
-    let function_keys = [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12];
-    let name = match key {
-        Enter | NumPadEnter => "enter",
-        Space => "space",
-        Tab => "tab",
-        Backspace => "backspace",
-        Delete => "delete",
-        Insert => "insert",
-        Escape => "escape",
-        Left => "left",
-        Right => "right",
-        Up => "up",
-        Down => "down",
-        Home => "home",
-        End => "end",
-        PageUp => "pageup",
-        PageDown => "pagedown",
-
-        _ => return (1..).zip(function_keys).find(|it| it.1 == key).map(|it| format!("f{}", it.0)),
-    };
-    Some(name.into())
-}
-
-/// With Ctrl held a key types nothing, so it goes by its character on a US keyboard.
-fn character_name(key: Key) -> Option<String> {
-    let character = match key {
-        Key::LeftBracket => '[',
-        Key::RightBracket => ']',
-        Key::Minus => '-',
-        Key::Equal => '+',
-        Key::Comma => ',',
-        Key::Period => '.',
-        Key::Slash => '/',
-        // minifb numbers the digits and then the letters from 0.
-        _ => char::from_digit(key as u32, 36)?,
-    };
-    Some(character.into())
 }

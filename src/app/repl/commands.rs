@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Host, Shell, plot, transcript};
+use rustyline::completion::unescape;
+
+use super::{Host, Shell, entries, plot, transcript};
 use crate::app::moment::Moment;
 use crate::app::player::Message;
 use crate::app::progress::Progress;
@@ -17,16 +19,17 @@ use crate::ide::manual;
 use crate::interpreter::Entry;
 use crate::io::rewrite::rewrite_with_backup;
 use crate::io::{scripts, unwritable};
-use crate::runtime::Replay;
+use crate::runtime::{Replay, Submission};
 use crate::value::time_overflow;
 
 /// Each with its argument, and what it does.
-pub const COMMANDS: [(&str, &str, &str); 12] = [
+pub const COMMANDS: [(&str, &str, &str); 13] = [
     ("help", "[NAME]", "these commands, or what a built-in name or a class means"),
     ("load", "FILE", "run a script here"),
     ("save", "FILE", "write what was entered as a script; an old file stays as FILE.bak"),
     ("vars", "", "list the variables"),
-    ("reset", "", "forget everything"),
+    ("undo", "", "take back the last entry that did anything"),
+    ("reset", "", "forget everything, and let the clock run"),
     ("seek", "T", "pause at a time, a scene or a label, also an earlier one"),
     ("step", "T", "advance the clock by that much, running triggers, and pause"),
     ("play", "", "let the clock run"),
@@ -63,22 +66,34 @@ impl Shell {
             ))
             .into());
         }
-        let path = PathBuf::from(argument.trim_matches(['"', '\'']));
+        let path = path_of(argument);
         match name {
             "help" if argument.is_empty() => say(&overview()),
             "help" => {
                 say(&manual::page(argument, &self.with_replay(|it| Ok(it.session.classes()))?)?)
             }
-            "load" => self.load(path),
+            "load" => {
+                self.entries += 1;
+                self.load(path, self.entries)
+            }
+            "undo" => {
+                let undone = self.with_replay(entries::undo)?;
+                terminal::notice(
+                    &undone.map_or("there is nothing to undo".into(), |it| format!("undid {it}")),
+                );
+                Ok(())
+            }
             "save" => self.save(&path),
             "vars" => say(&self.with_replay(|replay| Ok(variables(replay)))?),
-            "reset" => self.with_replay(|replay| {
-                replay.config.submissions = Vec::new();
-                replay.config.input = Vec::new();
-                replay.config.files = Arc::new(replay.config.files.afresh());
-                replay.rewind();
-                Ok(())
-            }),
+            "reset" => self
+                .with_replay(|replay| {
+                    replay.config.submissions = Vec::new();
+                    replay.config.input = Vec::new();
+                    replay.config.files = Arc::new(replay.config.files.afresh());
+                    replay.rewind();
+                    Ok(())
+                })
+                .map(|()| self.set_playing(true)),
             "seek" => self.move_clock(argument.parse().map_err(Diagnostic::error)?, false),
             "step" => {
                 self.move_clock(Moment::Time(argument.parse().map_err(Diagnostic::error)?), true)
@@ -108,24 +123,55 @@ impl Shell {
         }
     }
 
-    pub(super) fn load(&mut self, path: PathBuf) -> Result<(), Failure> {
-        let source = Arc::new(scripts::read_script(&path)?);
+    /// `number` is that of its entry, or 0 for the file that the REPL began with.
+    pub(super) fn load(&mut self, path: PathBuf, number: usize) -> Result<(), Failure> {
+        let is_live = matches!(self.host, Host::Live(_));
         self.with_replay(move |replay| {
-            replay.config.files.note_given(&path);
-            replay.config.files.allow(&source.folder);
-            replay.run(source, Entry::Script)
+            let files = replay.config.files.clone();
+            files.note_given(&path);
+            files.watch(&path);
+            let source = Arc::new(scripts::read_script(&path)?);
+            files.allow(&source.folder);
+            match followed(replay, &path).filter(|_| is_live) {
+                // It is run again whenever it is saved, so a second copy would only double its nodes.
+                Some(earlier) => replay.config.submissions[earlier].source = source,
+                None => {
+                    return replay
+                        .run(Submission { number, ..Submission::new(source, Entry::Script) });
+                }
+            }
+            replay.forget(|_| false)
         })
     }
 
     fn save(&mut self, path: &Path) -> Result<(), Failure> {
-        let entries = self.with_replay(|replay| Ok(replay.config.submissions.clone()))?;
-        let script = transcript::script(&entries, path);
+        let (config, now) = self.with_replay(|replay| Ok((replay.config.clone(), replay.now())))?;
+        // The script is tried as if it were there, and may name files by way of `..`.
+        path.parent().filter(|_| !config.submissions.is_empty()).map(std::fs::create_dir_all);
+        let transcript::Transcript { script, flaw } = transcript::transcript(&config, now, path)?;
         if script.is_empty() {
             let error = Diagnostic::error("there is nothing to save yet")
                 .help("`:save` writes the statements that were entered; `:load` runs a script");
             return Err(error.into());
         }
-        let backup = rewrite_with_backup(path, script.as_bytes())?;
+        let (target, text, is_live) = (path.to_owned(), script, matches!(self.host, Host::Live(_)));
+        let backup = self.with_replay(move |replay| {
+            let backup = rewrite_with_backup(&target, text.as_bytes())?;
+            // The entries are in the followed file now, and must not be typed again on top of it.
+            if let Some(earlier) = followed(replay, &target).filter(|_| is_live) {
+                let name = PathBuf::from(&replay.config.submissions[earlier].source.name);
+                replay.config = replay.config.clone().with_script(scripts::script_at(&name, &text));
+                replay.forget(|_| false)?;
+            }
+            Ok(backup)
+        })?;
+        if let Some(flaw) = flaw {
+            let warning =
+                Diagnostic::warning(format!("the script differs from this session: {flaw}"));
+            terminal::show(
+                &warning.help("a script cannot do all that entries can; look it over").into(),
+            );
+        }
         let kept = backup.map(|backup| format!(", and kept the old one as {}", backup.display()));
         terminal::notice(&format!("saved {}{}", path.display(), kept.unwrap_or_default()));
         Ok(())
@@ -152,11 +198,33 @@ impl Shell {
     }
 }
 
+/// Which of the session's runs is of this file.
+fn followed(replay: &Replay, path: &Path) -> Option<usize> {
+    let files = &replay.config.files;
+    let real = files.real_path(path)?;
+    let is_it = |run: &Submission| {
+        run.entry == Entry::Script
+            && files.real_path(Path::new(&run.source.name)).as_ref() == Some(&real)
+    };
+    replay.config.submissions.iter().position(is_it)
+}
+
+/// As Tab completes it: in quotes or with escapes, and with `~` for the home folder.
+fn path_of(argument: &str) -> PathBuf {
+    let bare = argument.trim_matches(['"', '\'']);
+    let is_literal = argument.starts_with('\'') || Path::new(bare).exists();
+    let path = PathBuf::from(&*unescape(bare, (!is_literal).then_some('\\')));
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
+    }
+}
+
 fn overview() -> String {
     let lines = COMMANDS.map(|(name, argument, action)| {
         format!("  {:<14} {action}\n", format!(":{name} {argument}"))
     });
-    let advice = "Enter any statement. What it gives starts at once: `ball.x => 300 dur 1s`.\nTab completes, and Ctrl-C stops an evaluation.\n";
+    let advice = "Enter any statement. What it gives starts at once: `ball.x => 300 dur 1s`.\n`_` is the last value, and `picked` the node that is selected in the window.\nTab completes, and Ctrl-C stops an evaluation.\n";
     format!("{advice}\n{}", lines.concat())
 }
 

@@ -21,6 +21,7 @@ use crate::app::player::Console;
 use crate::app::terminal;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::locked;
+use crate::base::number::shortest;
 use crate::catalog::{Attr, Class, Role};
 use crate::ide::completion::{self, Wanted};
 use crate::ide::manual;
@@ -66,6 +67,10 @@ impl Editor {
         Ok((Editor(editor), console))
     }
 
+    pub fn width(&mut self) -> usize {
+        self.0.dimensions().map_or(80, |(columns, _)| usize::from(columns).max(20))
+    }
+
     pub(super) fn converse(mut self, mut shell: Shell, file: Option<PathBuf>) {
         let history = history_file();
         history.iter().for_each(|path| drop(self.0.load_history(path)));
@@ -73,18 +78,19 @@ impl Editor {
             "anim {}. `:help` lists the commands, and Ctrl-D leaves.",
             env!("CARGO_PKG_VERSION")
         ));
-        let loaded = file.map_or(Ok(()), |file| shell.load(file));
+        let loaded = file.map_or(Ok(()), |file| shell.load(file, 0));
         shell.report(loaded);
         while !shell.is_done {
             shell.interrupt.store(false, Ordering::Relaxed);
-            let helper = shell.with_replay(|replay| {
-                Ok(Helper {
-                    members: members(&mut replay.session),
-                    classes: replay.session.classes(),
-                })
+            let told = shell.in_situation(|replay, situation| {
+                let prompt = prompt(&replay.session, situation.is_paused);
+                replay.session.pick(situation.picked.as_ref());
+                let classes = replay.session.classes();
+                Ok((Helper { members: members(&mut replay.session), classes }, prompt))
             });
-            self.0.set_helper(Some(helper.unwrap_or_default()));
-            match self.0.readline("anim> ") {
+            let (helper, prompt) = told.unwrap_or_else(|_| (Helper::default(), "anim> ".into()));
+            self.0.set_helper(Some(helper));
+            match self.0.readline(&prompt) {
                 Ok(entry) => {
                     history.iter().for_each(|path| drop(self.0.append_history(path)));
                     let outcome = shell.enter(&entry);
@@ -99,11 +105,25 @@ impl Editor {
     }
 }
 
+fn prompt(session: &Session, is_paused: bool) -> String {
+    let seconds = shortest((session.now().seconds() * 1000.0).round() / 1000.0);
+    let state = match (is_paused, session.is_moving()) {
+        (true, _) => " paused",
+        (false, true) => " playing",
+        (false, false) => "",
+    };
+    format!("[{seconds}s{state}] anim> ")
+}
+
 fn members(session: &mut Session) -> BTreeMap<String, Vec<String>> {
     const MOST_PATHS: usize = 2000;
-    let mut found = BTreeMap::from([(String::new(), session.top_level_names())]);
+    let mut names = session.top_level_names();
+    names.extend(session.picked().map(|_| "picked".into()));
+    let mut found = BTreeMap::from([(String::new(), names)]);
     found.extend(session.namespaces());
-    let variables = session.variables().into_iter().chain(session.built_in_variables());
+    let last = session.last_value().map(|(value, _)| ("_".into(), value));
+    let own = last.into_iter().chain(session.picked().map(|node| ("picked".into(), node)));
+    let variables = own.chain(session.variables()).chain(session.built_in_variables());
     let mut pending: VecDeque<_> =
         variables.map(|(name, value)| (name.to_string(), value)).collect();
     while let Some((path, value)) = pending.pop_front().filter(|_| found.len() < MOST_PATHS) {
@@ -267,6 +287,13 @@ impl Highlighter for Helper {
             }
         }
         (colored + &line[done..]).into()
+    }
+
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
+        let color = if prompt.contains("paused") { 33 } else { 2 };
+        prompt.split_once(']').map_or(prompt.into(), |(clock, rest)| {
+            format!("\x1b[{color}m{clock}]\x1b[0m{rest}").into()
+        })
     }
 
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {

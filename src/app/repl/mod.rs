@@ -2,6 +2,7 @@
 
 mod commands;
 mod editor;
+mod entries;
 mod plot;
 mod transcript;
 
@@ -11,10 +12,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 
-use crate::app::player::{Console, Message, Options, Player};
+use crate::app::player::{Console, Message, Options, Player, Situation};
+use crate::app::terminal;
 use crate::base::diagnostic::{Diagnostic, Failure, Severity};
 use crate::base::source::Source;
-use crate::interpreter::Entry;
 use crate::io::text;
 use crate::runtime::{Replay, RunConfig};
 use crate::syntax;
@@ -28,6 +29,7 @@ enum Host {
 
 struct Shell {
     host: Host,
+    /// That of the run which the last job was done in.
     interrupt: Arc<AtomicBool>,
     entries: usize,
     has_failed: bool,
@@ -35,7 +37,11 @@ struct Shell {
 }
 
 /// Gives whether all went well, which in a terminal it always has.
-pub fn run(mut config: RunConfig, file: Option<PathBuf>) -> Result<bool, Failure> {
+pub fn run(
+    mut config: RunConfig,
+    file: Option<PathBuf>,
+    options: Options,
+) -> Result<bool, Failure> {
     config.settings.is_interactive = true;
     let interrupt = config.settings.interrupt.clone();
     if !std::io::stdin().is_terminal() {
@@ -47,21 +53,25 @@ pub fn run(mut config: RunConfig, file: Option<PathBuf>) -> Result<bool, Failure
             file,
         );
     }
-    let (editor, console) = editor::Editor::new()?;
+    let (mut editor, console) = editor::Editor::new()?;
+    config.settings.terminal_width = Some(editor.width());
+    // Each version of the script has a flag of its own, and the player passes Ctrl-C on to that.
+    config.settings.interrupt = Arc::default();
+    let first_flag = config.settings.interrupt.clone();
     // The window must have the main thread, so it is the prompt that moves to another.
-    let player = Player::new(config, Options::default(), console);
+    let player = Player::new(config, file.clone(), Options { is_repl: true, ..options }, console);
     let sender = player.sender();
     let prompt = std::thread::spawn(move || {
-        editor.converse(Shell::new(Host::Live(sender.clone()), interrupt), file);
+        editor.converse(Shell::new(Host::Live(sender.clone()), first_flag), file);
         drop(sender.send(Message::Quit));
     });
-    player.serve_repl();
+    player.serve_repl(&interrupt);
     Ok(prompt.join().is_ok())
 }
 
 fn piped(mut shell: Shell, file: Option<PathBuf>) -> Result<bool, Failure> {
     if let Some(file) = file {
-        shell.load(file)?;
+        shell.load(file, 0)?;
     }
     let mut lines = std::io::stdin().lock().split(b'\n');
     let mut entry = String::new();
@@ -106,28 +116,35 @@ impl Shell {
         &mut self,
         job: impl FnOnce(&mut Replay) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        let interrupt = self.interrupt.clone();
+        self.in_situation(|replay, _| job(replay))
+    }
+
+    fn in_situation<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce(&mut Replay, Situation) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
         let is_live = matches!(self.host, Host::Live(_));
-        let job = move |replay: &mut Replay| {
-            let outcome = job(replay);
+        let job = move |replay: &mut Replay, situation| {
+            let outcome = job(replay, situation);
+            let interrupt = replay.config.settings.interrupt.clone();
             if is_live {
                 interrupt.store(false, Ordering::Relaxed);
             }
             replay.session.flush_output();
-            (outcome, replay.take_warnings())
+            (outcome, replay.take_warnings(), interrupt)
         };
-        let (outcome, warnings) = match &mut self.host {
-            Host::Here(replay) => job(replay),
+        let (outcome, warnings, interrupt) = match &mut self.host {
+            Host::Here(replay) => job(replay, Situation::default()),
             Host::Live(player) => {
                 let (answer, answered) = channel();
-                drop(
-                    player
-                        .send(Message::Job(Box::new(move |replay| drop(answer.send(job(replay)))))),
-                );
+                let job =
+                    move |replay: &mut Replay, situation| drop(answer.send(job(replay, situation)));
+                drop(player.send(Message::Job(Box::new(job))));
                 answered.recv().map_err(|_| Diagnostic::error("the session has ended"))?
             }
         };
-        warnings.iter().for_each(crate::app::terminal::show);
+        self.interrupt = interrupt;
+        warnings.iter().for_each(terminal::show);
         outcome
     }
 
@@ -139,14 +156,17 @@ impl Shell {
             return Ok(());
         }
         self.entries += 1;
-        let source = Arc::new(Source::new(format!("entry {}", self.entries), "", text.trim_end()));
-        self.with_replay(|replay| replay.run(source, Entry::Typed))
+        let (text, number) = (Source::new("", "", text.trim_end()).text, self.entries);
+        let notes =
+            self.in_situation(move |replay, it| entries::run(replay, &text, number, it.picked))?;
+        notes.iter().for_each(|note| terminal::notice(note));
+        Ok(())
     }
 
     fn report(&mut self, outcome: Result<(), Failure>) {
         if let Err(failure) = outcome {
             self.has_failed = true;
-            crate::app::terminal::show(&failure);
+            terminal::show(&failure);
         }
     }
 }

@@ -99,7 +99,7 @@ fn full_signature(builtin: &Signature) -> String {
     }
 }
 
-fn default_of(attribute: Attr) -> String {
+pub fn default_of(attribute: Attr) -> String {
     match (attribute.access, attribute.initial) {
         _ if matches!(attribute.role, Role::Method) => String::new(),
         (Access::ReadOnly, _) => "read-only".into(),

@@ -1,0 +1,59 @@
+//! `:save`: the entries of a session as a script that does the same.
+//!
+//! An entry acts at once and may declare a name again, and a script can do neither. So there are
+//! several ways to write one, each more exact and less readable than the last. Each is run beside
+//! the session, and the first that gives the same is taken.
+
+mod comparison;
+mod names;
+mod steps;
+mod wording;
+mod writer;
+
+use std::path::Path;
+
+use crate::base::diagnostic::Failure;
+use crate::base::time::Time;
+use crate::runtime::RunConfig;
+use comparison::{Comparison, Outcome};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Care {
+    /// Declarations stay as they were typed, and so happen at set-up.
+    Readable,
+    /// They happen at their time, as assignments.
+    Timed,
+    /// Each entry also waits for the triggers that the earlier ones have at its instant.
+    Ordered,
+}
+
+pub struct Transcript {
+    pub script: String,
+    /// How it differs from the session, if no way of writing it gives the same.
+    pub flaw: Option<String>,
+}
+
+/// `now` is where the session's clock is.
+pub fn transcript(
+    config: &RunConfig,
+    now: Time,
+    destination: &Path,
+) -> Result<Transcript, Failure> {
+    let steps = steps::of(config)?;
+    let names = names::Names::of(&steps);
+    let comparison = Comparison::new(config, &steps, now)?;
+    let folder = destination.parent().unwrap_or(Path::new(""));
+    let mut best: Option<(bool, Transcript)> = None;
+    for care in [Care::Readable, Care::Timed, Care::Ordered] {
+        let script = writer::script(&steps, &names, folder, care);
+        let (runs, flaw) = match comparison.with(&script, destination, &names)? {
+            Outcome::Same => return Ok(Transcript { script, flaw: None }),
+            Outcome::Differs(flaw) => (true, flaw),
+            Outcome::Fails(flaw) => (false, flaw),
+        };
+        if best.as_ref().is_none_or(|(best_runs, _)| runs && !best_runs) {
+            best = Some((runs, Transcript { script, flaw: Some(flaw) }));
+        }
+    }
+    Ok(best.map_or(Transcript { script: String::new(), flaw: None }, |(_, best)| best))
+}

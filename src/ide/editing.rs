@@ -1,0 +1,311 @@
+//! Turns a move of a node, or of the end of a bar, into a change of the literal that decides it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::number::shortest;
+use crate::base::source::{Source, Sources, Span};
+use crate::base::time::Time;
+use crate::interpreter::library::CATALOG;
+use crate::runtime::{Bar, Decider, Details, Schedule};
+use crate::syntax;
+use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Tree, Unary};
+use crate::value::Axis;
+
+pub struct Edit {
+    pub source: Arc<Source>,
+    /// In order. None overlaps another.
+    pub changes: Vec<(Range<usize>, String)>,
+    /// Such as "scene.anim:3: x: 120".
+    pub summary: String,
+}
+
+/// Why nothing may change, with where the value comes from.
+pub type Refusal = String;
+
+struct Change {
+    span: Span,
+    text: String,
+    summary: String,
+}
+
+struct Script<'a> {
+    sources: &'a Sources,
+    tree: Tree,
+}
+
+/// `by` is for its `x` and its `y`.
+pub fn moved(node: &Details, by: [f64; 2]) -> Result<Edit, Refusal> {
+    let mut changes = Vec::new();
+    for ((axis, by), decider) in [Axis::X, Axis::Y].into_iter().zip(by).zip(node.deciders) {
+        if by != 0.0 {
+            changes.push(move_along(node, axis, by, decider)?);
+        }
+    }
+    // Two new fields in braces that were empty.
+    if let [first, second] = &mut changes[..]
+        && first.span == second.span
+        && first.text.starts_with(' ')
+    {
+        first.text = format!("{},", first.text.trim_end());
+    }
+    edit_of(changes, &node.sources)
+}
+
+fn move_along(node: &Details, axis: Axis, by: f64, decider: Decider) -> Result<Change, Refusal> {
+    let sources = &node.sources;
+    let name = if axis == Axis::X { "x" } else { "y" };
+    match decider {
+        Decider::Bind(span) => Err(format!("`{name}` is bound, at {}", place(sources, span))),
+        Decider::Key(span, _, site) if site.is_in_library => Err(in_library(sources, span)),
+        Decider::Key(span, _, site) if site.is_shared => Err(shared("the key", sources, span)),
+        Decider::Key(span, half, _) => {
+            let script = Script::of(sources, span)?;
+            let value = script.value_of_key(span).ok_or_else(|| computed(name, sources, span))?;
+            script.number_in(script.goal_in(value), half, name).map(|number| number.moved(by, name))
+        }
+        Decider::Own { is_shared: true, .. } => Err(shared("the literal", sources, node.span)),
+        Decider::Own { value, is_class_default, .. } => {
+            let script = Script::of(sources, node.span)?;
+            let fields =
+                script.fields_at(node.span).ok_or_else(|| computed(name, sources, node.span))?;
+            let given =
+                |wanted: &str| fields.iter().rfind(|field| field.name == wanted).map(|it| it.value);
+            let written =
+                (given(name).map(|it| (it, None))).or(given("position").map(|it| (it, Some(axis))));
+            match written
+                .map(|(written, half)| script.number_in(written, half, name))
+                .transpose()?
+            {
+                Some(number) if number.value == value => Ok(number.moved(by, name)),
+                None if value == 0.0 || is_class_default => {
+                    Ok(script.new_field(node.span, fields, name, value + by))
+                }
+                _ => Err(script.assigned(node, name)),
+            }
+        }
+        Decider::Assignment => Err(Script::of(sources, node.span)?.assigned(node, name)),
+    }
+}
+
+/// Has `bar` end at `end`, by its `dur` or by the time of its key frame.
+pub fn retimed(schedule: &Schedule, bar: &Bar, end: Time, fps: f64) -> Result<Edit, Refusal> {
+    let sources = &schedule.sources;
+    if bar.is_in_library {
+        return Err(in_library(sources, bar.span));
+    }
+    let script = Script::of(sources, bar.span)?;
+    let around = script
+        .tree
+        .walk()
+        .map(|(node, _)| &script.tree[node])
+        .filter(|it| holds(it.span, bar.span));
+    let timing = around.fold(None, |outer, node| match node.syntax {
+        Syntax::Dur(_, length) => Some((node.span, length, true)),
+        Syntax::KeyFrame { time, .. } => Some((node.span, time, false)),
+        Syntax::Function(_) | Syntax::Arrange(..) | Syntax::Scene { .. } => None,
+        _ => outer,
+    });
+    let Some((whole, written, is_length)) = timing else {
+        return Err(format!("its time comes from what is around {}", place(sources, bar.span)));
+    };
+    let sites =
+        schedule.key_sites.iter().filter(|(span, _)| holds(whole, *span)).map(|(_, site)| site);
+    let first = sites.clone().find_map(|site| site.node);
+    let written = &script.tree[written];
+    if sites
+        .into_iter()
+        .any(|site| site.is_shared || site.node.is_some_and(|node| Some(node) != first))
+    {
+        return Err(shared("the time", sources, written.span));
+    }
+    let Syntax::Literal(Literal::Time { time, frames }) = written.syntax else {
+        return Err(format!(
+            "its time comes from `{}`, at {}",
+            excerpt(sources, written.span),
+            place(sources, written.span)
+        ));
+    };
+    let old = time.seconds() + frames.unwrap_or_default() / fps;
+    let Range { start, end: old_end } = bar.times;
+    // Under a rate or a repeat, a bar is not as long as its `dur`.
+    let new = match is_length && old_end > start {
+        true => old * (end - start).ratio(old_end - start),
+        false => old + (end - old_end).seconds(),
+    };
+    let text = time_like(sources.text(written.span), new.max(0.0), fps);
+    let summary = if is_length { format!("dur {text}") } else { format!("key frame at {text}") };
+    edit_of(vec![Change { span: written.span, text, summary }], sources)
+}
+
+/// In the unit that `old` has.
+fn time_like(old: &str, seconds: f64, fps: f64) -> String {
+    let millis = (seconds * 1000.0).round();
+    match old.trim_start_matches(|letter: char| !letter.is_alphabetic()) {
+        "ms" => format!("{}ms", shortest(millis)),
+        "f" => format!("{}f", shortest((seconds * fps).round())),
+        _ => format!("{}s", shortest(millis / 1000.0)),
+    }
+}
+
+fn edit_of(mut changes: Vec<Change>, sources: &Sources) -> Result<Edit, Refusal> {
+    let summary = changes.iter().map(|it| &*it.summary).collect::<Vec<_>>().join(", ");
+    changes.sort_by_key(|change| change.span);
+    let first = changes.first().ok_or("nothing has moved")?.span;
+    if changes.iter().any(|change| change.span.file != first.file) {
+        return Err(
+            "`x` and `y` are in two files; move it along one at a time, with the arrows".into()
+        );
+    }
+    Ok(Edit {
+        source: sources.get(first.file).clone(),
+        summary: format!("{}: {summary}", place(sources, first)),
+        changes: changes.into_iter().map(|change| (change.span.range(), change.text)).collect(),
+    })
+}
+
+struct Number {
+    value: f64,
+    span: Span,
+}
+
+impl Number {
+    fn moved(&self, by: f64, name: &str) -> Change {
+        let text = written(self.value + by);
+        Change {
+            span: self.span,
+            summary: format!("{name} {} → {text}", written(self.value)),
+            text,
+        }
+    }
+}
+
+fn written(number: f64) -> String {
+    shortest((number * 1e6).round() / 1e6 + 0.0)
+}
+
+impl Script<'_> {
+    fn of(sources: &Sources, span: Span) -> Result<Script<'_>, Refusal> {
+        let source = sources.get(span.file);
+        if CATALOG.is_module(&source.name) {
+            return Err(format!("it comes from the standard library, at {}", place(sources, span)));
+        }
+        Ok(Script { sources, tree: syntax::parse(&source.text, span.file).tree })
+    }
+
+    fn find<'a, T>(&'a self, pick: impl Fn(&'a Syntax, Span) -> Option<T>) -> Option<T> {
+        self.tree.walk().find_map(|(node, _)| pick(&self.tree[node].syntax, self.tree[node].span))
+    }
+
+    fn fields_at(&self, wanted: Span) -> Option<&[Field]> {
+        self.find(|syntax, span| match syntax {
+            Syntax::Object(_, fields) if span == wanted => Some(&fields[..]),
+            _ => None,
+        })
+    }
+
+    /// A key is a whole `=>`, or one field of what follows that.
+    fn value_of_key(&self, key: Span) -> Option<NodeId> {
+        self.find(|syntax, span| match syntax {
+            Syntax::Key(_, value) if span == key => Some(*value),
+            Syntax::Record(fields) => {
+                fields.iter().find(|it| it.name_span.start == key.start).map(|it| it.value)
+            }
+            _ => None,
+        })
+    }
+
+    /// Without its `tween`, and its `by(…)`.
+    fn goal_in(&self, value: NodeId) -> NodeId {
+        match &self.tree[value].syntax {
+            Syntax::Tween(inner, _) => self.goal_in(*inner),
+            Syntax::Call(callee, arguments)
+                if self.sources.text(self.tree[*callee].span) == "by" && arguments.len() == 1 =>
+            {
+                arguments[0]
+            }
+            _ => value,
+        }
+    }
+
+    fn number_in(&self, value: NodeId, half: Option<Axis>, name: &str) -> Result<Number, Refusal> {
+        let span = self.tree[value].span;
+        let literal = |node: NodeId| match self.tree[node].syntax {
+            Syntax::Literal(Literal::Number(number)) => Some(number),
+            _ => None,
+        };
+        let number = match (&self.tree[value].syntax, half) {
+            (Syntax::Point(x, y), Some(axis)) => {
+                return self.number_in(if axis == Axis::X { *x } else { *y }, None, name);
+            }
+            (Syntax::Unary(Unary::Negate, inner), None) => literal(*inner)
+                .filter(|_| !self.sources.text(span).contains('('))
+                .map(|number| -number),
+            (_, None) => literal(value),
+            _ => None,
+        };
+        number.map(|value| Number { value, span }).ok_or_else(|| computed(name, self.sources, span))
+    }
+
+    fn new_field(&self, object: Span, fields: &[Field], name: &str, value: f64) -> Change {
+        let summary = format!("{name}: {}", written(value));
+        let (at, text) = match fields.first() {
+            Some(first) => (first.name_span.start, format!("{summary}, ")),
+            None => {
+                let brace = self.sources.text(object).find('{').unwrap_or_default();
+                (object.start + brace as u32 + 1, format!(" {summary} "))
+            }
+        };
+        Change { span: Span { start: at, end: at, ..object }, text, summary }
+    }
+
+    fn assigned(&self, node: &Details, name: &str) -> Refusal {
+        let targets = [name, "position"].map(|attr| format!("{}.{attr}", node.outline.name));
+        let assignment = self.find(|syntax, span| match syntax {
+            Syntax::Assign(target, ..) => targets
+                .iter()
+                .any(|it| it == self.sources.text(self.tree[*target].span))
+                .then_some(span),
+            _ => None,
+        });
+        match assignment {
+            Some(span) => format!("`{name}` is assigned, at {}", place(self.sources, span)),
+            None => format!(
+                "`{name}` was changed by code after {} made the node",
+                place(self.sources, node.span)
+            ),
+        }
+    }
+}
+
+fn holds(outer: Span, inner: Span) -> bool {
+    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// `file:line`.
+pub fn place(sources: &Sources, span: Span) -> String {
+    let source = sources.get(span.file);
+    format!("{}:{}", source.name, source.line_and_column(span.start).0)
+}
+
+pub fn excerpt(sources: &Sources, span: Span) -> String {
+    let text = sources.text(span);
+    let start: String = text.chars().take_while(|letter| *letter != '\n').take(48).collect();
+    if start.len() < text.len() { start + "…" } else { start }
+}
+
+fn computed(name: &str, sources: &Sources, span: Span) -> Refusal {
+    format!("`{name}` comes from `{}`, at {}", excerpt(sources, span), place(sources, span))
+}
+
+fn shared(what: &str, sources: &Sources, span: Span) -> Refusal {
+    format!("{what} at {} is shared by several nodes", place(sources, span))
+}
+
+fn in_library(sources: &Sources, call: Span) -> Refusal {
+    format!(
+        "it comes from the standard library, by `{}` at {}",
+        excerpt(sources, call),
+        place(sources, call)
+    )
+}

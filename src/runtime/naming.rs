@@ -1,0 +1,196 @@
+//! What to call a node, and how to find it again in another run of the script.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Session;
+use crate::base::source::{Sources, Span};
+use crate::catalog::Class;
+use crate::scene::attributes::CONTENT;
+use crate::value::{Place, Store, Value};
+
+/// It holds no position in the text, so it stays good when the script is edited.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NodeKey {
+    site: Site,
+    /// Among the nodes that its place made; for those that a bind makes, among those that are drawn.
+    ordinal: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Site {
+    source: String,
+    class: &'static str,
+    name: Option<String>,
+    /// Among the places that have all that in common.
+    rank: usize,
+}
+
+/// The nodes of a picture, by the `id` of their items.
+pub(super) type Drawn = FxHashMap<u64, Rc<Store>>;
+
+pub(super) struct Naming {
+    sites: FxHashMap<Span, Site>,
+    ordinals: FxHashMap<u64, usize>,
+    /// By the serial of each store that top-level variables lead to: the shortest expression for it.
+    paths: FxHashMap<u64, String>,
+    sources: Sources,
+}
+
+/// Enough for the nodes of a large scene, and no more of a large table.
+const MOST_PATHS: usize = 30_000;
+
+impl Session {
+    pub(super) fn naming(&self) -> Naming {
+        let sources = self.sources();
+        let census = self.interpreter.scene.census();
+        let mut counts: FxHashMap<Site, usize> = FxHashMap::default();
+        let site = |(span, class): (Span, Class)| {
+            let source = sources.get(span.file);
+            let name = declared_name(&source.text[..span.start as usize]).map(String::from);
+            let site = Site { source: source.name.clone(), class: class.name, name, rank: 0 };
+            let rank = *counts.entry(site.clone()).and_modify(|count| *count += 1).or_default();
+            (span, Site { rank, ..site })
+        };
+        Naming {
+            sites: census.iter().flat_map(|census| census.sites()).map(site).collect(),
+            ordinals: census.map(|census| census.ordinals()).unwrap_or_default(),
+            paths: self.paths(),
+            sources,
+        }
+    }
+
+    fn paths(&self) -> FxHashMap<u64, String> {
+        let variables = self.interpreter.program.variables().into_iter();
+        let mut pending: VecDeque<_> =
+            variables.map(|(name, store)| (name.to_string(), store)).collect();
+        let mut seen = FxHashSet::default();
+        let mut paths = FxHashMap::default();
+        while let Some((path, store)) = pending.pop_front() {
+            if !seen.insert(store.serial) {
+                continue;
+            }
+            let room = MOST_PATHS.saturating_sub(paths.len() + pending.len());
+            for (step, part) in parts_of(&store).into_iter().take(room) {
+                match (part.store(), step.is_empty()) {
+                    (Some(inner), true) => pending.push_front((path.clone(), inner.clone())),
+                    (Some(inner), false) => {
+                        pending.push_back((format!("{path}{step}"), inner.clone()))
+                    }
+                    (None, _) => {}
+                }
+            }
+            paths.extend(store.members().map(|members| (members.serial, path.clone())));
+            paths.insert(store.serial, path);
+        }
+        paths
+    }
+
+    pub(super) fn node_of(
+        &self,
+        key: &NodeKey,
+        naming: &Naming,
+        drawn: &Drawn,
+    ) -> Option<Rc<Store>> {
+        let span = naming.span_of(key)?;
+        let kept = self.interpreter.scene.census()?.node_at(span, key.ordinal);
+        kept.or_else(|| naming.made_by_binds(span, drawn).into_iter().nth(key.ordinal))
+    }
+
+    /// An expression for that node, if top-level variables lead to it.
+    pub fn path_to(&self, key: &NodeKey) -> Option<String> {
+        let mut naming = self.naming();
+        let node = self.node_of(key, &naming, &Drawn::default())?;
+        naming.paths.remove(&node.serial)
+    }
+
+    /// Where that node is made, and how many nodes that place makes before it.
+    pub fn birth_of(&self, key: &NodeKey) -> Option<(Span, usize)> {
+        Some((self.naming().span_of(key)?, key.ordinal))
+    }
+}
+
+/// Each with what follows an expression for `store` to give it. Nothing that is bound or animated is read.
+fn parts_of(store: &Rc<Store>) -> Vec<(String, Value)> {
+    use crate::value::Holds;
+    let slots = || (0..store.len().min(MOST_PATHS)).map(|index| store.slot(index)).enumerate();
+    match &store.holds {
+        Holds::Variable(_) => vec![(String::new(), store.slot(0))],
+        Holds::Sequence => {
+            let stores = slots().filter(|(_, item)| item.store().is_some());
+            stores.map(|(index, item)| (format!("[{index}]"), item)).collect()
+        }
+        Holds::Record(keys) => {
+            slots().map(|(index, it)| (format!(".{}", keys.borrow().names[index]), it)).collect()
+        }
+        Holds::Object(object) => {
+            let attrs = object.class.stored_members().chain(store.has(CONTENT).then_some(CONTENT));
+            attrs
+                .map(|attr| (format!(".{attr}"), Place::attribute(store.clone(), attr).content()))
+                .collect()
+        }
+        Holds::Members(_) => Vec::new(),
+    }
+}
+
+/// The `ball` of `var ball = show(`, where `before` ends.
+fn declared_name(before: &str) -> Option<&str> {
+    let statement = before.rsplit(['\n', ';', '{']).next()?;
+    let mut words =
+        statement.split_once('=')?.0.split([' ', '\t', ':']).filter(|word| !word.is_empty());
+    matches!(words.next(), Some("var" | "def")).then(|| words.next())?
+}
+
+impl Naming {
+    fn span_of(&self, key: &NodeKey) -> Option<Span> {
+        self.sites.iter().find(|(_, site)| **site == key.site).map(|(span, _)| *span)
+    }
+
+    fn made_by_binds(&self, span: Span, drawn: &Drawn) -> Vec<Rc<Store>> {
+        let is_one =
+            |node: &&Rc<Store>| node.span() == span && !self.ordinals.contains_key(&node.serial);
+        let mut nodes: Vec<_> =
+            drawn.values().filter(is_one).filter(|it| self.knows(it)).cloned().collect();
+        nodes.sort_by_key(|node| node.serial);
+        nodes
+    }
+
+    /// A glyph, or a scene's Group, is no node of the script's own.
+    pub fn knows(&self, node: &Store) -> bool {
+        node.class().is_some_and(|class| !class.is_piece && class.is_node())
+            && self.sites.contains_key(&node.span())
+    }
+
+    pub fn key_of(&self, node: &Store, drawn: &Drawn) -> Option<NodeKey> {
+        let among_drawn = || {
+            self.made_by_binds(node.span(), drawn).iter().position(|it| it.serial == node.serial)
+        };
+        let ordinal = self.ordinals.get(&node.serial).copied().or_else(among_drawn)?;
+        Some(NodeKey { site: self.sites.get(&node.span())?.clone(), ordinal })
+    }
+
+    /// `count` is how many nodes its place has made.
+    pub fn name_of(&self, store: &Store, count: usize) -> String {
+        let path = self.paths.get(&store.serial);
+        let declared = self.sites.get(&store.span()).and_then(|site| site.name.as_ref());
+        match (path, declared, self.ordinals.get(&store.serial).filter(|_| count > 1)) {
+            (Some(path), ..) if declared.is_none() || !path.contains(".content") => path.clone(),
+            (_, Some(name), Some(ordinal)) => format!("{name}[{ordinal}]"),
+            (_, Some(name), None) => name.clone(),
+            _ => match (store.class(), self.sources.has(store.span())) {
+                (Some(class), true) => {
+                    let line =
+                        self.sources.get(store.span().file).line_and_column(store.span().start).0;
+                    format!("{class}, line {line}")
+                }
+                _ => "a value".into(),
+            },
+        }
+    }
+
+    pub fn path_of(&self, store: &Store) -> Option<&str> {
+        self.paths.get(&store.serial).map(String::as_str)
+    }
+}

@@ -1,0 +1,200 @@
+//! All the stretches of a run in clock time, by scene and node, for the player's timeline.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::naming::{Drawn, Naming, NodeKey};
+use super::playhead::Playhead;
+use super::{Replay, RunConfig, Session};
+use crate::base::source::{Sources, Span};
+use crate::base::time::Time;
+use crate::scene::KeySite;
+use crate::scene::attributes::SHOWN;
+use crate::timeline::{Deferred, Key};
+use crate::value::{Holds, Place, Store};
+
+#[derive(Default)]
+pub struct Schedule {
+    pub sections: Vec<Section>,
+    pub sources: Sources,
+    pub key_sites: Vec<(Span, KeySite)>,
+}
+
+/// A scene, or what comes before the first.
+pub struct Section {
+    pub name: Option<String>,
+    pub start: Time,
+    pub lanes: Vec<Lane>,
+}
+
+pub struct Lane {
+    pub name: String,
+    pub node: Option<NodeKey>,
+    /// In the order in which they begin.
+    pub bars: Vec<Bar>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bar {
+    pub times: Range<Time>,
+    /// What it animates, or the library's function that does.
+    pub label: String,
+    pub span: Span,
+    pub repeats: bool,
+    pub is_in_library: bool,
+}
+
+/// A busy scene is shown as far as this gets.
+const MOST_TRIGGERS: u64 = 20_000;
+
+impl Schedule {
+    /// Plays a copy of the run, as far as it goes, so that what triggers and input start is there too.
+    pub fn of(config: &RunConfig) -> Schedule {
+        let mut probe = Replay::new(config.clone(), None);
+        probe.session.clock.played.replace(Some(Vec::new()));
+        if probe.seek(config.submissions.last().map_or(Time::ZERO, |last| last.time)).is_ok() {
+            drop(probe.session.settle(MOST_TRIGGERS));
+        }
+        probe.session.schedule()
+    }
+}
+
+impl Session {
+    fn schedule(&mut self) -> Schedule {
+        let naming = self.naming();
+        let sources = self.sources();
+        let scenes = self
+            .interpreter
+            .scene
+            .film
+            .starts()
+            .into_iter()
+            .map(|(name, start)| (Some(name), start));
+        let section = |(name, start)| Section { name, start, lanes: Vec::new() };
+        let mut sections: Vec<Section> =
+            [(None, Time::ZERO)].into_iter().chain(scenes).map(section).collect();
+        let mut places: FxHashMap<(usize, u64), usize> = FxHashMap::default();
+        for (start, playhead) in self.clock.played.take().unwrap_or_default() {
+            for (index, track) in playhead.flat.tracks.iter().enumerate() {
+                let owner = self.owner_of(&track.place.store);
+                for bar in self.bars_of(&playhead, index, start, &sources) {
+                    let at = sections
+                        .partition_point(|it| it.start <= bar.times.start)
+                        .saturating_sub(1);
+                    let lanes = &mut sections[at].lanes;
+                    let serial =
+                        if self.interpreter.scene.film.is_scene(&owner) { 0 } else { owner.serial };
+                    let place = *places.entry((at, serial)).or_insert_with(|| {
+                        lanes.push(self.lane_for(&owner, &bar, &naming, &sources));
+                        lanes.len() - 1
+                    });
+                    lanes[place].bars.push(bar);
+                }
+            }
+        }
+        for section in &mut sections {
+            section.lanes.iter_mut().for_each(|lane| lane.merge_bars(&sources));
+            section.lanes.sort_by_key(|lane| lane.bars.first().map(|bar| bar.times.start));
+        }
+        sections.retain(|section| section.name.is_some() || !section.lanes.is_empty());
+        let key_sites =
+            self.interpreter.scene.census().map(|it| it.key_sites()).unwrap_or_default();
+        Schedule { sections, sources, key_sites }
+    }
+
+    /// A glyph's keys go in the lane of its Text.
+    fn owner_of(&mut self, target: &Rc<Store>) -> Rc<Store> {
+        let is_piece = |node: &Store| node.class().is_some_and(|class| class.is_piece);
+        let lineage =
+            is_piece(target).then(|| self.interpreter.with_scene(|scene| scene.ancestry(target)));
+        let host =
+            lineage.and_then(|lineage| lineage.ok()?.into_iter().find(|node| !is_piece(node)));
+        host.unwrap_or_else(|| target.clone())
+    }
+
+    fn lane_for(&self, owner: &Store, first: &Bar, naming: &Naming, sources: &Sources) -> Lane {
+        let scene = &self.interpreter.scene;
+        let written =
+            || sources.text(first.span).split("=>").next().unwrap_or_default().trim().into();
+        let name = match owner.class() {
+            _ if scene.film.is_scene(owner) => "transition".into(),
+            Some(_) => {
+                naming.name_of(owner, scene.census().map_or(0, |it| it.count_at(owner.span())))
+            }
+            None => naming.path_of(owner).map_or_else(written, String::from),
+        };
+        Lane { name, node: naming.key_of(owner, &Drawn::default()), bars: Vec::new() }
+    }
+
+    fn bars_of(
+        &self,
+        playhead: &Playhead,
+        track: usize,
+        start: Time,
+        sources: &Sources,
+    ) -> Vec<Bar> {
+        let scene = &self.interpreter.scene;
+        let track = &playhead.flat.tracks[track];
+        if scene.film.is_scene(&track.place.store) && track.place.attr() == Some(SHOWN) {
+            return Vec::new();
+        }
+        let on_the_clock = |time: Time| {
+            let later = time.finite().and_then(|time| time.divided_by(playhead.plan.rate));
+            later.and_then(|later| later.checked_add(start)).unwrap_or(Time::NEVER)
+        };
+        let repeat = playhead.flat.repeat;
+        let whole = (repeat.end > repeat.period).then_some(track.begin..repeat.end);
+        let bar = |(times, key, repeats): (Range<Time>, &Key, bool)| {
+            let times = whole.clone().unwrap_or(times);
+            let is_in_library =
+                scene.census().is_some_and(|it| it.key_site(key.span).is_in_library);
+            let label = match is_in_library {
+                true => sources.text(key.span).split('(').next().unwrap_or_default().into(),
+                false => label_of(key),
+            };
+            let times = on_the_clock(times.start)..on_the_clock(times.end);
+            Bar { times, label, span: key.span, repeats: repeats || whole.is_some(), is_in_library }
+        };
+        track.stretches().take(if whole.is_some() { 1 } else { usize::MAX }).map(bar).collect()
+    }
+}
+
+fn label_of(key: &Key) -> String {
+    let Place { store, key: index } = &key.place;
+    match (key.place.attr().or(key.place.member()), &store.holds) {
+        (Some(attr), _) if attr == SHOWN => {
+            let hides = matches!(key.value.opaque(), Some(Deferred::Exit { to, .. }) if to.number() == Some(0.0));
+            if hides { "hide" } else { "show" }.into()
+        }
+        (Some(attr), _) => attr.name.into(),
+        (None, Holds::Record(keys)) => keys.borrow().names[*index as usize].to_string(),
+        _ => String::new(),
+    }
+}
+
+impl Lane {
+    /// One statement is one bar, however many attributes it animates.
+    fn merge_bars(&mut self, sources: &Sources) {
+        self.bars.sort_by_key(|bar| (bar.times.start, bar.span));
+        self.bars.dedup_by(|next, bar| {
+            let is_one_call =
+                bar.is_in_library && next.span == bar.span && next.times.start <= bar.times.end;
+            let is_one_statement = || {
+                let between = Span { end: next.span.start, ..bar.span };
+                next.span.file == bar.span.file && !sources.text(between).contains(['\n', ';'])
+            };
+            if !is_one_call
+                && (next.times != bar.times || next.is_in_library || !is_one_statement())
+            {
+                return false;
+            }
+            bar.times.end = bar.times.end.max(next.times.end);
+            if !bar.label.split(", ").any(|known| known == next.label) {
+                bar.label = format!("{}, {}", bar.label, next.label);
+            }
+            true
+        });
+    }
+}

@@ -1,0 +1,95 @@
+//! Which nodes and keys each place in the source has made, for a player that inspects and edits them.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use rustc_hash::FxHashMap;
+
+use super::tree::push_among_live;
+use crate::base::source::Span;
+use crate::catalog::Class;
+use crate::value::Store;
+
+#[derive(Default)]
+pub struct Census {
+    sites: RefCell<FxHashMap<Span, Site>>,
+    keys: RefCell<FxHashMap<Span, KeySite>>,
+    /// Where a script last called the standard library.
+    pub library_call: Cell<Option<Span>>,
+}
+
+struct Site {
+    class: Class,
+    count: usize,
+    by_binds: usize,
+    /// Each with its serial and its ordinal. A bind makes its nodes whenever it is read, so those have none.
+    nodes: Vec<(u64, usize, Weak<Store>)>,
+}
+
+/// A `=>`, or a call of the standard library that makes keys.
+#[derive(Clone, Copy, Default)]
+pub struct KeySite {
+    /// The serial of the first node that it has animated.
+    pub node: Option<u64>,
+    pub is_shared: bool,
+    pub is_in_library: bool,
+}
+
+impl Census {
+    pub(super) fn note_node(&self, node: &Rc<Store>, class: Class, is_made_by_a_bind: bool) {
+        let mut sites = self.sites.borrow_mut();
+        let site = sites.entry(node.span()).or_insert(Site {
+            class,
+            count: 0,
+            by_binds: 0,
+            nodes: Vec::new(),
+        });
+        if !is_made_by_a_bind {
+            let ordinal = site.count - site.by_binds;
+            let entry = (node.serial, ordinal, Rc::downgrade(node));
+            push_among_live(&mut site.nodes, entry, |it| it.2.strong_count() > 0);
+        }
+        site.count += 1;
+        site.by_binds += usize::from(is_made_by_a_bind);
+    }
+
+    pub fn note_key(&self, span: Span, target: &Store, is_in_library: bool) {
+        let mut keys = self.keys.borrow_mut();
+        let site = keys.entry(span).or_insert(KeySite { is_in_library, ..KeySite::default() });
+        if target.class().is_some_and(Class::is_node) {
+            site.is_shared |= *site.node.get_or_insert(target.serial) != target.serial;
+        }
+    }
+
+    /// In the order of the source.
+    pub fn sites(&self) -> Vec<(Span, Class)> {
+        let mut sites: Vec<_> =
+            self.sites.borrow().iter().map(|(span, it)| (*span, it.class)).collect();
+        sites.sort_by_key(|(span, _)| *span);
+        sites
+    }
+
+    pub fn count_at(&self, span: Span) -> usize {
+        self.sites.borrow().get(&span).map_or(0, |site| site.count)
+    }
+
+    /// By the serial of each node, how many its place had made before it.
+    pub fn ordinals(&self) -> FxHashMap<u64, usize> {
+        let sites = self.sites.borrow();
+        sites.values().flat_map(|site| &site.nodes).map(|it| (it.0, it.1)).collect()
+    }
+
+    pub fn node_at(&self, span: Span, ordinal: usize) -> Option<Rc<Store>> {
+        let sites = self.sites.borrow();
+        let nodes = &sites.get(&span)?.nodes;
+        nodes[nodes.binary_search_by_key(&ordinal, |it| it.1).ok()?].2.upgrade()
+    }
+
+    pub fn key_site(&self, span: Span) -> KeySite {
+        self.keys.borrow().get(&span).copied().unwrap_or_default()
+    }
+
+    pub fn key_sites(&self) -> Vec<(Span, KeySite)> {
+        self.keys.borrow().iter().map(|(span, site)| (*span, *site)).collect()
+    }
+}
