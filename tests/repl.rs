@@ -14,10 +14,14 @@ struct Terminal {
 
 impl Terminal {
     fn new(display: &str) -> Terminal {
-        let terminal = Terminal { folder: Folder::with("") };
+        Terminal::with(display, "", "")
+    }
+
+    fn with(display: &str, script: &str, arguments: &str) -> Terminal {
+        let terminal = Terminal { folder: Folder::with(script) };
         let folder = terminal.folder.path().to_str().unwrap();
         let again = format!(
-            "trap : INT; while :; do XDG_STATE_HOME='{folder}' NO_COLOR= DISPLAY={display} '{}' --max-steps 1000000000000; echo \"status $?\"; done",
+            "trap : INT; while :; do XDG_STATE_HOME='{folder}' NO_COLOR= DISPLAY={display} '{}' {arguments} --max-steps 1000000000000; echo \"status $?\"; done",
             env!("CARGO_BIN_EXE_anim")
         );
         terminal.tmux(&[
@@ -117,7 +121,7 @@ fn entries_span_lines_complete_and_survive_errors_and_interrupts() {
     terminal.shows("status 0\nanim 0");
     terminal.write("");
     terminal.press("Up");
-    terminal.shows("leaves.\nanim> 1000 + ball.radius");
+    terminal.shows("leaves.\n[0s] anim> 1000 + ball.radius");
 }
 
 #[test]
@@ -164,4 +168,84 @@ fn a_saved_session_runs_after_names_were_declared_again() {
         folder.anim("sample out/saved.anim --at 1s,2s,3s x").succeeded().stdout,
         "time,x\n1,20\n2,5\n3,6\n"
     );
+}
+
+#[test]
+#[cfg(feature = "window")]
+fn a_save_reloads_the_file_keeps_the_playhead_and_replays_what_was_typed() {
+    if lacks(&["tmux"]) || lacks(&PROGRAMS) {
+        return;
+    }
+    let script = "var wide = 20\nvar box = Rect { width: 20, height: 40, fill: red }
+        Stage { width: 400, height: 200, content: box }\nbox.x => 300 tween LINEAR dur 300s";
+    let display = Display::new(400, 200);
+    let terminal = Terminal::with(&display.name, script, "scene.anim --repl");
+    terminal.enter(":seek 100s");
+    terminal.shows("[100s paused] anim>");
+    terminal.enter("box.fill = blue");
+    terminal.enter("box.width = wide");
+    display.shows(119, 10, 0x0000ff);
+
+    terminal.folder.write("scene.anim", script.replace("=> 300", "=> 600"));
+    display.shows(219, 10, 0x0000ff);
+    terminal.folder.write("scene.anim", script.replace("wide", "broad"));
+    terminal.shows("is now left out");
+    display.shows(119, 10, 0x0000ff);
+    terminal.enter(":undo");
+    display.shows(119, 10, 0xff0000);
+
+    display.xdotool("mousemove 300 100 key i sleep 0.3 mousemove 69 24 click 1");
+    terminal.shows("scene.anim:2:11: box (Rect)");
+    terminal.enter("picked.fill = lime");
+    display.shows(69, 24, 0x00ff00);
+    terminal.enter(":save scene.anim");
+    terminal.shows("saved scene.anim");
+    assert!(
+        terminal.folder.text("scene.anim").ends_with("at (100s) { trigger { box.fill = lime } }\n")
+    );
+    terminal.enter(":reset");
+    terminal.shows("[0s] anim>");
+}
+
+#[test]
+#[cfg(feature = "window")]
+fn a_node_that_is_declared_again_takes_the_place_of_the_earlier() {
+    if lacks(&["tmux"]) || lacks(&PROGRAMS) {
+        return;
+    }
+    let display = Display::new(960, 540);
+    let terminal = Terminal::new(&display.name);
+    terminal.enter("var dot = Circle { radius: 40, fill: red }");
+    terminal.shows("`dot` is on no Stage yet");
+    terminal.enter("show(dot)");
+    display.shows(20, 20, 0xff0000);
+    terminal.enter("var dot = Circle { x: 100, radius: 40, fill: blue }");
+    terminal.shows("this replaces the earlier `dot`");
+    display.shows(100, 20, 0x0000ff);
+    display.shows(20, 20, 0xffffff);
+    display.xdotool("mousemove 300 100 mousemove 321 123");
+    terminal.enter("mouse.x * 10");
+    terminal.shows("3210");
+    terminal.enter(":save saved.anim");
+    terminal.shows("saved saved.anim");
+    terminal.folder.anim("render saved.anim -o saved.png").succeeded();
+    let saved = terminal.folder.image("saved.png");
+    assert_eq!([20, 100].map(|x| saved.get_pixel(x, 20).0), [[255; 4], [0, 0, 255, 255]]);
+    terminal.enter(":undo");
+    display.shows(20, 20, 0xff0000);
+}
+
+#[test]
+fn a_terminal_gets_tables_and_no_flood() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let terminal = Terminal::new("");
+    terminal.enter("for (i in [1..1000]) { name: 'n{i}', size: i * i }");
+    terminal.shows("name  size\n────  ────\nn1       1\nn2       4");
+    terminal.shows("n20    400\n… 1,000 rows in all");
+    terminal.enter("_[2]");
+    terminal.shows("name  n3\nsize  9");
+    terminal.enter("[1..100000]");
+    terminal.shows("… 688,895 characters in all");
 }

@@ -11,7 +11,7 @@ use proptest::sample::select;
 #[rustfmt::skip]
 const ENTRIES: &[&str] = &[
     "var a = #", "def a = #", "var a: Integer = # / 4", "var a = a + #", "a = #", "a += b", "var b = a * 2", "def b = #",
-    "var b = random(#)", "var c = bind a + #", "var c = #", "c = bind b - #", "var d = bind f() + c", "var d: Number",
+    "var b = random(0, #)", "var b = [][#]", "var c = bind a + #", "var c = #", "c = bind b - #", "var d = bind f() + c", "var d: Number",
     "function f() { a + # }", "def f = () -> b", "b = f()", "a => # dur 1s", "b => by(#) tween LINEAR dur 2s", "c => # dur 500ms",
     "at (1s) as mark { trigger { a = a * 2 + # } }", "var d = mark.seconds", "trigger { b = b * 3 + 1 }",
     "a + #", "var b = _", "var b = 1; a = #; b = a / 0; a = 0", "a = #; missing",
@@ -50,7 +50,8 @@ fn holds_for(entries: &str) {
         return;
     }
     let script = folder.text("out/saved.anim");
-    assert!(!said.contains("differs from this session"), "{entries}\n\n{script}\n{said}");
+    let flaw = said.lines().find(|line| line.contains("differs from this session"));
+    assert_eq!(flaw, None, "{entries}\n\n{script}");
     assert_eq!(answers(":load out/saved.anim").0, in_the_session, "{entries}\n\n{script}");
     folder.anim("run out/saved.anim --headless").succeeded();
 }

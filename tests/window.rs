@@ -217,3 +217,127 @@ fn record_saves_a_drag_that_a_recording_plays() {
         "(20, 100) (120, 100) (120, 180) 180\n"
     );
 }
+
+/// The scene's box, with the panels as they are now.
+fn middle_of_the_box(display: &Display, after: Option<(usize, usize)>) -> (usize, usize) {
+    eventually("the box is drawn anew", || {
+        let screen = display.screenshot();
+        let (x, y) = (0..540).find_map(|y| Some((screen.find(y, RED)?, y)))?;
+        Some((x + 12, y + 12)).filter(|middle| Some(*middle) != after)
+    })
+}
+
+fn becomes(folder: &Folder, bytes: impl AsRef<[u8]>) {
+    eventually("the script is rewritten", || {
+        (folder.read("scene.anim") == bytes.as_ref()).then_some(())
+    });
+}
+
+fn says(folder: &Folder, text: &str) {
+    eventually(&format!("it says {text:?}"), || folder.text("stderr").contains(text).then_some(()));
+}
+
+#[test]
+fn a_node_is_inspected_dragged_and_nudged_and_that_is_undone() {
+    if lacks(&PROGRAMS) {
+        return;
+    }
+    // Beside the inspector there is room for 636 pixels, so the Stage is drawn at half its size.
+    let script = |x: i32, y: i32| {
+        format!(
+            "\u{feff}// é\r\nStage {{ width: 1272, height: 715.5 }}\r\nvar box = show(Rect {{ x: {x}, y: {y}, width: 80, height: 80, fill: red }})"
+        )
+    };
+    let display = Display::new(960, 540);
+    let folder = Folder::with(&script(200, 100));
+    let _player = display.anim(&folder, "scene.anim");
+    let before = middle_of_the_box(&display, None);
+    display.xdotool("mousemove 5 5 key i");
+    let (x, y) = middle_of_the_box(&display, Some(before));
+    display.xdotool(&format!("mousemove {x} {y} click 1"));
+    says(&folder, "scene.anim:3:16: box (Rect)");
+    display.xdotool("mousedown 1 mousemove_relative 20 0 mousemove_relative 30 25 mouseup 1");
+    becomes(&folder, script(300, 150));
+    display.shows(x + 50, y + 25, RED);
+    display.xdotool("key Left Left shift+Down");
+    becomes(&folder, script(298, 160));
+
+    // However those were grouped into edits.
+    eventually("all is undone", || {
+        display.xdotool("key ctrl+z");
+        (folder.text("scene.anim") == script(200, 100)).then_some(())
+    });
+    display.shows(x, y, RED);
+
+    display.xdotool("key Right");
+    becomes(&folder, script(201, 100));
+    let unfinished = script(201, 100) + "\r\nvar";
+    folder.write("scene.anim", &unfinished);
+    says(&folder, "error:");
+    display.xdotool("key Right ctrl+z");
+    eventually("both are refused", || {
+        (folder.text("stderr").matches("has changed on disk meanwhile").count() == 2).then_some(())
+    });
+    assert_eq!(folder.text("scene.anim"), unfinished);
+}
+
+#[test]
+fn the_timeline_goes_to_a_bar_and_changes_its_length() {
+    if lacks(&PROGRAMS) {
+        return;
+    }
+    const BAR: u32 = 0x3f74c4;
+    let script = "var box = Rect { width: 80, height: 80, fill: red }\nStage { content: box, duration: 754s }\nbox.x => 400 tween LINEAR dur 400s";
+    let display = Display::new(960, 540);
+    let folder = Folder::with(script);
+    let _player = display.anim(&folder, "scene.anim");
+    display.shows(40, 40, RED);
+    display.xdotool("mousemove 5 5 key t");
+    // A pixel of the lanes is a second.
+    display.shows(400, 380, BAR);
+    display.xdotool("mousemove 490 380 click 1");
+    says(&folder, "scene.anim:3:1: box.x => 400 tween LINEAR");
+    display.xdotool("key t");
+    eventually("the box is at 300", || {
+        (display.screenshot().find(40, RED) == Some(300)).then_some(())
+    });
+    display.xdotool("key t");
+    display.shows(400, 380, BAR);
+    display.xdotool("mousemove 590 380 mousedown 1 mousemove 700 380 mousemove 790 380 mouseup 1");
+    becomes(&folder, script.replace("400s", "600s"));
+    display.xdotool("key ctrl+z");
+    becomes(&folder, script);
+}
+
+#[test]
+fn a_tall_stage_opens_within_the_screen_and_plays_its_range() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(
+        "var box = show(Rect { y: 1800, width: 1080, height: 120, fill: red })\nStage { width: 1080, height: 1920 }
+         at (500s) as late { box.fill => blue }\nat (500.5s) { box.fill => lime }",
+    );
+    let _player = display.anim(&folder, "scene.anim --from late --to late+200ms");
+    display.shows(216, 195, BLUE);
+    std::thread::sleep(std::time::Duration::from_millis(700));
+    display.shows(216, 195, BLUE);
+    display.xdotool("mousemove 216 20 key f");
+    display.shows(5, 100, 0x0f1013);
+}
+
+#[test]
+fn control_does_not_stick_when_the_focus_leaves() {
+    let Some(display) = open() else { return };
+    let folder = Folder::with(
+        "Stage { title: 'Keys', width: 200, height: 100, background: red, onKey: event -> println(event.key) }",
+    );
+    let other = Folder::with("Stage { title: 'Other', width: 20, height: 20, background: blue }");
+    let _players = [&folder, &other].map(|folder| display.anim(folder, "scene.anim"));
+    display.xdotool("search --sync --name Other windowmove 0 0");
+    display.shows(5, 5, BLUE);
+    display.shows(216, 100, RED);
+    display.xdotool("search --name Keys windowfocus --sync sleep 0.2");
+    display.xdotool("keydown ctrl sleep 0.2 search --name Other windowfocus --sync sleep 0.2");
+    display.xdotool("keyup ctrl search --name Keys windowfocus --sync sleep 0.2");
+    display.xdotool("key k");
+    eventually("the script gets the key", || (folder.text("stdout") == "k\n").then_some(()));
+}

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::collect::{Collector, Mode};
 use super::lints::Lints;
 use super::{Control, Interpreter};
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::source::{Source, Span};
-use crate::compile::{Names, Unit};
+use crate::compile::{Binding, Names, Unit};
 use crate::timeline::objects;
 use crate::value::{Context, Store, Value};
 
@@ -36,13 +38,15 @@ impl Interpreter {
         self.runs_begun += 1;
         self.prepare_scene();
         let earlier = std::mem::replace(&mut self.program.names, names);
+        let contents =
+            earlier.values().filter_map(Binding::store).map(|it| (it.serial, it.slot(0))).collect();
         self.lints = (entry == Entry::Script).then(Lints::default);
         self.budget.refuel();
         let outcome = self.run_and_start(function, entry);
         self.lints = None;
         self.settle_newcomers();
         if outcome.is_err() {
-            self.forget_unset_names(earlier);
+            self.forget_unset_names(earlier, &contents);
         }
         Ok(outcome?)
     }
@@ -91,8 +95,12 @@ impl Interpreter {
     }
 
     /// After an error, the names whose declarations never ran mean what they did before.
-    fn forget_unset_names(&mut self, earlier: Names) {
-        let is_unset = |store: &Rc<Store>| matches!(store.slot(0), Value::Unset);
+    /// `contents` is what the earlier variables held, by their serials.
+    fn forget_unset_names(&mut self, earlier: Names, contents: &FxHashMap<u64, Value>) {
+        let is_unset = |store: &Rc<Store>| {
+            matches!(store.slot(0), Value::Unset)
+                || contents.get(&store.serial).is_some_and(|it| it.is_same(&store.slot(0)))
+        };
         self.program.names.retain(|_, binding| !binding.store().is_some_and(is_unset));
         for (name, binding) in earlier {
             self.program.names.entry(name).or_insert(binding);

@@ -61,3 +61,33 @@ fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
     }
     bytes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_other_byte_stays() {
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+            format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+        };
+        let savers: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+            &|text| text.into(),
+            &|text| text.replace('\n', "\r").into(),
+            &|text| format!("\u{feff}{}", text.replacen('\n', "\r\n", 2)).into(),
+            &|text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
+            &|text| utf16(text, u16::to_be_bytes),
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.anim");
+        let old = "é\n1\n2\n";
+        for saved in savers {
+            std::fs::write(&path, saved(old)).unwrap();
+            let changes = [(3..4, "10".into()), (5..6, "-2".into())];
+            let patch = Patch::apply(&path, &Source::new("", "", old), &changes).unwrap();
+            assert_eq!(std::fs::read(&path).unwrap(), saved("é\n10\n-2\n"));
+            patch.undo().unwrap();
+            assert_eq!(std::fs::read(&path).unwrap(), saved(old));
+        }
+    }
+}

@@ -7,7 +7,7 @@ use kurbo::{Affine, Point};
 use super::Session;
 use super::naming::{Drawn, Naming, NodeKey};
 use super::traces::Cause;
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Fallible, counted};
 use crate::base::number::shortest;
 use crate::base::source::{Sources, Span};
 use crate::catalog::{Access, Attr, BaseType, Role};
@@ -172,7 +172,7 @@ impl Inspection<'_> {
                 object.class().map(|class| class.name.into()).unwrap_or_default()
             }
             Value::Sequence(items) if items.len() > 4 || items.slot(0).store().is_some() => {
-                crate::base::diagnostic::counted(items.len(), "item")
+                counted(items.len(), "item")
             }
             _ => self.session.inspect(|context| value.printed(context))?,
         })

@@ -9,7 +9,7 @@ use super::Session;
 use crate::base::source::{Sources, Span};
 use crate::catalog::Class;
 use crate::scene::attributes::CONTENT;
-use crate::value::{Place, Store, Value};
+use crate::value::{Holds, Place, Store, Value};
 
 /// It holds no position in the text, so it stays good when the script is edited.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -114,7 +114,6 @@ impl Session {
 
 /// Each with what follows an expression for `store` to give it. Nothing that is bound or animated is read.
 fn parts_of(store: &Rc<Store>) -> Vec<(String, Value)> {
-    use crate::value::Holds;
     let slots = || (0..store.len().min(MOST_PATHS)).map(|index| store.slot(index)).enumerate();
     match &store.holds {
         Holds::Variable(_) => vec![(String::new(), store.slot(0))],
@@ -179,6 +178,11 @@ impl Naming {
             (Some(path), ..) if declared.is_none() || !path.contains(".content") => path.clone(),
             (_, Some(name), Some(ordinal)) => format!("{name}[{ordinal}]"),
             (_, Some(name), None) => name.clone(),
+            _ if let Some(Value::String(text)) =
+                store.class().and_then(|it| store.given(it.attribute("text")?)) =>
+            {
+                format!("“{}”", text.chars().take(24).collect::<String>())
+            }
             _ => match (store.class(), self.sources.has(store.span())) {
                 (Some(class), true) => {
                     let line =

@@ -199,7 +199,7 @@ impl Replay {
         while let Some(run) =
             self.config.submissions.get(self.submitted).filter(|run| run.time <= time).cloned()
         {
-            if self.submitted > 0 {
+            if self.submitted > 0 || run.time > Time::ZERO {
                 self.attempt(|session| session.advance_to(run.time))?;
             }
             self.submitted += 1;
@@ -246,7 +246,7 @@ impl Replay {
     /// Runs more source now, and keeps it for replays.
     pub fn run(&mut self, run: Submission) -> Result<(), Failure> {
         let time = self.now();
-        let starts = self.session.starts();
+        let (starts, runs_begun) = (self.session.starts(), self.session.runs_begun());
         let outcome = self.submit(&run);
         let lacks_a_name = |failure: &Failure| failure.has_cause(Cause::UnknownName);
         if outcome.as_ref().is_err_and(lacks_a_name) && self.next_run().is_some() {
@@ -256,8 +256,10 @@ impl Replay {
                 .for_each(|later| later.time = time);
             return self.play_to(time).and_then(|()| self.run(run));
         }
+        // An entry that did not compile must not come to life later. A file may be mended.
+        let counts = self.session.runs_begun() > runs_begun || run.entry == Entry::Script;
         // What was cut short would take for ever, or end elsewhere, if it ran again.
-        if !outcome.as_ref().is_err_and(Failure::is_runaway) {
+        if counts && !outcome.as_ref().is_err_and(Failure::is_runaway) {
             let has_failed = outcome.is_err();
             let has_started_a_timeline = self.session.starts() > starts;
             self.config.submissions.insert(

@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::naming::{Drawn, Naming, NodeKey};
 use super::playhead::Playhead;
 use super::{Replay, RunConfig, Session};
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
+
 use crate::scene::KeySite;
 use crate::scene::attributes::SHOWN;
-use crate::timeline::{Deferred, Key};
+use crate::timeline::{Deferred, Key, Track};
 use crate::value::{Holds, Place, Store};
 
 #[derive(Default)]
@@ -76,18 +77,34 @@ impl Session {
         let mut sections: Vec<Section> =
             [(None, Time::ZERO)].into_iter().chain(scenes).map(section).collect();
         let mut places: FxHashMap<(usize, u64), usize> = FxHashMap::default();
-        for (start, playhead) in self.clock.played.take().unwrap_or_default() {
-            for (index, track) in playhead.flat.tracks.iter().enumerate() {
+        let played = self.clock.played.take().unwrap_or_default();
+        // Only the Groups of scenes are nodes that no script has made.
+        let is_scene = |store: &Store| {
+            store.class().is_some_and(|it| it.is_node() && !it.is_piece) && !naming.knows(store)
+        };
+        let tracks = played.iter().flat_map(|(_, playhead)| &playhead.flat.tracks);
+        let transitions: FxHashSet<Span> =
+            tracks.filter(|it| is_scene(&it.place.store)).map(|it| it.span).collect();
+        for (start, playhead) in played {
+            for track in &playhead.flat.tracks {
                 let owner = self.owner_of(&track.place.store);
-                for bar in self.bars_of(&playhead, index, start, &sources) {
+                if is_scene(&owner) && track.place.attr() == Some(SHOWN) {
+                    continue;
+                }
+                for bar in self.bars_of(&playhead, track, start, &sources) {
                     let at = sections
                         .partition_point(|it| it.start <= bar.times.start)
                         .saturating_sub(1);
                     let lanes = &mut sections[at].lanes;
-                    let serial =
-                        if self.interpreter.scene.film.is_scene(&owner) { 0 } else { owner.serial };
+                    let is_transition = is_scene(&owner) || transitions.contains(&bar.span);
+                    let serial = if is_transition { 0 } else { owner.serial };
                     let place = *places.entry((at, serial)).or_insert_with(|| {
-                        lanes.push(self.lane_for(&owner, &bar, &naming, &sources));
+                        lanes.push(match is_transition {
+                            true => {
+                                Lane { name: "transition".into(), node: None, bars: Vec::new() }
+                            }
+                            false => self.lane_for(&owner, &bar, &naming, &sources),
+                        });
                         lanes.len() - 1
                     });
                     lanes[place].bars.push(bar);
@@ -119,7 +136,6 @@ impl Session {
         let written =
             || sources.text(first.span).split("=>").next().unwrap_or_default().trim().into();
         let name = match owner.class() {
-            _ if scene.film.is_scene(owner) => "transition".into(),
             Some(_) => {
                 naming.name_of(owner, scene.census().map_or(0, |it| it.count_at(owner.span())))
             }
@@ -131,15 +147,12 @@ impl Session {
     fn bars_of(
         &self,
         playhead: &Playhead,
-        track: usize,
+        track: &Track,
         start: Time,
         sources: &Sources,
     ) -> Vec<Bar> {
         let scene = &self.interpreter.scene;
-        let track = &playhead.flat.tracks[track];
-        if scene.film.is_scene(&track.place.store) && track.place.attr() == Some(SHOWN) {
-            return Vec::new();
-        }
+
         let on_the_clock = |time: Time| {
             let later = time.finite().and_then(|time| time.divided_by(playhead.plan.rate));
             later.and_then(|later| later.checked_add(start)).unwrap_or(Time::NEVER)

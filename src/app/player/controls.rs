@@ -293,7 +293,7 @@ impl State {
         self.transport.pause();
         self.go_to(time);
         if !matches!(self.grip, Some(Grip::Playhead(Rail::Ruler))) && time != self.frame.time {
-            self.follow_playhead();
+            self.follow_playhead(true);
         }
     }
 }

@@ -25,6 +25,7 @@ pub struct Lanes {
     first_row: usize,
     /// The section that the playhead was last in.
     followed: Option<usize>,
+    last_place: Time,
     pub chosen: Option<BarId>,
     /// With where its end has been dragged to.
     pub dragged: Option<(BarId, Time)>,
@@ -157,7 +158,12 @@ impl Lanes {
 
     pub fn sheet(&self, panel: Rect, length: Time) -> Sheet {
         let names = (0.2 * panel.width()).clamp(60.0, 190.0).round();
-        let bars = Rect::new(panel.x0 + names, panel.y0 + RULER, panel.x1 - 16.0, panel.y1);
+        let bars = Rect::new(
+            panel.x0 + names,
+            panel.y0 + RULER,
+            (panel.x1 - 16.0).max(panel.x0 + names + 1.0),
+            panel.y1,
+        );
         Sheet { panel, bars, seconds: self.view.clone().unwrap_or(0.0..whole(length)) }
     }
 
@@ -228,7 +234,7 @@ impl Lanes {
     pub fn zoom(&mut self, sheet: &Sheet, factor: f64, x: f64, length: Time) {
         let span = sheet.seconds.end - sheet.seconds.start;
         let narrowed = (span / factor).max(NARROWEST_VIEW);
-        let fixed = sheet.seconds_at(x.clamp(sheet.bars.x0, sheet.bars.x1.max(sheet.bars.x0)));
+        let fixed = sheet.seconds_at(x.clamp(sheet.bars.x0, sheet.bars.x1));
         self.set_view(fixed - (fixed - sheet.seconds.start) * narrowed / span, narrowed, length);
     }
 
@@ -245,9 +251,13 @@ impl Lanes {
         self.view = (span < whole(length)).then_some(start..start + span);
     }
 
-    /// Keeps the playhead, and the scene that it has come to, in view.
-    pub fn follow(&mut self, sheet: &Sheet, place: Time, length: Time) {
-        if !(sheet.seconds.start..=sheet.seconds.end).contains(&place.seconds()) {
+    /// Keeps the playhead, and the scene that it has come to, in view. A view that has been moved away
+    /// from it stays there, until it `has_jumped`.
+    pub fn follow(&mut self, sheet: &Sheet, place: Time, length: Time, has_jumped: bool) {
+        let is_in_view =
+            |time: Time| (sheet.seconds.start..=sheet.seconds.end).contains(&time.seconds());
+        let was_in_view = is_in_view(std::mem::replace(&mut self.last_place, place));
+        if !is_in_view(place) && (was_in_view || has_jumped) {
             let span = sheet.seconds.end - sheet.seconds.start;
             self.set_view(place.seconds() - 0.1 * span, span, length);
         }
@@ -290,7 +300,7 @@ fn whole(length: Time) -> f64 {
 fn packed(bars: &[Bar]) -> Vec<Vec<usize>> {
     let mut rows: Vec<(Time, Vec<usize>)> = Vec::new();
     for (index, bar) in bars.iter().enumerate() {
-        let free = rows.iter().position(|(end, _)| *end <= bar.times.start);
+        let free = rows.iter().position(|(end, _)| *end <= bar.times.start || bar.times.is_empty());
         let soonest =
             || (0..rows.len()).min_by_key(|row| rows[*row].0).filter(|_| rows.len() == MOST_ROWS);
         match free.or_else(soonest) {
@@ -301,5 +311,9 @@ fn packed(bars: &[Bar]) -> Vec<Vec<usize>> {
             None => rows.push((bar.times.end, vec![index])),
         }
     }
-    rows.into_iter().map(|(_, bars)| bars).collect()
+    let instants_on_top = |(_, mut row): (Time, Vec<usize>)| {
+        row.sort_by_key(|index| bars[*index].times.is_empty());
+        row
+    };
+    rows.into_iter().map(instants_on_top).collect()
 }

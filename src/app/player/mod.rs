@@ -358,8 +358,7 @@ impl Player {
             Effect::Screenshot => self.screenshot(),
             Effect::Resize => {
                 self.window_size = self.window_size.next();
-                // minifb cannot resize a window.
-                self.window = None;
+                // minifb cannot resize a window, so this is another.
                 if let Err(error) = self.open_window() {
                     self.console.report(&error.into());
                     self.close_window();

@@ -186,13 +186,13 @@ impl State {
             self.frame.is_still = false;
         }
         if self.transport.is_running() {
-            self.follow_playhead();
+            self.follow_playhead(false);
         }
     }
 
-    pub(super) fn follow_playhead(&mut self) {
+    pub(super) fn follow_playhead(&mut self, has_jumped: bool) {
         if let Some((sheet, lanes)) = self.sheet().zip(self.lanes.as_mut()) {
-            lanes.follow(&sheet, self.transport.place(), self.transport.length());
+            lanes.follow(&sheet, self.transport.place(), self.transport.length(), has_jumped);
         }
     }
 
@@ -289,7 +289,7 @@ impl State {
         if let Some(lanes) = &mut self.lanes {
             lanes.set_schedule(schedule);
         }
-        self.follow_playhead();
+        self.follow_playhead(false);
     }
 
     /// Another version of the script has taken over, and `first` is its frame.

@@ -305,7 +305,7 @@ fn inspecting_names_a_node_and_what_drives_it() {
     });
     assert_eq!(
         Vec::from_iter(rows),
-        ["x 12.5 by dot.x => 50", "radius 20 by bind size", "fill #ff0000"]
+        ["x 12.5 by dot.x => 50 tween LINEAR", "radius 20 by bind size", "fill #ff0000"]
     );
     for expected in [Some("card"), Some("dot")] {
         desk.click(point);
@@ -384,7 +384,7 @@ fn the_timeline_has_a_bar_for_each_stretch_and_a_click_names_its_line() {
     let expected = [
         "one/title: show 0s-0s; slideIn 0s-1s",
         "one/level:  1s-2s",
-        "two/dot: show 2s-2s; y 2s-3.5s; x, fill 2s-2.5s; opacity 3.5s-4s",
+        "two/dot: show 2s-2s; x, fill 2s-2.5s; y 2s-3.5s; opacity 3.5s-4s",
     ];
     assert_eq!(desk.lanes(), expected);
     desk.click(desk.on_lane(1, 0.75));

@@ -161,7 +161,7 @@ impl Sketch<'_> {
             let is_chosen = lanes.chosen == Some(id);
             let is_tiny = rect.width() < 3.0 && !is_chosen;
             match &mut crowd {
-                Some((all, _)) if is_tiny && rect.x0 <= all.x1 + 1.0 => {
+                Some((all, _)) if is_tiny && (all.x0..=all.x1 + 1.0).contains(&rect.x0) => {
                     all.x1 = all.x1.max(rect.x1)
                 }
                 _ if is_tiny => self.crowd(crowd.replace((rect, color_of(bar)))),
@@ -174,7 +174,9 @@ impl Sketch<'_> {
     /// An instant is a diamond.
     fn crowd(&mut self, crowd: Option<(Rect, Color)>) {
         match crowd {
-            Some((rect, _)) if rect.width() < 1.0 => self.diamond(rect.center(), SOFT),
+            Some((rect, _)) if rect.width() < 1.0 => {
+                self.diamond(rect.center(), BRIGHT.with_alpha(0.85))
+            }
             Some((rect, color)) => self.block(rect, 1.0, color),
             None => {}
         }

@@ -40,11 +40,15 @@ pub fn transcript(
     destination: &Path,
 ) -> Result<Transcript, Failure> {
     let steps = steps::of(config)?;
-    let names = names::Names::of(&steps);
+
     let comparison = Comparison::new(config, &steps, now)?;
     let folder = destination.parent().unwrap_or(Path::new(""));
     let mut best: Option<(bool, Transcript)> = None;
-    for care in [Care::Readable, Care::Timed, Care::Ordered] {
+    let cares = [Care::Readable, Care::Timed, Care::Ordered];
+    for (keeps_types, care) in
+        [false, true].into_iter().flat_map(|keeps| cares.map(|care| (keeps, care)))
+    {
+        let names = names::Names::of(&steps, keeps_types);
         let script = writer::script(&steps, &names, folder, care);
         let (runs, flaw) = match comparison.with(&script, destination, &names)? {
             Outcome::Same => return Ok(Transcript { script, flaw: None }),

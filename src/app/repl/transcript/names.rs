@@ -45,8 +45,10 @@ pub fn declared_by(syntax: &Syntax) -> Option<(Span, bool)> {
 }
 
 impl Names {
-    pub fn of(steps: &[Step]) -> Names {
+    /// If it `keeps_types`, a name also passes on when it is declared with another type, which earlier functions do not see.
+    pub fn of(steps: &[Step], keeps_types: bool) -> Names {
         let mut names = Names::default();
+        let mut types: FxHashMap<&str, Option<&str>> = FxHashMap::default();
         let built_in: FxHashSet<String> = completion::built_in_names().collect();
         let mut hiding = FxHashSet::default();
         for (index, step) in steps.iter().enumerate() {
@@ -60,7 +62,14 @@ impl Names {
                 if is_other && !names.by_name.contains_key(name) && names.taken.contains(name) {
                     hiding.insert(name);
                 }
-                names.declare(name, step, index, statement, is_assignable);
+                let declared = match &step.tree[statement].syntax {
+                    Syntax::Variable(variable) => variable.declared.map(|it| step.text(it.name)),
+                    _ => None,
+                };
+                let is_retyped = types.insert(name, declared) != Some(declared) && keeps_types;
+                // A scene's body runs at set-up, and so must all that it reads.
+                let starts_afresh = is_retyped || step.bound.contains(name) || step.has_scenes();
+                names.declare(name, step, (index, statement), is_assignable, starts_afresh);
             }
             names.taken.extend(mentions(step).into_iter().map(|span| step.text(span).to_owned()));
         }
@@ -78,19 +87,14 @@ impl Names {
         &mut self,
         name: &str,
         step: &Step,
-        index: usize,
-        statement: NodeId,
+        (index, statement): (usize, NodeId),
         is_assignable: bool,
+        starts_afresh: bool,
     ) {
         let own = self.by_name.entry(name.into()).or_default();
         let new = self.variables.len();
         if let Some(last) = own.last().map(|last| &mut self.variables[*last]) {
-            // A scene's body runs at set-up, and so must all that it reads.
-            if last.is_assignable
-                && is_assignable
-                && !step.bound.contains(name)
-                && !step.has_scenes()
-            {
+            if last.is_assignable && is_assignable && !starts_afresh {
                 return last.declarations.push((index, statement));
             }
             last.heir = Some(new);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::diagnostic::{Failure, Severity};
 use crate::base::source::{FileId, Span};
+use crate::base::time::Time;
 use crate::interpreter::Entry;
 use crate::runtime::{Replay, RunConfig, Submission};
 use crate::syntax;
@@ -22,6 +23,7 @@ pub struct Step {
     pub known: FxHashSet<String>,
     pub bound: FxHashSet<String>,
     pub driven: FxHashSet<String>,
+    pub had_a_picture: bool,
     /// Whether it left anything playing.
     pub has_motion: bool,
     /// What `_` and `picked` mean in it.
@@ -56,7 +58,7 @@ pub fn of(config: &RunConfig) -> Result<Vec<Step>, Failure> {
     let mut replay = Replay::new(RunConfig { submissions: Vec::new(), ..config.clone() }, None);
     let mut steps: Vec<Step> = Vec::new();
     for run in &config.submissions {
-        if !steps.is_empty() {
+        if !steps.is_empty() || run.time > Time::ZERO {
             tolerated(replay.seek(run.time))?;
         }
         let session = &replay.session;
@@ -84,10 +86,14 @@ pub fn of(config: &RunConfig) -> Result<Vec<Step>, Failure> {
             having(|it| matches!(it, Value::Driven(_))),
         );
         let known = session.top_level_names().into_iter().collect();
-        let runs_begun = session.runs_begun();
+        let (runs_begun, had_a_picture) = (session.runs_begun(), session.stage_span().is_some());
 
         let failure = tolerated(replay.run(run.clone()))?;
         let tree = syntax::parse(&run.source.text, FileId::default()).tree;
+        // The error may also be of a trigger that it has started.
+        let kept =
+            replay.config.submissions.last().filter(|kept| Arc::ptr_eq(&kept.source, &run.source));
+        let run = &kept.cloned().unwrap_or(Submission { has_failed: true, ..run.clone() });
         let end = match failure.filter(|_| run.has_failed) {
             None => Some(u32::MAX),
             Some(failure) if replay.session.runs_begun() > runs_begun => {
@@ -110,6 +116,7 @@ pub fn of(config: &RunConfig) -> Result<Vec<Step>, Failure> {
             known,
             bound,
             driven,
+            had_a_picture,
             has_motion,
             last_value,
             picked,

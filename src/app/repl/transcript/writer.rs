@@ -332,9 +332,10 @@ impl Writer<'_> {
             return self.lines.push(written);
         }
         let tree = &self.steps[index].tree;
+        let is_unseen = !self.steps[index].had_a_picture;
         let value = |field: &Field| self.wording.of_span(index, tree[field.value].span);
         let is_fixed = |field: &&Field| {
-            earlier.is_none() && matches!(tree[field.value].syntax, Syntax::Literal(_))
+            earlier.is_none() && is_unseen && matches!(tree[field.value].syntax, Syntax::Literal(_))
         };
         let fixed: Vec<String> = fields
             .iter()
