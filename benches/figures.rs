@@ -32,7 +32,7 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 12] = [
+    let sections: [(&str, Section); 13] = [
         ("draw", draw),
         ("window", window),
         ("scripts", scripts),
@@ -42,6 +42,7 @@ fn main() {
         ("memory", memory),
         ("images", images),
         ("reload", reload),
+        ("timeline", timeline),
         ("growth", growth),
         ("films", films),
         ("sizes", sizes),
@@ -292,6 +293,48 @@ fn reload(folder: &Folder) {
             [began.elapsed().as_secs_f64() * 1000.0]
         });
         println!("| {} | {time:.0} |", example.file_stem().unwrap().display());
+    }
+}
+
+/// From a key to when the X server has the new pixels.
+fn timeline(folder: &Folder) {
+    println!("| ms | to open | for a step while closed | while open |\n| --- | --- | --- | --- |");
+    let scripts = [
+        ("10 keys", 1, 10),
+        ("10,000 keys on one node", 1, 10_000),
+        ("10,000 keys on 1,000 nodes", 1000, 10),
+    ];
+    for (name, nodes, keys) in scripts {
+        folder.write(
+            "scene.anim",
+            format!(
+                "Stage {{ background: bind rgb(0, 0, round(now.seconds * 60)) }}
+            parallel {{ for (node in [1..{nodes}]) {{
+                def dot = show(Circle {{ radius: 1 }})
+                for (key in [1..{keys}]) dot.x => key % 9 dur 10s / {keys}
+            }} }}"
+            ),
+        );
+        let display = Display::new(960, 540);
+        let _player = display.anim(folder, "scene.anim --to 1f");
+        display.shows(480, 100, 1);
+        let time_of = |key: &str, x, y, color| {
+            let began = Instant::now();
+            display.xdotool(&format!("key --delay 0 {key}"));
+            display.shows(x, y, color);
+            began.elapsed().as_secs_f64() * 1000.0
+        };
+        display.xdotool("mousemove 5 5");
+        let mut frame = 1;
+        let [opening, closed, open] = medians(15, || {
+            frame += 2;
+            let closed = time_of("Right", 480, 100, frame - 1);
+            let opening = time_of("t", 900, 374, 0x3f74c4);
+            let open = time_of("Right", 480, 100, frame);
+            time_of("t", 900, 374, frame);
+            [opening, closed, open]
+        });
+        println!("| {name} | {opening:.0} | {closed:.0} | {open:.0} |");
     }
 }
 

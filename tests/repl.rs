@@ -192,6 +192,8 @@ fn a_save_reloads_the_file_keeps_the_playhead_and_replays_what_was_typed() {
     terminal.shows("is now left out");
     display.shows(119, 10, 0x0000ff);
     terminal.enter(":undo");
+    terminal.shows("undid entry 2");
+    terminal.enter(":undo");
     display.shows(119, 10, 0xff0000);
 
     display.xdotool("mousemove 300 100 key i sleep 0.3 mousemove 69 24 click 1");
@@ -233,6 +235,16 @@ fn a_node_that_is_declared_again_takes_the_place_of_the_earlier() {
     assert_eq!([20, 100].map(|x| saved.get_pixel(x, 20).0), [[255; 4], [0, 0, 255, 255]]);
     terminal.enter(":undo");
     display.shows(20, 20, 0xff0000);
+
+    // Neither another name for a node, nor a Group around it, takes it off the Stage.
+    terminal.enter("var other = show(Circle { x: 100, radius: 40, fill: blue })");
+    for entry in
+        ["var it = dot", "var it = other", "var dot = Group { content: dot }", ":render still.png"]
+    {
+        terminal.enter(entry);
+    }
+    terminal.shows("wrote still.png");
+    assert_eq!(terminal.folder.image("still.png").get_pixel(20, 20).0, [255, 0, 0, 255]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use proptest::sample::select;
 const ENTRIES: &[&str] = &[
     "var a = #", "def a = #", "var a: Integer = # / 4", "var a = a + #", "a = #", "a += b", "var b = a * 2", "def b = #",
     "var b = random(0, #)", "var b = [][#]", "var c = bind a + #", "var c = #", "c = bind b - #", "var d = bind f() + c", "var d: Number",
-    "function f() { a + # }", "def f = () -> b", "b = f()", "a => # dur 1s", "b => by(#) tween LINEAR dur 2s", "c => # dur 500ms",
+    "function f() { a + # }", "def f = () -> b", "b = f()", "function abs(n) { b += n; n }", "[#, 1].map(abs)", "abs(#)", "a => # dur 1s", "b => by(#) tween LINEAR dur 2s", "c => # dur 500ms",
     "at (1s) as mark { trigger { a = a * 2 + # } }", "var d = mark.seconds", "trigger { b = b * 3 + 1 }",
     "a + #", "var b = _", "var b = 1; a = #; b = a / 0; a = 0", "a = #; missing",
     "var dot = show(Circle { x: #, radius: 5 })", "var dot = Circle { radius: bind a }", "dot.x => # dur 1s", "hide(dot)", "dot.y = b",
@@ -46,7 +46,7 @@ fn holds_for(entries: &str) {
     };
     let (in_the_session, said) =
         answers(&format!("var start = 0\n{entries}\n:save out/saved.anim"));
-    if said.contains("nothing to save") {
+    if said.contains("nothing to save") || said.contains("where the session had an error") {
         return;
     }
     let script = folder.text("out/saved.anim");
@@ -78,6 +78,24 @@ fn what_no_script_can_do_is_said() {
     let session = "var xs = []\nfor (i in [2, 1, 0]) insert 2 / i into xs\n:save saved.anim";
     finish(anim(folder.path()).arg("repl"), session)
         .failed_with("at 0s, `xs` is not as it was here");
+    let session = "var a = 0\ntrigger { a = 1 / a }\n:save saved.anim";
+    finish(anim(folder.path()).arg("repl"), session).failed_with("it ends at 0s");
+}
+
+#[test]
+fn a_file_that_was_loaded_twice_is_saved() {
+    let scripts = [
+        "var level = 9\nStage { background: bind rgb(level, 0, 0) }\nlevel => 99 dur 1s",
+        include_str!("../examples/slides.anim"),
+    ];
+    for script in scripts {
+        let session = ":load scene.anim\n:load scene.anim\n:save saved.anim";
+        let folder = Folder::with(script);
+        assert_eq!(
+            finish(anim(folder.path()).arg("repl"), session).succeeded().stderr,
+            "saved saved.anim\n"
+        );
+    }
 }
 
 #[test]

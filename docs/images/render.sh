@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws the pictures of the docs again. player.png is a screenshot of examples/slides.anim.
+# Draws the pictures of the docs again. player.png is a screenshot of examples/promo.anim.
 set -euo pipefail
 cd "$(dirname "$0")"
 render() { cargo run --quiet --release -- render "../../examples/$1.anim" -o "$2" "${@:3}"; }

@@ -8,6 +8,7 @@ use crate::base::source::{Source, Sources, Span};
 use crate::base::time::Time;
 use crate::interpreter::library::CATALOG;
 use crate::runtime::{Bar, Decider, Details, Schedule};
+use crate::scene::Uses;
 use crate::syntax;
 use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Tree, Unary};
 use crate::value::Axis;
@@ -34,12 +35,12 @@ struct Script<'a> {
     tree: Tree,
 }
 
-/// `by` is for its `x` and its `y`.
-pub fn moved(node: &Details, by: [f64; 2]) -> Result<Edit, Refusal> {
+/// `by` is for its `x` and its `y`. `uses` are those of the whole run, since `node` knows only the past.
+pub fn moved(node: &Details, by: [f64; 2], uses: &Uses) -> Result<Edit, Refusal> {
     let mut changes = Vec::new();
     for ((axis, by), decider) in [Axis::X, Axis::Y].into_iter().zip(by).zip(node.deciders) {
         if by != 0.0 {
-            changes.push(move_along(node, axis, by, decider)?);
+            changes.push(move_along(node, axis, by, with_later_uses(decider, node, uses))?);
         }
     }
     // Two new fields in braces that were empty.
@@ -52,6 +53,20 @@ pub fn moved(node: &Details, by: [f64; 2]) -> Result<Edit, Refusal> {
     edit_of(changes, &node.sources)
 }
 
+fn with_later_uses(decider: Decider, node: &Details, uses: &Uses) -> Decider {
+    match decider {
+        Decider::Key(span, half, site) => {
+            let later = uses.keys.get(&span).filter(|later| later.count > site.count);
+            Decider::Key(span, half, later.copied().unwrap_or(site))
+        }
+        Decider::Own { value, is_shared, is_class_default } => {
+            let is_shared = is_shared || uses.shared_literals.contains(&node.span);
+            Decider::Own { value, is_shared, is_class_default }
+        }
+        other => other,
+    }
+}
+
 fn move_along(node: &Details, axis: Axis, by: f64, decider: Decider) -> Result<Change, Refusal> {
     let sources = &node.sources;
     let name = if axis == Axis::X { "x" } else { "y" };
@@ -59,16 +74,25 @@ fn move_along(node: &Details, axis: Axis, by: f64, decider: Decider) -> Result<C
         Decider::Bind(span) => Err(format!("`{name}` is bound, at {}", place(sources, span))),
         Decider::Key(span, _, site) if site.is_in_library => Err(in_library(sources, span)),
         Decider::Key(span, _, site) if site.is_shared => Err(shared("the key", sources, span)),
-        Decider::Key(span, half, _) => {
+        Decider::Key(span, half, site) => {
             let script = Script::of(sources, span)?;
             let value = script.value_of_key(span).ok_or_else(|| computed(name, sources, span))?;
-            script.number_in(script.goal_in(value), half, name).map(|number| number.moved(by, name))
+            let (goal, is_a_step) = script.goal_in(value);
+            if is_a_step && site.count > 1 {
+                return Err(run_again("the step", sources, span));
+            }
+            script.number_in(goal, half, name).map(|number| number.moved(by, name))
         }
         Decider::Own { is_shared: true, .. } => Err(shared("the literal", sources, node.span)),
         Decider::Own { value, is_class_default, .. } => {
             let script = Script::of(sources, node.span)?;
             let fields =
                 script.fields_at(node.span).ok_or_else(|| computed(name, sources, node.span))?;
+            if let Some(span) =
+                script.assignment_to(node, name, script.tree.statements.iter().copied())
+            {
+                return Err(assigned_at(name, sources, span));
+            }
             let given =
                 |wanted: &str| fields.iter().rfind(|field| field.name == wanted).map(|it| it.value);
             let written =
@@ -110,14 +134,26 @@ pub fn retimed(schedule: &Schedule, bar: &Bar, end: Time, fps: f64) -> Result<Ed
         return Err(format!("its time comes from what is around {}", place(sources, bar.span)));
     };
     let sites =
-        schedule.key_sites.iter().filter(|(span, _)| holds(whole, *span)).map(|(_, site)| site);
+        schedule.uses.keys.iter().filter(|(span, _)| holds(whole, **span)).map(|(_, site)| site);
     let first = sites.clone().find_map(|site| site.node);
     let written = &script.tree[written];
-    if sites
-        .into_iter()
-        .any(|site| site.is_shared || site.node.is_some_and(|node| Some(node) != first))
+    if sites.clone().any(|site| site.is_shared || site.node.is_some_and(|node| Some(node) != first))
     {
         return Err(shared("the time", sources, written.span));
+    }
+    if sites.into_iter().any(|site| site.count > 1) {
+        return Err(run_again("the time", sources, written.span));
+    }
+    let has_rate = |syntax: &Syntax, span| matches!(syntax, Syntax::Object(_, fields) if holds(span, whole) && fields.iter().any(|it| it.name == "rate"));
+    if !is_length
+        && (bar.repeats
+            || bar.has_rate
+            || script.find(|syntax, span| has_rate(syntax, span).then_some(())).is_some())
+    {
+        return Err(format!(
+            "its time comes from a repeat or a rate around {}",
+            place(sources, whole)
+        ));
     }
     let Syntax::Literal(Literal::Time { time, frames }) = written.syntax else {
         return Err(format!(
@@ -215,16 +251,16 @@ impl Script<'_> {
         })
     }
 
-    /// Without its `tween`, and its `by(…)`.
-    fn goal_in(&self, value: NodeId) -> NodeId {
+    /// Without its `tween` and its `by(…)`, and whether it had the latter.
+    fn goal_in(&self, value: NodeId) -> (NodeId, bool) {
         match &self.tree[value].syntax {
             Syntax::Tween(inner, _) => self.goal_in(*inner),
             Syntax::Call(callee, arguments)
                 if self.sources.text(self.tree[*callee].span) == "by" && arguments.len() == 1 =>
             {
-                arguments[0]
+                (arguments[0], true)
             }
-            _ => value,
+            _ => (value, false),
         }
     }
 
@@ -259,17 +295,23 @@ impl Script<'_> {
         Change { span: Span { start: at, end: at, ..object }, text, summary }
     }
 
-    fn assigned(&self, node: &Details, name: &str) -> Refusal {
+    fn assignment_to(
+        &self,
+        node: &Details,
+        name: &str,
+        mut among: impl Iterator<Item = NodeId>,
+    ) -> Option<Span> {
         let targets = [name, "position"].map(|attr| format!("{}.{attr}", node.outline.name));
-        let assignment = self.find(|syntax, span| match syntax {
-            Syntax::Assign(target, ..) => targets
-                .iter()
-                .any(|it| it == self.sources.text(self.tree[*target].span))
-                .then_some(span),
-            _ => None,
-        });
-        match assignment {
-            Some(span) => format!("`{name}` is assigned, at {}", place(self.sources, span)),
+        let is_one = |statement: &NodeId| {
+            let Syntax::Assign(target, ..) = self.tree[*statement].syntax else { return false };
+            targets.iter().any(|it| it == self.sources.text(self.tree[target].span))
+        };
+        among.find(is_one).map(|statement| self.tree[statement].span)
+    }
+
+    fn assigned(&self, node: &Details, name: &str) -> Refusal {
+        match self.assignment_to(node, name, self.tree.walk().map(|(node, _)| node)) {
+            Some(span) => assigned_at(name, self.sources, span),
             None => format!(
                 "`{name}` was changed by code after {} made the node",
                 place(self.sources, node.span)
@@ -300,6 +342,14 @@ fn computed(name: &str, sources: &Sources, span: Span) -> Refusal {
 
 fn shared(what: &str, sources: &Sources, span: Span) -> Refusal {
     format!("{what} at {} is shared by several nodes", place(sources, span))
+}
+
+fn run_again(what: &str, sources: &Sources, span: Span) -> Refusal {
+    format!("{what} at {} is used several times, which would add up", place(sources, span))
+}
+
+fn assigned_at(name: &str, sources: &Sources, span: Span) -> Refusal {
+    format!("`{name}` is assigned, at {}", place(sources, span))
 }
 
 fn in_library(sources: &Sources, call: Span) -> Refusal {

@@ -71,7 +71,8 @@ mod tests {
         let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
             format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
         };
-        let savers: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+        type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+        let savers: [Saver; 5] = [
             &|text| text.into(),
             &|text| text.replace('\n', "\r").into(),
             &|text| format!("\u{feff}{}", text.replacen('\n', "\r\n", 2)).into(),

@@ -33,6 +33,7 @@ pub struct Outline {
 }
 
 pub struct Details {
+    pub key: NodeKey,
     pub outline: Outline,
     pub span: Span,
     /// Of its item in the picture.
@@ -119,9 +120,7 @@ impl Inspection<'_> {
         let class = node.class()?;
         let is_worth_showing = |attr: &Attr| match (attr.role, attr.access) {
             (Role::Member(_), _) => true,
-            (Role::Method | Role::Derived(_), _) | (_, Access::Both(..) | Access::ReadOnly) => {
-                false
-            }
+            (Role::Method, _) | (_, Access::Both(..) | Access::ReadOnly) => false,
             _ => node.has(attr) || [OPACITY, ROTATE].contains(attr),
         };
         let others =
@@ -129,6 +128,7 @@ impl Inspection<'_> {
         let attrs: Vec<Attr> = [X, Y].into_iter().chain(others).collect();
         let transforms = hit::transforms_of(&self.picture.items, node.serial);
         Some(Details {
+            key: self.naming.key_of(&node, &self.drawn)?,
             outline: self.outline_of(&node)?,
             span: node.span(),
             id: node.serial,

@@ -11,12 +11,21 @@ use crate::catalog::Class;
 use crate::scene::attributes::CONTENT;
 use crate::value::{Holds, Place, Store, Value};
 
-/// It holds no position in the text, so it stays good when the script is edited.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// It holds no position in the text, so it lasts through most edits of the script.
+#[derive(Clone, Debug)]
 pub struct NodeKey {
     site: Site,
     /// Among the nodes that its place made; for those that a bind makes, among those that are drawn.
     ordinal: usize,
+    /// How many places its rank is among, and the text of its own, which tells it if that number changes.
+    peers: usize,
+    text: String,
+}
+
+impl PartialEq for NodeKey {
+    fn eq(&self, other: &NodeKey) -> bool {
+        (&self.site, self.ordinal) == (&other.site, other.ordinal)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +42,8 @@ pub(super) type Drawn = FxHashMap<u64, Rc<Store>>;
 
 pub(super) struct Naming {
     sites: FxHashMap<Span, Site>,
+    /// By the first of the places that differ only in rank, the last rank.
+    last_ranks: FxHashMap<Site, usize>,
     ordinals: FxHashMap<u64, usize>,
     /// By the serial of each store that top-level variables lead to: the shortest expression for it.
     paths: FxHashMap<u64, String>,
@@ -54,8 +65,10 @@ impl Session {
             let rank = *counts.entry(site.clone()).and_modify(|count| *count += 1).or_default();
             (span, Site { rank, ..site })
         };
+        let sites = census.iter().flat_map(|census| census.sites()).map(site).collect();
         Naming {
-            sites: census.iter().flat_map(|census| census.sites()).map(site).collect(),
+            sites,
+            last_ranks: counts,
             ordinals: census.map(|census| census.ordinals()).unwrap_or_default(),
             paths: self.paths(),
             sources,
@@ -144,7 +157,17 @@ fn declared_name(before: &str) -> Option<&str> {
 
 impl Naming {
     fn span_of(&self, key: &NodeKey) -> Option<Span> {
-        self.sites.iter().find(|(_, site)| **site == key.site).map(|(span, _)| *span)
+        let is_peer = |site: &Site| {
+            (&site.source, site.class, &site.name)
+                == (&key.site.source, key.site.class, &key.site.name)
+        };
+        let peers: Vec<_> = self.sites.iter().filter(|(_, site)| is_peer(site)).collect();
+        let alike = peers.iter().filter(|(span, _)| self.sources.text(**span) == key.text);
+        let by_rank = || {
+            peers.iter().find(|(_, site)| peers.len() == key.peers && site.rank == key.site.rank)
+        };
+        let nearest = alike.min_by_key(|(span, site)| (site.rank.abs_diff(key.site.rank), **span));
+        by_rank().or(nearest).map(|(span, _)| **span)
     }
 
     fn made_by_binds(&self, span: Span, drawn: &Drawn) -> Vec<Rc<Store>> {
@@ -167,7 +190,9 @@ impl Naming {
             self.made_by_binds(node.span(), drawn).iter().position(|it| it.serial == node.serial)
         };
         let ordinal = self.ordinals.get(&node.serial).copied().or_else(among_drawn)?;
-        Some(NodeKey { site: self.sites.get(&node.span())?.clone(), ordinal })
+        let site = self.sites.get(&node.span())?.clone();
+        let peers = self.last_ranks.get(&Site { rank: 0, ..site.clone() })? + 1;
+        Some(NodeKey { site, ordinal, peers, text: self.sources.text(node.span()).into() })
     }
 
     /// `count` is how many nodes its place has made.

@@ -11,7 +11,7 @@ use super::{Replay, RunConfig, Session};
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
 
-use crate::scene::KeySite;
+use crate::scene::Uses;
 use crate::scene::attributes::SHOWN;
 use crate::timeline::{Deferred, Key, Track};
 use crate::value::{Holds, Place, Store};
@@ -20,7 +20,7 @@ use crate::value::{Holds, Place, Store};
 pub struct Schedule {
     pub sections: Vec<Section>,
     pub sources: Sources,
-    pub key_sites: Vec<(Span, KeySite)>,
+    pub uses: Uses,
 }
 
 /// A scene, or what comes before the first.
@@ -44,6 +44,8 @@ pub struct Bar {
     pub label: String,
     pub span: Span,
     pub repeats: bool,
+    /// Whether its whole timeline has a `rate`.
+    pub has_rate: bool,
     pub is_in_library: bool,
 }
 
@@ -116,9 +118,8 @@ impl Session {
             section.lanes.sort_by_key(|lane| lane.bars.first().map(|bar| bar.times.start));
         }
         sections.retain(|section| section.name.is_some() || !section.lanes.is_empty());
-        let key_sites =
-            self.interpreter.scene.census().map(|it| it.key_sites()).unwrap_or_default();
-        Schedule { sections, sources, key_sites }
+        let uses = self.interpreter.scene.census().map(|it| it.uses()).unwrap_or_default();
+        Schedule { sections, sources, uses }
     }
 
     /// A glyph's keys go in the lane of its Text.
@@ -168,7 +169,14 @@ impl Session {
                 false => label_of(key),
             };
             let times = on_the_clock(times.start)..on_the_clock(times.end);
-            Bar { times, label, span: key.span, repeats: repeats || whole.is_some(), is_in_library }
+            Bar {
+                times,
+                label,
+                span: key.span,
+                repeats: repeats || whole.is_some(),
+                has_rate: playhead.plan.rate != 1.0,
+                is_in_library,
+            }
         };
         track.stretches().take(if whole.is_some() { 1 } else { usize::MAX }).map(bar).collect()
     }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::push_among_live;
 use crate::base::source::Span;
@@ -32,7 +32,17 @@ pub struct KeySite {
     /// The serial of the first node that it has animated.
     pub node: Option<u64>,
     pub is_shared: bool,
+    /// How many keys it has made.
+    pub count: usize,
     pub is_in_library: bool,
+}
+
+/// What else a change of the source would reach.
+#[derive(Clone, Default)]
+pub struct Uses {
+    /// Those that have made several nodes.
+    pub shared_literals: FxHashSet<Span>,
+    pub keys: FxHashMap<Span, KeySite>,
 }
 
 impl Census {
@@ -56,6 +66,7 @@ impl Census {
     pub fn note_key(&self, span: Span, target: &Store, is_in_library: bool) {
         let mut keys = self.keys.borrow_mut();
         let site = keys.entry(span).or_insert(KeySite { is_in_library, ..KeySite::default() });
+        site.count += 1;
         if target.class().is_some_and(Class::is_node) {
             site.is_shared |= *site.node.get_or_insert(target.serial) != target.serial;
         }
@@ -89,7 +100,9 @@ impl Census {
         self.keys.borrow().get(&span).copied().unwrap_or_default()
     }
 
-    pub fn key_sites(&self) -> Vec<(Span, KeySite)> {
-        self.keys.borrow().iter().map(|(span, site)| (*span, *site)).collect()
+    pub fn uses(&self) -> Uses {
+        let sites = self.sites.borrow();
+        let shared = sites.iter().filter(|(_, site)| site.count > 1).map(|(span, _)| *span);
+        Uses { shared_literals: shared.collect(), keys: self.keys.borrow().clone() }
     }
 }

@@ -32,7 +32,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 pub use assets::{AssetCache, Assets};
-pub use census::{Census, KeySite};
+pub use census::{Census, KeySite, Uses};
 pub use objects::{is_extended, note_assigned, takes_input, takes_presses};
 pub use origins::{Origin, Origins};
 pub use reader::Reader;

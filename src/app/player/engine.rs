@@ -100,9 +100,11 @@ impl Focus {
         let under =
             self.pointer.and_then(|pointer| inspection.nodes_at(pointer).into_iter().next());
         let under = under.filter(|node| Some(node) != self.selection.as_ref());
+        let selected = self.selection.as_ref().and_then(|node| inspection.details(node));
+        self.selection = selected.as_ref().map(|node| node.key.clone()).or(self.selection.take());
         Some(Findings {
             hovered: under.and_then(|node| inspection.outline(&node)),
-            selected: self.selection.as_ref().and_then(|node| inspection.details(node)),
+            selected,
             picked,
         })
     }

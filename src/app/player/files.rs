@@ -19,6 +19,7 @@ impl Player {
         match Patch::apply(Path::new(name), &edit.source, &edit.changes) {
             Ok(patch) => {
                 self.patches.push(patch);
+                self.is_patch_on_trial = true;
                 self.watch.expect_change();
                 self.state.tell(edit.summary.clone(), false);
             }
@@ -26,7 +27,17 @@ impl Player {
         }
     }
 
+    /// An edit that breaks the script is taken back.
+    pub(super) fn end_trial(&mut self, has_failed: bool) {
+        let is_to_blame = std::mem::take(&mut self.is_patch_on_trial) && has_failed;
+        if self.patches.pop_if(|last| is_to_blame && last.undo().is_ok()).is_some() {
+            self.watch.expect_change();
+            self.state.refuse_edit("the script would no longer run");
+        }
+    }
+
     pub(super) fn undo(&mut self) {
+        self.is_patch_on_trial = false;
         match self.patches.last().map(Patch::undo) {
             None => self.state.tell("there is no edit to undo".into(), false),
             Some(Err(error)) => self.state.refuse_edit(&error.message),

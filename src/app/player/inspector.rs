@@ -52,6 +52,9 @@ impl State {
     pub(super) fn toggle_inspector(&mut self) {
         self.shift_selected(None);
         self.inspector = self.inspector.is_none().then(Inspector::default);
+        if self.uses.is_none() {
+            self.survey();
+        }
         self.request(Request::Ask(Question::Watch(self.inspector.is_some())));
         self.request(Request::Ask(Question::Select(self.selection.clone())));
     }
@@ -78,6 +81,15 @@ impl State {
         if let Some(picked) = findings.picked.filter(|picked| *picked != self.selection) {
             self.selection = picked;
             self.announce_selection();
+        }
+        // An edit changes the text that a key knows its node by.
+        if let Some(node) = self
+            .inspector
+            .as_ref()
+            .and_then(|it| it.selected.as_ref())
+            .filter(|_| self.is_up_to_date)
+        {
+            self.selection = Some(node.key.clone());
         }
         self.write_move();
     }
@@ -163,7 +175,8 @@ impl State {
         self.write_move();
     }
 
-    fn write_move(&mut self) {
+    pub(super) fn write_move(&mut self) {
+        let Some(uses) = &self.uses else { return };
         let is_ready = |it: &&mut Inspector| !it.is_reloading && self.is_up_to_date;
         let Some(inspector) = self.inspector.as_mut().filter(is_ready) else { return };
         let Some(by) = inspector.waiting.take().map(|step| inspector.in_own_units(step)) else {
@@ -172,7 +185,7 @@ impl State {
         let Some(node) = inspector.selected.as_ref().filter(|_| by != Vec2::ZERO) else {
             return self.shift_selected(None);
         };
-        match editing::moved(node, [by.x, by.y]) {
+        match editing::moved(node, [by.x, by.y], uses) {
             Ok(edit) => {
                 inspector.is_reloading = true;
                 self.shift_selected(Some(by));
@@ -188,7 +201,7 @@ impl State {
     }
 
     /// Shows again what the script has.
-    pub(super) fn drop_edit(&mut self) {
+    pub fn drop_edit(&mut self) {
         self.shift_selected(None);
         self.inspector.iter_mut().for_each(|it| (it.waiting, it.is_reloading) = (None, false));
         self.lanes.iter_mut().for_each(|lanes| lanes.dragged = None);

@@ -52,7 +52,10 @@ impl State {
             "+" | "=" => self.transport.change_speed(2.0),
             "i" => self.toggle_inspector(),
             "t" => self.toggle_timeline(),
-            "z" if modifiers.control => self.effects.push(Effect::Undo),
+            "z" if modifiers.control => {
+                self.drop_edit();
+                self.effects.push(Effect::Undo)
+            }
             "z" => self.zoom(2.0),
             "x" => self.zoom(0.5),
             "f" => self.effects.push(Effect::Resize),
@@ -104,7 +107,7 @@ impl State {
 
     pub(super) fn toggle_timeline(&mut self) {
         self.lanes = self.lanes.is_none().then(Lanes::default);
-        self.effects.extend(self.lanes.as_ref().map(|_| Effect::Survey));
+        self.survey();
     }
 
     fn zoom(&mut self, factor: f64) {

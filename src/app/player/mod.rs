@@ -93,6 +93,8 @@ pub struct Player {
     surveys: u64,
     watch: Watch,
     patches: Vec<Patch>,
+    /// Whether the last of those has yet to be loaded.
+    is_patch_on_trial: bool,
     window: Option<Window>,
     window_size: WindowSize,
     /// The Stage whose window the user has closed, or that could not get one.
@@ -125,6 +127,7 @@ impl Player {
             measures: 0,
             surveys: 0,
             patches: Vec::new(),
+            is_patch_on_trial: false,
             script,
             config,
             console,

@@ -109,7 +109,9 @@ impl Player {
         let needs_a_stage = frame.stage.is_none() && !self.state.options.is_repl;
         let no_stage =
             || needs_a_stage.then(|| Diagnostic::error("the script has no Stage now").into());
-        match frame.error.take().or(frame.drawing_error.take()).or_else(no_stage) {
+        let error = frame.error.take().or(frame.drawing_error.take()).or_else(no_stage);
+        self.end_trial(error.is_some());
+        match error {
             Some(error) => self.state.refuse_reload(error),
             None => {
                 candidate.note_answer(&frame);
@@ -126,6 +128,7 @@ impl Player {
     /// Gives whether one was under way.
     pub(super) fn abandon_reload(&mut self) -> bool {
         let was_under_way = self.watch.candidate.take().is_some();
+        self.state.drop_edit();
         self.release_jobs();
         was_under_way
     }

@@ -29,7 +29,7 @@ impl WindowSize {
     }
 
     /// `room` is what the screen has for a window.
-    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "window", test)), expect(dead_code))]
     pub fn of(self, stage: Size, room: Size) -> Size {
         let natural = stage * (room.width / stage.width).min(room.height / stage.height).min(1.0);
         let size = match self {

@@ -18,6 +18,7 @@ use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
 use crate::ide::editing::Edit;
 use crate::runtime::{NodeKey, Schedule};
+use crate::scene::Uses;
 
 const BAR_LINGERS: Duration = Duration::from_millis(1800);
 const NOTICE_LINGERS: Duration = Duration::from_secs(3);
@@ -62,6 +63,8 @@ pub struct State {
     pub inspector: Option<Inspector>,
     pub lanes: Option<Lanes>,
     pub selection: Option<NodeKey>,
+    /// Those of this version's whole run, once that has been surveyed.
+    pub(super) uses: Option<Uses>,
     pub pointer: Option<Point>,
     pub(super) grip: Option<Grip>,
     /// When the mouse or a key last brought the bar up.
@@ -281,14 +284,21 @@ impl State {
 
     pub fn take_stock(&mut self) {
         self.effects.push(Effect::Measure);
-        self.effects.extend(self.lanes.as_ref().map(|_| Effect::Survey));
+        self.survey();
+    }
+
+    pub(super) fn survey(&mut self) {
+        self.uses = None;
+        self.effects.extend(self.has_panels().then_some(Effect::Survey));
     }
 
     pub fn accept_schedule(&mut self, schedule: Schedule) {
         self.grip.take_if(|grip| matches!(grip, Grip::EndOfBar(..)));
+        self.uses = Some(schedule.uses.clone());
         if let Some(lanes) = &mut self.lanes {
             lanes.set_schedule(schedule);
         }
+        self.write_move();
         self.follow_playhead(false);
     }
 

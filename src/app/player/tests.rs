@@ -334,6 +334,9 @@ const DRAGS: &[(&str, f64, &str)] = &[
     ("var a = show(Circle { x: 1, radius: 200 })\na.x = 5", 0.0, "`x` is assigned, at a.anim:2"),
     ("for (i in [1, 2]) show(Circle { x: 1, radius: 200 })", 0.0, "the literal at a.anim:1 is shared by several nodes"),
     ("function go(it) { it.x => 5 dur 1s }\ngo(show(Rect {}))\ngo(show(Circle { radius: 200 }))", 2.0, "the key at a.anim:1 is shared by several nodes"),
+    ("function it() { Circle { radius: 200 } }\nshow(it())\nat (9s) { trigger { show(it()) } }", 0.0, "the literal at a.anim:1 is shared by several nodes"),
+    ("var a = show(Circle { x: 1, radius: 200 })\na.x = 1", 0.0, "`x` is assigned, at a.anim:2"),
+    ("var a = show(Circle { radius: 200 })\nfor (i in [1, 2]) a.x => by(1) dur 1s", 2.0, "the step at a.anim:2 is used several times, which would add up"),
     ("var a = show(Circle { radius: 200 })\na.x => follow(1) dur 1s", 0.5, "`x` comes from `follow(1)`, at a.anim:2"),
 ];
 
@@ -348,6 +351,18 @@ fn a_drag_rewrites_the_literal_that_decides_or_says_why_not() {
         assert_eq!(refusal.unwrap_or(&desk.text), *expected, "{script}");
         assert_eq!(refusal.is_some(), desk.text == *script);
     }
+}
+
+#[test]
+fn the_selection_stays_with_its_node_when_another_is_written_above_it() {
+    let mut desk = Desk::new("show(Circle { x: 100, y: 100, radius: 9 })");
+    desk.keys("i");
+    desk.click(desk.in_window(100.0, 100.0));
+    desk.keys("right");
+    desk.save(format!("show(Circle {{}})\n{}", desk.text));
+    desk.wait(0);
+    desk.keys("right");
+    assert_eq!(desk.text, "show(Circle {})\nshow(Circle { x: 102, y: 100, radius: 9 })");
 }
 
 #[test]
@@ -399,6 +414,10 @@ fn the_end_of_a_bar_is_dragged_to_another_time() {
         ("a => { x: 1, y: 1 } dur 1000ms", "a => { x: 1, y: 1 } dur 1500ms"),
         ("(a.x => 1 dur 30f).repeat(2)", "(a.x => 1 dur 45f).repeat(2)"),
         ("at (1s) { a.x => 1 tween LINEAR }", "at (1.5s) { a.x => 1 tween LINEAR }"),
+        (
+            "Timeline { rate: 2, keyFrames: at (2s) { a.x => 1 tween LINEAR } }",
+            "its time comes from a repeat or a rate around a.anim:3",
+        ),
         ("a.x => 1 dur 2s / 2", "its time comes from `2s / 2`, at a.anim:3"),
         ("[a.x => 1, b.x => 1] dur 1s", "the time at a.anim:3 is shared by several nodes"),
         (

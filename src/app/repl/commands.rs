@@ -132,15 +132,19 @@ impl Shell {
             files.watch(&path);
             let source = Arc::new(scripts::read_script(&path)?);
             files.allow(&source.folder);
-            match followed(replay, &path).filter(|_| is_live) {
-                // It is run again whenever it is saved, so a second copy would only double its nodes.
-                Some(earlier) => replay.config.submissions[earlier].source = source,
-                None => {
-                    return replay
-                        .run(Submission { number, ..Submission::new(source, Entry::Script) });
-                }
-            }
-            replay.forget(|_| false)
+            let run = Submission { number, ..Submission::new(source, Entry::Script) };
+            let Some(index) = followed(replay, &path).filter(|_| is_live) else {
+                return replay.run(run);
+            };
+            // It is run again whenever it is saved, so a second copy would only double its nodes.
+            let (earlier, now) = (replay.config.submissions.clone(), replay.now());
+            replay.config.submissions[index] =
+                Submission { time: earlier[index].time, number: earlier[index].number, ..run };
+            replay.forget(|_| false).inspect_err(|_| {
+                replay.config.submissions = earlier;
+                replay.rewind();
+                drop(replay.quietly(|replay| replay.seek(now)));
+            })
         })
     }
 

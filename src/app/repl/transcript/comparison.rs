@@ -19,12 +19,13 @@ const THUMBNAIL: (usize, usize) = (192, 108);
 pub struct Comparison<'a> {
     config: &'a RunConfig,
     looks: Vec<Look>,
+    /// A trigger that fails only pauses a session, and ends a script.
+    failure: Option<String>,
 }
 
 struct Look {
     time: Time,
-    /// How many steps have run by then.
-    steps: usize,
+
     variables: Vec<(String, String)>,
     pixels: Option<Vec<[u8; 4]>>,
 }
@@ -36,14 +37,10 @@ pub enum Outcome {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(
-        config: &'a RunConfig,
-        steps: &[Step],
-        now: Time,
-    ) -> Result<Comparison<'a>, Failure> {
+    pub fn new(config: &'a RunConfig, now: Time) -> Result<Comparison<'a>, Failure> {
         let end = SceneLength::of(config, MOST_TRIGGERS).ok().and_then(SceneLength::end);
         let mut times: Vec<Time> =
-            steps.iter().map(|step| step.run.time).chain([now]).chain(end).collect();
+            config.submissions.iter().map(|run| run.time).chain([now]).chain(end).collect();
         times.sort();
         let between: Vec<Time> =
             times.windows(2).map(|pair| Time(pair[0].0.midpoint(pair[1].0))).collect();
@@ -51,27 +48,30 @@ impl<'a> Comparison<'a> {
         times.sort();
         times.dedup();
         let mut session = Replay::new(config.clone(), None);
-        let mut looks = Vec::new();
+        let (mut looks, mut failure) = (Vec::new(), None);
         for &time in &times[times.len().saturating_sub(MOST_MOMENTS)..] {
-            // A trigger that fails ends a script, so there is nothing to compare after that.
-            if tolerated(session.seek(time))?.is_some() {
+            if let Some(error) = tolerated(session.seek(time))? {
+                failure = Some(format!(
+                    "it ends at {}, where the session had an error: {}",
+                    session.now(),
+                    error.summary()
+                ));
                 break;
             }
-            let steps = steps.iter().filter(|step| step.run.time <= time).count();
             looks.push(Look {
                 time,
-                steps,
                 variables: variables(&mut session),
                 pixels: pixels(&mut session),
             });
         }
-        Ok(Comparison { config, looks })
+        Ok(Comparison { config, looks, failure })
     }
 
     pub fn with(
         &self,
         script: &str,
         destination: &Path,
+        steps: &[Step],
         names: &Names,
     ) -> Result<Outcome, Failure> {
         let mut config =
@@ -84,28 +84,31 @@ impl<'a> Comparison<'a> {
             if let Some(failure) = tolerated(replay.seek(look.time))? {
                 return Ok(Outcome::Fails(format!("it does not run: {}", failure.summary())));
             }
-            difference = difference.or_else(|| look.difference(&mut replay, names));
+            let step =
+                steps.iter().rposition(|step| step.run.time <= look.time).unwrap_or_default();
+            difference = difference.or_else(|| look.difference(&mut replay, names, step));
         }
-        Ok(difference.map_or(Outcome::Same, Outcome::Differs))
+        Ok(difference.or(self.failure.clone()).map_or(Outcome::Same, Outcome::Differs))
     }
 }
 
 impl Look {
-    fn difference(&self, script: &mut Replay, names: &Names) -> Option<String> {
+    /// `step` is the last that has run by then.
+    fn difference(&self, script: &mut Replay, names: &Names, step: usize) -> Option<String> {
         let theirs = variables(script);
         let renamed = names.variables.iter().filter(|it| it.spelling != it.name);
         let as_in_the_session = |text: &str| {
             renamed.clone().fold(text.to_owned(), |text, it| text.replace(&it.spelling, &it.name))
         };
         let differs = |(name, value): &&(String, String)| {
-            let spelling = names
-                .meaning(name, self.steps.saturating_sub(1), u32::MAX)
-                .map_or(name, |it| &it.spelling);
+            let spelling = names.meaning(name, step, u32::MAX).map_or(name, |it| &it.spelling);
             !theirs
                 .iter()
                 .any(|(known, text)| known == spelling && as_in_the_session(text) == *value)
         };
-        let variable = self.variables.iter().find(differs).map(|(name, _)| format!("`{name}`"));
+        // What refers to the Stage may refer to one that was replaced, and is judged by the picture.
+        let mut variables = self.variables.iter().filter(|(_, value)| !value.contains("Stage {"));
+        let variable = variables.find(differs).map(|(name, _)| format!("`{name}`"));
         let picture = || {
             (self.pixels.is_some() && self.pixels != pixels(script)).then(|| "the picture".into())
         };

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
+use crate::interpreter::Entry;
 use crate::runtime::RunConfig;
 use comparison::{Comparison, Outcome};
 
@@ -39,25 +40,40 @@ pub fn transcript(
     now: Time,
     destination: &Path,
 ) -> Result<Transcript, Failure> {
-    let steps = steps::of(config)?;
-
-    let comparison = Comparison::new(config, &steps, now)?;
+    let comparison = Comparison::new(config, now)?;
     let folder = destination.parent().unwrap_or(Path::new(""));
     let mut best: Option<(bool, Transcript)> = None;
-    let cares = [Care::Readable, Care::Timed, Care::Ordered];
-    for (keeps_types, care) in
-        [false, true].into_iter().flat_map(|keeps| cares.map(|care| (keeps, care)))
-    {
-        let names = names::Names::of(&steps, keeps_types);
-        let script = writer::script(&steps, &names, folder, care);
-        let (runs, flaw) = match comparison.with(&script, destination, &names)? {
-            Outcome::Same => return Ok(Transcript { script, flaw: None }),
-            Outcome::Differs(flaw) => (true, flaw),
-            Outcome::Fails(flaw) => (false, flaw),
-        };
-        if best.as_ref().is_none_or(|(best_runs, _)| runs && !best_runs) {
-            best = Some((runs, Transcript { script, flaw: Some(flaw) }));
+    for config in [Some(config.clone()), without_earlier_loads(config)].into_iter().flatten() {
+        let steps = steps::of(&config)?;
+        let cares = [Care::Readable, Care::Timed, Care::Ordered];
+        for (keeps_types, care) in
+            [false, true].into_iter().flat_map(|keeps| cares.map(|care| (keeps, care)))
+        {
+            let names = names::Names::of(&steps, keeps_types);
+            let script = writer::script(&steps, &names, folder, care);
+            let (runs, flaw) = match comparison.with(&script, destination, &steps, &names)? {
+                Outcome::Same => return Ok(Transcript { script, flaw: None }),
+                Outcome::Differs(flaw) => (true, flaw),
+                Outcome::Fails(flaw) => (false, flaw),
+            };
+            if best.as_ref().is_none_or(|(best_runs, _)| runs && !best_runs) {
+                best = Some((runs, Transcript { script, flaw: Some(flaw) }));
+            }
         }
     }
     Ok(best.map_or(Transcript { script: String::new(), flaw: None }, |(_, best)| best))
+}
+
+/// `None` if no file was loaded twice.
+fn without_earlier_loads(config: &RunConfig) -> Option<RunConfig> {
+    let runs = &config.submissions;
+    let is_loaded_again = |index: usize| {
+        runs[index].entry == Entry::Script
+            && runs[index + 1..].iter().any(|later| later.source.name == runs[index].source.name)
+    };
+    let submissions: Vec<_> = (0..runs.len())
+        .filter(|index| !is_loaded_again(*index))
+        .map(|index| runs[index].clone())
+        .collect();
+    (submissions.len() < runs.len()).then(|| RunConfig { submissions, ..config.clone() })
 }

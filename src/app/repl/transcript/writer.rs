@@ -23,6 +23,7 @@ struct Writer<'a> {
     is_in_trigger: bool,
     /// The fields of the last Stage, if there has been one.
     stage: Option<Vec<String>>,
+    stages_written: usize,
 }
 
 pub fn script(steps: &[Step], names: &Names, folder: &Path, care: Care) -> String {
@@ -46,6 +47,7 @@ pub fn script(steps: &[Step], names: &Names, folder: &Path, care: Care) -> Strin
         actions: Vec::new(),
         is_in_trigger: false,
         stage: None,
+        stages_written: 0,
     };
     let mut depth = 0;
     for (index, step) in steps.iter().enumerate() {
@@ -187,7 +189,7 @@ impl Writer<'_> {
             _ if !step.is_script()
                 && !step.run.has_started_a_timeline
                 && !written.contains("print")
-                && only_looks(&step.tree, &step.run.source.text, statement) => {}
+                && only_looks(&step.tree, &step.run.source.text, statement, &step.known) => {}
             _ => self.act(written),
         }
     }
@@ -328,12 +330,23 @@ impl Writer<'_> {
     /// A script has one Stage, so a later one is written as assignments.
     fn stage(&mut self, index: usize, fields: &[Field], written: String) {
         let earlier = self.stage.replace(fields.iter().map(|field| field.name.clone()).collect());
-        if earlier.is_none() && (!self.is_in_trigger || self.care == Care::Readable) {
+        let tree = &self.steps[index].tree;
+        self.stages_written += 1;
+        // Nothing can be assigned over a bind, so a Stage that will be replaced keeps only its first values.
+        let is_last = self.stages_written == self.stages();
+        let unbound = |field: &Field| match tree[field.value].syntax {
+            Syntax::Bind(inner) if !is_last => inner,
+            _ => field.value,
+        };
+        let is_as_written = fields.iter().all(|field| unbound(field) == field.value);
+        if earlier.is_none()
+            && is_as_written
+            && (!self.is_in_trigger || self.care == Care::Readable)
+        {
             return self.lines.push(written);
         }
-        let tree = &self.steps[index].tree;
         let is_unseen = !self.steps[index].had_a_picture;
-        let value = |field: &Field| self.wording.of_span(index, tree[field.value].span);
+        let value = |field: &Field| self.wording.of_span(index, tree[unbound(field)].span);
         let is_fixed = |field: &&Field| {
             earlier.is_none() && is_unseen && matches!(tree[field.value].syntax, Syntax::Literal(_))
         };
