@@ -192,7 +192,7 @@ fn a_save_reloads_the_file_keeps_the_playhead_and_replays_what_was_typed() {
     terminal.shows("is now left out");
     display.shows(119, 10, 0x0000ff);
     terminal.enter(":undo");
-    terminal.shows("undid entry 2");
+    terminal.shows("undid `box.width = wide`");
     terminal.enter(":undo");
     display.shows(119, 10, 0xff0000);
 

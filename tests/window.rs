@@ -275,9 +275,8 @@ fn a_node_is_inspected_dragged_and_nudged_and_that_is_undone() {
     folder.write("scene.anim", &unfinished);
     says(&folder, "error:");
     display.xdotool("key Right ctrl+z");
-    eventually("both are refused", || {
-        (folder.text("stderr").matches("has changed on disk meanwhile").count() == 2).then_some(())
-    });
+    says(&folder, "mend the error in the script first");
+    says(&folder, "has changed on disk meanwhile");
     assert_eq!(folder.text("scene.anim"), unfinished);
 }
 

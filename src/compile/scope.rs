@@ -258,7 +258,8 @@ impl Compiler<'_> {
         } else if self.unit == Unit::Entry && name == "_" {
             error.help("`_` is the last value that was shown, and there has been none")
         } else if self.unit == Unit::Entry && name == "picked" {
-            error.help("`picked` is the selected node: press I in the window, and click one")
+            let error = Diagnostic::error("no node is selected, so there is no `picked`").at(span);
+            error.help("press I in the window, and click one")
         } else if name == "this" {
             error.help("`this` is the object in the body of a `class`")
         } else if let Some((scene, span)) = self.scene_declaring(name) {

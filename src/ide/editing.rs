@@ -17,7 +17,7 @@ pub struct Edit {
     pub source: Arc<Source>,
     /// In order. None overlaps another.
     pub changes: Vec<(Range<usize>, String)>,
-    /// Such as "scene.anim:3: x: 120".
+    /// Such as "scene.anim:3: x 100 → 120".
     pub summary: String,
 }
 
@@ -83,7 +83,10 @@ fn move_along(node: &Details, axis: Axis, by: f64, decider: Decider) -> Result<C
             }
             script.number_in(goal, half, name).map(|number| number.moved(by, name))
         }
-        Decider::Own { is_shared: true, .. } => Err(shared("the literal", sources, node.span)),
+        Decider::Own { is_shared: true, .. } => Err(format!(
+            "{} makes several nodes; click this one again to select the node around it",
+            place(sources, node.span)
+        )),
         Decider::Own { value, is_class_default, .. } => {
             let script = Script::of(sources, node.span)?;
             let fields =
@@ -118,6 +121,12 @@ pub fn retimed(schedule: &Schedule, bar: &Bar, end: Time, fps: f64) -> Result<Ed
     if bar.is_in_library {
         return Err(in_library(sources, bar.span));
     }
+    if bar.repeats {
+        return Err(format!(
+            "these are the repeats of {}; drag a bar of the first cycle",
+            place(sources, bar.span)
+        ));
+    }
     let script = Script::of(sources, bar.span)?;
     let around = script
         .tree
@@ -146,14 +155,10 @@ pub fn retimed(schedule: &Schedule, bar: &Bar, end: Time, fps: f64) -> Result<Ed
     }
     let has_rate = |syntax: &Syntax, span| matches!(syntax, Syntax::Object(_, fields) if holds(span, whole) && fields.iter().any(|it| it.name == "rate"));
     if !is_length
-        && (bar.repeats
-            || bar.has_rate
+        && (bar.has_rate
             || script.find(|syntax, span| has_rate(syntax, span).then_some(())).is_some())
     {
-        return Err(format!(
-            "its time comes from a repeat or a rate around {}",
-            place(sources, whole)
-        ));
+        return Err(format!("its time comes from the `rate` around {}", place(sources, whole)));
     }
     let Syntax::Literal(Literal::Time { time, frames }) = written.syntax else {
         return Err(format!(
@@ -164,13 +169,14 @@ pub fn retimed(schedule: &Schedule, bar: &Bar, end: Time, fps: f64) -> Result<Ed
     };
     let old = time.seconds() + frames.unwrap_or_default() / fps;
     let Range { start, end: old_end } = bar.times;
-    // Under a rate or a repeat, a bar is not as long as its `dur`.
+    // Under a rate, a bar is not as long as its `dur`.
     let new = match is_length && old_end > start {
         true => old * (end - start).ratio(old_end - start),
         false => old + (end - old_end).seconds(),
     };
     let text = time_like(sources.text(written.span), new.max(0.0), fps);
-    let summary = if is_length { format!("dur {text}") } else { format!("key frame at {text}") };
+    let what = if is_length { "dur" } else { "key frame" };
+    let summary = format!("{what} {} → {text}", sources.text(written.span));
     edit_of(vec![Change { span: written.span, text, summary }], sources)
 }
 
@@ -284,15 +290,23 @@ impl Script<'_> {
     }
 
     fn new_field(&self, object: Span, fields: &[Field], name: &str, value: f64) -> Change {
-        let summary = format!("{name}: {}", written(value));
-        let (at, text) = match fields.first() {
-            Some(first) => (first.name_span.start, format!("{summary}, ")),
+        let field = format!("{name}: {}", written(value));
+        // Next to its partner.
+        let partner =
+            fields.iter().position(|it| ["x", "y"].contains(&&*it.name)).unwrap_or_default();
+        let follows = fields.get(partner).is_some_and(|it| it.name == "x");
+        let (at, text) = match fields.get(partner + usize::from(follows)).or(fields.last()) {
+            Some(next) => (next.name_span.start, format!("{field}, ")),
             None => {
                 let brace = self.sources.text(object).find('{').unwrap_or_default();
-                (object.start + brace as u32 + 1, format!(" {summary} "))
+                (object.start + brace as u32 + 1, format!(" {field} "))
             }
         };
-        Change { span: Span { start: at, end: at, ..object }, text, summary }
+        Change {
+            span: Span { start: at, end: at, ..object },
+            text,
+            summary: format!("{name} → {}", written(value)),
+        }
     }
 
     fn assignment_to(

@@ -87,6 +87,10 @@ mod tests {
             let changes = [(3..4, "10".into()), (5..6, "-2".into())];
             let patch = Patch::apply(&path, &Source::new("", "", old), &changes).unwrap();
             assert_eq!(std::fs::read(&path).unwrap(), saved("é\n10\n-2\n"));
+            assert!(
+                Patch::apply(&path, &Source::new("", "", old), &changes).is_err(),
+                "it has changed"
+            );
             patch.undo().unwrap();
             assert_eq!(std::fs::read(&path).unwrap(), saved(old));
         }

@@ -200,7 +200,7 @@ impl Naming {
         let path = self.paths.get(&store.serial);
         let declared = self.sites.get(&store.span()).and_then(|site| site.name.as_ref());
         match (path, declared, self.ordinals.get(&store.serial).filter(|_| count > 1)) {
-            (Some(path), ..) if declared.is_none() || !path.contains(".content") => path.clone(),
+            (Some(path), ..) if !path.contains(".content") => path.clone(),
             (_, Some(name), Some(ordinal)) => format!("{name}[{ordinal}]"),
             (_, Some(name), None) => name.clone(),
             _ if let Some(Value::String(text)) =
@@ -212,7 +212,10 @@ impl Naming {
                 (Some(class), true) => {
                     let line =
                         self.sources.get(store.span().file).line_and_column(store.span().start).0;
-                    format!("{class}, line {line}")
+                    match self.ordinals.get(&store.serial).filter(|_| count > 1) {
+                        Some(ordinal) => format!("{class} {}, line {line}", ordinal + 1),
+                        None => format!("{class}, line {line}"),
+                    }
                 }
                 _ => "a value".into(),
             },

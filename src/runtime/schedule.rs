@@ -43,6 +43,7 @@ pub struct Bar {
     /// What it animates, or the library's function that does.
     pub label: String,
     pub span: Span,
+    /// Whether it stands for all the cycles after the first.
     pub repeats: bool,
     /// Whether its whole timeline has a `rate`.
     pub has_rate: bool,
@@ -159,9 +160,10 @@ impl Session {
             later.and_then(|later| later.checked_add(start)).unwrap_or(Time::NEVER)
         };
         let repeat = playhead.flat.repeat;
-        let whole = (repeat.end > repeat.period).then_some(track.begin..repeat.end);
+        let mut stretches = track.stretches();
+        let rest = stretches.last().map(|(_, key, _)| (repeat.period..repeat.end, *key, true));
+        stretches.extend(rest.filter(|_| repeat.end > repeat.period));
         let bar = |(times, key, repeats): (Range<Time>, &Key, bool)| {
-            let times = whole.clone().unwrap_or(times);
             let is_in_library =
                 scene.census().is_some_and(|it| it.key_site(key.span).is_in_library);
             let label = match is_in_library {
@@ -173,12 +175,12 @@ impl Session {
                 times,
                 label,
                 span: key.span,
-                repeats: repeats || whole.is_some(),
+                repeats,
                 has_rate: playhead.plan.rate != 1.0,
                 is_in_library,
             }
         };
-        track.stretches().take(if whole.is_some() { 1 } else { usize::MAX }).map(bar).collect()
+        stretches.into_iter().map(bar).collect()
     }
 }
 
@@ -200,11 +202,14 @@ impl Lane {
     fn merge_bars(&mut self, sources: &Sources) {
         self.bars.sort_by_key(|bar| (bar.times.start, bar.span));
         self.bars.dedup_by(|next, bar| {
-            let is_one_call =
-                bar.is_in_library && next.span == bar.span && next.times.start <= bar.times.end;
+            let is_one_call = bar.is_in_library
+                && next.span == bar.span
+                && next.repeats == bar.repeats
+                && next.times.start <= bar.times.end;
             let is_one_statement = || {
                 let between = Span { end: next.span.start, ..bar.span };
-                next.span.file == bar.span.file && !sources.text(between).contains(['\n', ';'])
+                next.span.file == bar.span.file
+                    && (next.repeats || !sources.text(between).contains(['\n', ';']))
             };
             if !is_one_call
                 && (next.times != bar.times || next.is_in_library || !is_one_statement())

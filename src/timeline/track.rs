@@ -401,22 +401,31 @@ impl Track {
         }
     }
 
-    /// The outermost ones, each with its key and whether it is a loop. A loop has its last key.
-    pub fn stretches(&self) -> impl Iterator<Item = (Range<Time>, &Key, bool)> {
-        let outermost = self
-            .stretches
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.inside.is_none() && !it.is_cut_off);
-        outermost.filter_map(|(index, stretch)| {
-            let key = self.stretches[..=index].iter().rev().find_map(|it| match &it.kind {
-                Kind::Key { key, .. } => Some(&**key),
-                Kind::Loop { .. } => None,
-            })?;
-            let is_loop = matches!(stretch.kind, Kind::Loop { .. });
-            let restores = matches!(key.value.opaque(), Some(Deferred::Restore));
-            (!restores).then_some((stretch.begin..stretch.end, key, is_loop))
-        })
+    /// Each with its key, and whether it stands for repeats. A loop gives its first cycle, and then the rest as one.
+    pub fn stretches(&self) -> Vec<(Range<Time>, &Key, bool)> {
+        let mut all = Vec::new();
+        let mut last_key = None;
+        for stretch in self.stretches.iter().filter(|it| !it.is_cut_off) {
+            let outward = |inner: &&Stretch| Some(&self.stretches[inner.inside? as usize]);
+            let loops = std::iter::successors(Some(stretch), outward).skip(1);
+            let origin = loops.fold(Time::ZERO, |sum, it| match it.kind {
+                Kind::Loop { repeat, .. } => sum + repeat.begin,
+                Kind::Key { .. } => sum,
+            });
+            match &stretch.kind {
+                Kind::Key { key, .. } if matches!(key.value.opaque(), Some(Deferred::Restore)) => {}
+                Kind::Key { key, .. } => all.push((
+                    origin + stretch.begin..origin + stretch.end,
+                    *last_key.insert(&**key),
+                    false,
+                )),
+                Kind::Loop { repeat, .. } => {
+                    let rest = origin + repeat.begin + repeat.period..origin + stretch.end;
+                    all.extend(last_key.filter(|_| !rest.is_empty()).map(|key| (rest, key, true)));
+                }
+            }
+        }
+        all
     }
 
     pub fn passage(&self, time: Time) -> Option<Passage> {

@@ -65,7 +65,12 @@ impl State {
             &Action::Release(point, _) => self.released(point),
         };
         if !is_the_players && (self.frame.wants_input || self.options.records_input) {
+            // It may start a timeline.
+            let is_news = self.lanes.is_some() && !matches!(action, Action::Move(_));
             self.send_to_script(action);
+            if is_news {
+                self.take_stock();
+            }
         }
     }
 

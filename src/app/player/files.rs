@@ -16,9 +16,12 @@ impl Player {
         if !self.watch.files.is_watching(Path::new(name)) {
             return self.state.refuse_edit(&format!("it was written in {name}, and not in a file"));
         }
+        if self.state.is_broken() {
+            return self.state.refuse_edit("mend the error in the script first");
+        }
         match Patch::apply(Path::new(name), &edit.source, &edit.changes) {
             Ok(patch) => {
-                self.patches.push(patch);
+                self.patches.push((patch, edit.summary.clone()));
                 self.is_patch_on_trial = true;
                 self.watch.expect_change();
                 self.state.tell(edit.summary.clone(), false);
@@ -30,7 +33,7 @@ impl Player {
     /// An edit that breaks the script is taken back.
     pub(super) fn end_trial(&mut self, has_failed: bool) {
         let is_to_blame = std::mem::take(&mut self.is_patch_on_trial) && has_failed;
-        if self.patches.pop_if(|last| is_to_blame && last.undo().is_ok()).is_some() {
+        if self.patches.pop_if(|last| is_to_blame && last.0.undo().is_ok()).is_some() {
             self.watch.expect_change();
             self.state.refuse_edit("the script would no longer run");
         }
@@ -38,13 +41,13 @@ impl Player {
 
     pub(super) fn undo(&mut self) {
         self.is_patch_on_trial = false;
-        match self.patches.last().map(Patch::undo) {
+        match self.patches.last().map(|(patch, summary)| patch.undo().map(|()| summary.clone())) {
             None => self.state.tell("there is no edit to undo".into(), false),
             Some(Err(error)) => self.state.refuse_edit(&error.message),
-            Some(Ok(())) => {
+            Some(Ok(summary)) => {
                 self.patches.pop();
                 self.watch.expect_change();
-                self.state.tell("undid the last edit".into(), false);
+                self.state.tell(format!("undid {summary}"), false);
             }
         }
     }

@@ -93,8 +93,8 @@ impl State {
 
     /// Between two times, in either order.
     pub(super) fn set_range(&mut self, one: Time, other: Time) {
-        self.clear_range();
         if one != other {
+            self.clear_range();
             self.transport.from = Some(one.min(other));
             self.transport.to = Some(one.max(other));
         }

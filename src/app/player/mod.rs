@@ -92,7 +92,8 @@ pub struct Player {
     measures: u64,
     surveys: u64,
     watch: Watch,
-    patches: Vec<Patch>,
+    /// Each with what it has changed.
+    patches: Vec<(Patch, String)>,
     /// Whether the last of those has yet to be loaded.
     is_patch_on_trial: bool,
     window: Option<Window>,

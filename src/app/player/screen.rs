@@ -7,6 +7,7 @@ use crate::display::{Content, Item, Picture};
 use crate::raster::{Canvas, Rasterizer};
 
 const BORDER: u32 = 0x000f_1013;
+const EDGE: u32 = 0x0032_363f;
 /// Around the scene, while there are panels beside it.
 const MAT: f64 = 12.0;
 
@@ -143,6 +144,19 @@ impl Screen {
         self.pixels.resize(self.size.0 * self.size.1, BORDER);
         if viewport.size() != self.window_size() {
             self.pixels.fill(BORDER);
+            // A dark scene must not melt into what is around it.
+            let edge = viewport.inflate(1.0, 1.0).intersect(self.window_size().to_rect()).abs();
+            for row in self
+                .pixels
+                .chunks_exact_mut(self.size.0.max(1))
+                .take(edge.y1 as usize)
+                .skip(edge.y0 as usize)
+            {
+                row.iter_mut()
+                    .take(edge.x1 as usize)
+                    .skip(edge.x0 as usize)
+                    .for_each(|pixel| *pixel = EDGE);
+            }
         }
         lay(
             &mut self.pixels,

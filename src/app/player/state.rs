@@ -114,6 +114,10 @@ impl State {
         self.notice = Some(Notice { text, is_refusal, since: self.transport.wall });
     }
 
+    pub fn is_broken(&self) -> bool {
+        self.load_error.is_some()
+    }
+
     pub fn has_panels(&self) -> bool {
         self.inspector.is_some() || self.lanes.is_some()
     }
@@ -320,6 +324,7 @@ impl State {
 
     pub fn refuse_reload(&mut self, error: Failure) {
         self.load_error = Some(Fault::of(&error));
+        self.notice.take_if(|notice| notice.since + BAR_LINGERS < self.transport.wall);
         self.effects.push(Effect::Report(error));
         self.drop_edit();
     }
@@ -336,8 +341,9 @@ impl State {
         let hud = &self.hud;
         let mut panels = Vec::new();
         if let Some((inspector, panel)) = self.inspector.as_ref().zip(inspector) {
+            let stage = self.screen.picture().size.to_rect();
             let pointer =
-                self.pointer.filter(|it| scene.contains(*it)).map(|it| self.screen.to_stage(it));
+                self.pointer.map(|it| self.screen.to_stage(it)).filter(|it| stage.contains(*it));
             let to_window = self.screen.to_window();
             if let Some(hovered) = inspector.hovered.as_ref().filter(|_| self.grip.is_none()) {
                 let note = pointer.map(|Point { x, y }| format!("{x:.0}, {y:.0}"));
@@ -363,10 +369,8 @@ impl State {
         }
         let fault =
             [&self.load_error, &self.play_error, &self.drawing_error].into_iter().flatten().next();
-        let strip = fault.map(|fault| hud.error(scene, fault));
-        let below =
-            Rect { y0: scene.y0 + strip.as_ref().map_or(0.0, |(_, it)| it.size.height), ..scene };
-        panels.extend(strip);
+        panels.extend(fault.map(|fault| hud.error(scene, fault)));
+        let above_the_bar = Rect { y1: bar.y0, ..scene };
         let lingers = |it: &&Notice| {
             self.transport.wall - it.since < NOTICE_LINGERS * (1 + u32::from(it.is_refusal))
         };
@@ -374,10 +378,10 @@ impl State {
             self.notice
                 .as_ref()
                 .filter(lingers)
-                .map(|it| hud.notice(below, &it.text, it.is_refusal)),
+                .map(|it| hud.notice(above_the_bar, &it.text, it.is_refusal)),
         );
         let window = self.screen.window_size().to_rect();
-        panels.extend(self.shows_help.then(|| hud.help(window, self.script_takes_keys())));
+        panels.extend(self.shows_help.then(|| hud.help(window, self.frame.wants_keys)));
         panels
     }
 

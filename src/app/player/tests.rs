@@ -323,7 +323,7 @@ const DRAGS: &[(&str, f64, &str)] = &[
     ("show(Circle { radius: 200 })", 0.0, "show(Circle { x: 30, y: -20, radius: 200 })"),
     ("class Dot extends Circle { x: 100, radius: 200 }\nshow(Dot {})", 0.0, "class Dot extends Circle { x: 100, radius: 200 }\nshow(Dot { x: 130, y: -20 })"),
     ("show(Group { scale: 2, rotate: 90, content: Circle { x: 50, y: -50, radius: 9 } })", 0.0, "show(Group { scale: 2, rotate: 90, content: Circle { x: 40, y: -65, radius: 9 } })"),
-    ("show(Row { content: bind Rect { width: 200, height: 200 } })", 0.0, "the literal at a.anim:1 is shared by several nodes"),
+    ("show(Row { content: bind Rect { width: 200, height: 200 } })", 0.0, "a.anim:1 makes several nodes; click this one again to select the node around it"),
     ("var a = show(Circle { x: 1, y: 2, radius: 200 })\na.x => 9 dur 1s\na => { x: 20 } dur 1s", 0.0, "var a = show(Circle { x: 31, y: -18, radius: 200 })\na.x => 9 dur 1s\na => { x: 20 } dur 1s"),
     ("var a = show(Circle { y: 2, radius: 200 })\na.x => 9 dur 1s\na => { x: 20 } dur 1s", 1.0, "var a = show(Circle { y: -18, radius: 200 })\na.x => 39 dur 1s\na => { x: 20 } dur 1s"),
     ("var a = show(Circle { y: 2, radius: 200 })\na.x => 9 dur 1s\na => { x: 20 tween LINEAR } dur 1s", 1.5, "var a = show(Circle { y: -18, radius: 200 })\na.x => 9 dur 1s\na => { x: 50 tween LINEAR } dur 1s"),
@@ -332,9 +332,9 @@ const DRAGS: &[(&str, f64, &str)] = &[
     ("var a = show(Circle { x: 50 + 50, radius: 200 })", 0.0, "`x` comes from `50 + 50`, at a.anim:1"),
     ("var a = show(Circle { radius: 200\ny: bind 3 })", 0.0, "`y` is bound, at a.anim:2"),
     ("var a = show(Circle { x: 1, radius: 200 })\na.x = 5", 0.0, "`x` is assigned, at a.anim:2"),
-    ("for (i in [1, 2]) show(Circle { x: 1, radius: 200 })", 0.0, "the literal at a.anim:1 is shared by several nodes"),
+    ("for (i in [1, 2]) show(Circle { x: 1, radius: 200 })", 0.0, "a.anim:1 makes several nodes; click this one again to select the node around it"),
     ("function go(it) { it.x => 5 dur 1s }\ngo(show(Rect {}))\ngo(show(Circle { radius: 200 }))", 2.0, "the key at a.anim:1 is shared by several nodes"),
-    ("function it() { Circle { radius: 200 } }\nshow(it())\nat (9s) { trigger { show(it()) } }", 0.0, "the literal at a.anim:1 is shared by several nodes"),
+    ("function it() { Circle { radius: 200 } }\nshow(it())\nat (9s) { trigger { show(it()) } }", 0.0, "a.anim:1 makes several nodes; click this one again to select the node around it"),
     ("var a = show(Circle { x: 1, radius: 200 })\na.x = 1", 0.0, "`x` is assigned, at a.anim:2"),
     ("var a = show(Circle { radius: 200 })\nfor (i in [1, 2]) a.x => by(1) dur 1s", 2.0, "the step at a.anim:2 is used several times, which would add up"),
     ("var a = show(Circle { radius: 200 })\na.x => follow(1) dur 1s", 0.5, "`x` comes from `follow(1)`, at a.anim:2"),
@@ -399,7 +399,7 @@ fn the_timeline_has_a_bar_for_each_stretch_and_a_click_names_its_line() {
     let expected = [
         "one/title: show 0s-0s; slideIn 0s-1s",
         "one/level:  1s-2s",
-        "two/dot: show 2s-2s; x, fill 2s-2.5s; y 2s-3.5s; opacity 3.5s-4s",
+        "two/dot: show 2s-2s; x, fill 2s-2.5s; y 2s-3.5s; opacity 3.5s-3.75s; opacity 3.75s-4s",
     ];
     assert_eq!(desk.lanes(), expected);
     desk.click(desk.on_lane(1, 0.75));
@@ -412,11 +412,11 @@ fn the_end_of_a_bar_is_dragged_to_another_time() {
     let cases = [
         ("a.x => 1 dur 1s", "a.x => 1 dur 1.5s"),
         ("a => { x: 1, y: 1 } dur 1000ms", "a => { x: 1, y: 1 } dur 1500ms"),
-        ("(a.x => 1 dur 30f).repeat(2)", "(a.x => 1 dur 45f).repeat(2)"),
+        ("(a.x => 1 dur 60f).repeat(2)", "(a.x => 1 dur 90f).repeat(2)"),
         ("at (1s) { a.x => 1 tween LINEAR }", "at (1.5s) { a.x => 1 tween LINEAR }"),
         (
             "Timeline { rate: 2, keyFrames: at (2s) { a.x => 1 tween LINEAR } }",
-            "its time comes from a repeat or a rate around a.anim:3",
+            "its time comes from the `rate` around a.anim:3",
         ),
         ("a.x => 1 dur 2s / 2", "its time comes from `2s / 2`, at a.anim:3"),
         ("[a.x => 1, b.x => 1] dur 1s", "the time at a.anim:3 is shared by several nodes"),

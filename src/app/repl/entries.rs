@@ -209,7 +209,13 @@ pub fn undo(replay: &mut Replay) -> Result<Option<String>, Failure> {
     let what = if last.entry == Entry::Script {
         format!("the `:load` of {}", last.source.name)
     } else {
-        last.source.name.clone()
+        // Not one of the entries that replace a node.
+        let mut parts = runs.iter().filter(|run| run.number == number).map(|run| &run.source.text);
+        let typed = parts.find(|text| !text.contains("Before")).unwrap_or(&last.source.text);
+        format!(
+            "`{}`",
+            typed.lines().next().unwrap_or_default().chars().take(60).collect::<String>()
+        )
     };
     replay.forget(|run| run.number >= number).map(|()| Some(what))
 }

@@ -157,8 +157,15 @@ impl Shell {
         }
         self.entries += 1;
         let (text, number) = (Source::new("", "", text.trim_end()).text, self.entries);
-        let notes =
-            self.in_situation(move |replay, it| entries::run(replay, &text, number, it.picked))?;
+        let notes = self.in_situation(move |replay, situation| {
+            let starts = replay.session.starts();
+            let mut notes = entries::run(replay, &text, number, situation.picked)?;
+            let waits = situation.is_paused
+                && replay.session.starts() > starts
+                && replay.session.is_moving();
+            notes.extend(waits.then(|| "note: the clock is paused; `:play` lets it run".into()));
+            Ok(notes)
+        })?;
         notes.iter().for_each(|note| terminal::notice(note));
         Ok(())
     }

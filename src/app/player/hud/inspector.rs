@@ -5,7 +5,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 use super::{ACCENT, BOUND, BRIGHT, FAINT, Hud, LABEL, PANEL, Panel, RAISED, RULE, SOFT, Sketch};
 use crate::base::source::{Sources, Span};
 use crate::ide::editing;
-use crate::motion::color::Color;
+
 use crate::runtime::{Details, Driver, Outline, Reading};
 
 const MARGIN: f64 = 14.0;
@@ -46,11 +46,7 @@ impl Hud {
             .iter()
             .fold(Rect::from_points(corners[0], corners[0]), |all, it| all.union_pt(*it));
         let mut sketch = self.sketch();
-        sketch.line(corners, true, if is_selected { 1.5 } else { 1.0 }, ACCENT);
-        for corner in corners.into_iter().filter(|_| is_selected) {
-            sketch.block(Rect::from_center_size(corner.round(), (8.0, 8.0)), 1.5, ACCENT);
-            sketch.block(Rect::from_center_size(corner.round(), (5.0, 5.0)), 0.5, Color::WHITE);
-        }
+        sketch.line(corners, true, if is_selected { 2.0 } else { 1.0 }, ACCENT);
         let text =
             [Some(node.name.clone()), note].into_iter().flatten().collect::<Vec<_>>().join("   ");
         let width = (sketch.width_of(&text, 11.0) + 14.0).min(area.width());
@@ -142,7 +138,7 @@ impl Hud {
 impl Sketch<'_> {
     fn reading(&mut self, reading: &Reading, node: &Details, row: Rect) {
         let is_default = reading.driver == Driver::Default;
-        let mut value = Rect { x0: row.x0 + (0.32 * row.width()).round(), ..row };
+        let mut value = Rect { x0: row.x0 + (0.36 * row.width()).round(), ..row };
         self.text(
             reading.name,
             Rect { x1: value.x0 - 6.0, ..row },
@@ -156,7 +152,7 @@ impl Sketch<'_> {
         };
         if let Some((kind, span, color)) = driver {
             let text = format!("{kind} · {}", line_of(&node.sources, span, node.span));
-            let room = Rect { x0: row.center().x + 16.0, ..row }.inflate(-6.0, -3.0);
+            let room = Rect { x0: row.center().x + 24.0, ..row }.inflate(-6.0, -3.0);
             let width = self.width_of(&text, 10.0).min(room.width());
             let chip = Rect { x0: room.x1 - width, ..room }.inflate(6.0, 0.0).round();
             self.block(chip, 8.0, color.with_alpha(0.14));

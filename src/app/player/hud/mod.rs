@@ -25,8 +25,8 @@ const fn rgb(hex: u32) -> Color {
 const PANEL: Color = rgb(0x1b1d23);
 const RAISED: Color = rgb(0x262932);
 const RULE: Color = rgb(0x32363f);
-const FAINT: Color = rgb(0x6b7280);
-const SOFT: Color = rgb(0xa3aab8);
+const FAINT: Color = rgb(0x848c9c);
+const SOFT: Color = rgb(0xb4bbc8);
 const BRIGHT: Color = rgb(0xeceff4);
 const ACCENT: Color = rgb(0x4c9aff);
 const LABEL: Color = rgb(0xf5c25b);

@@ -1,6 +1,6 @@
 //! Errors, notices and the help.
 
-use kurbo::{Point, Rect};
+use kurbo::{Point, Rect, Vec2};
 
 use super::{ALARM, BRIGHT, FAINT, Hud, LABEL, Panel, RAISED, RULE, SOFT};
 use crate::base::diagnostic::Failure;
@@ -73,12 +73,16 @@ impl Hud {
         sketch.panel(Rect { y1: (end + 10.0).min(area.y1), ..area }, Some(ALARM))
     }
 
-    /// At the top of `area`.
+    /// At the bottom of `area`.
     pub fn notice(&self, area: Rect, text: &str, is_refusal: bool) -> Panel {
         let text = cut(text);
         let width = (area.width() - 4.0 * MARGIN).max(MARGIN);
         let bounds = self.outline(&text, 13.0, width).1;
-        let at = Point::new(area.center().x - bounds.width() / 2.0, area.y0 + 32.0).round();
+        let at = Point::new(
+            area.center().x - bounds.width() / 2.0,
+            (area.y1 - bounds.y1 - 26.0).max(area.y0 + 22.0),
+        )
+        .round();
         let plate = (bounds + at.to_vec2()).inflate(14.0, 7.0).round();
         let mut sketch = self.sketch();
         sketch.block(plate, 8.0, if is_refusal { LABEL } else { RULE });
@@ -88,17 +92,20 @@ impl Hud {
     }
 
     pub fn help(&self, window: Rect, script_takes_keys: bool) -> Panel {
-        const COLUMN: f64 = 270.0;
-        const ROW: f64 = 22.0;
-        let is_wide = window.width() >= 2.0 * COLUMN + MARGIN;
-        let (width, rows) = if is_wide { (2.0 * COLUMN, 10.0) } else { (COLUMN, 19.0) };
-        let size = (width + MARGIN, (rows + f64::from(script_takes_keys)) * ROW + 2.0 * MARGIN);
+        let is_wide = window.width() >= 400.0;
+        let column = ((window.width() - MARGIN) / if is_wide { 2.0 } else { 1.0 }).min(270.0);
+        let (width, rows) = if is_wide { (2.0 * column, 10.0) } else { (column, 19.0) };
+        let row_height =
+            ((window.height() - 2.0 * MARGIN) / (rows + 1.0)).clamp(13.0, 22.0).floor();
+        let size =
+            (width + MARGIN, (rows + f64::from(script_takes_keys)) * row_height + 2.0 * MARGIN);
         let plate = Rect::from_center_size(window.center(), size).round();
         let mut sketch = self.sketch();
         sketch.block(plate, 12.0, RULE);
         sketch.block(plate.inflate(-1.0, -1.0), 11.0, RAISED);
-        let mut row = Rect::from_origin_size(plate.origin() + (MARGIN, MARGIN), (COLUMN, ROW));
-        let down = kurbo::Vec2::new(0.0, ROW);
+        let mut row =
+            Rect::from_origin_size(plate.origin() + (MARGIN, MARGIN), (column, row_height));
+        let down = Vec2::new(0.0, row_height);
         for (heading, keys) in KEYS {
             let top = row;
             sketch.text(heading, Rect { x0: row.x0 + 68.0, ..row }, 10.0, FAINT);
@@ -107,10 +114,10 @@ impl Hud {
                 sketch.text_at_right(key, Rect { x1: row.x0 + 54.0, ..row }, 12.0, LABEL);
                 sketch.text(action, Rect { x0: row.x0 + 68.0, ..row }, 12.0, BRIGHT);
             }
-            row = if is_wide { top + kurbo::Vec2::new(COLUMN, 0.0) } else { row + down };
+            row = if is_wide { top + Vec2::new(column, 0.0) } else { row + down };
         }
         if script_takes_keys {
-            let room = Rect { y0: plate.y1 - ROW - 14.0, ..plate };
+            let room = Rect { y0: plate.y1 - row_height - 14.0, ..plate };
             sketch.centered("Hold Ctrl too: the scene takes keys.", room, 12.0, SOFT);
         }
         sketch.panel(plate.intersect(window), None)

@@ -198,9 +198,10 @@ impl Sketch<'_> {
         let rect = Rect { x1: (rect.x1 - 1.0).max(rect.x0 + 1.0), ..rect };
         if is_chosen {
             self.block(rect.inflate(1.0, 1.0), 4.0, BRIGHT);
+            self.block(rect, 3.0, PANEL);
         }
-        self.block(rect, 3.0, color_of(bar));
-        let room = Rect { x0: rect.x0.max(left) + 6.0, x1: rect.x1 - 3.0, ..rect };
+        self.block(rect, 3.0, color_of(bar).with_alpha(if bar.repeats { 0.45 } else { 1.0 }));
+        let room = Rect { x0: rect.x0.max(left) + 8.0, x1: rect.x1 - 3.0, ..rect };
         if room.width() > 12.0 {
             self.text(
                 &format!("{}{}", bar.label, if bar.repeats { " ↻" } else { "" }),
