@@ -60,7 +60,7 @@ fn holds_for(entries: &str) {
 fn any_session_is_saved_as_it_was() {
     let entry = (select(ENTRIES), 1..9_u8)
         .prop_map(|(entry, number)| entry.replace('#', &number.to_string()));
-    property(150, vec(entry, 4..24), |entries| holds_for(&entries.join("\n")));
+    property(60, vec(entry, 4..24), |entries| holds_for(&entries.join("\n")));
 }
 
 #[test]

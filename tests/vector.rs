@@ -220,7 +220,7 @@ fn what_is_left_out_is_named_at_its_line_and_fails_a_strict_export() {
             "2:13 ]",
             "Lottie has no blur",
             "4:25 ]",
-            "Lottie has no shadows",
+            "Lottie has no shadows or glows",
             "5:41 ]",
             "the file cannot respond to the mouse or to keys",
             "6:13 ]",
