@@ -60,6 +60,11 @@ impl Source {
         Source { name: name.into(), folder: folder.into(), text }
     }
 
+    /// As `main.anim:12`.
+    pub fn name_and_line(&self, offset: u32) -> String {
+        format!("{}:{}", self.name, self.line_and_column(offset).0)
+    }
+
     /// The line and the column in characters, both from 1.
     pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset as usize)];

@@ -1,7 +1,7 @@
 //! The classes that scripts declare. They are described as built-in ones are, and so live as long
 //! as the process. A script that is compiled again gets the same descriptions.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -69,7 +69,7 @@ impl ScriptClass {
 pub fn described(drafts: Vec<ClassDraft>) -> Vec<Class> {
     type Known = FxHashMap<&'static [ClassDraft], Vec<Class>>;
     static KNOWN: Mutex<Option<Known>> = Mutex::new(None);
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = crate::base::locked(&KNOWN);
     let known = known.get_or_insert_default();
     if let Some(classes) = known.get(&drafts[..]) {
         return classes.clone();

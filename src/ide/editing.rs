@@ -340,8 +340,7 @@ fn holds(outer: Span, inner: Span) -> bool {
 
 /// `file:line`.
 pub fn place(sources: &Sources, span: Span) -> String {
-    let source = sources.get(span.file);
-    format!("{}:{}", source.name, source.line_and_column(span.start).0)
+    sources.get(span.file).name_and_line(span.start)
 }
 
 pub fn excerpt(sources: &Sources, span: Span) -> String {

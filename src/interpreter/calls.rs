@@ -59,12 +59,22 @@ impl Interpreter {
     ) -> Evaluated {
         if let Some(method) = self.program.catalog.method(receiver.value_type(), &member.name) {
             let values = self.all(arguments)?;
-            let arguments =
-                Arguments { receiver: &receiver, values: &values, written: arguments, span };
-            return Ok(library::builtin(method).call(self, arguments)?);
+            return Ok(self.call_builtin_method(method, &receiver, &values, arguments, span)?);
         }
         let function = self.function_in(&receiver, member)?;
         self.call_with(&function, Some(member.span), arguments, span)
+    }
+
+    #[inline]
+    pub(super) fn call_builtin_method(
+        &mut self,
+        method: u32,
+        receiver: &Value,
+        values: &[Value],
+        written: &[Expr],
+        span: Span,
+    ) -> Fallible<Value> {
+        library::builtin(method).call(self, Arguments { receiver, values, written, span })
     }
 
     /// What `receiver.member(…)` calls, if that is no built-in method.
@@ -109,9 +119,7 @@ impl Interpreter {
             .map(|span| Expr { kind: Kind::Constant(Value::Null), span })
             .collect();
         if let Code::Library(index) = function.code {
-            let arguments =
-                Arguments { receiver: &receiver, values: &values, written: &written, span };
-            return Ok(library::builtin(index).call(self, arguments)?);
+            return Ok(self.call_builtin_method(index, &receiver, &values, &written, span)?);
         }
         let first = self.stack.values.len();
         self.stack.values.extend(values);

@@ -9,7 +9,6 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::evaluate::Evaluated;
-use super::library::{self, Arguments};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::{BaseType, Role};
@@ -110,8 +109,7 @@ impl Interpreter {
             return self.call_method_of(receiver, member, arguments, span);
         };
         let values = self.all(arguments)?;
-        let call = Arguments { receiver: &receiver, values: &values, written: arguments, span };
-        let value = library::builtin(method).call(self, call)?;
+        let value = self.call_builtin_method(method, &receiver, &values, arguments, span)?;
         if let (Some(lints), Value::Point(_) | Value::Number(_)) = (&mut self.lints, &value) {
             let source = Source::Method(method, receiver, values);
             lints.readings.push(Reading {
@@ -233,10 +231,9 @@ impl Interpreter {
     fn value_now(&mut self, reading: &Reading) -> Fallible<Value> {
         let first = match &reading.source {
             Source::Place(place) => self.read(place)?,
-            Source::Method(method, receiver, values) => {
-                let call = Arguments { receiver, values, written: &[], span: reading.span };
-                self.purely(|this| library::builtin(*method).call(this, call))?
-            }
+            Source::Method(method, receiver, values) => self.purely(|this| {
+                this.call_builtin_method(*method, receiver, values, &[], reading.span)
+            })?,
         };
         reading.members.iter().try_fold(first, |owner, member| self.member(&owner, member))
     }

@@ -199,7 +199,8 @@ impl Naming {
     pub fn name_of(&self, store: &Store, count: usize) -> String {
         let path = self.paths.get(&store.serial);
         let declared = self.sites.get(&store.span()).and_then(|site| site.name.as_ref());
-        match (path, declared, self.ordinals.get(&store.serial).filter(|_| count > 1)) {
+        let ordinal = self.ordinals.get(&store.serial).filter(|_| count > 1);
+        match (path, declared, ordinal) {
             (Some(path), ..) if !path.contains(".content") => path.clone(),
             (_, Some(name), Some(ordinal)) => format!("{name}[{ordinal}]"),
             (_, Some(name), None) => name.clone(),
@@ -212,7 +213,7 @@ impl Naming {
                 (Some(class), true) => {
                     let line =
                         self.sources.get(store.span().file).line_and_column(store.span().start).0;
-                    match self.ordinals.get(&store.serial).filter(|_| count > 1) {
+                    match ordinal {
                         Some(ordinal) => format!("{class} {}, line {line}", ordinal + 1),
                         None => format!("{class}, line {line}"),
                     }

@@ -73,7 +73,7 @@ attributes! {
     STAGE_BOUNDS = computed("stageBounds", BaseType::RecordOf(BOX).one(), &Getter::Always(coordinates::stage_bounds),
         "Its `bounds` in the Stage's coordinates, not counting the camera or a scene's transition.");
     PARENT = computed("parent", BaseType::NodeOrStage.optional(), &Getter::Always(coordinates::parent),
-        "What holds it. Of several, the first that is drawn.");
+        "What holds it. Of several, the first in the order of `content`.");
     pub BACKDROP = optional("background", BaseType::Class(Class(&rect::RECT)), "A Rect that is drawn behind its content, at the size of its box.");
 
     pub SHOWN = internal("shown", "1, or 0 while `show`, `hide` or a scene keeps it out of sight.");

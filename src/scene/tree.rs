@@ -1,4 +1,4 @@
-//! Walks down from some containers, and notes the one in which each node is first drawn.
+//! Walks down from some containers, and notes the first that holds each node.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::key::copied;
+use super::track::half;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::geometry::course::Course;
 use crate::value::{Axis, Bind, Context, Opaque, Rest, Store, Value, check_nesting, time_overflow};
@@ -112,7 +113,6 @@ fn settled(
     axis: Option<Axis>,
     context: &mut dyn Context,
 ) -> Fallible<Value> {
-    let half = |value: &Value| axis.map_or_else(|| value.clone(), |axis| axis.of(value));
     Ok(match value.opaque() {
         Some(Deferred::By(step)) => {
             moved(start, &settled(step, start, axis, context)?, 0, context)?
@@ -122,11 +122,11 @@ fn settled(
                 Value::Pointer(place) => context.read(place)?,
                 bind => bind.clone().resolved(context)?,
             };
-            half(&copied(&current, 0, &mut 0, context)?)
+            half(copied(&current, 0, &mut 0, context)?, axis)
         }
-        Some(Deferred::Along(course)) => half(&Value::Point(course.point(1.0))),
+        Some(Deferred::Along(course)) => half(Value::Point(course.point(1.0)), axis),
         Some(Deferred::Heading(course)) => Value::Number(course.heading(1.0)),
-        _ => half(value),
+        _ => half(value.clone(), axis),
     })
 }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::track::half;
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::catalog::Type;
 use crate::motion::easing::Easing;
@@ -24,17 +25,16 @@ impl Pursuit {
     /// At a fraction of the tween's time, or with none after it.
     pub fn at(&self, fraction: Option<f64>, context: &mut dyn Context) -> Fallible<Value> {
         let span = self.goal.span;
-        let half = |value: Value| self.axis.map(|axis| axis.of(&value)).unwrap_or(value);
         let goal = context.evaluate(&self.goal).map_err(|error| self.explained(error))?;
         let value = match (fraction, &self.curve) {
-            (None, _) => half(goal),
+            (None, _) => half(goal, self.axis),
             (_, Value::Easing(easing)) if **easing == Easing::Discrete => self.from.clone(),
             (Some(fraction), curve) if curve.interpolates_itself() => {
                 let ends = Value::sequence(vec![self.from.clone(), goal]);
-                half(context.call_pure(curve, &[ends, Value::Number(fraction)], span)?)
+                half(context.call_pure(curve, &[ends, Value::Number(fraction)], span)?, self.axis)
             }
             (Some(fraction), curve) => {
-                let goal = self.fitted(half(goal), context)?;
+                let goal = self.fitted(half(goal, self.axis), context)?;
                 let blend =
                     Blend::of_target(&self.from, &goal, self.declared, self.glides, context);
                 let value = blend.at(span)?.at(curve.eased(fraction, span, context)?, context)?;

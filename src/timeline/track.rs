@@ -270,10 +270,22 @@ impl Track {
         Ok(Way { from, to, between, rest: rest.map(Box::new) })
     }
 
+    /// A stretch, and then the loops around it.
+    fn outward_from<'a>(&'a self, stretch: &'a Stretch) -> impl Iterator<Item = &'a Stretch> {
+        std::iter::successors(Some(stretch), |inner| Some(&self.stretches[inner.inside? as usize]))
+    }
+
+    /// The time from which a stretch's own times count, in the first cycle of each loop around it.
+    fn origin_of(&self, stretch: &Stretch) -> Time {
+        self.outward_from(stretch).skip(1).fold(Time::ZERO, |sum, outer| match outer.kind {
+            Kind::Loop { repeat, .. } => sum + repeat.begin,
+            Kind::Key { .. } => sum,
+        })
+    }
+
     /// What shows as a stretch begins, unless that is the start value.
     fn sample_before(&self, stretch: &Stretch) -> Option<Sample> {
-        let outward = |inner: &&Stretch| Some(&self.stretches[inner.inside? as usize]);
-        std::iter::successors(Some(stretch), outward).find_map(|stretch| stretch.before)
+        self.outward_from(stretch).find_map(|stretch| stretch.before)
     }
 
     /// The key that a sample shows, and how much of its time is over, unless all of it is.
@@ -406,12 +418,7 @@ impl Track {
         let mut all = Vec::new();
         let mut last_key = None;
         for stretch in self.stretches.iter().filter(|it| !it.is_cut_off) {
-            let outward = |inner: &&Stretch| Some(&self.stretches[inner.inside? as usize]);
-            let loops = std::iter::successors(Some(stretch), outward).skip(1);
-            let origin = loops.fold(Time::ZERO, |sum, it| match it.kind {
-                Kind::Loop { repeat, .. } => sum + repeat.begin,
-                Kind::Key { .. } => sum,
-            });
+            let origin = self.origin_of(stretch);
             match &stretch.kind {
                 Kind::Key { key, .. } if matches!(key.value.opaque(), Some(Deferred::Restore)) => {}
                 Kind::Key { key, .. } => all.push((
@@ -464,14 +471,7 @@ impl Track {
             let stretch = &self.stretches[index as usize];
             let Kind::Key { key, .. } = &stretch.kind else { return None };
             let readings = key.readings.as_ref()?;
-            let outward = |inner: &&Stretch| Some(&self.stretches[inner.inside? as usize]);
-            let origin =
-                std::iter::successors(Some(stretch), outward).fold(Time::ZERO, |sum, it| match it
-                    .kind
-                {
-                    Kind::Loop { repeat, .. } => sum + repeat.begin,
-                    Kind::Key { .. } => sum,
-                });
+            let origin = self.origin_of(stretch);
             Some((origin + stretch.begin..origin + stretch.end, readings))
         })
     }
@@ -604,7 +604,7 @@ fn list_keys<'a>(
 }
 
 #[inline]
-fn half(value: Value, axis: Option<Axis>) -> Value {
+pub(super) fn half(value: Value, axis: Option<Axis>) -> Value {
     match axis {
         Some(axis) => axis.of(&value),
         None => value,

@@ -96,10 +96,8 @@ impl Mentions {
                     && !analysis.is_standard(span.file);
                 doubtful = doubtful.or(is_unsure.then_some(span));
             }
-            let place = |span: Span| {
-                let source = &analysis.file(span.file)?.source;
-                Some(format!("{}:{}", source.name, source.line_and_column(span.start).0))
-            };
+            let place =
+                |span: Span| Some(analysis.file(span.file)?.source.name_and_line(span.start));
             self.doubtful = self.doubtful.take().or(doubtful.and_then(place));
         }
         for text in &analysis.index.texts {

@@ -55,15 +55,19 @@ impl State {
         if self.uses.is_none() {
             self.survey();
         }
-        self.request(Request::Ask(Question::Watch(self.inspector.is_some())));
-        self.request(Request::Ask(Question::Select(self.selection.clone())));
+        self.request_inspection();
     }
 
     /// A new engine knows nothing of what was asked of the old one.
     pub(super) fn resume_inspecting(&mut self) {
         let Some(inspector) = &mut self.inspector else { return };
         (inspector.shift, inspector.is_reloading) = (None, false);
-        self.request(Request::Ask(Question::Watch(true)));
+        self.request_inspection();
+    }
+
+    /// Tells the engine whether the inspector is open, and what is selected.
+    fn request_inspection(&mut self) {
+        self.request(Request::Ask(Question::Watch(self.inspector.is_some())));
         self.request(Request::Ask(Question::Select(self.selection.clone())));
     }
 

@@ -277,7 +277,7 @@ impl State {
             .map(|end| end.as_ref()?.among(&self.transport.marks, fps));
         self.transport.from = from.or(self.transport.from);
         self.transport.to = to.or(self.transport.to);
-        if !self.has_begun && !self.transport.marks.is_empty() | !self.options.is_repl {
+        if !self.has_begun && (!self.transport.marks.is_empty() || !self.options.is_repl) {
             self.has_begun = true;
             from.into_iter().for_each(|from| self.go_to(from));
             let now = self.transport.now();
