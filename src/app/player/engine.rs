@@ -150,6 +150,8 @@ pub struct Engine {
     interrupt: Arc<AtomicBool>,
     /// Requests that have not been answered yet.
     pub outstanding: usize,
+    /// Whether a job may be among them, so that the player's clock may be about to jump.
+    pub has_job: bool,
 }
 
 impl Engine {
@@ -173,10 +175,11 @@ impl Engine {
                     .for_each(|(seen, request)| worker.serve(seen, request));
             }
         });
-        Engine { id, requests, interrupt, outstanding: 1, clock_changes: 0 }
+        Engine { id, requests, interrupt, outstanding: 1, has_job: false, clock_changes: 0 }
     }
 
     pub fn request(&mut self, request: Request) {
+        self.has_job |= matches!(request, Request::Job(..));
         self.outstanding += usize::from(self.requests.send((self.clock_changes, request)).is_ok());
     }
 
@@ -196,6 +199,7 @@ impl Engine {
 
     pub fn note_answer(&mut self, frame: &Frame) {
         self.outstanding -= frame.requests_answered;
+        self.has_job &= self.outstanding > 0;
         self.clock_changes += u64::from(frame.sets_time);
     }
 }

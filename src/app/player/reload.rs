@@ -58,7 +58,8 @@ impl Watch {
 impl Player {
     pub(super) fn reload_if_saved(&mut self) {
         let watch = &mut self.watch;
-        if Instant::now() < watch.next_look {
+        // The new version starts at the player's time, which must first learn what a job has done.
+        if Instant::now() < watch.next_look || self.engine.has_job {
             return;
         }
         if !std::mem::take(&mut watch.has_seen_change) {
