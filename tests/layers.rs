@@ -23,7 +23,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("runtime", "io motion catalog value timeline display scene compile interpreter"),
     ("raster", "motion geometry display"),
     ("export", "io motion geometry catalog display scene runtime raster"),
-    ("ide", "motion syntax catalog value timeline scene compile interpreter runtime"),
+    ("ide", "io motion syntax catalog value timeline scene compile interpreter runtime"),
     ("api", "io value interpreter runtime raster export ide"),
     (
         "app",

@@ -127,6 +127,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn take_replacement(&mut self) -> Option<String> {
+        self.0.replacement.take()
+    }
+
     pub fn during(mut self, what: impl Into<String>, span: Span) -> Diagnostic {
         self.0.calls.push(Call { what: what.into(), span });
         self

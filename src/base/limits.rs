@@ -19,6 +19,10 @@ pub const NODES_IN_A_FRAME: usize = 10_000_000;
 /// Each draws what is in it twice.
 pub const NESTED_SHADOWS: usize = 8;
 pub const TEXT_BYTES: usize = 1_000_000;
+pub const FORMULA_BYTES: usize = 20_000;
+/// A longer line gets no colours, since a grammar's patterns can take minutes over it.
+pub const HIGHLIGHTED_LINE_BYTES: usize = 2_000;
+pub const HIGHLIGHTING_CACHE_BYTES: usize = 32 << 20;
 /// For WOFF2, wuff holds to the same by itself.
 pub const UNPACKED_FONT_BYTES: u64 = 128 << 20;
 pub const FONT_FILE_FACES: usize = 1_000;

@@ -198,6 +198,16 @@ impl Attribute {
         1 << self.index
     }
 
+    /// Whether it is one that only some classes have.
+    pub fn is_own(&self) -> bool {
+        self.index >= FIRST_OWN
+    }
+
+    /// Whether a tween of it matches the parts of two texts.
+    pub fn takes_words(&self) -> bool {
+        self.glides && matches!(self.of.base, BaseType::String | BaseType::Words)
+    }
+
     pub fn read_only_error(&self) -> Diagnostic {
         let help = matches!(self.role, Role::Member(_))
             .then(|| "declare it with `var` in its class to let it change".into());

@@ -22,6 +22,10 @@ pub struct ClassInfo {
     pub example: &'static str,
     /// Whether only the scene makes these, as pieces of another node.
     pub is_piece: bool,
+    /// Whether a paint that it is not given comes from elsewhere.
+    pub inherits: bool,
+    /// Whether it can stand in a Text's `text`.
+    pub is_inline: bool,
     /// What its objects do in a scene, if anything.
     pub behavior: Option<Hook>,
     /// What it extends. Only a script's classes extend any.
@@ -43,6 +47,7 @@ pub enum ClassKind {
     Clip,
     Gradient,
     Effect,
+    Span,
     Timeline,
     KeyFrame,
     KeyValue,
@@ -69,6 +74,8 @@ impl ClassInfo {
             doc,
             example,
             is_piece: false,
+            inherits: false,
+            is_inline: false,
             behavior: None,
             base: None,
             script: None,
@@ -76,6 +83,10 @@ impl ClassInfo {
             shared: &[],
             by_index,
         }
+    }
+
+    pub const fn inline(self) -> ClassInfo {
+        ClassInfo { is_inline: true, ..self }
     }
 
     /// With the attributes that all classes of its kind have.

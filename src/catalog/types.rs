@@ -44,6 +44,10 @@ pub enum BaseType {
     Effect,
     /// One, or a sequence of them, which stays as it is given.
     Effects,
+    /// A String, a Span or a Math, or a sequence of those, which stays as it is given.
+    Words,
+    /// A Number, or a sequence of two.
+    Lines,
     /// A node, or the Stage.
     NodeOrStage,
     /// Path data, or a shape to take the outline of.
@@ -175,6 +179,10 @@ impl BaseType {
             BaseType::Shape => matches!(found, V::Outline) || kind == Some(ClassKind::Shape),
             BaseType::Effect => kind == Some(ClassKind::Effect),
             BaseType::Effects => matches!(found, V::Sequence) || kind == Some(ClassKind::Effect),
+            BaseType::Words => {
+                matches!(found, V::String | V::Sequence) || found.class().is_some_and(|class| class.is_inline)
+            }
+            BaseType::Lines => matches!(found, V::Number | V::Sequence),
             BaseType::NodeOrStage => BaseType::Node.admits(found) || kind == Some(ClassKind::Stage),
             BaseType::Outline => {
                 matches!(found, V::String | V::Outline) || kind == Some(ClassKind::Shape)
@@ -210,6 +218,8 @@ impl BaseType {
         match self {
             BaseType::Class(class) => class.name,
             BaseType::Effects => "Effect, a sequence of them,",
+            BaseType::Words => "String, or a sequence of Strings, Spans and Maths",
+            BaseType::Lines => "Number, `[first, last]`",
             BaseType::NodeOrStage => "Node or Stage",
             BaseType::Outline => "String or Shape",
             BaseType::Stop => "Color or `{ offset, color }`",

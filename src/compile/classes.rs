@@ -207,11 +207,10 @@ impl Compiler<'_> {
             let error = Diagnostic::error(format!("unknown class `{written}`")).at(name);
             let known = self.program.catalog.constructible().map(|class| class.name);
             let error = error.caused_by(Cause::UnknownName);
-            self.errors.push(suggestions::suggest(
-                error,
-                written,
-                known.chain(self.own_class_names()),
-            ));
+            self.errors.push(match super::standard::module_with(self.program.catalog, written) {
+                Some(module) => error.help(format!("put `import \"{module}\"` at the top")),
+                None => suggestions::suggest(error, written, known.chain(self.own_class_names())),
+            });
         }
         found
     }

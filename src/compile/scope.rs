@@ -270,7 +270,10 @@ impl Compiler<'_> {
                 .help("the Stage is named `stage`, and `Stage { … }` sets it up")
                 .replace_with("stage")
         } else if self.program.catalog.class(name).is_some() {
-            error.help(format!("make one with braces: `{name} {{ … }}`"))
+            // `Math.sin(x)` comes from elsewhere.
+            let is_prefix = self.text.source.text[span.end as usize..].starts_with('.');
+            let advice = suggestions::foreign(error.clone(), name, &[]).filter(|_| is_prefix);
+            advice.unwrap_or_else(|| error.help(format!("make one with braces: `{name} {{ … }}`")))
         } else if let Some(module) = standard::module_with(self.program.catalog, name) {
             error.help(format!("put `import \"{module}\"` at the top"))
         } else if self.program.catalog.methods().any(|method| method.name == name) {

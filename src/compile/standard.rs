@@ -1,11 +1,11 @@
-//! The functions that the standard library declares.
+//! The functions and classes that the standard library declares.
 
 use crate::base::source::FileId;
 use crate::catalog::Catalog;
 use crate::syntax::ast::Syntax;
 use crate::syntax::{self, doc_above};
 
-pub struct StandardFunction {
+pub struct Declaration {
     pub module: &'static str,
     pub name: &'static str,
     /// From its name to its body.
@@ -25,8 +25,8 @@ pub fn is_from_first_release(module: &str, name: &str) -> bool {
 }
 
 /// Those that scripts can import. It parses the library, so it is for messages and manuals.
-pub fn functions(catalog: &Catalog) -> Vec<StandardFunction> {
-    let mut functions: Vec<StandardFunction> = Vec::new();
+pub fn declarations(catalog: &Catalog) -> Vec<Declaration> {
+    let mut declarations: Vec<Declaration> = Vec::new();
     for &(module, text) in catalog.modules {
         let tree = syntax::parse(text, FileId::default()).tree;
         for node in tree.statements.iter().map(|&node| &tree[node]) {
@@ -34,10 +34,14 @@ pub fn functions(catalog: &Catalog) -> Vec<StandardFunction> {
                 Syntax::Function(function) if let Some(name) = function.name => {
                     (name, &text[name.start as usize..tree[function.body].span.start as usize])
                 }
+                Syntax::Class(class) => {
+                    let end = class.base.unwrap_or(class.name).end;
+                    (class.name, &text[node.span.start as usize..end as usize])
+                }
                 // It hands on a function of an earlier module.
                 Syntax::Variable(alias)
                     if let Some(same) =
-                        functions.iter().find(|it| it.name == &text[alias.name.range()]) =>
+                        declarations.iter().find(|it| it.name == &text[alias.name.range()]) =>
                 {
                     (alias.name, same.head)
                 }
@@ -46,14 +50,14 @@ pub fn functions(catalog: &Catalog) -> Vec<StandardFunction> {
             let doc = doc_above(text, node.span.start);
             if !doc.is_empty() {
                 let name = &text[name.range()];
-                functions.push(StandardFunction { module, name, head: head.trim_end(), doc });
+                declarations.push(Declaration { module, name, head: head.trim_end(), doc });
             }
         }
     }
-    functions
+    declarations
 }
 
-/// The module that has a function of this name.
+/// The module that declares this name.
 pub fn module_with(catalog: &Catalog, name: &str) -> Option<&'static str> {
-    functions(catalog).iter().find(|function| function.name == name).map(|function| function.module)
+    declarations(catalog).iter().find(|it| it.name == name).map(|it| it.module)
 }

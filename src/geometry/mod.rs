@@ -7,6 +7,7 @@ pub mod outline;
 mod pairing;
 pub mod path_data;
 pub mod recording;
+pub mod slab;
 pub mod spline;
 pub mod stroking;
 pub mod trim;

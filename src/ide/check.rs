@@ -17,10 +17,10 @@ const LENGTH_IF_ENDLESS: Time = Time(Time::SECOND.0 * 10);
 pub fn findings(config: RunConfig) -> Failure {
     let mut replay = Replay::new(config, None);
     replay.session.look_for_faults();
-    let errors = play(&mut replay).err().map(|failure| failure.diagnostics).unwrap_or_default();
+    let last = play(&mut replay).unwrap_or_else(|failure| failure.diagnostics);
     let warnings = replay.take_warnings().into_iter().flat_map(|warning| warning.diagnostics);
     with_what_reading_finds(
-        replay.failure(warnings.chain(errors).collect::<Vec<_>>()),
+        replay.failure(warnings.chain(last).collect::<Vec<_>>()),
         &replay.config,
     )
 }
@@ -58,7 +58,8 @@ fn with_what_reading_finds(mut found: Failure, config: &RunConfig) -> Failure {
     found
 }
 
-fn play(replay: &mut Replay) -> Result<(), Failure> {
+/// Gives the warnings that only the end can tell.
+fn play(replay: &mut Replay) -> Result<Vec<Diagnostic>, Failure> {
     replay.seek(Time::ZERO)?;
     let stated = match SceneLength::of(&replay.config, MOST_TRIGGERS) {
         Ok(extent) => extent.end().unwrap_or(LENGTH_IF_ENDLESS),
@@ -75,14 +76,17 @@ fn play(replay: &mut Replay) -> Result<(), Failure> {
             .unwrap_or(length);
         while let Some(due) = replay.session.next_event().filter(|due| *due <= time) {
             if replay.session.actions_run() > 2 * MOST_TRIGGERS {
-                return Ok(());
+                return Ok(Vec::new());
             }
             replay.seek(due)?;
+            replay.session.vain_searches();
         }
         replay.seek(time)?;
         replay.attempt(look_at_everything)?;
+        replay.session.vain_searches();
     }
-    Ok(())
+    // Input may bring any text.
+    Ok(if replay.session.listens() { Vec::new() } else { replay.session.vain_searches() })
 }
 
 /// Binds and interpolators only run when something reads them.

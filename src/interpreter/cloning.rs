@@ -28,7 +28,7 @@ impl Interpreter {
             let error = Diagnostic::error(format!(
                 "a {class} is a piece of another node, and cannot be cloned alone"
             ));
-            return Err(error.help("clone the Text or the Svg that it is from"));
+            return Err(error.help("clone the node that it is from"));
         }
         let inside = self.descendants(node)?;
         let mut copying = Copying { inside, copies: FxHashMap::default(), span, depth: 0 };
@@ -50,7 +50,9 @@ impl Interpreter {
         let mut pending = vec![node.clone()];
         while let Some(node) = pending.pop() {
             if found.insert(node.serial) {
-                for attr in [CONTENT, MASK, BACKDROP].into_iter().filter(|attr| node.has(attr)) {
+                let words = node.all_given().map(|(attr, _)| attr).filter(|it| it.of.base == BaseType::Words);
+                let holders: Vec<Attr> = [CONTENT, MASK, BACKDROP].into_iter().chain(words).collect();
+                for attr in holders.into_iter().filter(|attr| node.has(attr)) {
                     let things = Glide::as_read(node.get(attr, self)?).things(self)?;
                     pending.extend(things.iter().filter_map(Value::object).cloned());
                 }
@@ -154,7 +156,7 @@ impl Interpreter {
 
 fn is_copied(class: Class, object: &Store, copying: &Copying) -> bool {
     match class.kind {
-        ClassKind::Gradient | ClassKind::Effect | ClassKind::Clip => true,
+        ClassKind::Gradient | ClassKind::Effect | ClassKind::Clip | ClassKind::Span => true,
         _ => !class.is_piece && copying.inside.contains(&object.serial),
     }
 }

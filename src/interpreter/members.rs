@@ -117,7 +117,7 @@ impl Interpreter {
 
     fn default_of(&mut self, object: &Rc<Store>, attr: Attr) -> Fallible<Value> {
         let inherited = match object.class() {
-            Some(class) if class.is_piece => {
+            Some(class) if class.inherits => {
                 self.with_scene(|scene| scene.derived(object, attr))?
             }
             Some(class)

@@ -99,7 +99,7 @@ impl Interpreter {
     ) -> Interpreter {
         let assets = Assets::new(program.files.clone(), program.sources.clone(), assets);
         let mouse = MOUSE.iter().map(|(name, base)| (*name, places::initial_value(base.one())));
-        let scene = Rc::new(Scene::new(assets));
+        let scene = Rc::new(Scene::new(assets, crate::syntax::highlight::scopes));
         if settings.is_inspected {
             scene.take_census();
         }

@@ -73,7 +73,13 @@ impl Session {
     /// Also looks for what costs too much to find in a run: overlaps, and damage in unseen files.
     pub fn look_for_faults(&mut self) {
         self.clock.is_checking.set(true);
-        self.interpreter.scene.decode_eagerly();
+        self.interpreter.scene.look_for_faults();
+    }
+
+    /// Warnings of each `find` that has matched nothing, now or whenever this was called before.
+    pub fn vain_searches(&mut self) -> Vec<Diagnostic> {
+        let warnings = self.interpreter.with_scene(|scene| scene.vain_searches());
+        self.done(Ok(warnings)).unwrap_or_default()
     }
 
     pub fn check_interrupt(&self) -> Fallible<()> {

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::Fallible;
-use crate::base::source::Sources;
+use crate::base::source::{Source, Sources, Span};
 use crate::base::{limits, locked};
 use crate::io::file_system::Stamp;
 use crate::io::files::{Files, LazyFile};
@@ -150,6 +150,10 @@ impl Assets {
         self.checked.borrow_mut().insert(key.clone(), made_from.clone());
         self.cache.insert(key, asset.clone(), made_from);
         Ok(asset)
+    }
+
+    pub(super) fn source(&self, span: Span) -> Arc<Source> {
+        self.sources.borrow().get(span.file).clone()
     }
 
     /// As `load`, for what is not worth keeping.

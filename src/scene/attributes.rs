@@ -8,6 +8,7 @@ use crate::catalog::attribute::{
     string,
 };
 use crate::catalog::{Access, Attr, Attribute, BaseType, Choice, Class, Fields, Initial, Role};
+use crate::motion::color::Color;
 
 attributes! {
     from 0;
@@ -79,9 +80,11 @@ attributes! {
     pub SHOWN = internal("shown", "1, or 0 while `show`, `hide` or a scene keeps it out of sight.");
     pub PEN = internal("pen", "How much of the outlines in it `drawOn` has drawn.");
     pub INK = internal("ink", "How far `drawOn` has filled it.");
+    pub TINT = stored("tint", BaseType::Color.one(), Initial::Color(Color::TRANSPARENT), "What `indicate` blends its paints toward.")
+        .role(Role::Internal);
 }
 
-const _: () = assert!(INK.index < FIRST_OWN, "the last shared attribute has no room");
+const _: () = assert!(TINT.index < FIRST_OWN, "the last shared attribute has no room");
 
 pub const NODE: &[Attr] = &[
     X,
@@ -112,6 +115,7 @@ pub const NODE: &[Attr] = &[
     SHOWN,
     PEN,
     INK,
+    TINT,
 ];
 pub const HANDLERS: &[Attr] = &[ON_CLICK, ON_PRESS, ON_RELEASE, ON_DRAG, ON_ENTER, ON_EXIT];
 pub const PAINT: &[Attr] = &[

@@ -134,7 +134,7 @@ impl Reader<'_> {
     }
 }
 
-fn pop_shared(ours: &mut Vec<Link>, theirs: &mut Vec<Link>) -> Option<Link> {
+pub(super) fn pop_shared(ours: &mut Vec<Link>, theirs: &mut Vec<Link>) -> Option<Link> {
     let top =
         theirs.pop_if(|top| ours.last().is_some_and(|own| Rc::ptr_eq(&own.node, &top.node)))?;
     ours.pop();

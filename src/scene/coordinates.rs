@@ -22,8 +22,8 @@ pub(super) struct Link {
 impl Reader<'_> {
     /// What holds `node`, and the `into_parent` of its link.
     pub(super) fn parent_of(&mut self, node: &Rc<Store>) -> Fallible<Option<(Rc<Store>, Affine)>> {
-        match (self.container_of(node), Node::of(node).and_then(|it| it.extras().piece.as_ref())) {
-            (None, Some(piece)) => (piece.host)(self, node),
+        match (self.container_of(node), Node::of(node).and_then(|it| it.extras().host)) {
+            (None, Some(host)) => host(self, node),
             (container, _) => Ok(container.map(|container| (container, Affine::IDENTITY))),
         }
     }

@@ -8,6 +8,7 @@ use kurbo::{Affine, Point, Rect};
 use super::Reader;
 use super::arrangement::{GivenSize, Laid};
 use super::attributes::{AS_A_PATH, HANDLERS, NODE, PAINT};
+use super::nodes::text::Lettered;
 use crate::base::diagnostic::Fallible;
 use crate::catalog::attribute::read_only;
 use crate::catalog::{Attr, Attribute, Class, ClassInfo, ClassKind, Role, Type};
@@ -43,6 +44,7 @@ pub enum Behavior {
     Effect(Read<Effect>),
     Stage,
     Camera,
+    Span,
 }
 
 pub enum Node {
@@ -78,20 +80,21 @@ pub struct Extras {
     /// Whether its `y` is a baseline.
     pub has_baseline: bool,
     pub sizing: Sizing,
-    /// It is a piece of another node.
-    pub piece: Option<Piece>,
+    /// Whether only the scene makes these, as pieces of another node.
+    pub is_piece: bool,
+    /// What it draws with where it has no paint of its own.
+    pub inherited: Option<Inherited>,
+    /// If no container holds it: the node that it is a part of, and the way to that one's coordinates
+    /// from those that it is placed in.
+    pub host: Option<Host>,
+    /// It shows words.
+    pub lettered: Option<&'static Lettered>,
     /// The pieces of one such node that a script has changed, each with the same piece of another.
     pub changed_pieces: Option<ChangedPieces>,
     /// It is a control: dragging it to a point in its own coordinates gives this attribute a value.
     pub drag: Option<(Attr, Drag)>,
 }
 
-pub struct Piece {
-    /// What it draws with where it has no paint of its own.
-    pub inherited: Inherited,
-    /// The node that it is a piece of, and the way to that one's coordinates from those that it is placed in.
-    pub host: Read<Option<(Rc<Store>, Affine)>>,
-}
 
 /// What decides a node's own box.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,6 +110,7 @@ pub enum Sizing {
 pub type PiecePair = (Rc<Store>, Rc<Store>);
 type ChangedPieces = fn(&mut Reader, &Rc<Store>, &Rc<Store>) -> Fallible<Vec<PiecePair>>;
 type Inherited = fn(&mut Reader, &Rc<Store>, Attr) -> Fallible<Option<Value>>;
+type Host = Read<Option<(Rc<Store>, Affine)>>;
 type Drag = fn(&mut Reader, &Store, Point) -> Fallible<Value>;
 
 /// A node that draws its `content`.
@@ -164,9 +168,11 @@ pub const fn describe(descriptor: &'static Descriptor) -> ClassInfo {
         Behavior::Effect(_) => (ClassKind::Effect, &[]),
         Behavior::Stage => (ClassKind::Stage, &[HANDLERS]),
         Behavior::Camera => (ClassKind::Camera, &[]),
+        Behavior::Span => (ClassKind::Span, &[]),
     };
     let mut class = ClassInfo::new(name, kind, doc, example, attributes).sharing(shared);
-    class.is_piece = matches!(behavior, Behavior::Node(node) if node.extras().piece.is_some());
+    class.is_piece = matches!(behavior, Behavior::Node(node) if node.extras().is_piece);
+    class.inherits = matches!(behavior, Behavior::Node(node) if node.extras().inherited.is_some());
     class.behavior = Some(descriptor);
     class
 }
@@ -196,7 +202,7 @@ impl Node {
     pub fn of_class(class: Class) -> Option<&'static Node> {
         match &Descriptor::of(class)?.behavior {
             Behavior::Node(node) => Some(node),
-            Behavior::Gradient(_) | Behavior::Effect(_) | Behavior::Stage | Behavior::Camera => {
+            Behavior::Gradient(_) | Behavior::Effect(_) | Behavior::Stage | Behavior::Camera | Behavior::Span => {
                 None
             }
         }
@@ -251,7 +257,10 @@ impl Extras {
         outline: None,
         has_baseline: false,
         sizing: Sizing::Geometry,
-        piece: None,
+        is_piece: false,
+        inherited: None,
+        host: None,
+        lettered: None,
         changed_pieces: None,
         drag: None,
     };

@@ -6,20 +6,20 @@ use rustc_hash::FxHashMap;
 
 use super::arrangement::{Arrangement, Slot};
 use super::attributes::{
-    ARROWS, BESIDE, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, VISIBLE,
+    ARROWS, BESIDE, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, TINT, VISIBLE,
     Z_INDEX,
 };
 use super::descriptor::{Container, Node};
 use super::nodes::clip;
 use super::pen::Pen;
 use super::style::check_shadow_around;
-use super::{Reader, fast_path, strokes};
+use super::{Reader, fast_path, strokes, tinting};
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::interpolation::unit;
 use crate::catalog::attribute::bits;
 use crate::catalog::{Attr, Choice};
 use crate::display::{BlendMode, Content, Group, Item, Mask, Picture, Shape};
-use crate::value::{Glide, Store};
+use crate::value::{Glide, Store, Value};
 
 const COMPOSITING: u128 = bits(&[CLIP, MASK, EFFECT, BLEND_MODE]);
 
@@ -136,6 +136,12 @@ impl Reader<'_> {
             0 => content(self)?,
             _ => self.with_pen_of(node, content)?,
         };
+        if node.has(TINT)
+            && let Value::Color(tint) = self.value(node, TINT)?
+            && tint.alpha() > 0.0
+        {
+            tinting::tint_all(&mut content, tint);
+        }
         if node.present() & COMPOSITING != 0 {
             content = self.inside(node, |this| this.composited(content, node))?;
         }

@@ -1,5 +1,6 @@
 //! What nodes look like: their geometry, text, files and layout, turned into a display list.
 
+mod annotating;
 mod arrangement;
 mod arrows;
 mod assets;
@@ -26,6 +27,7 @@ mod strokes;
 mod style;
 mod svg;
 pub mod text;
+mod tinting;
 mod tree;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -49,6 +51,7 @@ pub struct Scene {
     pub film: film::Film,
     assets: Assets,
     fonts: text::Fonts,
+    texts: nodes::text::Texts,
     parents: parents::Parents,
     /// The nodes whose `beside` is being worked out, outermost first.
     being_placed: RefCell<Vec<Rc<Store>>>,
@@ -60,12 +63,13 @@ pub struct Scene {
     has_bound_content: Cell<bool>,
     /// Whether a layout may resize a node that has no `grow`.
     may_resize: Cell<bool>,
-    decodes_eagerly: Cell<bool>,
+    is_checking: Cell<bool>,
     census: OnceCell<Census>,
 }
 
 impl Scene {
-    pub fn new(assets: Assets) -> Scene {
+    /// `lexer` is for listings of our own language.
+    pub fn new(assets: Assets, lexer: text::Lexer) -> Scene {
         let stage = stage_state::StageState::default();
         Scene {
             parents: parents::Parents::new(&stage.object()),
@@ -75,11 +79,12 @@ impl Scene {
             may_resize: Cell::default(),
             assets,
             fonts: text::Fonts::default(),
+            texts: nodes::text::Texts::new(lexer),
             color_space: Cell::default(),
             listens: Cell::default(),
             has_hover_handlers: Cell::default(),
             has_bound_content: Cell::default(),
-            decodes_eagerly: Cell::default(),
+            is_checking: Cell::default(),
             census: OnceCell::new(),
         }
     }
@@ -140,9 +145,9 @@ impl Scene {
         self.parents.add_bound_variable(bind);
     }
 
-    /// From now on a file is decoded as soon as it is named, to find what is wrong with it.
-    pub fn decode_eagerly(&self) {
-        self.decodes_eagerly.set(true);
+    /// From now on a file is decoded as soon as it is named, to find what is wrong with it, and searches of texts are noted.
+    pub fn look_for_faults(&self) {
+        self.is_checking.set(true);
     }
 
     #[inline]

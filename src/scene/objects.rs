@@ -26,7 +26,7 @@ impl Reader<'_> {
             Behavior::Node(node) => self.prepare_node(object, node),
             Behavior::Stage => stage::center_own_camera(self, object),
             Behavior::Camera => stage::center_camera(self, object),
-            Behavior::Gradient(_) | Behavior::Effect(_) => {}
+            Behavior::Gradient(_) | Behavior::Effect(_) | Behavior::Span => {}
         }
         let Some(validation) = &descriptor.validation else { return Ok(()) };
         // A bind may read what has not been declared yet, so it waits until it is drawn.
@@ -46,7 +46,15 @@ impl Reader<'_> {
         if let Some((census, class)) = self.scene.census().zip(object.class()) {
             census.note_node(object, class, self.context.pure_since().is_some());
         }
-        if node.geometry().is_some() && !object.has(FILL) && !object.has(STROKE) {
+        if node.extras().lettered.is_some() {
+            self.note_paragraph(object);
+        }
+        if node.extras().inherited.is_some() {
+            // As for any shape, a stroke that it is made with leaves it hollow, and a later one does not.
+            if object.has(STROKE) && !object.has(FILL) {
+                object.put(FILL, Value::Null);
+            }
+        } else if node.geometry().is_some() && !object.has(FILL) && !object.has(STROKE) {
             let is_closed = match node {
                 Node::Shape(shape) => match shape.ends {
                     Ends::Closed => true,
@@ -72,8 +80,8 @@ impl Reader<'_> {
             Some(Getter::Extended { get, .. }) => get(self, object),
             _ if object.has(attr) => Ok(None),
             Some(Getter::UnlessGiven(get)) => get(self, object).map(Some),
-            None => match Node::of(object).and_then(|node| node.extras().piece.as_ref()) {
-                Some(piece) if PAINT.contains(&attr) => (piece.inherited)(self, object, attr),
+            None => match Node::of(object).and_then(|node| node.extras().inherited) {
+                Some(inherited) if PAINT.contains(&attr) => inherited(self, object, attr),
                 _ => Ok(None),
             },
         }

@@ -26,6 +26,14 @@ pub(super) struct Pen {
 impl Pen {
     pub const DONE: Pen = Pen { outlines: 1.0, fills: 1.0 };
 
+    /// For one of `count` glyphs that are written in turn, a few at a time.
+    pub fn in_turn(progress: f64, index: usize, count: usize) -> Pen {
+        let window = (3.0 / (count as f64 + 2.0)).clamp(0.15, 1.0);
+        let start = (1.0 - window) * index as f64 / (count as f64 - 1.0).max(1.0);
+        let own = (progress - start) / window;
+        Pen { outlines: unit(own / 0.6), fills: unit((own - 0.5) / 0.5) }
+    }
+
     /// `style` is for an outline that is drawn in the fill's paint.
     pub fn draw(self, shape: &mut Shape, style: &Stroke) {
         if let (None, Some(paint)) = (&shape.stroke, &shape.fill)

@@ -11,6 +11,7 @@ use super::attributes::{POINTS, SRC};
 use super::origins::OriginLog;
 use super::pen::Pen;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::source::Span;
 use crate::base::{limits, memory, number};
 use crate::catalog::{Attr, BaseType, Cardinality, Choice, Class, Initial, Type};
 use crate::value::{Context, Store, Value, mismatch};
@@ -208,6 +209,15 @@ impl<'a> Reader<'a> {
     pub(super) fn src(&mut self, node: &Store) -> Fallible<Rc<str>> {
         let missing = || Diagnostic::error("this needs a file").help("name it with `src: \"…\"`");
         self.string(node, SRC)?.filter(|name| !name.is_empty()).ok_or_else(missing)
+    }
+
+    /// Points at the String `text`, if it is written within `near`.
+    pub(super) fn at_string(&self, error: Diagnostic, text: &str, near: Span) -> Diagnostic {
+        let source = self.scene.assets.source(near);
+        let written = source.text.get(near.range()).unwrap_or_default();
+        let Some(at) = ['"', '\''].iter().find_map(|quote| written.find(&format!("{quote}{text}{quote}"))) else { return error };
+        let start = near.start as usize + at;
+        error.at(Span::new(near.file, start..start + text.len() + 2))
     }
 
     /// Every walk from a node into others passes through here.

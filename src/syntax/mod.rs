@@ -5,6 +5,7 @@ pub mod ast;
 mod dialects;
 mod eased_if;
 mod format;
+pub mod highlight;
 mod lexer;
 mod line_breaks;
 mod literal;

@@ -54,6 +54,8 @@ impl Dice {
             BaseType::Effects => {
                 &["Blur {}", "DropShadow {}", "[ColorAdjust { hue: 90 }, Glow {}]"]
             }
+            BaseType::Words => &["'Wave'", "['A ', Span { text: 'fine', fill: red }, Math { tex: 'x^2' }]"],
+            BaseType::Lines => &["1", "[1, 1]"],
             BaseType::KeyFrame => &["KeyFrame { time: 1s }"],
             BaseType::Class(class) => return format!("{class} {{}}"),
             BaseType::Choice(among) => return self.pick(among).to_string(),
@@ -80,6 +82,7 @@ pub fn scene_with(class: Class) -> String {
         ClassKind::Clip => (example, "shown.clip".into()),
         ClassKind::Gradient => (example, "shown.fill".into()),
         ClassKind::Effect => (example, "shown.effect".into()),
+        ClassKind::Span => (example, "shown.text[1]".into()),
         ClassKind::Timeline => (MOVING, format!("{SLIDE} dur 1s; trigger {{ it.start() }}")),
         ClassKind::KeyFrame => (MOVING, format!("at (1s) {{ {SLIDE} }}; trigger {{ it }}")),
         ClassKind::KeyValue => (MOVING, format!("{SLIDE}; trigger {{ it dur 1s }}")),

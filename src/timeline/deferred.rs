@@ -6,7 +6,7 @@ use super::key::copied;
 use super::track::half;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::geometry::course::Course;
-use crate::value::{Axis, Bind, Context, Opaque, Rest, Store, Value, check_nesting, time_overflow};
+use crate::value::{Axis, Bind, Context, Matched, Opaque, Rest, Store, Value, check_nesting, time_overflow};
 
 /// A key's value that depends on where, or on what, its tween starts.
 pub enum Deferred {
@@ -126,7 +126,7 @@ fn settled(
         }
         Some(Deferred::Along(course)) => half(Value::Point(course.point(1.0)), axis),
         Some(Deferred::Heading(course)) => Value::Number(course.heading(1.0)),
-        _ => half(value.clone(), axis),
+        _ => half(Matched::goal_of(value).clone(), axis),
     })
 }
 

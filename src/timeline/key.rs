@@ -9,7 +9,7 @@ use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::{Access, BaseType, Class};
 use crate::timeline::classes::VALUE;
-use crate::value::{Axis, Context, Place, Store, Value, check_item_count, check_nesting};
+use crate::value::{Axis, Context, Matched, Place, Store, Value, check_item_count, check_nesting};
 
 pub struct Key {
     pub place: Place,
@@ -82,8 +82,15 @@ impl Key {
         if context.pure_since().is_none() {
             place.store.claim();
         }
+        if value.opaque::<Matched>().is_some() && !place.attr().is_some_and(|attr| attr.takes_words()) {
+            let error = Diagnostic::error(format!("`matching` cannot animate {}", place.described()));
+            return Err(error.help("it is for the `text` of a Text or a Code, and the `tex` of a Math"));
+        }
         let Some(declared) = place.declared() else { return Ok(value) };
         let like = match value.opaque::<Deferred>() {
+            None if let Some(matched) = value.opaque::<Matched>() => {
+                return matched.goal.clone().fitted(declared, &|| place.described(), context).map(|_| value.clone());
+            }
             None => return value.fitted(declared, &|| place.described(), context),
             Some(Deferred::Along(course)) => Value::Point(course.point(0.0)),
             Some(Deferred::Heading(_)) => Value::Number(0.0),

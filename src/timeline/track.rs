@@ -15,7 +15,7 @@ use crate::base::time::Time;
 use crate::catalog::{BaseType, Type};
 use crate::geometry::course::Course;
 use crate::motion::easing::Easing;
-use crate::value::{Axis, Blend, Context, Glide, Place, Recheck, Rest, Value};
+use crate::value::{Axis, Blend, Context, Glide, Matched, Place, Recheck, Rest, Value};
 
 pub struct Track {
     pub place: Place,
@@ -265,6 +265,9 @@ impl Track {
             (Some(Deferred::Along(course)), _) => Between::Along(Box::new(course.clone())),
             (Some(Deferred::Heading(course)), _) => Between::Heading(Box::new(course.clone())),
             _ if key.curve.interpolates_itself() => Between::Function,
+            _ if key.value.opaque::<Matched>().is_some() => {
+                Between::Blend(Blend::Glide(Box::new([from.clone(), key.value.clone()])))
+            }
             _ => Between::Blend(Blend::of_target(&from, &to, self.declared, glides, context)?),
         };
         Ok(Way { from, to, between, rest: rest.map(Box::new) })
@@ -557,7 +560,7 @@ impl Track {
                 Value::Number(course.heading(eased(key, fraction, context)?))
             }
             Between::Function => {
-                let ends = Value::sequence(vec![way.from.clone(), way.to.clone()]);
+                let ends = Value::sequence(vec![Glide::as_read(way.from.clone()), way.to.clone()]);
                 let value =
                     context.call_pure(&key.curve, &[ends, Value::Number(fraction)], key.span)?;
                 let Some(declared) = key.place.declared() else { return Ok(value) };

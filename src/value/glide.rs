@@ -1,9 +1,37 @@
 //! A value on its way between things that have no middle, such as two lists of nodes. The scene
 //! works out the picture for each of them, and blends those.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::{Opaque, Value};
+use crate::base::source::Span;
+
+/// What `matching(…)` gives. It is a key's value, and a part of a glide.
+pub struct Matched {
+    pub goal: Value,
+    /// Parts of the old text, each with the part of the new that it becomes.
+    pub pairs: Vec<[Rc<str>; 2]>,
+    pub span: Span,
+}
+
+impl Opaque for Matched {
+    fn name(&self) -> &'static str {
+        "matching(…)"
+    }
+}
+
+impl Matched {
+    pub fn of(value: &Value) -> Option<Rc<Matched>> {
+        let Value::Opaque(opaque) = value else { return None };
+        (opaque.clone() as Rc<dyn Any>).downcast().ok()
+    }
+
+    /// Any other value is its own.
+    pub fn goal_of(value: &Value) -> &Value {
+        value.opaque::<Matched>().map_or(value, |matched| &matched.goal)
+    }
+}
 
 pub struct Glide {
     /// Each value with its weight. The weights add up to 1, and the goal comes last.
@@ -39,6 +67,6 @@ impl Glide {
     #[inline]
     pub fn as_read(value: Value) -> Value {
         let origin = value.opaque::<Glide>().and_then(|glide| glide.parts.iter().rev().nth(1));
-        origin.map(|(origin, _)| origin.clone()).unwrap_or(value)
+        origin.map(|(origin, _)| Matched::goal_of(origin).clone()).unwrap_or(value)
     }
 }

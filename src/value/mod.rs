@@ -21,7 +21,7 @@ use std::sync::Arc;
 use kurbo::Point;
 
 pub use blend::Blend;
-pub use glide::Glide;
+pub use glide::{Glide, Matched};
 pub use keys::Keys;
 pub use lazy::{Axis, Bind, Context, Driver, Recheck, Rest};
 pub use place::{Place, PlaceId};

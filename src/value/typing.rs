@@ -55,6 +55,17 @@ impl Value {
                 self.each_thing(context, &mut |_, it| it.found().check_item(several, what))?;
                 self
             }
+            (_, Value::Sequence(_)) if base == BaseType::Words => {
+                self.each_thing(context, &mut |_, thing| check_item(thing))?;
+                self
+            }
+            (_, Value::Sequence(items)) if base == BaseType::Lines => match items.values(context)?[..] {
+                [Value::Number(_), Value::Number(_)] => self,
+                _ => {
+                    let error = Diagnostic::error(format!("{} must be {wanted}", what()));
+                    return Err(error.help("lines 2 to 5 are `[2, 5]`; for lines that lie apart, animate the `opacity` of `lines`"));
+                }
+            },
             _ if base == BaseType::Integer => self.rounded(),
             _ if let Some(class) = base.wrapper_for(self.value_type()) => {
                 let span = self.object().map(|shape| shape.span()).unwrap_or_default();
@@ -179,7 +190,7 @@ impl Found<'_> {
             (BaseType::Color | BaseType::Paint | BaseType::Stop, V::String) => {
                 format!("a colour has no quotes: `{}`", self.short_text()?.to_lowercase())
             }
-            (BaseType::String, V::Number | V::Time | V::Boolean) => {
+            (BaseType::String | BaseType::Words, V::Number | V::Time | V::Boolean) => {
                 "put it in a string: `\"{value}\"`".into()
             }
             (BaseType::Point, V::Sequence | V::Record | V::Number) => {

@@ -118,6 +118,9 @@ pub enum Command {
         /// Print the whole reference as Markdown
         #[arg(long, conflicts_with = "name")]
         markdown: bool,
+        /// Print the licences of the built-in fonts, grammars and themes
+        #[arg(long, conflicts_with_all = ["name", "markdown"])]
+        notices: bool,
     },
 }
 

@@ -101,6 +101,7 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
             print(&String::from_utf8_lossy(&script))?
         }
         Command::Doc { markdown: true, .. } => print(&manual::reference())?,
+        Command::Doc { notices: true, .. } => print(&crate::scene::text::notices())?,
         Command::Doc { name: None, .. } => print(&manual::index())?,
         Command::Doc { name: Some(name), file, .. } => {
             let classes = file.map(|file| classes_in(&file)).transpose()?.unwrap_or_default();

@@ -13,7 +13,12 @@ use crate::catalog::{
     Access, Attr, BaseType, Choice, Class, Initial, Receiver, Role, Signature, ValueType,
 };
 use crate::compile::globals::{self, GLOBALS};
-use crate::compile::standard::{self, StandardFunction};
+use crate::compile::standard::{self, Declaration};
+use crate::base::source::Source;
+use crate::ide::analysis::Analysis;
+use crate::interpreter::Settings;
+use crate::io::files::Files;
+use crate::runtime::RunConfig;
 use crate::interpreter::library::{self, Builtin, CATALOG};
 use crate::motion::color::Color;
 use crate::motion::easing::{Easing, Family};
@@ -85,11 +90,28 @@ impl Entry {
 }
 
 /// Those that have a `///` comment.
-fn standard_functions() -> &'static [StandardFunction] {
-    static FUNCTIONS: LazyLock<Vec<StandardFunction>> = LazyLock::new(|| {
-        standard::functions(&CATALOG).into_iter().filter(|it| !it.doc.is_empty()).collect()
+fn standard_declarations() -> &'static [Declaration] {
+    static FUNCTIONS: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
+        standard::declarations(&CATALOG).into_iter().filter(|it| !it.doc.is_empty()).collect()
     });
     &FUNCTIONS
+}
+
+/// Each with its module.
+fn standard_classes() -> &'static [(Class, &'static str)] {
+    static CLASSES: LazyLock<Vec<(Class, &str)>> = LazyLock::new(|| {
+        let imports: String = CATALOG.modules.iter().map(|(module, _)| format!("import \"{module}\"\n")).collect();
+        let config = RunConfig::new(Settings::default(), Files::below([])).with_script(Source::new("", "", &imports));
+        let classes = Analysis::new(&config).script_classes();
+        let class_of = |it: &Declaration| Some((*classes.iter().find(|class| class.name == it.name)?, it.module));
+        standard_declarations().iter().filter_map(class_of).collect()
+    });
+    &CLASSES
+}
+
+/// A class of the standard library keeps the rest to itself.
+fn documented_members(class: Class) -> impl Iterator<Item = Attr> {
+    class.members().iter().filter(|member| !member.doc.is_empty())
 }
 
 fn full_signature(builtin: &Signature) -> String {
@@ -139,7 +161,10 @@ pub fn page(name: &str, own: &[Class]) -> Fallible<String> {
 }
 
 fn entries(full_name: &str, own: &[Class]) -> Vec<Entry> {
-    let classes: Vec<Class> = own.iter().chain(&CATALOG.classes).copied().collect();
+    let is_standard = |class: &Class| standard_classes().iter().any(|(known, _)| known == class);
+    let own = own.iter().filter(|class| !is_standard(class));
+    let standard = standard_classes().iter().map(|(class, _)| class);
+    let classes: Vec<Class> = own.chain(&CATALOG.classes).chain(standard).copied().collect();
     let class_named = |name: &str| classes.iter().copied().find(|class| class.name == name);
     let (owner, name) =
         full_name.split_once('.').map_or((None, full_name), |(owner, name)| (Some(owner), name));
@@ -167,7 +192,7 @@ fn entries(full_name: &str, own: &[Class]) -> Vec<Entry> {
     let easings = Easing::constants().filter(|(known, _)| known == full_name);
     entries.extend(easings.map(|(name, easing)| Entry::new(name, easing_doc(&easing))));
     for function in
-        standard_functions().iter().filter(|it| it.name == full_name || it.module == full_name)
+        standard_declarations().iter().filter(|it| (it.name == full_name && entries.is_empty()) || it.module == full_name).collect::<Vec<_>>()
     {
         let doc = format!("{}\nFrom `import \"{}\"`.", function.doc, function.module);
         entries.push(Entry::new(function.head, doc));
@@ -186,19 +211,24 @@ fn class_entry(class: Class) -> Entry {
         Role::Method => format!("  {:<24} {}", method_head(attr), attr.doc),
         _ => format!("  {:<13} {:<10} {}", attr.name, default_of(attr), attr.doc),
     };
+    let module = standard_classes().iter().find(|(known, _)| *known == class).map(|(_, module)| module);
     // What a script's class inherits from a built-in one is on that one's page.
-    let attributes =
-        class.attributes().filter(|it| class.script.is_none() || class.member(it.name).is_some());
+    let attributes: Vec<Attr> = match (class.script, module) {
+        (None, _) => class.attributes().collect(),
+        (_, None) => class.members().iter().collect(),
+        (_, Some(_)) => documented_members(class).collect(),
+    };
     let methods = CATALOG.methods_of(ValueType::Object(class)).filter(|_| class.script.is_none());
     let methods = methods.map(|method| format!("  {:<24} {}", method.to_string(), method.doc));
     let members =
-        attributes.map(line).chain(methods).map(|line| line.trim_end().to_owned() + "\n").collect();
+        attributes.into_iter().map(line).chain(methods).map(|line| line.trim_end().to_owned() + "\n").collect();
     let head = match (class.script, class.base) {
         (None, _) => format!("{class} {{ … }}"),
         (_, None) => format!("class {class}"),
         (_, Some(base)) => format!("class {class} extends {base}"),
     };
-    Entry { example: class.example, members, ..Entry::new(head, class.doc) }
+    let origin = module.map(|module| format!("\nFrom `import \"{module}\"`.")).unwrap_or_default();
+    Entry { example: class.example, members, ..Entry::new(head, class.doc.to_owned() + &origin) }
 }
 
 /// Such as `pulse(times = 2)`.
@@ -211,6 +241,10 @@ fn attribute_entries(classes: &[Class], class_name: Option<&str>, name: &str) ->
     let mut entries: Vec<Entry> = Vec::new();
     for class in classes.iter().filter(|class| class_name.is_none_or(|it| it == class.name)) {
         let Some(attr) = class.attribute(name) else { continue };
+        let is_standard = standard_classes().iter().any(|(known, _)| known == class);
+        if is_standard && (attr.doc.is_empty() || (class_name.is_none() && class.member(name).is_none())) {
+            continue;
+        }
         if let Some(known) = entries.iter_mut().find(|known| known.doc == attr.doc) {
             known.owners.push(class.name);
             continue;
@@ -284,7 +318,7 @@ pub fn names() -> Vec<String> {
         .chain(attributes)
         .chain(CATALOG.methods().map(|method| method.name))
         .chain(SYNTAX.iter().flat_map(|(words, ..)| words.iter().copied()));
-    let standard = standard_functions()
+    let standard = standard_declarations()
         .iter()
         .map(|function| function.name)
         .chain(CATALOG.modules.iter().map(|(module, _)| *module));
@@ -324,7 +358,7 @@ pub fn index() -> String {
     for (module, _) in CATALOG.modules {
         section(
             module,
-            standard_functions()
+            standard_declarations()
                 .iter()
                 .filter(|function| function.module == *module)
                 .map(|function| function.name.into())

@@ -1,11 +1,13 @@
 //! The built-in functions and methods, each declared once with its signature, and the catalog of all
 //! that is built in.
 
+mod annotating;
 mod call;
 mod data;
 mod maths;
 mod motion;
 mod nodes;
+mod pieces;
 mod sequences;
 mod text;
 
@@ -39,8 +41,9 @@ enum Body {
 type InARun = fn(&mut Interpreter, &Call) -> Fallible<Value>;
 
 /// Each topic's name, with its built-ins.
-pub static TOPICS: [(&str, &[Builtin]); 6] = [
+pub static TOPICS: [(&str, &[Builtin]); 7] = [
     ("Nodes", nodes::BUILTINS),
+    ("Pieces of text", pieces::BUILTINS),
     ("Motion", motion::BUILTINS),
     ("Maths and colour", maths::BUILTINS),
     ("Text", text::BUILTINS),
@@ -51,12 +54,13 @@ pub static TOPICS: [(&str, &[Builtin]); 6] = [
 const STANDARD_LIBRARY: &[(&str, &str)] = &[
     ("std/effects", include_str!("../std/effects.anim")),
     ("std/transitions", include_str!("../std/transitions.anim")),
+    ("std/annotate", include_str!("../std/annotate.anim")),
     ("std/plot", include_str!("../std/plot.anim")),
 ];
 
 /// In the order of the catalog's signatures.
 static BUILTINS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
-    TOPICS.iter().flat_map(|(_, builtins)| *builtins).chain(nodes::INTERNAL).collect()
+    TOPICS.iter().flat_map(|(_, builtins)| *builtins).chain(nodes::INTERNAL).chain(pieces::INTERNAL).chain(annotating::INTERNAL).collect()
 });
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {

@@ -112,6 +112,6 @@ fn measured<'a>(this: &mut Interpreter, call: &'a Call) -> Fallible<&'a Rc<Store
     this.await_defaults(node, BOUNDS).map(|()| node)
 }
 
-fn pointer(call: &Call, attr: Attr) -> Fallible<Value> {
+pub(super) fn pointer(call: &Call, attr: Attr) -> Fallible<Value> {
     Ok(Value::Pointer(Place::attribute(call.shape(0)?.clone(), attr)))
 }

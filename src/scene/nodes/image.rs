@@ -42,7 +42,7 @@ fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
 fn file_of(reader: &mut Reader, node: &Store) -> Fallible<Arc<ImageFile>> {
     let name = reader.src(node)?;
     let file = reader.scene.assets.load(node, &name, |file| ImageFile::read(file, &name))?;
-    if reader.scene.decodes_eagerly.get() {
+    if reader.scene.is_checking.get() {
         file.check_pixels()?;
     }
     file.warnings.iter().for_each(|warning| reader.context.warn(warning.clone().at(node.span())));

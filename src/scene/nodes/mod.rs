@@ -18,7 +18,7 @@ mod splines;
 pub mod stage;
 mod star;
 pub mod svg;
-mod text;
+pub mod text;
 
 use crate::catalog::Class;
 
@@ -46,6 +46,10 @@ pub static CLASSES: &[Class] = &[
     Class(&splines::NURBS),
     Class(&recording::RECORDING),
     Class(&text::TEXT),
+    Class(&text::SPAN),
+    Class(&text::MATH),
+    Class(&text::CODE),
+    Class(&text::PIECE),
     Class(&text::GLYPH),
     Class(&image::IMAGE),
     Class(&svg::SVG),

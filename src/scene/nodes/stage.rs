@@ -11,7 +11,7 @@ use crate::catalog::attribute::{
     Check, attributes, choice, number, optional, point, several, stored, string,
 };
 use crate::catalog::{Access, Attr, BaseType, Choice, Class, ClassInfo, Initial, Role};
-use crate::display::{Content, Item, Picture, Pose, occlusion};
+use crate::display::{Content, Item, Paint, Picture, Pose, occlusion};
 use crate::motion::color::{Color, Space};
 use crate::scene::Reader;
 use crate::scene::attributes::{CONTENT, ON_KEY};
@@ -29,6 +29,7 @@ attributes! {
         .checked(Check::Time(check_duration));
     COLOR_SPACE = choice("colorSpace", &[Choice::Srgb, Choice::LinearRgb, Choice::Oklab, Choice::Oklch],
         "The space in which tweens blend colours.");
+    pub DEFAULT_FONT = optional("font", BaseType::String, "The font of each Text that names none. \"Inter\" is built in; with none, it is DejaVu Sans.");
     VIEW = optional("camera", BaseType::Class(Class(&CAMERA)), "What `content` is seen through.");
     pub OVERLAY = several("overlay", BaseType::Node, "Nodes drawn on top, without the camera.").gliding();
 
@@ -53,6 +54,7 @@ pub static STAGE: ClassInfo = describe(&Descriptor {
         HEIGHT,
         FPS,
         BACKGROUND,
+        DEFAULT_FONT,
         DURATION,
         COLOR_SPACE,
         VIEW,
@@ -63,6 +65,19 @@ pub static STAGE: ClassInfo = describe(&Descriptor {
     validation: None,
     behavior: Behavior::Stage,
 });
+
+/// Whether light text would read better on it than dark.
+pub(in crate::scene) fn is_dark(reader: &mut Reader) -> Fallible<bool> {
+    let is_dark = |color: Color| {
+        let [red, green, blue, alpha] = color.bytes().map(f64::from);
+        alpha >= 128.0 && 0.3 * red + 0.59 * green + 0.11 * blue < 128.0
+    };
+    Ok(match reader.paint(&reader.scene.stage_object(), BACKGROUND, Rect::new(0.0, 0.0, 1.0, 1.0))? {
+        Some(Paint::Color(color)) => is_dark(color),
+        Some(Paint::Gradient(it)) => 2 * it.stops.iter().filter(|(_, color)| is_dark(*color)).count() >= it.stops.len(),
+        None => false,
+    })
+}
 
 pub static CAMERA: ClassInfo = describe(&Descriptor {
     name: "Camera",

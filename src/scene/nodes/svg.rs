@@ -15,7 +15,7 @@ use crate::display::{Clip, Content, Effect, Geometry, Group, Item, Pose, Shape};
 use crate::motion::color::Color;
 use crate::scene::attributes::{FROM_FILE, SRC};
 use crate::scene::descriptor::{
-    self, Behavior, Descriptor, Extras, Getter, Leaf, Node, PiecePair, Pivot, Sizing, Validation,
+    Behavior, Descriptor, Extras, Getter, Leaf, Node, PiecePair, Pivot, Sizing, Validation,
     computed, describe,
 };
 use crate::scene::outlines::cache;
@@ -69,7 +69,9 @@ pub static PART: ClassInfo = describe(&Descriptor {
         content: lone_part,
         extras: Extras {
             outline: Some(part_outline),
-            piece: Some(descriptor::Piece { inherited, host }),
+            is_piece: true,
+            inherited: Some(inherited),
+            host: Some(host),
             ..Extras::NONE
         },
     })),

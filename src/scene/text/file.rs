@@ -7,6 +7,7 @@ use skrifa::raw::{FileRef, TableProvider};
 use skrifa::{FontRef, MetadataProvider, Tag};
 use usvg::FontData;
 
+use super::face::has_color;
 use super::matching::{self, Match, Style};
 use super::names::{Description, faces_named};
 use crate::base::diagnostic::{Diagnostic, Fallible};
@@ -46,7 +47,7 @@ impl FontFile {
             }
             let font = font.ok().filter(|font| is_whole(font, data.as_bytes().len()));
             let font = font.ok_or_else(|| damaged(name))?;
-            if OUTLINE_TABLES.iter().all(|tag| font.table_data(Tag::new(tag)).is_none()) {
+            if OUTLINE_TABLES.iter().all(|tag| font.table_data(Tag::new(tag)).is_none()) && !has_color(&font) {
                 continue;
             }
             if !is_usable(&font) {
@@ -56,7 +57,7 @@ impl FontFile {
         }
         let Some((_, first)) = faces.first() else {
             return Err(Diagnostic::error(format!("the font `{name}` has no outlines"))
-                .help("fonts of bitmaps, as most colour emoji fonts are, cannot be drawn"));
+                .help("of fonts of bitmaps, only those in colour can be drawn"));
         };
         let is_related = Vec::from_iter(faces.iter().map(|(_, face)| face.is_related_to(first)));
         let mut faces = Vec::from_iter(is_related.into_iter().zip(faces));
@@ -104,7 +105,7 @@ fn is_whole(font: &FontRef, length: usize) -> bool {
 
 /// Without these tables its letters would pile up, or all come from another font.
 fn is_usable(font: &FontRef) -> bool {
-    font.outline_glyphs().format().is_some()
+    (font.outline_glyphs().format().is_some() || has_color(font))
         && font.head().is_ok_and(|head| head.units_per_em() > 0)
         && font.cmap().is_ok_and(|cmap| {
             cmap.encoding_records().iter().any(|it| it.subtable(cmap.offset_data()).is_ok())

@@ -1,5 +1,6 @@
 //! Finds built-in and installed fonts, and keeps the faces that a run has used.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{LazyLock, Mutex};
@@ -10,6 +11,7 @@ use skrifa::outline::pen::NullPen;
 use skrifa::{FontRef, MetadataProvider};
 use usvg::{FontData, FontKey, fontdb};
 
+use super::emoji;
 use super::face::Face;
 pub use super::matching::Style;
 use super::matching::{self, Extent, LIGHTEST_BOLD, Match, Variations};
@@ -17,15 +19,27 @@ use super::names::{Description, faces_named};
 use crate::base::locked;
 
 pub const BUILT_IN_FAMILY: &str = "DejaVu Sans";
+pub const CODE_FAMILY: &str = "JetBrains Mono";
+
+type Bytes = fn() -> &'static [u8];
+
 /// These have the first keys, and the installed faces have the rest in order.
-const BUILT_IN_FACES: [fn() -> &'static [u8]; 4] = {
-    use dejavu::sans::{bold, bold_oblique, oblique, regular};
-    [regular, bold, oblique, bold_oblique]
-};
+const BUILT_IN_FACES: [(&str, Bytes); 8] = [
+    (BUILT_IN_FAMILY, dejavu::sans::regular),
+    (BUILT_IN_FAMILY, dejavu::sans::bold),
+    (BUILT_IN_FAMILY, dejavu::sans::oblique),
+    (BUILT_IN_FAMILY, dejavu::sans::bold_oblique),
+    ("Inter", || damascene_fonts_inter::INTER_VARIABLE),
+    ("Inter", || damascene_fonts_inter::INTER_VARIABLE_ITALIC),
+    (CODE_FAMILY, || damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE),
+    (CODE_FAMILY, || damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE_ITALIC),
+];
 
 static BUILT_IN: LazyLock<Vec<Description>> = LazyLock::new(|| {
-    let fonts = BUILT_IN_FACES.iter().filter_map(|bytes| FontRef::new(bytes()).ok());
-    fonts.map(|font| Description::of(&font)).collect()
+    let describe = |(family, bytes): &(&str, Bytes)| {
+        Some(Description::of(&FontRef::new(bytes()).ok()?).also_named(family))
+    };
+    BUILT_IN_FACES.iter().filter_map(describe).collect()
 });
 
 struct Installed {
@@ -62,8 +76,8 @@ fn description_of(key: FontKey) -> Option<&'static Description> {
     BUILT_IN.get(index).or_else(|| INSTALLED.faces.get(index - BUILT_IN_FACES.len()))
 }
 
-pub fn installed_families() -> impl Iterator<Item = &'static str> {
-    INSTALLED.faces.iter().flat_map(Description::family_names)
+pub fn known_families() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().chain(&INSTALLED.faces).flat_map(Description::family_names)
 }
 
 /// The nearest style among the faces that `name` means.
@@ -134,7 +148,7 @@ fn draws(bytes: &[u8], index: u32, letter: char) -> bool {
 
 pub fn data_of(key: FontKey) -> Option<FontData> {
     static READ: LazyLock<Mutex<FxHashMap<u64, Option<FontData>>>> = LazyLock::new(Mutex::default);
-    if let Some(bytes) = BUILT_IN_FACES.get(key.0 as usize) {
+    if let Some((_, bytes)) = BUILT_IN_FACES.get(key.0 as usize) {
         return Some(FontData::new(bytes(), 0));
     }
     let id = *INSTALLED.ids.get(key.0 as usize - BUILT_IN_FACES.len())?;
@@ -179,9 +193,21 @@ impl Fonts {
         self.by_name.borrow_mut().entry((name.into(), style)).or_insert_with(look_up).clone()
     }
 
+    /// By KaTeX's name for it, such as "Main-Bold".
+    pub fn for_maths(&self, name: &str) -> Option<Rc<Face>> {
+        let Cow::Borrowed(bytes) = ratex_katex_fonts::ttf_bytes(&format!("KaTeX_{name}.ttf"))? else { return None };
+        self.face_in(&FontData::new(bytes, 0), &Vec::new())
+    }
+
+    pub fn emoji(&self) -> Option<Rc<Face>> {
+        self.face_in(&emoji::font()?, &Vec::new())
+    }
+
     pub fn fallback(&self, letter: char, style: Style) -> Option<Rc<Face>> {
         let look_up = || {
-            let key = covering(letter, style)?;
+            let Some(key) = covering(letter, style) else {
+                return self.emoji().filter(|face| face.has(letter));
+            };
             self.face_in(&data_of(key)?, &description_of(key)?.traits.variations(style))
         };
         self.fallbacks.borrow_mut().entry((letter, style)).or_insert_with(look_up).clone()

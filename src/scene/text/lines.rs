@@ -1,131 +1,191 @@
-//! Breaks text into lines, and places each cluster.
+//! Breaks prose into lines, and places each cluster.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, Rect, Vec2};
+use kurbo::{Rect, Vec2};
 use unicode_bidi::BidiInfo;
 
-use super::fonts::Style;
-use super::shaping::{Shaped, Shaper};
+use super::shaping::{Shaped, Shaper, Voice};
+use super::typeset::{Form, Glyph, Line, Tint, Typeset};
 use crate::catalog::Choice;
-use crate::geometry::outline::Outline;
 
-/// All that a layout is made from.
-#[derive(Clone, PartialEq)]
+/// How a text's lines are set.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Setting {
-    pub text: Rc<str>,
-    pub font: Option<Rc<str>>,
-    pub style: Style,
-    pub size: f64,
     pub align: Choice,
     pub valign: Choice,
     pub max_width: f64,
+    pub max_lines: Option<usize>,
     pub line_height: f64,
     pub letter_spacing: f64,
-    pub tabular: bool,
 }
 
-pub struct TextLayout {
-    pub setting: Setting,
-    /// In the order of the text.
-    pub clusters: Vec<Cluster>,
-    /// From the first line's ascent to the last one's descent, as wide as the widest line.
-    pub bounds: Rect,
-    whole: OnceCell<Arc<Outline>>,
+/// What a stretch of text gets after it has been shaped, and so cannot change its kerning or ligatures.
+pub struct Finish {
+    pub end: usize,
+    pub tint: Tint,
+    pub is_underlined: bool,
 }
 
-pub struct Cluster {
-    pub range: Range<usize>,
-    /// Its advance, by the font's ascent and descent.
-    pub cell: Rect,
-    path: BezPath,
-    outline: OnceCell<Arc<Outline>>,
+struct Paragraph<'a> {
+    text: &'a str,
+    offset: usize,
+    clusters: Vec<Shaped>,
+    /// Where a line may begin.
+    chances: Vec<usize>,
 }
 
-impl Cluster {
-    pub fn outline(&self) -> Arc<Outline> {
-        self.outline.get_or_init(|| outline_of(std::slice::from_ref(self))).clone()
+/// How far a line's letters, and the room that it takes, reach above and below its baseline.
+#[derive(Clone, Copy)]
+struct Reach {
+    ascent: f64,
+    descent: f64,
+    above: f64,
+    below: f64,
+}
+
+impl Reach {
+    fn of(voice: &Voice, fit: f64, line_height: f64) -> Reach {
+        let size = voice.size * fit;
+        let (ascent, descent) = (voice.ascent() * size, voice.descent() * size);
+        let leading = match voice.inline {
+            Some(_) => INLINE_CLEARANCE * size,
+            None => (line_height * size - ascent - descent) / 2.0,
+        };
+        Reach { ascent, descent, above: ascent + leading, below: descent + leading }
+    }
+
+    fn max(self, other: Reach) -> Reach {
+        Reach {
+            ascent: self.ascent.max(other.ascent),
+            descent: self.descent.max(other.descent),
+            above: self.above.max(other.above),
+            below: self.below.max(other.below),
+        }
     }
 }
 
-impl TextLayout {
-    pub fn new(setting: Setting, shaper: &mut Shaper) -> TextLayout {
-        let size = setting.size;
-        let face = shaper.face.clone();
-        let mut clusters = Vec::new();
-        let mut across = (0.0, 0.0);
-        let mut lines = 0;
-        let mut offset = 0;
-        for paragraph in setting.text.split('\n') {
-            let shaped = shaper.shape(paragraph.trim_end_matches('\r'));
-            for line in break_lines(paragraph, &shaped, &setting) {
-                let line = &shaped[line];
-                let baseline = f64::from(lines) * setting.line_height * size;
-                let (lefts, width) = place_line(paragraph, line, &setting);
-                let left = -width
-                    * match setting.align {
-                        Choice::Center => 0.5,
-                        Choice::Right => 1.0,
-                        _ => 0.0,
+/// In ems, between a formula and the next line.
+const INLINE_CLEARANCE: f64 = 0.08;
+
+/// `base` is the voice of the Text itself, which every line has room for.
+pub fn typeset(text: Rc<str>, base: &Voice, finishes: &[Finish], mut setting: Setting, shaper: &mut Shaper) -> Typeset {
+    let mut offset = 0;
+    let paragraphs = text.split('\n').map(|written| {
+        let text = written.trim_end_matches('\r');
+        let start = offset;
+        offset += written.len() + 1;
+        let chances = unicode_linebreak::linebreaks(text).map(|(at, _)| at).collect();
+        Paragraph { text, offset: start, clusters: shaper.shape(text, start), chances }
+    });
+    let paragraphs: Vec<Paragraph> = paragraphs.collect();
+    let voices = shaper.voices;
+    let fit = fit(&paragraphs, voices, &setting);
+    setting.max_width /= fit;
+    let usual = Reach::of(base, fit, setting.line_height);
+    let mut typeset = Typeset { text: text.clone(), ..Typeset::default() };
+    let cuts: Vec<usize> = finishes.iter().map(|finish| finish.end).collect();
+    let mut baseline = 0.0;
+    // What taller letters have added to the usual distance between lines.
+    let mut extra = 0.0;
+    for paragraph in &paragraphs {
+        for range in break_lines(paragraph, voices, &setting) {
+            let line = &paragraph.clusters[range];
+            let reach = line.iter().map(|it| Reach::of(&voices[it.voice], fit, setting.line_height));
+            let reach = reach.fold(usual, Reach::max);
+            let count = typeset.lines.len();
+            extra += if count > 0 { reach.above - usual.above } else { 0.0 };
+            baseline = count as f64 * setting.line_height * base.size * fit + extra;
+            extra += reach.below - usual.below;
+            let (lefts, width) = place_line(paragraph, line, voices, &setting);
+            let left = -width * share_before(setting.align);
+            for (cluster, x) in line.iter().zip(lefts) {
+                let voice = &voices[cluster.voice];
+                let origin = Vec2::new((left + x) * fit, baseline);
+                let first = typeset.letters.len();
+                cluster.placed(voice, paragraph.offset, origin, voice.size * fit).split(&text, &cuts, &mut typeset.letters);
+                for glyph in &mut typeset.letters[first..] {
+                    let Some(finish) = finishes.get(cuts.partition_point(|end| *end <= glyph.range.start)) else {
+                        continue;
                     };
-                across = (left.min(across.0), (left + width).max(across.1));
-                lines += 1;
-                clusters.extend(line.iter().zip(lefts).map(|(shaped, x)| {
-                    Cluster {
-                        range: offset + shaped.range.start..offset + shaped.range.end,
-                        cell: Rect::new(0.0, -face.ascent, shaped.advance, face.descent)
-                            .scale_from_origin(size)
-                            + Vec2::new(left + x, baseline),
-                        path: Affine::scale(size).then_translate(Vec2::new(left + x, baseline))
-                            * &shaped.path,
-                        outline: OnceCell::new(),
-                    }
-                }));
+                    glyph.tint = finish.tint;
+                    typeset.ornaments.extend((finish.is_underlined && x < width).then(|| underline(glyph, voice, setting.letter_spacing * fit)));
+                }
             }
-            offset += paragraph.len() + 1;
+            let start = paragraph.offset + line.first().map_or(0, |first| first.range.start);
+            typeset.lines.push(Line {
+                range: start..paragraph.offset + line.last().map_or(0, |last| last.range.end),
+                cell: Rect::new(left * fit, baseline - reach.ascent, (left + width) * fit, baseline + reach.descent),
+            });
         }
-        let last_baseline = f64::from(lines - 1) * setting.line_height * size;
-        let bounds =
-            Rect::new(across.0, -face.ascent * size, across.1, last_baseline + face.descent * size)
-                .abs();
-        let shift = Vec2::new(
-            0.0,
-            match setting.valign {
-                Choice::Top => -bounds.y0,
-                Choice::Bottom => -bounds.y1,
-                // The eye centres on the capitals, and not on the room kept for accents and tails.
-                Choice::Center | Choice::Middle => (face.cap_height * size - last_baseline) / 2.0,
-                _ => 0.0,
-            },
-        );
-        for cluster in &mut clusters {
-            cluster.cell = cluster.cell + shift;
-            cluster.path.apply_affine(Affine::translate(shift));
-        }
-        TextLayout { setting, clusters, bounds: bounds + shift, whole: OnceCell::new() }
     }
-
-    pub fn whole(&self) -> Arc<Outline> {
-        self.whole.get_or_init(|| self.first(self.clusters.len())).clone()
+    let across = typeset.lines.iter().fold((0.0, 0.0), |(left, right): (f64, f64), line| {
+        (left.min(line.cell.x0), right.max(line.cell.x1))
+    });
+    if let (Some(first), Some(last)) = (typeset.lines.first(), typeset.lines.last()) {
+        typeset.bounds = Rect::new(across.0, first.cell.y0, across.1, last.cell.y1).abs();
     }
+    // The eye centres on the capitals, and not on the room kept for accents and tails.
+    let middle = (baseline - base.face.cap_height * base.size * fit) / 2.0;
+    typeset.shift(Vec2::new(0.0, -anchor_height(setting.valign, typeset.bounds, middle)));
+    typeset
+}
 
-    /// So many clusters as one outline.
-    pub fn first(&self, count: usize) -> Arc<Outline> {
-        outline_of(&self.clusters[..count])
+/// How much of a line lies to the left of `x`.
+pub fn share_before(align: Choice) -> f64 {
+    match align {
+        Choice::Center => 0.5,
+        Choice::Right => 1.0,
+        _ => 0.0,
     }
 }
 
-fn outline_of(clusters: &[Cluster]) -> Arc<Outline> {
-    let path = clusters.iter().flat_map(|cluster| cluster.path.iter()).collect();
-    let letters = clusters.iter().map(|cluster| cluster.path.elements().len()).collect();
-    Arc::new(Outline { letters, ..Outline::new(path, None) })
+/// The height that `valign` puts at `y`, where the first baseline is 0.
+pub fn anchor_height(valign: Choice, bounds: Rect, middle: f64) -> f64 {
+    match valign {
+        Choice::Top => bounds.y0,
+        Choice::Bottom => bounds.y1,
+        Choice::Center | Choice::Middle => middle,
+        _ => 0.0,
+    }
 }
 
-fn is_space(paragraph: &str, cluster: &Shaped) -> bool {
-    paragraph[cluster.range.clone()].chars().all(char::is_whitespace)
+fn underline(glyph: &Glyph, voice: &Voice, letter_spacing: f64) -> Glyph {
+    let (top, thickness) = voice.face.underline;
+    let across = |x: f64| (x - glyph.origin.x) / glyph.size.max(f64::MIN_POSITIVE);
+    let reach = glyph.cell.inflate(letter_spacing / 2.0, 0.0);
+    let form = Form::of_rect(Rect::new(across(reach.x0), top, across(reach.x1), top + thickness));
+    Glyph { form, ..glyph.clone() }
+}
+
+/// The largest share of its size at which it keeps to `max_lines`, with no word broken.
+fn fit(paragraphs: &[Paragraph], voices: &[Voice], setting: &Setting) -> f64 {
+    let Some(most) = setting.max_lines.filter(|_| setting.max_width > 0.0) else { return 1.0 };
+    let fits = |share: f64| {
+        let setting = Setting { max_width: setting.max_width / share, ..*setting };
+        let mut count = 0;
+        let is_whole = paragraphs.iter().all(|paragraph| {
+            let lines = break_lines(paragraph, voices, &setting);
+            count += lines.len();
+            let starts = lines[1..].iter().map(|line| paragraph.clusters[line.start].range.start);
+            starts.into_iter().all(|start| paragraph.chances.binary_search(&start).is_ok())
+        });
+        is_whole && count <= most.max(paragraphs.len())
+    };
+    if fits(1.0) {
+        return 1.0;
+    }
+    let (mut small, mut large) = (1e-6, 1.0);
+    for _ in 0..24 {
+        let share = (small + large) / 2.0;
+        *(if fits(share) { &mut small } else { &mut large }) = share;
+    }
+    small
+}
+
+fn is_space(paragraph: &Paragraph, cluster: &Shaped) -> bool {
+    paragraph.text[cluster.range.clone()].chars().all(char::is_whitespace)
 }
 
 /// The room before each cluster. As in browsers, a word of a cursive script gets none inside it,
@@ -141,16 +201,16 @@ fn gaps<'a>(clusters: impl IntoIterator<Item = &'a Shaped>, letter_spacing: f64)
 }
 
 /// Which clusters each line has. A word that is too long for any line is broken where it must be.
-fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<Range<usize>> {
-    let chances: Vec<usize> = unicode_linebreak::linebreaks(paragraph).map(|(at, _)| at).collect();
+fn break_lines(paragraph: &Paragraph, voices: &[Voice], setting: &Setting) -> Vec<Range<usize>> {
+    let clusters = &paragraph.clusters;
     let gaps = gaps(clusters, setting.letter_spacing);
-    let step = |index: usize| gaps[index] + clusters[index].advance * setting.size;
+    let step = |index: usize| gaps[index] + clusters[index].width(voices);
     let mut lines = Vec::new();
     let mut start = 0;
     let mut last_chance = 0;
     let mut width = 0.0;
     for (index, cluster) in clusters.iter().enumerate() {
-        if chances.binary_search(&cluster.range.start).is_ok() {
+        if paragraph.chances.binary_search(&cluster.range.start).is_ok() {
             last_chance = index;
         }
         while index > start
@@ -169,9 +229,8 @@ fn break_lines(paragraph: &str, clusters: &[Shaped], setting: &Setting) -> Vec<R
 }
 
 /// The left edge of each cluster, and the width of the line. Spaces at a break take no room.
-fn place_line(paragraph: &str, line: &[Shaped], setting: &Setting) -> (Vec<f64>, f64) {
-    let is_broken =
-        line.last().is_some_and(|last| last.range.end < paragraph.trim_end_matches('\r').len());
+fn place_line(paragraph: &Paragraph, line: &[Shaped], voices: &[Voice], setting: &Setting) -> (Vec<f64>, f64) {
+    let is_broken = line.last().is_some_and(|last| last.range.end < paragraph.text.len());
     let hanging =
         line.iter().rev().take_while(|cluster| is_broken && is_space(paragraph, cluster)).count();
     let levels: Vec<_> = line[..line.len() - hanging].iter().map(|cluster| cluster.level).collect();
@@ -181,7 +240,7 @@ fn place_line(paragraph: &str, line: &[Shaped], setting: &Setting) -> (Vec<f64>,
     let gaps = gaps(order.iter().map(|&index| &line[index]), setting.letter_spacing);
     for (index, gap) in order.into_iter().zip(gaps) {
         lefts[index] = width + gap;
-        width = lefts[index] + line[index].advance * setting.size;
+        width = lefts[index] + line[index].width(voices);
     }
     lefts.resize(line.len(), width);
     (lefts, width)

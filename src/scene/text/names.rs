@@ -74,6 +74,11 @@ impl Description {
         }
     }
 
+    pub fn also_named(mut self, family: &str) -> Description {
+        self.families.insert(0, family.into());
+        self
+    }
+
     pub fn family_names(&self) -> impl Iterator<Item = &str> {
         self.families.iter().chain(&self.legacy_families).map(String::as_str)
     }

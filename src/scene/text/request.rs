@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::face::Face;
 use super::file::{FontFile, damaged};
-use super::fonts::{self, BUILT_IN_FAMILY};
+use super::fonts::{self, BUILT_IN_FAMILY, CODE_FAMILY};
 use super::matching::{Lack, Style};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::suggestions;
@@ -61,12 +61,12 @@ fn has_extension(name: &str) -> bool {
 }
 
 fn not_installed(name: &str) -> Diagnostic {
-    let similar = suggestions::closest(name, fonts::installed_families())
+    let similar = suggestions::closest(name, fonts::known_families())
         .map(|meant| format!("did you mean \"{meant}\"?"));
     Diagnostic::warning(format!(
         "the font \"{name}\" is not installed, so {BUILT_IN_FAMILY} is used"
     ))
-    .help("put a font file beside the script and name that, as in `font: \"Inter.ttf\"`")
+    .help(format!("\"Inter\" and \"{CODE_FAMILY}\" are built in; or put a font file beside the script, and name that, as in `font: \"Lato.ttf\"`"))
     .maybe_help(similar)
 }
 

@@ -1,0 +1,77 @@
+//! Where RaTeX's spacing is not LaTeX's. It takes what is in a `\color` for one ordinary symbol, so that a
+//! red `+` would lose its room, and it leaves room around a fraction.
+
+use ratex_parser::ParseNode;
+use ratex_parser::parse_node::AtomFamily;
+
+/// Puts each fraction in a group, and gives each coloured node a colour of its own, inside its own class.
+pub fn mend(nodes: &mut Vec<ParseNode>) {
+    for mut node in std::mem::take(nodes) {
+        descend(&mut node);
+        let ParseNode::Color { mode, color, body, .. } = node else {
+            nodes.push(match node {
+                ParseNode::GenFrac { mode, .. } => ParseNode::OrdGroup { mode, body: vec![node], semisimple: None, loc: None },
+                _ => node,
+            });
+            continue;
+        };
+        nodes.extend(body.into_iter().map(|part| {
+            if matches!(part, ParseNode::Kern { .. } | ParseNode::SpacingNode { .. } | ParseNode::Cr { .. }) {
+                return part;
+            }
+            let class = class_of(&part);
+            let colored = ParseNode::Color { mode, color: color.clone(), body: vec![part], loc: None };
+            match class {
+                Some(mclass) => ParseNode::MClass { mode, mclass, body: vec![colored], is_character_box: false, loc: None },
+                None => colored,
+            }
+        }));
+    }
+}
+
+fn class_of(node: &ParseNode) -> Option<String> {
+    let class = match node {
+        ParseNode::Atom { family, .. } => match family {
+            AtomFamily::Bin => "mbin",
+            AtomFamily::Rel => "mrel",
+            AtomFamily::Open => "mopen",
+            AtomFamily::Close => "mclose",
+            AtomFamily::Punct => "mpunct",
+            AtomFamily::Inner => "minner",
+        },
+        ParseNode::Op { .. } | ParseNode::OperatorName { .. } => "mop",
+        ParseNode::XArrow { .. } => "mrel",
+        ParseNode::LeftRight { .. } => "minner",
+        ParseNode::MClass { mclass, .. } | ParseNode::DelimSizing { mclass, .. } => mclass,
+        ParseNode::SupSub { base, .. } => return class_of(base.as_ref()?),
+        ParseNode::HtmlMathMl { html, .. } => return class_of(html.first()?),
+        _ => return None,
+    };
+    Some(class.into())
+}
+
+fn descend(node: &mut ParseNode) {
+    use ParseNode::*;
+    match node {
+        OrdGroup { body, .. }
+        | Color { body, .. }
+        | Styling { body, .. }
+        | Sizing { body, .. }
+        | LeftRight { body, .. }
+        | MClass { body, .. }
+        | Tag { body, .. } => mend(body),
+        SupSub { base, sup, sub, .. } => [base, sup, sub].into_iter().flatten().for_each(|it| descend(it)),
+        GenFrac { numer, denom, .. } => [numer, denom].into_iter().for_each(|it| descend(it)),
+        Sqrt { body, .. }
+        | Font { body, .. }
+        | Overline { body, .. }
+        | Underline { body, .. }
+        | Enclose { body, .. }
+        | XArrow { body, .. }
+        | Accent { base: body, .. }
+        | AccentUnder { base: body, .. }
+        | HorizBrace { base: body, .. } => descend(body),
+        Array { body, .. } => body.iter_mut().flatten().for_each(descend),
+        _ => {}
+    }
+}
