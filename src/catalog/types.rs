@@ -180,7 +180,8 @@ impl BaseType {
             BaseType::Effect => kind == Some(ClassKind::Effect),
             BaseType::Effects => matches!(found, V::Sequence) || kind == Some(ClassKind::Effect),
             BaseType::Words => {
-                matches!(found, V::String | V::Sequence) || found.class().is_some_and(|class| class.is_inline)
+                matches!(found, V::String | V::Sequence)
+                    || found.class().is_some_and(|class| class.is_inline)
             }
             BaseType::Lines => matches!(found, V::Number | V::Sequence),
             BaseType::NodeOrStage => BaseType::Node.admits(found) || kind == Some(ClassKind::Stage),

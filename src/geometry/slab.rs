@@ -27,8 +27,10 @@ pub fn between(path: &BezPath, kept: Range<f64>) -> BezPath {
 fn split(segment: PathSeg, kept: &Range<f64>) -> Vec<PathSeg> {
     let reach = segment.bounding_box().inflate(0.0, 1.0);
     let edges = [kept.start, kept.end].into_iter().filter(|x| reach.x0 < *x && *x < reach.x1);
-    let crossings = edges.flat_map(|x| segment.intersect_line(Line::new((x, reach.y0), (x, reach.y1))));
-    let mut cuts: Vec<f64> = crossings.map(|it| it.segment_t.clamp(0.0, 1.0)).chain([0.0, 1.0]).collect();
+    let crossings =
+        edges.flat_map(|x| segment.intersect_line(Line::new((x, reach.y0), (x, reach.y1))));
+    let mut cuts: Vec<f64> =
+        crossings.map(|it| it.segment_t.clamp(0.0, 1.0)).chain([0.0, 1.0]).collect();
     cuts.sort_by(f64::total_cmp);
     cuts.dedup();
     cuts.windows(2).map(|ends| segment.subsegment(ends[0]..ends[1])).collect()

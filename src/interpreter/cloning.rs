@@ -50,8 +50,12 @@ impl Interpreter {
         let mut pending = vec![node.clone()];
         while let Some(node) = pending.pop() {
             if found.insert(node.serial) {
-                let words = node.all_given().map(|(attr, _)| attr).filter(|it| it.of.base == BaseType::Words);
-                let holders: Vec<Attr> = [CONTENT, MASK, BACKDROP].into_iter().chain(words).collect();
+                let words = node
+                    .all_given()
+                    .map(|(attr, _)| attr)
+                    .filter(|it| it.of.base == BaseType::Words);
+                let holders: Vec<Attr> =
+                    [CONTENT, MASK, BACKDROP].into_iter().chain(words).collect();
                 for attr in holders.into_iter().filter(|attr| node.has(attr)) {
                     let things = Glide::as_read(node.get(attr, self)?).things(self)?;
                     pending.extend(things.iter().filter_map(Value::object).cloned());

@@ -267,7 +267,9 @@ impl Interpreter {
         }
         if let Some(attr) = place.attr().filter(|attr| attr.takes_words()) {
             let scene = self.scene.clone();
-            scene.without_early_reads(|| self.with_scene(|it| it.rehearse(&place.store, attr, &value, goal.span)))?;
+            scene.without_early_reads(|| {
+                self.with_scene(|it| it.rehearse(&place.store, attr, &value, goal.span))
+            })?;
         }
         if place.attr().is_some_and(|attr| attr.of.base.is_for_nodes())
             && self.pure_since().is_none()

@@ -19,9 +19,13 @@ impl Reader<'_> {
         // Where their shared ancestors lie makes no difference, and may itself depend on the mark.
         while pop_shared(&mut ours, &mut theirs).is_some() {
             if ours.is_empty() || theirs.is_empty() {
-                return Err(Diagnostic::error("this annotates a node that holds it, or that it holds")
-                    .at(mark.span())
-                    .help("a container's box includes its children; put the two side by side in a Group"));
+                return Err(Diagnostic::error(
+                    "this annotates a node that holds it, or that it holds",
+                )
+                .at(mark.span())
+                .help(
+                    "a container's box includes its children; put the two side by side in a Group",
+                ));
             }
         }
         let own = self.transform_along(ours.get(1..).unwrap_or_default())?;
@@ -43,7 +47,12 @@ impl Reader<'_> {
     }
 
     /// Where a ray from the centre of `target`'s box through `toward` last leaves its outline.
-    pub fn rim_seen_from(&mut self, mark: &Rc<Store>, target: &Rc<Store>, toward: Point) -> Fallible<Point> {
+    pub fn rim_seen_from(
+        &mut self,
+        mark: &Rc<Store>,
+        target: &Rc<Store>,
+        toward: Point,
+    ) -> Fallible<Point> {
         let transform = self.seen_from(mark, target)?;
         let mut outline = BezPath::new();
         let frame = self.at_slot_size(target, |this| {
@@ -65,18 +74,28 @@ impl Reader<'_> {
     }
 
     /// Texts, images and layouts count as their boxes.
-    fn add_outline(&mut self, node: &Rc<Store>, transform: Affine, all: &mut BezPath) -> Fallible<()> {
+    fn add_outline(
+        &mut self,
+        node: &Rc<Store>,
+        transform: Affine,
+        all: &mut BezPath,
+    ) -> Fallible<()> {
         self.count_visit(node)?;
         match Node::of(node) {
             Some(Node::Shape(_)) => all.extend(transform * &self.geometry(node)?.outline().path),
-            Some(Node::Container(_)) if let arrangement = self.arrangement(node)? && (arrangement.frame.is_none() || arrangement.background.is_some()) => {
+            Some(Node::Container(_))
+                if let arrangement = self.arrangement(node)?
+                    && (arrangement.frame.is_none() || arrangement.background.is_some()) =>
+            {
                 for slot in arrangement.background.iter().chain(&arrangement.slots) {
                     let child = &slot.node;
                     if self.is_visible(child)? {
-                        self.inside(node, |this| this.with_size(child, slot.size, |this| {
-                            let placed = transform * this.pose_at(child, slot.offset)?.affine();
-                            this.add_outline(child, placed, all)
-                        }))?;
+                        self.inside(node, |this| {
+                            this.with_size(child, slot.size, |this| {
+                                let placed = transform * this.pose_at(child, slot.offset)?.affine();
+                                this.add_outline(child, placed, all)
+                            })
+                        })?;
                     }
                 }
             }

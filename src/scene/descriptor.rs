@@ -95,7 +95,6 @@ pub struct Extras {
     pub drag: Option<(Attr, Drag)>,
 }
 
-
 /// What decides a node's own box.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sizing {
@@ -202,9 +201,11 @@ impl Node {
     pub fn of_class(class: Class) -> Option<&'static Node> {
         match &Descriptor::of(class)?.behavior {
             Behavior::Node(node) => Some(node),
-            Behavior::Gradient(_) | Behavior::Effect(_) | Behavior::Stage | Behavior::Camera | Behavior::Span => {
-                None
-            }
+            Behavior::Gradient(_)
+            | Behavior::Effect(_)
+            | Behavior::Stage
+            | Behavior::Camera
+            | Behavior::Span => None,
         }
     }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::arrangement::{Arrangement, Slot};
 use super::attributes::{
-    ARROWS, BESIDE, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, TINT, VISIBLE,
-    Z_INDEX,
+    ARROWS, BESIDE, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, TINT,
+    VISIBLE, Z_INDEX,
 };
 use super::descriptor::{Container, Node};
 use super::nodes::clip;

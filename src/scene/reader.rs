@@ -215,7 +215,11 @@ impl<'a> Reader<'a> {
     pub(super) fn at_string(&self, error: Diagnostic, text: &str, near: Span) -> Diagnostic {
         let source = self.scene.assets.source(near);
         let written = source.text.get(near.range()).unwrap_or_default();
-        let Some(at) = ['"', '\''].iter().find_map(|quote| written.find(&format!("{quote}{text}{quote}"))) else { return error };
+        let Some(at) =
+            ['"', '\''].iter().find_map(|quote| written.find(&format!("{quote}{text}{quote}")))
+        else {
+            return error;
+        };
         let start = near.start as usize + at;
         error.at(Span::new(near.file, start..start + text.len() + 2))
     }

@@ -31,13 +31,22 @@ pub fn roles(text: &str, is_type: impl Fn(&str) -> bool) -> Vec<(Range<usize>, R
         let before = near(index.checked_sub(1));
         let after = near(Some(index + 1));
         let role = match token.kind {
-            kind if kind.is_word() && before == Some(Kind::Dot) && after == Some(Kind::OpenParen) => Role::Function,
-            kind if kind.is_word() && (before == Some(Kind::Dot) || after == Some(Kind::Colon)) => Role::Property,
+            kind if kind.is_word()
+                && before == Some(Kind::Dot)
+                && after == Some(Kind::OpenParen) =>
+            {
+                Role::Function
+            }
+            kind if kind.is_word() && (before == Some(Kind::Dot) || after == Some(Kind::Colon)) => {
+                Role::Property
+            }
             Kind::Name if is_type(word) => Role::Type,
             Kind::Name if super::is_keyword_at(&tokens, index, text) => Role::Keyword,
             Kind::Name if after == Some(Kind::OpenParen) => Role::Function,
             Kind::Name if word.len() > 1 && !word.contains(char::is_lowercase) => Role::Constant,
-            Kind::String | Kind::TemplateStart | Kind::TemplateMiddle | Kind::TemplateEnd => Role::String,
+            Kind::String | Kind::TemplateStart | Kind::TemplateMiddle | Kind::TemplateEnd => {
+                Role::String
+            }
             Kind::Number | Kind::Color => Role::Number,
             Kind::Arrow | Kind::Gives => Role::Operator,
             kind if kind.is_keyword() => Role::Keyword,
@@ -51,7 +60,8 @@ pub fn roles(text: &str, is_type: impl Fn(&str) -> bool) -> Vec<(Range<usize>, R
 
 /// As a TextMate grammar would name them. A listing need not declare the classes that it uses.
 pub fn scopes(text: &str) -> Vec<(Range<usize>, &'static str)> {
-    let is_type = |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+    let is_type =
+        |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
     let scope = |role| match role {
         Role::Comment => "comment.line",
         Role::Keyword => "keyword.control",

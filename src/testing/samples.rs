@@ -54,7 +54,9 @@ impl Dice {
             BaseType::Effects => {
                 &["Blur {}", "DropShadow {}", "[ColorAdjust { hue: 90 }, Glow {}]"]
             }
-            BaseType::Words => &["'Wave'", "['A ', Span { text: 'fine', fill: red }, Math { tex: 'x^2' }]"],
+            BaseType::Words => {
+                &["'Wave'", "['A ', Span { text: 'fine', fill: red }, Math { tex: 'x^2' }]"]
+            }
             BaseType::Lines => &["1", "[1, 1]"],
             BaseType::KeyFrame => &["KeyFrame { time: 1s }"],
             BaseType::Class(class) => return format!("{class} {{}}"),

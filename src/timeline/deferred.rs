@@ -6,7 +6,9 @@ use super::key::copied;
 use super::track::half;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::geometry::course::Course;
-use crate::value::{Axis, Bind, Context, Matched, Opaque, Rest, Store, Value, check_nesting, time_overflow};
+use crate::value::{
+    Axis, Bind, Context, Matched, Opaque, Rest, Store, Value, check_nesting, time_overflow,
+};
 
 /// A key's value that depends on where, or on what, its tween starts.
 pub enum Deferred {

@@ -82,14 +82,23 @@ impl Key {
         if context.pure_since().is_none() {
             place.store.claim();
         }
-        if value.opaque::<Matched>().is_some() && !place.attr().is_some_and(|attr| attr.takes_words()) {
-            let error = Diagnostic::error(format!("`matching` cannot animate {}", place.described()));
-            return Err(error.help("it is for the `text` of a Text or a Code, and the `tex` of a Math"));
+        if value.opaque::<Matched>().is_some()
+            && !place.attr().is_some_and(|attr| attr.takes_words())
+        {
+            let error =
+                Diagnostic::error(format!("`matching` cannot animate {}", place.described()));
+            return Err(
+                error.help("it is for the `text` of a Text or a Code, and the `tex` of a Math")
+            );
         }
         let Some(declared) = place.declared() else { return Ok(value) };
         let like = match value.opaque::<Deferred>() {
             None if let Some(matched) = value.opaque::<Matched>() => {
-                return matched.goal.clone().fitted(declared, &|| place.described(), context).map(|_| value.clone());
+                return matched
+                    .goal
+                    .clone()
+                    .fitted(declared, &|| place.described(), context)
+                    .map(|_| value.clone());
             }
             None => return value.fitted(declared, &|| place.described(), context),
             Some(Deferred::Along(course)) => Value::Point(course.point(0.0)),

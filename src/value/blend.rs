@@ -49,8 +49,12 @@ impl Blend {
         let is_lines = declared.is_some_and(|it| it.base == BaseType::Lines);
         let widened = |line: &Value| Value::sequence(vec![line.clone(); 2]);
         match (from, to) {
-            (Value::Number(_), Value::Sequence(_)) if is_lines => Blend::new(&widened(from), to, None, context),
-            (Value::Sequence(_), Value::Number(_)) if is_lines => Blend::new(from, &widened(to), None, context),
+            (Value::Number(_), Value::Sequence(_)) if is_lines => {
+                Blend::new(&widened(from), to, None, context)
+            }
+            (Value::Sequence(_), Value::Number(_)) if is_lines => {
+                Blend::new(from, &widened(to), None, context)
+            }
             _ if glides && !(is_lines && from.is(BaseType::Lines) && to.is(BaseType::Lines)) => {
                 Ok(Blend::Glide(Box::new([from.clone(), to.clone()])))
             }

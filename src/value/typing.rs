@@ -59,13 +59,15 @@ impl Value {
                 self.each_thing(context, &mut |_, thing| check_item(thing))?;
                 self
             }
-            (_, Value::Sequence(items)) if base == BaseType::Lines => match items.values(context)?[..] {
-                [Value::Number(_), Value::Number(_)] => self,
-                _ => {
-                    let error = Diagnostic::error(format!("{} must be {wanted}", what()));
-                    return Err(error.help("lines 2 to 5 are `[2, 5]`; for lines that lie apart, animate the `opacity` of `lines`"));
+            (_, Value::Sequence(items)) if base == BaseType::Lines => {
+                match items.values(context)?[..] {
+                    [Value::Number(_), Value::Number(_)] => self,
+                    _ => {
+                        let error = Diagnostic::error(format!("{} must be {wanted}", what()));
+                        return Err(error.help("lines 2 to 5 are `[2, 5]`; for lines that lie apart, animate the `opacity` of `lines`"));
+                    }
                 }
-            },
+            }
             _ if base == BaseType::Integer => self.rounded(),
             _ if let Some(class) = base.wrapper_for(self.value_type()) => {
                 let span = self.object().map(|shape| shape.span()).unwrap_or_default();

@@ -8,20 +8,20 @@ pub use reference::reference;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::number::shortest;
+use crate::base::source::Source;
 use crate::base::suggestions;
 use crate::catalog::{
     Access, Attr, BaseType, Choice, Class, Initial, Receiver, Role, Signature, ValueType,
 };
 use crate::compile::globals::{self, GLOBALS};
 use crate::compile::standard::{self, Declaration};
-use crate::base::source::Source;
 use crate::ide::analysis::Analysis;
 use crate::interpreter::Settings;
-use crate::io::files::Files;
-use crate::runtime::RunConfig;
 use crate::interpreter::library::{self, Builtin, CATALOG};
+use crate::io::files::Files;
 use crate::motion::color::Color;
 use crate::motion::easing::{Easing, Family};
+use crate::runtime::RunConfig;
 
 /// Each piece of syntax: its words, how it is written, and what it does.
 #[rustfmt::skip]
@@ -100,10 +100,14 @@ fn standard_declarations() -> &'static [Declaration] {
 /// Each with its module.
 fn standard_classes() -> &'static [(Class, &'static str)] {
     static CLASSES: LazyLock<Vec<(Class, &str)>> = LazyLock::new(|| {
-        let imports: String = CATALOG.modules.iter().map(|(module, _)| format!("import \"{module}\"\n")).collect();
-        let config = RunConfig::new(Settings::default(), Files::below([])).with_script(Source::new("", "", &imports));
+        let imports: String =
+            CATALOG.modules.iter().map(|(module, _)| format!("import \"{module}\"\n")).collect();
+        let config = RunConfig::new(Settings::default(), Files::below([]))
+            .with_script(Source::new("", "", &imports));
         let classes = Analysis::new(&config).script_classes();
-        let class_of = |it: &Declaration| Some((*classes.iter().find(|class| class.name == it.name)?, it.module));
+        let class_of = |it: &Declaration| {
+            Some((*classes.iter().find(|class| class.name == it.name)?, it.module))
+        };
         standard_declarations().iter().filter_map(class_of).collect()
     });
     &CLASSES
@@ -191,8 +195,10 @@ fn entries(full_name: &str, own: &[Class]) -> Vec<Entry> {
     entries.extend(globals.map(|(name, _, doc)| Entry::new(*name, *doc)));
     let easings = Easing::constants().filter(|(known, _)| known == full_name);
     entries.extend(easings.map(|(name, easing)| Entry::new(name, easing_doc(&easing))));
-    for function in
-        standard_declarations().iter().filter(|it| (it.name == full_name && entries.is_empty()) || it.module == full_name).collect::<Vec<_>>()
+    for function in standard_declarations()
+        .iter()
+        .filter(|it| (it.name == full_name && entries.is_empty()) || it.module == full_name)
+        .collect::<Vec<_>>()
     {
         let doc = format!("{}\nFrom `import \"{}\"`.", function.doc, function.module);
         entries.push(Entry::new(function.head, doc));
@@ -211,7 +217,8 @@ fn class_entry(class: Class) -> Entry {
         Role::Method => format!("  {:<24} {}", method_head(attr), attr.doc),
         _ => format!("  {:<13} {:<10} {}", attr.name, default_of(attr), attr.doc),
     };
-    let module = standard_classes().iter().find(|(known, _)| *known == class).map(|(_, module)| module);
+    let module =
+        standard_classes().iter().find(|(known, _)| *known == class).map(|(_, module)| module);
     // What a script's class inherits from a built-in one is on that one's page.
     let attributes: Vec<Attr> = match (class.script, module) {
         (None, _) => class.attributes().collect(),
@@ -220,8 +227,12 @@ fn class_entry(class: Class) -> Entry {
     };
     let methods = CATALOG.methods_of(ValueType::Object(class)).filter(|_| class.script.is_none());
     let methods = methods.map(|method| format!("  {:<24} {}", method.to_string(), method.doc));
-    let members =
-        attributes.into_iter().map(line).chain(methods).map(|line| line.trim_end().to_owned() + "\n").collect();
+    let members = attributes
+        .into_iter()
+        .map(line)
+        .chain(methods)
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect();
     let head = match (class.script, class.base) {
         (None, _) => format!("{class} {{ … }}"),
         (_, None) => format!("class {class}"),
@@ -242,7 +253,9 @@ fn attribute_entries(classes: &[Class], class_name: Option<&str>, name: &str) ->
     for class in classes.iter().filter(|class| class_name.is_none_or(|it| it == class.name)) {
         let Some(attr) = class.attribute(name) else { continue };
         let is_standard = standard_classes().iter().any(|(known, _)| known == class);
-        if is_standard && (attr.doc.is_empty() || (class_name.is_none() && class.member(name).is_none())) {
+        if is_standard
+            && (attr.doc.is_empty() || (class_name.is_none() && class.member(name).is_none()))
+        {
             continue;
         }
         if let Some(known) = entries.iter_mut().find(|known| known.doc == attr.doc) {

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{default_of, documented_members, full_signature, standard_classes, standard_declarations};
+use super::{
+    default_of, documented_members, full_signature, standard_classes, standard_declarations,
+};
 use crate::catalog::{Attr, Class, Role};
 use crate::compile::globals::GLOBALS;
 use crate::interpreter::library::{CATALOG, TOPICS};
@@ -45,11 +47,16 @@ pub fn reference() -> String {
     text += "- The easings, which [Motion](motion.md) shows, and the colour names of CSS.\n";
     for (module, _) in CATALOG.modules {
         let _ = write!(text, "\n## {module}\n\n");
-        let functions = standard_declarations().iter().filter(|function| function.module == *module);
+        let functions =
+            standard_declarations().iter().filter(|function| function.module == *module);
         for function in functions {
             let _ = writeln!(text, "- `{}`: {}", function.head, function.doc);
-            let class = standard_classes().iter().map(|(class, _)| *class).find(|it| it.name == function.name);
-            let is_own = |member: &Attr| class.and_then(|it| it.base?.member(member.name)).is_none();
+            let class = standard_classes()
+                .iter()
+                .map(|(class, _)| *class)
+                .find(|it| it.name == function.name);
+            let is_own =
+                |member: &Attr| class.and_then(|it| it.base?.member(member.name)).is_none();
             for member in class.into_iter().flat_map(documented_members).filter(is_own) {
                 let _ = writeln!(text, "  - `{member}` ({}): {}", default_of(member), member.doc);
             }

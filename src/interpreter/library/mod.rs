@@ -60,7 +60,13 @@ const STANDARD_LIBRARY: &[(&str, &str)] = &[
 
 /// In the order of the catalog's signatures.
 static BUILTINS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
-    TOPICS.iter().flat_map(|(_, builtins)| *builtins).chain(nodes::INTERNAL).chain(pieces::INTERNAL).chain(annotating::INTERNAL).collect()
+    TOPICS
+        .iter()
+        .flat_map(|(_, builtins)| *builtins)
+        .chain(nodes::INTERNAL)
+        .chain(pieces::INTERNAL)
+        .chain(annotating::INTERNAL)
+        .collect()
 });
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {

@@ -10,7 +10,8 @@ use crate::interpreter::Interpreter;
 use crate::scene::nodes::text::{self, CODE, MATH, PIECE, TEXT, WRITTEN};
 use crate::value::{Matched, Place, Value};
 
-const SOUGHT: &[Parameter] = &[parameter("what", BaseType::String), parameter("n", BaseType::Number).optional()];
+const SOUGHT: &[Parameter] =
+    &[parameter("what", BaseType::String), parameter("n", BaseType::Number).optional()];
 const A_PIECE: Returns = gives(BaseType::Class(Class(&PIECE)));
 
 #[rustfmt::skip]
@@ -64,7 +65,9 @@ fn find(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         return Err(call.error(0, "is empty, and so can match nothing"));
     }
     let nth = match (call.count() > 1).then(|| call.number(1)).transpose()? {
-        Some(index) if index < 0.0 || index.fract() != 0.0 => return Err(call.error(1, "must be a whole number, from 0")),
+        Some(index) if index < 0.0 || index.fract() != 0.0 => {
+            return Err(call.error(1, "must be a whole number, from 0"));
+        }
         index => index.map(|it| it as usize),
     };
     let span = call.arguments.written.first().map_or(call.span(), |written| written.span);
@@ -75,11 +78,16 @@ fn find(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
 }
 
 fn matching(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    let wrong = || call.error(1, "must hold pairs of Strings").help("write them as `[[old part, new part], …]`");
+    let wrong = || {
+        call.error(1, "must hold pairs of Strings")
+            .help("write them as `[[old part, new part], …]`")
+    };
     let mut pairs = Vec::new();
     for pair in call.sequence(1)?.values(this)? {
         let Value::Sequence(pair) = pair else { return Err(wrong()) };
-        let [Value::String(old), Value::String(new)] = &pair.values(this)?[..] else { return Err(wrong()) };
+        let [Value::String(old), Value::String(new)] = &pair.values(this)?[..] else {
+            return Err(wrong());
+        };
         pairs.push([old.clone(), new.clone()]);
     }
     Ok(Value::Opaque(Rc::new(Matched { goal: call.value(0).clone(), pairs, span: call.span() })))

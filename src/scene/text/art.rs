@@ -45,8 +45,10 @@ fn bitmap(face: &Face, font: &FontRef, glyph: GlyphId) -> Option<Vec<Item>> {
     let bitmap = ImageFile::embedded(bytes, "a glyph").ok()?.bitmap;
     let per_em = f64::from(found.ppem_y.max(1.0));
     let size = bitmap.size() / per_em;
-    let left = f64::from(found.bearing_x) / face.units_per_em + f64::from(found.inner_bearing_x) / per_em;
-    let rise = f64::from(found.bearing_y) / face.units_per_em + f64::from(found.inner_bearing_y) / per_em;
+    let left =
+        f64::from(found.bearing_x) / face.units_per_em + f64::from(found.inner_bearing_x) / per_em;
+    let rise =
+        f64::from(found.bearing_y) / face.units_per_em + f64::from(found.inner_bearing_y) / per_em;
     let top = match found.placement_origin {
         Origin::TopLeft => -rise,
         Origin::BottomLeft => -rise - size.height,
@@ -77,7 +79,10 @@ impl Painter<'_> {
     }
 
     fn add(&mut self, content: Content) {
-        self.groups.last_mut().into_iter().for_each(|it| it.items.push(Item::piece(content.clone())));
+        self.groups
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.items.push(Item::piece(content.clone())));
     }
 
     fn open_clip(&mut self, geometry: Geometry) {
@@ -97,23 +102,39 @@ impl Painter<'_> {
     fn paint(&self, brush: Brush, transform: Affine) -> Paint {
         let point = |it: skrifa::raw::types::Point<f32>| Point::new(it.x.into(), it.y.into());
         let first = |stops: &[ColorStop]| {
-            Paint::Color(stops.first().map_or(Color::TRANSPARENT, |it| self.color(it.palette_index, it.alpha)))
+            Paint::Color(
+                stops
+                    .first()
+                    .map_or(Color::TRANSPARENT, |it| self.color(it.palette_index, it.alpha)),
+            )
         };
         let (form, stops, extend) = match brush {
-            Brush::Solid { palette_index, alpha } => return Paint::Color(self.color(palette_index, alpha)),
+            Brush::Solid { palette_index, alpha } => {
+                return Paint::Color(self.color(palette_index, alpha));
+            }
             Brush::SweepGradient { color_stops, .. } => return first(color_stops),
             Brush::LinearGradient { p0, p1, color_stops, extend } => {
                 (GradientForm::Linear { start: point(p0), end: point(p1) }, color_stops, extend)
             }
             Brush::RadialGradient { c0, r0, c1, r1, color_stops, extend } => {
                 let (radius, focus_radius) = (r1.max(0.0).into(), r0.max(0.0).into());
-                (GradientForm::Radial { center: point(c1), radius, focus: point(c0), focus_radius }, color_stops, extend)
+                (
+                    GradientForm::Radial {
+                        center: point(c1),
+                        radius,
+                        focus: point(c0),
+                        focus_radius,
+                    },
+                    color_stops,
+                    extend,
+                )
             }
         };
         if stops.len() < 2 || !transform.determinant().is_normal() {
             return first(stops);
         }
-        let stops = stops.iter().map(|it| (it.offset, self.color(it.palette_index, it.alpha))).collect();
+        let stops =
+            stops.iter().map(|it| (it.offset, self.color(it.palette_index, it.alpha))).collect();
         let spread = match extend {
             Extend::Repeat => Spread::Repeat,
             Extend::Reflect => Spread::Reflect,
@@ -155,7 +176,8 @@ impl ColorPainter for Painter<'_> {
     }
 
     fn fill_glyph(&mut self, glyph: GlyphId, brush_transform: Option<Transform>, brush: Brush) {
-        let paint = self.paint(brush, self.transform() * brush_transform.map_or(Affine::IDENTITY, affine));
+        let paint =
+            self.paint(brush, self.transform() * brush_transform.map_or(Affine::IDENTITY, affine));
         self.add(Content::Shape(Shape::filled(self.geometry_of(glyph), paint)));
     }
 
@@ -175,7 +197,8 @@ impl ColorPainter for Painter<'_> {
         };
         outer.is_isolated |= layer.blend.is_some();
         if mode == CompositeMode::SrcIn {
-            layer.mask = Some(Mask { items: std::mem::take(&mut outer.items), by_luminance: false });
+            layer.mask =
+                Some(Mask { items: std::mem::take(&mut outer.items), by_luminance: false });
         }
         self.add(Content::Group(Box::new(layer)));
     }

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use unicode_properties::emoji::{EmojiStatus, UnicodeEmoji};
 use usvg::FontData;
 
-
 const AS_TEXT: char = '\u{fe0e}';
 const AS_EMOJI: char = '\u{fe0f}';
 const KEYCAP: char = '\u{20e3}';

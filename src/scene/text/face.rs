@@ -69,9 +69,13 @@ impl Face {
             .unwrap_or(0.75 * metrics.ascent);
         let [ascent, descent, cap_height] = [metrics.ascent, -metrics.descent, cap_height]
             .map(|units| f64::from(units) / units_per_em);
-        let underline = metrics.underline.filter(|it| it.thickness > 0.0).map_or((0.1, 0.05), |it| {
-            (f64::from(-it.offset).max(0.06 * units_per_em) / units_per_em, f64::from(it.thickness) / units_per_em)
-        });
+        let underline =
+            metrics.underline.filter(|it| it.thickness > 0.0).map_or((0.1, 0.05), |it| {
+                (
+                    f64::from(-it.offset).max(0.06 * units_per_em) / units_per_em,
+                    f64::from(it.thickness) / units_per_em,
+                )
+            });
         Some(Face {
             data,
             location,

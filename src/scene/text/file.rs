@@ -47,7 +47,9 @@ impl FontFile {
             }
             let font = font.ok().filter(|font| is_whole(font, data.as_bytes().len()));
             let font = font.ok_or_else(|| damaged(name))?;
-            if OUTLINE_TABLES.iter().all(|tag| font.table_data(Tag::new(tag)).is_none()) && !has_color(&font) {
+            if OUTLINE_TABLES.iter().all(|tag| font.table_data(Tag::new(tag)).is_none())
+                && !has_color(&font)
+            {
                 continue;
             }
             if !is_usable(&font) {

@@ -195,7 +195,10 @@ impl Fonts {
 
     /// By KaTeX's name for it, such as "Main-Bold".
     pub fn for_maths(&self, name: &str) -> Option<Rc<Face>> {
-        let Cow::Borrowed(bytes) = ratex_katex_fonts::ttf_bytes(&format!("KaTeX_{name}.ttf"))? else { return None };
+        let Cow::Borrowed(bytes) = ratex_katex_fonts::ttf_bytes(&format!("KaTeX_{name}.ttf"))?
+        else {
+            return None;
+        };
         self.face_in(&FontData::new(bytes, 0), &Vec::new())
     }
 

@@ -70,7 +70,13 @@ impl Reach {
 const INLINE_CLEARANCE: f64 = 0.08;
 
 /// `base` is the voice of the Text itself, which every line has room for.
-pub fn typeset(text: Rc<str>, base: &Voice, finishes: &[Finish], mut setting: Setting, shaper: &mut Shaper) -> Typeset {
+pub fn typeset(
+    text: Rc<str>,
+    base: &Voice,
+    finishes: &[Finish],
+    mut setting: Setting,
+    shaper: &mut Shaper,
+) -> Typeset {
     let mut offset = 0;
     let paragraphs = text.split('\n').map(|written| {
         let text = written.trim_end_matches('\r');
@@ -92,7 +98,8 @@ pub fn typeset(text: Rc<str>, base: &Voice, finishes: &[Finish], mut setting: Se
     for paragraph in &paragraphs {
         for range in break_lines(paragraph, voices, &setting) {
             let line = &paragraph.clusters[range];
-            let reach = line.iter().map(|it| Reach::of(&voices[it.voice], fit, setting.line_height));
+            let reach =
+                line.iter().map(|it| Reach::of(&voices[it.voice], fit, setting.line_height));
             let reach = reach.fold(usual, Reach::max);
             let count = typeset.lines.len();
             extra += if count > 0 { reach.above - usual.above } else { 0.0 };
@@ -104,19 +111,33 @@ pub fn typeset(text: Rc<str>, base: &Voice, finishes: &[Finish], mut setting: Se
                 let voice = &voices[cluster.voice];
                 let origin = Vec2::new((left + x) * fit, baseline);
                 let first = typeset.letters.len();
-                cluster.placed(voice, paragraph.offset, origin, voice.size * fit).split(&text, &cuts, &mut typeset.letters);
+                cluster.placed(voice, paragraph.offset, origin, voice.size * fit).split(
+                    &text,
+                    &cuts,
+                    &mut typeset.letters,
+                );
                 for glyph in &mut typeset.letters[first..] {
-                    let Some(finish) = finishes.get(cuts.partition_point(|end| *end <= glyph.range.start)) else {
+                    let Some(finish) =
+                        finishes.get(cuts.partition_point(|end| *end <= glyph.range.start))
+                    else {
                         continue;
                     };
                     glyph.tint = finish.tint;
-                    typeset.ornaments.extend((finish.is_underlined && x < width).then(|| underline(glyph, voice, setting.letter_spacing * fit)));
+                    typeset.ornaments.extend(
+                        (finish.is_underlined && x < width)
+                            .then(|| underline(glyph, voice, setting.letter_spacing * fit)),
+                    );
                 }
             }
             let start = paragraph.offset + line.first().map_or(0, |first| first.range.start);
             typeset.lines.push(Line {
                 range: start..paragraph.offset + line.last().map_or(0, |last| last.range.end),
-                cell: Rect::new(left * fit, baseline - reach.ascent, (left + width) * fit, baseline + reach.descent),
+                cell: Rect::new(
+                    left * fit,
+                    baseline - reach.ascent,
+                    (left + width) * fit,
+                    baseline + reach.descent,
+                ),
             });
         }
     }
@@ -229,7 +250,12 @@ fn break_lines(paragraph: &Paragraph, voices: &[Voice], setting: &Setting) -> Ve
 }
 
 /// The left edge of each cluster, and the width of the line. Spaces at a break take no room.
-fn place_line(paragraph: &Paragraph, line: &[Shaped], voices: &[Voice], setting: &Setting) -> (Vec<f64>, f64) {
+fn place_line(
+    paragraph: &Paragraph,
+    line: &[Shaped],
+    voices: &[Voice],
+    setting: &Setting,
+) -> (Vec<f64>, f64) {
     let is_broken = line.last().is_some_and(|last| last.range.end < paragraph.text.len());
     let hanging =
         line.iter().rev().take_while(|cluster| is_broken && is_space(paragraph, cluster)).count();

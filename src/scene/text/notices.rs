@@ -1,5 +1,9 @@
 //! The licences of the fonts, grammars and themes that are built in.
 
 pub fn notices() -> String {
-    format!("{}\n{}", include_str!("fonts/NOTICES.md"), two_face::acknowledgement::listing().to_md())
+    format!(
+        "{}\n{}",
+        include_str!("fonts/NOTICES.md"),
+        two_face::acknowledgement::listing().to_md()
+    )
 }

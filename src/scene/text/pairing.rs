@@ -56,7 +56,10 @@ impl<'a> Side<'a> {
         self.is_taken[first.min(end)..end].fill(true);
     }
 
-    fn free_by_key(&self, units: impl Iterator<Item = Range<usize>>) -> FxHashMap<u64, Vec<Range<usize>>> {
+    fn free_by_key(
+        &self,
+        units: impl Iterator<Item = Range<usize>>,
+    ) -> FxHashMap<u64, Vec<Range<usize>>> {
         let mut units: Vec<_> = units.filter(|unit| self.is_free(unit)).collect();
         units.sort_by_key(|unit| (unit.start, unit.end));
         units.dedup();
@@ -89,13 +92,20 @@ struct Pairing<'a> {
 pub fn pairs(old: &Typeset, new: &Typeset, by_hand: &[[Pattern; 2]]) -> Vec<Pair> {
     let mut pairing = Pairing { old: Side::new(old), new: Side::new(new), pairs: Vec::new() };
     for [before, after] in by_hand {
-        let all_of = |pattern: &Pattern, it: &Typeset| pattern.matches(&it.text, &[Range { start: 0, end: it.text.len() }]);
+        let all_of = |pattern: &Pattern, it: &Typeset| {
+            pattern.matches(&it.text, &[Range { start: 0, end: it.text.len() }])
+        };
         let (before, after) = (all_of(before, old), all_of(after, new));
         for (from, to) in shared_out(before.len(), after.len()) {
             pairing.old.take_text(&before[from]);
             pairing.new.take_text(&after[to]);
             let group = pairing.pairs.len();
-            pairing.pairs.push(Pair { old: before[from].clone(), new: after[to].clone(), group, swerve: 0.0 });
+            pairing.pairs.push(Pair {
+                old: before[from].clone(),
+                new: after[to].clone(),
+                group,
+                swerve: 0.0,
+            });
         }
     }
     pairing.pair_unchanged_lines();
@@ -123,13 +133,19 @@ impl Pairing<'_> {
             self.new.is_taken[to] = true;
             let (from, to) = (&self.old.tokens.all[from], &self.new.tokens.all[to]);
             if from.reach != Reach::Nowhere {
-                self.pairs.push(Pair { old: from.range.clone(), new: to.range.clone(), group, swerve: 0.0 });
+                self.pairs.push(Pair {
+                    old: from.range.clone(),
+                    new: to.range.clone(),
+                    group,
+                    swerve: 0.0,
+                });
             }
         }
     }
 
     fn pair_unchanged_lines(&mut self) {
-        let keys = |side: &Side| side.tokens.lines.iter().map(|it| side.key(it)).collect::<Vec<_>>();
+        let keys =
+            |side: &Side| side.tokens.lines.iter().map(|it| side.key(it)).collect::<Vec<_>>();
         let (old_lines, new_lines) = (&self.old.tokens.lines, &self.new.tokens.lines);
         let changes = capture_diff_slices(Algorithm::Myers, &keys(&self.old), &keys(&self.new));
         for (hunk, change) in changes.iter().enumerate() {
@@ -154,7 +170,8 @@ impl Pairing<'_> {
             for (rank, unit) in ours.iter().enumerate() {
                 let first = (rank * theirs.len() / ours.len()).saturating_sub(MOST_CANDIDATES / 2);
                 let near = theirs[first..].iter().take(MOST_CANDIDATES);
-                let may_travel = self.old.tokens.all[unit.clone()].iter().any(|it| it.reach == Reach::Anywhere);
+                let may_travel =
+                    self.old.tokens.all[unit.clone()].iter().any(|it| it.reach == Reach::Anywhere);
                 let in_reach = near.filter(|other| may_travel || self.share_a_hunk(unit, other));
                 candidates.extend(in_reach.map(|other| (unit.clone(), other.clone())));
             }

@@ -77,7 +77,9 @@ impl<'a> Cut<'a> {
         let selections = selectors.iter().map(|selector| typeset.select(selector));
         let mut selections: Vec<(usize, Rc<[Range<usize>]>)> = selections.enumerate().collect();
         selections.sort_by_key(|(piece, ranges)| nesting(&selectors[*piece], ranges));
-        let ends = selections.iter().flat_map(|(_, ranges)| ranges.iter().flat_map(|it| [it.start, it.end]));
+        let ends = selections
+            .iter()
+            .flat_map(|(_, ranges)| ranges.iter().flat_map(|it| [it.start, it.end]));
         let mut cuts: Vec<usize> = ends.collect();
         cuts.sort_unstable();
         cuts.dedup();
@@ -88,7 +90,10 @@ impl<'a> Cut<'a> {
         let mut cut = Cut { typeset, pieces: vec![Pieces::new(); glyphs.len()], glyphs, letters };
         for (piece, ranges) in selections {
             for (nth, range) in ranges.iter().enumerate() {
-                cut.beginning_in(range).into_iter().flatten().for_each(|it| cut.pieces[it].push((piece, nth)));
+                cut.beginning_in(range)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|it| cut.pieces[it].push((piece, nth)));
             }
         }
         cut
@@ -121,9 +126,13 @@ fn careers(cuts: &[Cut], pairs: &[Rc<[Pair]>]) -> Vec<Career> {
         };
         for pair in wording.checked_sub(1).into_iter().flat_map(|before| pairs[before].iter()) {
             let earlier = &cuts[wording - 1];
-            for (old, new) in earlier.beginning_in(&pair.old).into_iter().zip(cut.beginning_in(&pair.new)) {
+            for (old, new) in
+                earlier.beginning_in(&pair.old).into_iter().zip(cut.beginning_in(&pair.new))
+            {
                 let (old, new) = (is_inked(earlier, old), is_inked(cut, new));
-                for (from, to) in shared_out(old.len(), new.len()).map(|(from, to)| (old[from], new[to])) {
+                for (from, to) in
+                    shared_out(old.len(), new.len()).map(|(from, to)| (old[from], new[to]))
+                {
                     if !earlier.glyphs[from].form.can_become(&cut.glyphs[to].form) {
                         continue;
                     }
@@ -150,12 +159,19 @@ fn careers(cuts: &[Cut], pairs: &[Rc<[Pair]>]) -> Vec<Career> {
 }
 
 /// `pairs` lead from each wording to the next. With `is_by_letter`, each glyph is a run.
-pub fn gather(typesets: &[&Typeset], pairs: &[Rc<[Pair]>], selectors: &[Selector], is_by_letter: bool) -> Vec<Branch> {
+pub fn gather(
+    typesets: &[&Typeset],
+    pairs: &[Rc<[Pair]>],
+    selectors: &[Selector],
+    is_by_letter: bool,
+) -> Vec<Branch> {
     let cuts: Vec<Cut> = typesets.iter().map(|typeset| Cut::new(typeset, selectors)).collect();
     let mut runs = Vec::<Run>::new();
     let mut by_look = FxHashMap::default();
     for career in careers(&cuts, pairs) {
-        let places = || career.iter().enumerate().filter_map(|(wording, it)| Some((wording, it.as_ref()?.0)));
+        let places = || {
+            career.iter().enumerate().filter_map(|(wording, it)| Some((wording, it.as_ref()?.0)))
+        };
         let Some((home, index)) = places().next() else { continue };
         let (cut, glyph) = (&cuts[home], &cuts[home].glyphs[index]);
         if glyph.is_blank() && !(is_by_letter && cuts.len() == 1) {
@@ -164,37 +180,63 @@ pub fn gather(typesets: &[&Typeset], pairs: &[Rc<[Pair]>], selectors: &[Selector
         let mut nearest = (home, glyph);
         let shown: Each<(usize, &Glyph)> = (career.iter().enumerate())
             .map(|(wording, place)| {
-                nearest = place.map_or(nearest, |(index, _)| (wording, &cuts[wording].glyphs[index]));
+                nearest =
+                    place.map_or(nearest, |(index, _)| (wording, &cuts[wording].glyphs[index]));
                 nearest
             })
             .collect();
-        let morphs = shown.iter().any(|(_, it)| !Rc::ptr_eq(&it.form, &glyph.form) && it.form.path != glyph.form.path);
-        let rank = cut.typeset.letters.partition_point(|letter| letter.range.start <= glyph.range.start);
+        let morphs = shown
+            .iter()
+            .any(|(_, it)| !Rc::ptr_eq(&it.form, &glyph.form) && it.form.path != glyph.form.path);
+        let rank =
+            cut.typeset.letters.partition_point(|letter| letter.range.start <= glyph.range.start);
         let rank = if glyph.range.start < cut.typeset.text.len() { rank } else { 0 };
-        let same_pieces = |a: &Pieces, b: &Pieces| a.iter().map(|it| it.0).eq(b.iter().map(|it| it.0));
-        let mut all_pieces: Each<&Pieces> = places().map(|(wording, index)| &cuts[wording].pieces[index]).collect();
+        let same_pieces =
+            |a: &Pieces, b: &Pieces| a.iter().map(|it| it.0).eq(b.iter().map(|it| it.0));
+        let mut all_pieces: Each<&Pieces> =
+            places().map(|(wording, index)| &cuts[wording].pieces[index]).collect();
         all_pieces.dedup_by(|a, b| same_pieces(a, b));
         for &pieces in &all_pieces {
-            let stop = |(place, &(wording, there)): (&Option<(usize, f64)>, &(usize, &Glyph))| Stop {
-                is_present: place.is_some_and(|(index, _)| same_pieces(&cuts[wording].pieces[index], pieces)),
-                wording,
-                tint: there.tint,
-                line: there.line,
-                shift: if morphs { Vec2::ZERO } else { there.origin - glyph.origin },
-                scale: if morphs || there.size == glyph.size { 1.0 } else { there.size / glyph.size.max(1e-9) },
-                swerve: place.map_or(0.0, |(_, swerve)| swerve),
-            };
+            let stop =
+                |(place, &(wording, there)): (&Option<(usize, f64)>, &(usize, &Glyph))| Stop {
+                    is_present: place.is_some_and(|(index, _)| {
+                        same_pieces(&cuts[wording].pieces[index], pieces)
+                    }),
+                    wording,
+                    tint: there.tint,
+                    line: there.line,
+                    shift: if morphs { Vec2::ZERO } else { there.origin - glyph.origin },
+                    scale: if morphs || there.size == glyph.size {
+                        1.0
+                    } else {
+                        there.size / glyph.size.max(1e-9)
+                    },
+                    swerve: place.map_or(0.0, |(_, swerve)| swerve),
+                };
             let stops: Each<Stop> = career.iter().zip(&shown).map(stop).collect();
-            let is_alone = is_by_letter || morphs || glyph.form.inset.is_some() || stops.iter().any(|it| it.scale != 1.0);
-            let look = (stops.iter().map(Stop::look).collect::<Each<_>>(), pieces.clone(), index >= cut.letters, all_pieces.len());
-            let run = if is_alone { runs.len() } else { *by_look.entry(look).or_insert(runs.len()) };
+            let is_alone = is_by_letter
+                || morphs
+                || glyph.form.inset.is_some()
+                || stops.iter().any(|it| it.scale != 1.0);
+            let look = (
+                stops.iter().map(Stop::look).collect::<Each<_>>(),
+                pieces.clone(),
+                index >= cut.letters,
+                all_pieces.len(),
+            );
+            let run =
+                if is_alone { runs.len() } else { *by_look.entry(look).or_insert(runs.len()) };
             if run == runs.len() {
                 runs.push(Run {
                     id: 0,
                     members: Vec::new(),
                     total: cut.typeset.letters.len(),
                     stops,
-                    outlines: shown.iter().filter(|_| morphs).map(|(_, it)| outline_of([*it])).collect(),
+                    outlines: shown
+                        .iter()
+                        .filter(|_| morphs)
+                        .map(|(_, it)| outline_of([*it]))
+                        .collect(),
                     morph: OnceCell::new(),
                     whole: OnceCell::new(),
                     pieces: pieces.clone(),
@@ -202,7 +244,11 @@ pub fn gather(typesets: &[&Typeset], pairs: &[Rc<[Pair]>], selectors: &[Selector
                 });
             }
             let run = &mut runs[run];
-            run.id = key_of((run.id, cut.typeset.text.get(glyph.range.clone()), run.members.is_empty().then_some(rank))) | 1 << 63;
+            run.id = key_of((
+                run.id,
+                cut.typeset.text.get(glyph.range.clone()),
+                run.members.is_empty().then_some(rank),
+            )) | 1 << 63;
             run.members.push((glyph.clone(), rank));
         }
     }
@@ -252,7 +298,15 @@ const UNSEEN_SHARE: f64 = 1.0 / 3.0;
 impl Run {
     /// A glyph that stays as it is.
     pub fn of(glyph: Glyph, wording: usize) -> Run {
-        let stop = Stop { is_present: true, wording, tint: glyph.tint, line: glyph.line, shift: Vec2::ZERO, scale: 1.0, swerve: 0.0 };
+        let stop = Stop {
+            is_present: true,
+            wording,
+            tint: glyph.tint,
+            line: glyph.line,
+            shift: Vec2::ZERO,
+            scale: 1.0,
+            swerve: 0.0,
+        };
         Run {
             id: key_of(glyph.range.start) | 1 << 63,
             members: vec![(glyph, 0)],
@@ -276,17 +330,27 @@ impl Run {
         }
         let share = self.blended(weights, |stop| f64::from(stop.is_present));
         // One of two twins is always whole, or the glyph would dim as they change places.
-        let opacity = if self.has_twin { 2.0 * share } else { (share - UNSEEN_SHARE) / (1.0 - UNSEEN_SHARE) };
+        let opacity =
+            if self.has_twin { 2.0 * share } else { (share - UNSEEN_SHARE) / (1.0 - UNSEEN_SHARE) };
         opacity.clamp(0.0, 1.0)
     }
 
     pub fn blended(&self, weights: &[f64], of: impl Fn(&Stop) -> f64) -> f64 {
         let first = of(&self.stops[0]);
-        first + self.stops.iter().zip(weights).map(|(stop, weight)| (of(stop) - first) * weight).sum::<f64>()
+        first
+            + self
+                .stops
+                .iter()
+                .zip(weights)
+                .map(|(stop, weight)| (of(stop) - first) * weight)
+                .sum::<f64>()
     }
 
     pub fn pose(&self, weights: &[f64]) -> Pose {
-        let shift = Vec2::new(self.blended(weights, |it| it.shift.x), self.blended(weights, |it| it.shift.y));
+        let shift = Vec2::new(
+            self.blended(weights, |it| it.shift.x),
+            self.blended(weights, |it| it.shift.y),
+        );
         let swerve = swerve(weights, |wording| self.stops[wording].swerve);
         let scales = self.stops.iter().any(|stop| stop.scale != 1.0);
         Pose {
@@ -300,7 +364,11 @@ impl Run {
     pub fn outline(&self, weights: &[f64], count: usize) -> Arc<Outline> {
         let first = |count: usize| outline_of(self.members[..count].iter().map(|(glyph, _)| glyph));
         let [start, later @ ..] = &self.outlines[..] else {
-            return if count < self.members.len() { first(count) } else { self.whole.get_or_init(|| first(count)).clone() };
+            return if count < self.members.len() {
+                first(count)
+            } else {
+                self.whole.get_or_init(|| first(count)).clone()
+            };
         };
         let mut outline = start.clone();
         let mut weight_so_far = weights[0];
@@ -309,7 +377,9 @@ impl Run {
             let progress = if weight_so_far.abs() < 1e-9 { 1.0 } else { weight / weight_so_far };
             outline = Arc::new(match stretched(&outline.path, &next.path, progress) {
                 Some(path) => Outline::new(path, None),
-                None if index == 0 => self.morph.get_or_init(|| Morph::new(start, next)).at(progress),
+                None if index == 0 => {
+                    self.morph.get_or_init(|| Morph::new(start, next)).at(progress)
+                }
                 None => Morph::new(&outline, next).at(progress),
             });
         }
@@ -337,7 +407,9 @@ fn stretched(from: &BezPath, to: &BezPath, progress: f64) -> Option<BezPath> {
         Some(match pair {
             (MoveTo(a), MoveTo(b)) => MoveTo(a.lerp(b, progress)),
             (LineTo(a), LineTo(b)) => LineTo(a.lerp(b, progress)),
-            (QuadTo(a1, a2), QuadTo(b1, b2)) => QuadTo(a1.lerp(b1, progress), a2.lerp(b2, progress)),
+            (QuadTo(a1, a2), QuadTo(b1, b2)) => {
+                QuadTo(a1.lerp(b1, progress), a2.lerp(b2, progress))
+            }
             (CurveTo(a1, a2, a3), CurveTo(b1, b2, b3)) => {
                 CurveTo(a1.lerp(b1, progress), a2.lerp(b2, progress), a3.lerp(b3, progress))
             }
@@ -345,5 +417,6 @@ fn stretched(from: &BezPath, to: &BezPath, progress: f64) -> Option<BezPath> {
             _ => return None,
         })
     };
-    (from.elements().len() == to.elements().len()).then(|| from.iter().zip(to).map(blend).collect())?
+    (from.elements().len() == to.elements().len())
+        .then(|| from.iter().zip(to).map(blend).collect())?
 }

@@ -13,8 +13,15 @@ pub enum Selector {
     Line(usize),
     Word(usize),
     /// All matches or one, in the whole or within a piece.
-    Match { within: Option<Rc<Selector>>, nth: Option<usize>, pattern: Pattern },
-    Glyph { within: Option<Rc<Selector>>, index: usize },
+    Match {
+        within: Option<Rc<Selector>>,
+        nth: Option<usize>,
+        pattern: Pattern,
+    },
+    Glyph {
+        within: Option<Rc<Selector>>,
+        index: usize,
+    },
 }
 
 /// Spellings to look for in a Typeset's text. The first that occurs there counts.
@@ -75,7 +82,8 @@ impl Typeset {
             Selector::Glyph { within: Some(outer), index } => {
                 let key = Selector::Glyph { within: Some(outer.clone()), index: usize::MAX };
                 let letters = || self.letters_in(&self.select(outer));
-                let all = self.remembered(key, || letters().into_iter().map(|it| it.range).collect());
+                let all =
+                    self.remembered(key, || letters().into_iter().map(|it| it.range).collect());
                 return only(all.get(*index));
             }
             Selector::Match { within, pattern, .. } => (within, pattern),
@@ -92,7 +100,11 @@ impl Typeset {
         }
     }
 
-    fn remembered(&self, key: Selector, find: impl FnOnce() -> Vec<Range<usize>>) -> Rc<[Range<usize>]> {
+    fn remembered(
+        &self,
+        key: Selector,
+        find: impl FnOnce() -> Vec<Range<usize>>,
+    ) -> Rc<[Range<usize>]> {
         let known = self.selections.borrow().get(&key).cloned();
         known.unwrap_or_else(|| {
             let found: Rc<[_]> = find().into();

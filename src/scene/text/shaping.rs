@@ -82,7 +82,9 @@ impl Shaped {
     pub fn placed(&self, voice: &Voice, offset: usize, at: Vec2, size: f64) -> Glyph {
         Glyph {
             range: offset + self.range.start..offset + self.range.end,
-            cell: Rect::new(0.0, -voice.ascent(), self.advance, voice.descent()).scale_from_origin(size) + at,
+            cell: Rect::new(0.0, -voice.ascent(), self.advance, voice.descent())
+                .scale_from_origin(size)
+                + at,
             form: self.form.clone(),
             origin: at + Vec2::new(self.indent * size, 0.0),
             size,
@@ -134,7 +136,8 @@ impl<'a> Shaper<'a> {
     fn runs(&mut self, paragraph: &str, offset: usize) -> Vec<TextRun> {
         let levels = ParagraphBidiInfo::new(paragraph, None).levels;
         let graphemes = (!paragraph.is_ascii()).then(|| paragraph.grapheme_indices(true));
-        let mut emoji = graphemes.into_iter().flatten().filter(|(_, it)| emoji::is_emoji(it)).peekable();
+        let mut emoji =
+            graphemes.into_iter().flatten().filter(|(_, it)| emoji::is_emoji(it)).peekable();
         let mut runs = Vec::<TextRun>::new();
         let mut end_of_emoji = 0;
         for (at, letter) in paragraph.char_indices() {
@@ -214,7 +217,10 @@ impl<'a> Shaper<'a> {
         };
         if let Some(Inline { index, tex, frame }) = self.voices[run.voice].inline.clone() {
             let form = Form::new(BezPath::new(), Some(Inset::Node { index, tex }));
-            return vec![Shaped { indent: -frame.x0, ..cluster(run.range.start, frame.width(), form) }];
+            return vec![Shaped {
+                indent: -frame.x0,
+                ..cluster(run.range.start, frame.width(), form)
+            }];
         }
         let mut buffer = Buffer::new();
         for (at, letter) in paragraph[run.range.clone()].char_indices() {
@@ -248,7 +254,11 @@ impl<'a> Shaper<'a> {
             let mut advance = 0;
             let mut placed = SmallVec::new();
             for (glyph, place) in glyphs.iter().zip(places.by_ref()) {
-                placed.push(PlacedGlyph { id: glyph.glyph_id, x: advance + place.x_offset, y: place.y_offset });
+                placed.push(PlacedGlyph {
+                    id: glyph.glyph_id,
+                    x: advance + place.x_offset,
+                    y: place.y_offset,
+                });
                 advance += place.x_advance;
             }
             let form = run.face.form(placed).unwrap_or_else(|| {
@@ -257,7 +267,11 @@ impl<'a> Shaper<'a> {
                 Rc::default()
             });
             let spaces = if paragraph[start..].starts_with('\t') { 4.0 } else { 1.0 };
-            clusters.push(cluster(start, f64::from(advance) / run.face.units_per_em * spaces, form));
+            clusters.push(cluster(
+                start,
+                f64::from(advance) / run.face.units_per_em * spaces,
+                form,
+            ));
         }
         clusters.sort_by_key(|cluster| cluster.range.start);
         clusters.iter_mut().rev().fold(run.range.end, |end, cluster| {

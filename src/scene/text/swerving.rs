@@ -35,8 +35,12 @@ impl Mover {
     fn at(&self, progress: f64, swerve: f64) -> Rect {
         let (from, to) = (self.from, self.to);
         let side = |a, b| mix(a, b, progress);
-        Rect::new(side(from.x0, to.x0), side(from.y0, to.y0), side(from.x1, to.x1), side(from.y1, to.y1))
-            + Vec2::new(0.0, swerve * arc(progress))
+        Rect::new(
+            side(from.x0, to.x0),
+            side(from.y0, to.y0),
+            side(from.x1, to.x1),
+            side(from.y1, to.y1),
+        ) + Vec2::new(0.0, swerve * arc(progress))
     }
 
     /// The share of the smaller of the two that the other covers, on average.
@@ -73,7 +77,8 @@ pub fn choose(pairs: &mut [Pair], old: &Typeset, new: &Typeset) {
 }
 
 fn movers(pairs: &[Pair], old: &Typeset, new: &Typeset) -> Vec<Mover> {
-    let union = |glyphs: &[Glyph]| glyphs.iter().map(|it| it.cell).reduce(|all, one| all.union(one));
+    let union =
+        |glyphs: &[Glyph]| glyphs.iter().map(|it| it.cell).reduce(|all, one| all.union(one));
     let mut order: Vec<usize> = (0..pairs.len()).collect();
     order.sort_by_key(|&index| pairs[index].old.start);
     let mut movers = Vec::<Mover>::new();

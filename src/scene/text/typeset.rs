@@ -200,7 +200,9 @@ pub fn beginning_in(glyphs: &[Glyph], range: &Range<usize>) -> Range<usize> {
     first_from(range.start)..first_from(range.end)
 }
 
-pub fn outline_of<'a>(glyphs: impl IntoIterator<Item = &'a Glyph, IntoIter: Clone>) -> Arc<Outline> {
+pub fn outline_of<'a>(
+    glyphs: impl IntoIterator<Item = &'a Glyph, IntoIter: Clone>,
+) -> Arc<Outline> {
     let glyphs = glyphs.into_iter();
     let letters: Vec<usize> = glyphs.clone().map(|it| it.form.path.elements().len()).collect();
     let mut elements = Vec::with_capacity(letters.iter().sum());

@@ -32,10 +32,37 @@ static DESCRIPTOR: Descriptor = Descriptor {
     doc: "Highlighted source code. `(x, y)` is the start of its first baseline.",
     example: "Code { x: 20, y: 40, text: \"print(6 * 7)\", language: \"python\", lineNumbers: true }",
     attributes: &[
-        &[LISTING, FILE, LANGUAGE, THEME, SIZE, LINE_NUMBERS, HIGHLIGHT, CODE_FONT, WEIGHT, CODE_LINE_HEIGHT, REVEAL, GLYPHS, LINES],
+        &[
+            LISTING,
+            FILE,
+            LANGUAGE,
+            THEME,
+            SIZE,
+            LINE_NUMBERS,
+            HIGHLIGHT,
+            CODE_FONT,
+            WEIGHT,
+            CODE_LINE_HEIGHT,
+            REVEAL,
+            GLYPHS,
+            LINES,
+        ],
         &[WRITTEN],
     ],
-    validation: Some(Validation { reads: &[FILE, LISTING, LANGUAGE, THEME, SIZE, LINE_NUMBERS, CODE_FONT, WEIGHT, CODE_LINE_HEIGHT], check }),
+    validation: Some(Validation {
+        reads: &[
+            FILE,
+            LISTING,
+            LANGUAGE,
+            THEME,
+            SIZE,
+            LINE_NUMBERS,
+            CODE_FONT,
+            WEIGHT,
+            CODE_LINE_HEIGHT,
+        ],
+        check,
+    }),
     behavior: Behavior::Node(Node::Leaf({
         let leaf = leaf(&SOURCE, content);
         Leaf { extras: Extras { inherited: Some(drawing::plain_paint), ..leaf.extras }, ..leaf }
@@ -69,7 +96,9 @@ fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
 
 /// Line ends and the byte order mark are as in a script, so that `replace` finds what an editor shows.
 fn read(reader: &mut Reader, node: &Store, name: &str) -> Fallible<Rc<str>> {
-    let decode = |bytes: &[u8]| Ok(SourceFile(text::decode(bytes, name)?.replace("\r\n", "\n").replace('\r', "\n")));
+    let decode = |bytes: &[u8]| {
+        Ok(SourceFile(text::decode(bytes, name)?.replace("\r\n", "\n").replace('\r', "\n")))
+    };
     if name.is_empty() {
         return Ok("".into());
     }
@@ -82,43 +111,55 @@ pub(super) fn text_of_file(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Va
 }
 
 fn file_name(reader: &mut Reader, node: &Store) -> Fallible<Rc<str>> {
-    Ok(if let Value::String(name) = Glide::as_read(reader.value(node, FILE)?) { name } else { "".into() })
+    Ok(if let Value::String(name) = Glide::as_read(reader.value(node, FILE)?) {
+        name
+    } else {
+        "".into()
+    })
 }
 
 fn theme(reader: &mut Reader, node: &Store) -> Fallible<Theme> {
     match reader.string(node, THEME)? {
-        Some(name) => Theme::named(&name).map_err(|error| reader.at_string(error, &name, node.span())),
+        Some(name) => {
+            Theme::named(&name).map_err(|error| reader.at_string(error, &name, node.span()))
+        }
         None if stage::is_dark(reader)? => Ok(Theme::DARK),
         None => Ok(Theme::LIGHT),
     }
 }
 
 fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -> Fallible<Set> {
-    let given: Rc<str> = if let Value::String(given) = words.value { given.clone() } else { "".into() };
+    let given: Rc<str> =
+        if let Value::String(given) = words.value { given.clone() } else { "".into() };
     let is_file = words.attr == FILE;
     let file = if is_file { given.clone() } else { file_name(reader, node)? };
     let names = (reader.string(node, LANGUAGE)?, reader.string(node, CODE_FONT)?, file);
     let look = (theme(reader, node)?, weight_of(reader, node, WEIGHT)?, reader.size(node, SIZE)?);
     let lines = (reader.number(node, CODE_LINE_HEIGHT)?, reader.boolean(node, LINE_NUMBERS)?);
-    let typeset = shelf.get((given, is_file, names, look, lines), |(given, _, (language, font, file), ..)| {
-        let ((theme, weight, size), (line_height, has_line_numbers)) = (look, lines);
-        let text = if is_file { read(reader, node, file)? } else { given.clone() };
-        make_room(reader, node, text.len())?;
-        let language = match language {
-            Some(name) => Language::named(name).map_err(|error| reader.at_string(error, name, node.span()))?,
-            None => Language::of_file(file),
-        };
-        let (font, style) = (font.as_deref().unwrap_or(CODE_FAMILY), Style { weight, italic: false });
-        let voices = [Voice::throughout(face_for(reader, node, font, style)?, style, size)];
-        let mut shaper = Shaper::new(&reader.scene.fonts, &voices, false);
-        let setting = Setting { language, theme, line_height, has_line_numbers };
-        let typeset = code::typeset(&text, setting, reader.scene.texts.lexer, &mut shaper);
-        if shaper.damaged.is_some() {
-            return Err(damaged(font));
-        }
-        warn_of_missing(reader, node, shaper.missing);
-        Ok(typeset)
-    })?;
+    let typeset = shelf.get(
+        (given, is_file, names, look, lines),
+        |(given, _, (language, font, file), ..)| {
+            let ((theme, weight, size), (line_height, has_line_numbers)) = (look, lines);
+            let text = if is_file { read(reader, node, file)? } else { given.clone() };
+            make_room(reader, node, text.len())?;
+            let language = match language {
+                Some(name) => Language::named(name)
+                    .map_err(|error| reader.at_string(error, name, node.span()))?,
+                None => Language::of_file(file),
+            };
+            let (font, style) =
+                (font.as_deref().unwrap_or(CODE_FAMILY), Style { weight, italic: false });
+            let voices = [Voice::throughout(face_for(reader, node, font, style)?, style, size)];
+            let mut shaper = Shaper::new(&reader.scene.fonts, &voices, false);
+            let setting = Setting { language, theme, line_height, has_line_numbers };
+            let typeset = code::typeset(&text, setting, reader.scene.texts.lexer, &mut shaper);
+            if shaper.damaged.is_some() {
+                return Err(damaged(font));
+            }
+            warn_of_missing(reader, node, shaper.missing);
+            Ok(typeset)
+        },
+    )?;
     Ok(Set { typeset, items: Vec::new() })
 }
 
@@ -134,7 +175,10 @@ fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
         let [top, bottom] = [first - 0.5, last + 0.5].map(|line| middle + line * distance);
         let band = Rect::new(bounds.x0 - size / 2.0, top, bounds.x1 + size / 2.0, bottom).abs();
         let color = theme(reader, node)?.foreground().with_alpha((BAND_ALPHA * strength) as f32);
-        let shape = Shape::filled(Geometry::Rect(band, (size / 4.0).min(band.size().min_side() / 2.0)), Paint::Color(color));
+        let shape = Shape::filled(
+            Geometry::Rect(band, (size / 4.0).min(band.size().min_side() / 2.0)),
+            Paint::Color(color),
+        );
         items.insert(0, Item::piece(Content::Shape(shape)));
     }
     Ok(Content::group(items))
@@ -144,18 +188,28 @@ fn focus(reader: &mut Reader, node: &Store, wordings: &Wordings) -> Fallible<Opt
     let count = wordings.typesets().map(|it| it.lines.len()).max().unwrap_or(1) as f64;
     let mut focus: Option<Focus> = None;
     for (value, weight) in Glide::parts(&reader.value(node, HIGHLIGHT)?) {
-        let ends: Vec<f64> = value.things(reader.context)?.iter().filter_map(Value::number).collect();
+        let ends: Vec<f64> =
+            value.things(reader.context)?.iter().filter_map(Value::number).collect();
         let (Some(&first), Some(&last)) = (ends.first(), ends.last()) else { continue };
         // A spring may overshoot, but not come to rest on a line that is not there.
-        if let Some(line) = [first, last].into_iter().find(|it| it.fract() == 0.0 && !(1.0..=count).contains(it)) {
-            let warning = Diagnostic::warning(format!("`highlight` is {line}, but the lines are 1 to {count}"));
+        if let Some(line) =
+            [first, last].into_iter().find(|it| it.fract() == 0.0 && !(1.0..=count).contains(it))
+        {
+            let warning = Diagnostic::warning(format!(
+                "`highlight` is {line}, but the lines are 1 to {count}"
+            ));
             reader.context.warn(warning.at(node.span()));
         }
-        let [first, last] = [first.min(last), first.max(last)].map(|line| line.clamp(0.0, count + 1.0) - 1.0);
+        let [first, last] =
+            [first.min(last), first.max(last)].map(|line| line.clamp(0.0, count + 1.0) - 1.0);
         let before = focus.unwrap_or(Focus { first, last, strength: 0.0 });
         let strength = before.strength + weight;
         let share = if strength.abs() < 1e-9 { 1.0 } else { weight / strength };
-        focus = Some(Focus { first: mix(before.first, first, share), last: mix(before.last, last, share), strength });
+        focus = Some(Focus {
+            first: mix(before.first, first, share),
+            last: mix(before.last, last, share),
+            strength,
+        });
     }
     Ok(focus.map(|focus| Focus { strength: unit(focus.strength), ..focus }))
 }

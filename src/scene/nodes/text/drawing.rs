@@ -72,13 +72,28 @@ pub(super) fn outline(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Geometr
     Ok(Geometry::Path(typeset.whole().unwrap_or_else(|| outline_of(&typeset.letters))))
 }
 
-pub(super) fn plain_paint(reader: &mut Reader, node: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
-    (attr == FILL).then(|| (Lettered::of(node)?.plain_fill)(reader, node).map(Value::Color)).transpose()
+pub(super) fn plain_paint(
+    reader: &mut Reader,
+    node: &Rc<Store>,
+    attr: Attr,
+) -> Fallible<Option<Value>> {
+    (attr == FILL)
+        .then(|| (Lettered::of(node)?.plain_fill)(reader, node).map(Value::Color))
+        .transpose()
 }
 
-fn own_style(reader: &mut Reader, node: &Rc<Store>, frame: Rect, inherited: Option<Shape>) -> Fallible<Style> {
-    let is_plain = inherited.is_none() && !node.has(FILL) && node.class().is_some_and(|class| class.inherits);
-    let mut shape = inherited.unwrap_or(Shape { is_solid_to_clicks: true, ..Shape::bare(Geometry::Rect(Rect::ZERO, 0.0)) });
+fn own_style(
+    reader: &mut Reader,
+    node: &Rc<Store>,
+    frame: Rect,
+    inherited: Option<Shape>,
+) -> Fallible<Style> {
+    let is_plain =
+        inherited.is_none() && !node.has(FILL) && node.class().is_some_and(|class| class.inherits);
+    let mut shape = inherited.unwrap_or(Shape {
+        is_solid_to_clicks: true,
+        ..Shape::bare(Geometry::Rect(Rect::ZERO, 0.0))
+    });
     if is_plain {
         shape.fill = Some(Paint::Color((Lettered::of(node)?.plain_fill)(reader, node)?));
     }
@@ -87,7 +102,12 @@ fn own_style(reader: &mut Reader, node: &Rc<Store>, frame: Rect, inherited: Opti
 }
 
 /// Plain text is one shape. Once a script changes a glyph, each letter is drawn, and trimmed, by itself.
-pub(super) fn drawn(reader: &mut Reader, node: &Rc<Store>, wordings: &Wordings, look: Look) -> Fallible<Content> {
+pub(super) fn drawn(
+    reader: &mut Reader,
+    node: &Rc<Store>,
+    wordings: &Wordings,
+    look: Look,
+) -> Fallible<Content> {
     let frame = wordings.bounds();
     let style = own_style(reader, node, frame, look.inherited)?;
     let pieces = pieces::claimed(node);
@@ -115,7 +135,10 @@ pub(super) fn drawn(reader: &mut Reader, node: &Rc<Store>, wordings: &Wordings, 
         frame,
         focus: look.focus,
         reveal,
-        writing: (written < 1.0).then(|| reader.borrowed_style(node)).transpose()?.map(|style| (written, style)),
+        writing: (written < 1.0)
+            .then(|| reader.borrowed_style(node))
+            .transpose()?
+            .map(|style| (written, style)),
         has_ids,
         letter_id: (has_ids && has_glyphs && wordings.all.len() == 1).then_some(node.serial),
     };
@@ -135,17 +158,32 @@ fn branches(
 ) -> Fallible<Rc<[Branch]>> {
     let cache = cache::<Cache>(node);
     let division = (pieces.iter().map(|piece| piece.serial).collect(), is_by_letter);
-    if let Some(known) = cache.runs.borrow().as_ref().filter(|it| it.division == division && wordings.have(&it.basis)) {
+    if let Some(known) = cache
+        .runs
+        .borrow()
+        .as_ref()
+        .filter(|it| it.division == division && wordings.have(&it.basis))
+    {
         return Ok(known.branches.clone());
     }
-    let selectors: Vec<Selector> = pieces.iter().filter_map(|piece| pieces::selector_of(piece)).collect();
+    let selectors: Vec<Selector> =
+        pieces.iter().filter_map(|piece| pieces::selector_of(piece)).collect();
     let typesets: Each<_> = wordings.typesets().collect();
     // Each glyph notes each piece that it is in.
-    for (typeset, selector) in typesets.iter().flat_map(|typeset| selectors.iter().map(move |it| (typeset, it))) {
-        reader.memory.take(16 * typeset.select(selector).iter().map(|range| range.len()).sum::<usize>())?;
+    for (typeset, selector) in
+        typesets.iter().flat_map(|typeset| selectors.iter().map(move |it| (typeset, it)))
+    {
+        reader
+            .memory
+            .take(16 * typeset.select(selector).iter().map(|range| range.len()).sum::<usize>())?;
     }
-    let branches: Rc<[Branch]> = runs::gather(&typesets, &wordings.pairs(reader, node)?, &selectors, is_by_letter).into();
-    cache.runs.replace(Some(GatheredRuns { basis: wordings.basis(), division, branches: branches.clone() }));
+    let branches: Rc<[Branch]> =
+        runs::gather(&typesets, &wordings.pairs(reader, node)?, &selectors, is_by_letter).into();
+    cache.runs.replace(Some(GatheredRuns {
+        basis: wordings.basis(),
+        division,
+        branches: branches.clone(),
+    }));
     Ok(branches)
 }
 
@@ -157,12 +195,24 @@ pub(super) fn lone_piece(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Con
     let heaviest = wordings.heaviest();
     let typeset = wordings.all[heaviest].set.typeset.clone();
     let ranges = typeset.select(&selector);
-    let glyphs = [&typeset.letters, &typeset.ornaments].into_iter().flat_map(|all| typeset.cut_to(all, &ranges));
-    let runs: Vec<Branch> = glyphs.map(|glyph| Branch::Run(Box::new(Run::of(glyph, heaviest)))).collect();
+    let glyphs = [&typeset.letters, &typeset.ornaments]
+        .into_iter()
+        .flat_map(|all| typeset.cut_to(all, &ranges));
+    let runs: Vec<Branch> =
+        glyphs.map(|glyph| Branch::Run(Box::new(Run::of(glyph, heaviest)))).collect();
     let mut style = own_style(reader, &host, frame, None)?;
     wordings.weights = Each::from_elem(1.0, 1);
     let has_ids = reader.origins.is_some();
-    let drawing = Drawing { wordings: &wordings, pieces: &[], frame, focus: None, reveal: 1.0, writing: None, has_ids, letter_id: None };
+    let drawing = Drawing {
+        wordings: &wordings,
+        pieces: &[],
+        frame,
+        focus: None,
+        reveal: 1.0,
+        writing: None,
+        has_ids,
+        letter_id: None,
+    };
     drawing.restyle(reader, &mut style, piece)?;
     drawing.items(reader, &runs, &style).map(unwrapped)
 }
@@ -178,7 +228,12 @@ impl Drawing<'_> {
         reader.restyle(&mut style.shape, piece, self.frame)
     }
 
-    fn items(&self, reader: &mut Reader, branches: &[Branch], style: &Style) -> Fallible<Vec<Item>> {
+    fn items(
+        &self,
+        reader: &mut Reader,
+        branches: &[Branch],
+        style: &Style,
+    ) -> Fallible<Vec<Item>> {
         let mut items = Vec::with_capacity(branches.len());
         for branch in branches {
             items.extend(match branch {
@@ -189,10 +244,15 @@ impl Drawing<'_> {
                     let item = reader.piece_item(piece, |reader| {
                         let mut style = style.clone();
                         self.restyle(reader, &mut style, piece)?;
-                        let items = reader.inside(piece, |reader| self.items(reader, inner, &style))?;
+                        let items =
+                            reader.inside(piece, |reader| self.items(reader, inner, &style))?;
                         is_empty = items.is_empty();
                         let stands_still = self.wordings.all.len() == 1 && self.focus.is_none();
-                        Ok(if stands_still && inner.len() == 1 { unwrapped(items) } else { Content::group(items) })
+                        Ok(if stands_still && inner.len() == 1 {
+                            unwrapped(items)
+                        } else {
+                            Content::group(items)
+                        })
                     })?;
                     item.filter(|_| !is_empty)
                 }
@@ -212,18 +272,29 @@ impl Drawing<'_> {
         let (glyph, rank) = &run.members[0];
         let pose = run.pose(weights);
         let mut shape = style.shape.clone();
-        if (!style.is_filled || run.is_backdrop()) && run.stops.iter().any(|stop| stop.tint != Tint::Host) {
+        if (!style.is_filled || run.is_backdrop())
+            && run.stops.iter().any(|stop| stop.tint != Tint::Host)
+        {
             shape.fill = self.fill(reader, run, shape.fill)?;
         }
         let in_its_cell = |scale| Pose { scale: Vec2::splat(scale), ..Pose::at(glyph.origin) };
         let mut content = match &glyph.form.inset {
             None => {
                 hold_paints_still(&mut shape, pose);
-                Content::Shape(Shape { geometry: Geometry::Path(run.outline(weights, count)), ..shape })
+                Content::Shape(Shape {
+                    geometry: Geometry::Path(run.outline(weights, count)),
+                    ..shape
+                })
             }
-            Some(Inset::Art(items)) => Content::group(vec![Item::posed(in_its_cell(glyph.size), Content::group(items.clone()))]),
+            Some(Inset::Art(items)) => Content::group(vec![Item::posed(
+                in_its_cell(glyph.size),
+                Content::group(items.clone()),
+            )]),
             Some(Inset::Node { index, .. }) => {
-                let Some(math) = self.wordings.all[run.stops[0].wording].set.items[*index].object() else { return Ok(None) };
+                let Some(math) = self.wordings.all[run.stops[0].wording].set.items[*index].object()
+                else {
+                    return Ok(None);
+                };
                 let inner = in_its_cell(glyph.size / reader.size(math, SIZE)?.max(1e-9));
                 hold_paints_still(&mut shape, inner);
                 let item = reader.piece_item(math, |reader| {
@@ -234,7 +305,8 @@ impl Drawing<'_> {
             }
         };
         if let Some((written, stroke)) = &self.writing {
-            Pen::in_turn(*written, rank.saturating_sub(1), run.total).draw_all(&mut content, stroke);
+            Pen::in_turn(*written, rank.saturating_sub(1), run.total)
+                .draw_all(&mut content, stroke);
         }
         let id = if self.has_ids { self.letter_id.unwrap_or(run.id) } else { 0 };
         Ok(Some(Item { id, pose, opacity: opacity as f32, content }))
@@ -248,24 +320,39 @@ impl Drawing<'_> {
     }
 
     /// Colours blend on the way, and anything else changes halfway.
-    fn fill(&self, reader: &mut Reader, run: &Run, plain: Option<Paint>) -> Fallible<Option<Paint>> {
+    fn fill(
+        &self,
+        reader: &mut Reader,
+        run: &Run,
+        plain: Option<Paint>,
+    ) -> Fallible<Option<Paint>> {
         let mut blend: Option<Paint> = None;
         let mut weight_so_far = 0.0;
         for (index, (stop, weight)) in run.stops.iter().zip(&self.wordings.weights).enumerate() {
             let own = match stop.tint {
                 Tint::Fixed(color) | Tint::Backdrop(color) => Some(Paint::Color(color)),
-                Tint::Span(index) if let Some(span) = self.wordings.all[stop.wording].set.items[index].object() => {
+                Tint::Span(index)
+                    if let Some(span) =
+                        self.wordings.all[stop.wording].set.items[index].object() =>
+                {
                     reader.paint(span, SPAN_FILL, self.frame)?
                 }
                 Tint::Host | Tint::Span(_) => plain.clone(),
             };
             weight_so_far += weight;
-            let progress = if index == 0 || weight_so_far.abs() < 1e-9 { 1.0 } else { weight / weight_so_far };
+            let progress =
+                if index == 0 || weight_so_far.abs() < 1e-9 { 1.0 } else { weight / weight_so_far };
             blend = match (blend, own) {
-                (Some(Paint::Color(from)), Some(Paint::Color(to))) if from != to => {
-                    Some(Paint::Color(Color::mix(from, to, progress, reader.context.color_space()?)))
+                (Some(Paint::Color(from)), Some(Paint::Color(to))) if from != to => Some(
+                    Paint::Color(Color::mix(from, to, progress, reader.context.color_space()?)),
+                ),
+                (earlier, own) => {
+                    if progress < 0.5 {
+                        earlier
+                    } else {
+                        own
+                    }
                 }
-                (earlier, own) => if progress < 0.5 { earlier } else { own },
             };
         }
         Ok(blend)

@@ -23,7 +23,8 @@ static DESCRIPTOR: Descriptor = Descriptor {
     }),
     behavior: Behavior::Node(Node::Leaf({
         let leaf = leaf(&FORMULA, drawing::content);
-        let extras = Extras { inherited: Some(inline::inherited), host: Some(inline::host), ..leaf.extras };
+        let extras =
+            Extras { inherited: Some(inline::inherited), host: Some(inline::host), ..leaf.extras };
         Leaf { extras, ..leaf }
     })),
 };
@@ -31,7 +32,9 @@ static DESCRIPTOR: Descriptor = Descriptor {
 static FORMULA: Lettered = Lettered {
     source: |_| TEX,
     set,
-    pattern: |reader, what, near| math::pattern(what, &reader.scene.fonts).map_err(|it| placed(reader, it, what, near)),
+    pattern: |reader, what, near| {
+        math::pattern(what, &reader.scene.fonts).map_err(|it| placed(reader, it, what, near))
+    },
     plain_fill: |_, _| Ok(Color::BLACK),
 };
 
@@ -39,14 +42,16 @@ fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -
     let tex: Rc<str> = if let Value::String(tex) = words.value { tex.clone() } else { "".into() };
     let align = reader.choice(node, ALIGN)?.unwrap_or(Choice::Left);
     let valign = reader.choice(node, VALIGN)?.unwrap_or(Choice::Baseline);
-    let typeset = shelf.get((tex, reader.size(node, SIZE)?, align, valign), |(tex, size, ..)| {
-        let typeset = math::typeset(tex, *size, align, valign, &reader.scene.fonts);
-        let (typeset, missing) = typeset.map_err(|mistake| placed(reader, mistake, tex, words.near))?;
-        make_room(reader, node, typeset.letters.len())?;
-        warn_of_missing(reader, node, missing);
-        warn_of_escapes(reader, tex, words.near);
-        Ok(typeset)
-    })?;
+    let typeset =
+        shelf.get((tex, reader.size(node, SIZE)?, align, valign), |(tex, size, ..)| {
+            let typeset = math::typeset(tex, *size, align, valign, &reader.scene.fonts);
+            let (typeset, missing) =
+                typeset.map_err(|mistake| placed(reader, mistake, tex, words.near))?;
+            make_room(reader, node, typeset.letters.len())?;
+            warn_of_missing(reader, node, missing);
+            warn_of_escapes(reader, tex, words.near);
+            Ok(typeset)
+        })?;
     Ok(Set { typeset, items: Vec::new() })
 }
 
@@ -56,12 +61,19 @@ fn warn_of_escapes(reader: &mut Reader, tex: &str, near: Span) {
     let written = source.text.get(near.range()).unwrap_or_default();
     let escapes = [('\t', "\\t"), ('\n', "\\n")];
     for (at, letter) in tex.char_indices() {
-        let Some((_, escape)) = escapes.iter().find(|(meant, _)| *meant == letter) else { continue };
-        let rest = tex[at + 1..].split(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
+        let Some((_, escape)) = escapes.iter().find(|(meant, _)| *meant == letter) else {
+            continue;
+        };
+        let rest =
+            tex[at + 1..].split(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
         let command = format!("{escape}{rest}");
         if !rest.is_empty() && written.contains(&command) && math::is_command(&command) {
-            let warning = Diagnostic::warning(format!("in quotes, `{command}` is `{escape}` and then \"{rest}\""));
-            reader.context.warn(warning.at(near).help("write the formula between backticks, which take no escapes"));
+            let warning = Diagnostic::warning(format!(
+                "in quotes, `{command}` is `{escape}` and then \"{rest}\""
+            ));
+            reader.context.warn(
+                warning.at(near).help("write the formula between backticks, which take no escapes"),
+            );
         }
     }
 }
@@ -76,10 +88,15 @@ fn placed(reader: &Reader, mistake: Mistake, tex: &str, near: Span) -> Diagnosti
     let line = tex[start..].split('\n').next().unwrap_or_default();
     let (before, rest) = line.split_at(place.start - start);
     let wrong = &rest[..place.len().min(rest.len())];
-    let spellings: [fn(&str) -> String; 2] = [str::to_owned, |text| text.replace('\\', "\\\\").replace('{', "\\{")];
+    let spellings: [fn(&str) -> String; 2] =
+        [str::to_owned, |text| text.replace('\\', "\\\\").replace('{', "\\{")];
     let close_by = source.text.get(near.range()).unwrap_or_default();
     // A String with values in it is nowhere written as a whole.
-    let searches = [(close_by, near.start as usize, before, line), (&source.text, 0, before, line), (close_by, near.start as usize, "", wrong)];
+    let searches = [
+        (close_by, near.start as usize, before, line),
+        (&source.text, 0, before, line),
+        (close_by, near.start as usize, "", wrong),
+    ];
     for (text, offset, before, sought) in searches {
         for (index, spelled) in spellings.iter().enumerate() {
             let sought = spelled(sought);
@@ -92,6 +109,7 @@ fn placed(reader: &Reader, mistake: Mistake, tex: &str, near: Span) -> Diagnosti
             }
         }
     }
-    let lead: String = before.chars().rev().take(30).collect::<Vec<_>>().into_iter().rev().collect();
+    let lead: String =
+        before.chars().rev().take(30).collect::<Vec<_>>().into_iter().rev().collect();
     error.label(format!("it goes wrong at the end of `{lead}{wrong}`"))
 }

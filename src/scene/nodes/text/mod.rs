@@ -21,7 +21,9 @@ use std::rc::{Rc, Weak};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::number::grouped;
-use crate::catalog::attribute::{Check, attributes, boolean, choice, number, optional, stored, string};
+use crate::catalog::attribute::{
+    Check, attributes, boolean, choice, number, optional, stored, string,
+};
 use crate::catalog::{Attr, BaseType, Choice, Class, Initial, Role};
 use crate::scene::Reader;
 use crate::scene::descriptor::{Extras, Getter, Leaf, Pivot, Read, computed};
@@ -123,8 +125,10 @@ fn weight_of(reader: &mut Reader, node: &Store, attr: Attr) -> Fallible<u16> {
 
 fn make_room(reader: &mut Reader, node: &Store, bytes: usize) -> Fallible<()> {
     if bytes > limits::TEXT_BYTES {
-        let (class, limit) = (node.class().map_or("", |it| it.name), grouped(limits::TEXT_BYTES as u64));
-        return Err(Diagnostic::error(format!("this {class} is over the limit of {limit} bytes")).at(node.span()));
+        let (class, limit) =
+            (node.class().map_or("", |it| it.name), grouped(limits::TEXT_BYTES as u64));
+        return Err(Diagnostic::error(format!("this {class} is over the limit of {limit} bytes"))
+            .at(node.span()));
     }
     // Each letter has its outline, of some dozens of curves.
     reader.memory.take(bytes * 4000).at(node.span())

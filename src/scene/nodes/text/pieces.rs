@@ -14,7 +14,9 @@ use crate::catalog::{Attr, Class, ClassInfo};
 use crate::display::Geometry;
 use crate::scene::Reader;
 use crate::scene::attributes::FILL;
-use crate::scene::descriptor::{Behavior, Descriptor, Extras, Leaf, Node, PiecePair, Pivot, describe};
+use crate::scene::descriptor::{
+    Behavior, Descriptor, Extras, Leaf, Node, PiecePair, Pivot, describe,
+};
 use crate::scene::outlines::cache;
 use crate::scene::text::runs::nesting;
 use crate::scene::text::selection::Selector;
@@ -25,7 +27,13 @@ const AS_A_PIECE: Behavior = Behavior::Node(Node::Leaf(Leaf {
     pivot: Pivot::Center,
     frame,
     content: drawing::lone_piece,
-    extras: Extras { outline: Some(outline), is_piece: true, inherited: Some(inherited), host: Some(host), ..Extras::NONE },
+    extras: Extras {
+        outline: Some(outline),
+        is_piece: true,
+        inherited: Some(inherited),
+        host: Some(host),
+        ..Extras::NONE
+    },
 }));
 
 pub static GLYPH: ClassInfo = describe(&Descriptor {
@@ -52,7 +60,10 @@ pub(super) fn selector_of(piece: &Store) -> Option<Selector> {
 
 /// The node that it is a piece of, and which.
 pub(super) fn identity(piece: &Store) -> Fallible<(Rc<Store>, Selector)> {
-    piece.companion(0).zip(selector_of(piece)).ok_or_else(|| Diagnostic::error("this is no piece of a text"))
+    piece
+        .companion(0)
+        .zip(selector_of(piece))
+        .ok_or_else(|| Diagnostic::error("this is no piece of a text"))
 }
 
 /// A piece's host and selector, or a whole node and none.
@@ -98,7 +109,10 @@ fn listed(
     if let Some(list) = node.lent_sequence(attr, |list| list.len() == count) {
         return Ok(Value::Sequence(list));
     }
-    Ok(node.lend_sequence(attr, (0..count).map(|index| Value::Object(piece(&host, selector(index)))).collect()))
+    Ok(node.lend_sequence(
+        attr,
+        (0..count).map(|index| Value::Object(piece(&host, selector(index)))).collect(),
+    ))
 }
 
 pub(super) fn glyphs(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Value> {
@@ -119,7 +133,13 @@ pub(super) fn lines(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Value> {
 }
 
 /// In a node or in a piece of one. The call is written at `span`.
-pub fn find(reader: &mut Reader, node: &Rc<Store>, what: &str, nth: Option<usize>, span: Span) -> Fallible<Value> {
+pub fn find(
+    reader: &mut Reader,
+    node: &Rc<Store>,
+    what: &str,
+    nth: Option<usize>,
+    span: Span,
+) -> Fallible<Value> {
     let (host, within) = scope(node)?;
     let depth = std::iter::successors(within.as_deref(), |it| it.within()).count();
     crate::scene::reader::check_depth(depth, &host)?;
@@ -138,7 +158,9 @@ pub(super) fn text(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Value> {
     let letters = typeset.letters_in(&typeset.select(&selector));
     let mut text = String::new();
     for (index, glyph) in letters.iter().enumerate() {
-        let skipped = index.checked_sub(1).map(|before| &typeset.text[letters[before].range.end..glyph.range.start]);
+        let skipped = index
+            .checked_sub(1)
+            .map(|before| &typeset.text[letters[before].range.end..glyph.range.start]);
         text.extend(skipped.filter(|it| it.chars().all(|letter| letter == '\n')));
         text += &typeset.text[glyph.range.clone()];
     }
@@ -160,14 +182,21 @@ fn outline(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Geometry> {
 }
 
 /// The changed pieces that the first of `ranges` lies in, from the outside in. `own` selects those ranges.
-pub(super) fn around(host: &Store, typeset: &Typeset, ranges: &[Range<usize>], own: Option<&Selector>) -> Vec<Rc<Store>> {
+pub(super) fn around(
+    host: &Store,
+    typeset: &Typeset,
+    ranges: &[Range<usize>],
+    own: Option<&Selector>,
+) -> Vec<Rc<Store>> {
     let Some(first) = ranges.first() else { return Vec::new() };
     let mut found = Vec::new();
     for piece in claimed(host) {
         let Some(selector) = selector_of(&piece) else { continue };
         let theirs = typeset.select(&selector);
         let is_outer = own.is_none_or(|own| nesting(&selector, &theirs) < nesting(own, ranges));
-        if is_outer && theirs.iter().any(|range| range.start <= first.start && first.end <= range.end) {
+        if is_outer
+            && theirs.iter().any(|range| range.start <= first.start && first.end <= range.end)
+        {
             found.push((piece, selector, theirs));
         }
     }
@@ -176,7 +205,9 @@ pub(super) fn around(host: &Store, typeset: &Typeset, ranges: &[Range<usize>], o
 }
 
 pub(super) fn transform_of(reader: &mut Reader, around: &[Rc<Store>]) -> Fallible<Affine> {
-    around.iter().try_fold(Affine::IDENTITY, |outer, piece| Ok(outer * reader.pose(piece)?.affine()))
+    around
+        .iter()
+        .try_fold(Affine::IDENTITY, |outer, piece| Ok(outer * reader.pose(piece)?.affine()))
 }
 
 fn host(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Option<(Rc<Store>, Affine)>> {
@@ -193,19 +224,27 @@ fn inherited(reader: &mut Reader, piece: &Rc<Store>, attr: Attr) -> Fallible<Opt
     let wordings = wordings::of(reader, &host)?;
     let set = &wordings.all[wordings.heaviest()].set;
     let ranges = set.typeset.select(&selector);
-    if let Some(outer) = around(&host, &set.typeset, &ranges, Some(&selector)).iter().rfind(|it| it.has(attr)) {
+    if let Some(outer) =
+        around(&host, &set.typeset, &ranges, Some(&selector)).iter().rfind(|it| it.has(attr))
+    {
         return reader.value(outer, attr).map(Some);
     }
     let letters = set.typeset.letters_in(&ranges);
     Ok(Some(match letters.iter().find(|it| !it.is_blank() && attr == FILL).map(|it| it.tint) {
         Some(Tint::Fixed(color)) => Value::Color(color),
-        Some(Tint::Span(index)) if let Some(span) = set.items[index].object() => reader.value(span, SPAN_FILL)?,
+        Some(Tint::Span(index)) if let Some(span) = set.items[index].object() => {
+            reader.value(span, SPAN_FILL)?
+        }
         _ if let Some(value) = reader.derived(&host, attr)? => value,
         _ => reader.value(&host, attr)?,
     }))
 }
 
-pub(super) fn changed(_: &mut Reader, host: &Rc<Store>, copy: &Rc<Store>) -> Fallible<Vec<PiecePair>> {
+pub(super) fn changed(
+    _: &mut Reader,
+    host: &Rc<Store>,
+    copy: &Rc<Store>,
+) -> Fallible<Vec<PiecePair>> {
     let pair = |own: Rc<Store>| selector_of(&own).map(|selector| (own, piece(copy, selector)));
     Ok(claimed(host).into_iter().filter_map(pair).collect())
 }

@@ -25,8 +25,22 @@ pub static TEXT: ClassInfo = describe(&Descriptor {
     doc: "Shaped text. `(x, y)` is the start of its first baseline.",
     example: "Text { x: 480, y: 90, text: \"Hello\", size: 64, align: CENTER }",
     attributes: &[&[
-        WORDS, FONT, SIZE, WEIGHT, ITALIC, ALIGN, VALIGN, MAX_WIDTH, MAX_LINES, LINE_HEIGHT, LETTER_SPACING, TABULAR,
-        REVEAL, GLYPHS, EACH_WORD, LINES,
+        WORDS,
+        FONT,
+        SIZE,
+        WEIGHT,
+        ITALIC,
+        ALIGN,
+        VALIGN,
+        MAX_WIDTH,
+        MAX_LINES,
+        LINE_HEIGHT,
+        LETTER_SPACING,
+        TABULAR,
+        REVEAL,
+        GLYPHS,
+        EACH_WORD,
+        LINES,
     ]],
     validation: Some(Validation { reads: &[FONT, WEIGHT, ITALIC], check: check_font }),
     behavior: Behavior::Node(Node::Leaf(leaf(&PROSE, drawing::content))),
@@ -86,7 +100,11 @@ struct Key {
 
 fn check_font(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
     // The Stage's font may be yet to come.
-    if !node.has(FONT) && (!node.has(WEIGHT) || reader.scene.stage_object().has(DEFAULT_FONT) || reader.scene.declared_stage().is_none()) {
+    if !node.has(FONT)
+        && (!node.has(WEIGHT)
+            || reader.scene.stage_object().has(DEFAULT_FONT)
+            || reader.scene.declared_stage().is_none())
+    {
         return Ok(());
     }
     let name = reader.string(node, FONT)?.unwrap_or_default();
@@ -101,7 +119,9 @@ fn font_style(reader: &mut Reader, node: &Store) -> Fallible<Style> {
 fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -> Fallible<Set> {
     let name = match reader.string(node, FONT)? {
         Some(name) => Some((name, Namer::Text)),
-        None => reader.string(&reader.scene.stage_object(), DEFAULT_FONT)?.map(|it| (it, Namer::Stage)),
+        None => {
+            reader.string(&reader.scene.stage_object(), DEFAULT_FONT)?.map(|it| (it, Namer::Stage))
+        }
     };
     let font = Font { name, style: font_style(reader, node)?, size: reader.size(node, SIZE)? };
     let number = |value: Value| value.number();
@@ -126,17 +146,31 @@ fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -
     Ok(Set { typeset, items })
 }
 
-fn joined(reader: &mut Reader, node: &Store, items: &[Value], base: &Font) -> Fallible<(Rc<str>, Vec<Stretch>)> {
+fn joined(
+    reader: &mut Reader,
+    node: &Store,
+    items: &[Value],
+    base: &Font,
+) -> Fallible<(Rc<str>, Vec<Stretch>)> {
     let mut text = String::new();
     let mut stretches = Vec::new();
     for (index, item) in items.iter().enumerate() {
-        let mut stretch = Stretch { end: 0, font: base.clone(), inline: None, tint: Tint::Host, is_underlined: false };
+        let mut stretch = Stretch {
+            end: 0,
+            font: base.clone(),
+            inline: None,
+            tint: Tint::Host,
+            is_underlined: false,
+        };
         let font = &mut stretch.font;
         match item {
             Value::String(own) => text += own,
             Value::Object(span) if item.is(BaseType::Class(Class(&SPAN))) => {
                 text += &reader.string(span, SPAN_TEXT)?.unwrap_or_default();
-                font.name = reader.string(span, SPAN_FONT)?.map(|it| (it, Namer::Span(index))).or(font.name.take());
+                font.name = reader
+                    .string(span, SPAN_FONT)?
+                    .map(|it| (it, Namer::Span(index)))
+                    .or(font.name.take());
                 font.size = reader.number_or(span, SPAN_SIZE, base.size)?.max(0.0);
                 if span.has(SPAN_WEIGHT) {
                     font.style.weight = weight_of(reader, span, SPAN_WEIGHT)?;
@@ -152,7 +186,11 @@ fn joined(reader: &mut Reader, node: &Store, items: &[Value], base: &Font) -> Fa
                 let own_size = reader.size(math, SIZE)?;
                 font.size = if math.has(SIZE) { own_size } else { base.size };
                 let bounds = wordings::of(reader, math)?.bounds();
-                let frame = if own_size > 0.0 { bounds.scale_from_origin(1.0 / own_size) } else { Rect::ZERO };
+                let frame = if own_size > 0.0 {
+                    bounds.scale_from_origin(1.0 / own_size)
+                } else {
+                    Rect::ZERO
+                };
                 let Value::String(tex) = Glide::as_read(reader.value(math, TEX)?) else { continue };
                 stretch.inline = Some(Inline { index, tex, frame });
             }
@@ -166,7 +204,12 @@ fn joined(reader: &mut Reader, node: &Store, items: &[Value], base: &Font) -> Fa
     Ok((text.into(), stretches))
 }
 
-fn face_of(reader: &mut Reader, node: &Rc<Store>, font: &Font, items: &[Value]) -> Fallible<Rc<Face>> {
+fn face_of(
+    reader: &mut Reader,
+    node: &Rc<Store>,
+    font: &Font,
+    items: &[Value],
+) -> Fallible<Rc<Face>> {
     let (name, namer) = font.name.clone().unwrap_or(("".into(), Namer::Text));
     let namer = match namer {
         Namer::Stage => reader.scene.stage_object(),
@@ -178,14 +221,24 @@ fn face_of(reader: &mut Reader, node: &Rc<Store>, font: &Font, items: &[Value]) 
 
 fn typeset(reader: &mut Reader, node: &Rc<Store>, key: &Key, items: &[Value]) -> Fallible<Typeset> {
     make_room(reader, node, key.text.len())?;
-    let base = Voice::throughout(face_of(reader, node, &key.font, items)?, key.font.style, key.font.size);
+    let base =
+        Voice::throughout(face_of(reader, node, &key.font, items)?, key.font.style, key.font.size);
     let mut voices = SmallVec::<[Voice; 1]>::new();
     let mut fonts = SmallVec::<[&Font; 1]>::new();
     // What differs only in its finish is shaped together.
-    let is_one_voice = |a: &Stretch, b: &Stretch| a.font == b.font && a.inline.is_none() && b.inline.is_none();
-    for Stretch { end, font, inline, .. } in key.stretches.chunk_by(is_one_voice).filter_map(<[_]>::last) {
+    let is_one_voice =
+        |a: &Stretch, b: &Stretch| a.font == b.font && a.inline.is_none() && b.inline.is_none();
+    for Stretch { end, font, inline, .. } in
+        key.stretches.chunk_by(is_one_voice).filter_map(<[_]>::last)
+    {
         let face = face_of(reader, node, font, items)?;
-        voices.push(Voice { end: *end, face, style: font.style, size: font.size, inline: inline.clone() });
+        voices.push(Voice {
+            end: *end,
+            face,
+            style: font.style,
+            size: font.size,
+            inline: inline.clone(),
+        });
         fonts.push(font);
     }
     voices.push(base.clone());
@@ -199,7 +252,9 @@ fn typeset(reader: &mut Reader, node: &Rc<Store>, key: &Key, items: &[Value]) ->
     }
     if key.setting.max_lines.is_some() && key.setting.max_width == f64::INFINITY {
         let warning = Diagnostic::warning("`maxLines` does nothing without `maxWidth`");
-        reader.context.warn(warning.at(node.span()).help("give it the width that its lines must fit"));
+        reader
+            .context
+            .warn(warning.at(node.span()).help("give it the width that its lines must fit"));
     }
     warn_of_missing(reader, node, shaper.missing);
     Ok(typeset)

@@ -32,7 +32,13 @@ impl Searches {
 }
 
 impl Reader<'_> {
-    pub(super) fn note_search(&mut self, piece: &Rc<Store>, what: &str, nth: Option<usize>, span: Span) {
+    pub(super) fn note_search(
+        &mut self,
+        piece: &Rc<Store>,
+        what: &str,
+        nth: Option<usize>,
+        span: Span,
+    ) {
         let matches = self.matches_now(piece);
         let mut all = self.scene.texts.searches.pieces.borrow_mut();
         match all.entry((span, what.into(), nth)).or_insert_with(|| Some(BTreeMap::new())) {
@@ -45,13 +51,18 @@ impl Reader<'_> {
         let Ok((host, selector)) = pieces::identity(piece) else { return false };
         let has_it = |typeset: &Typeset| !typeset.select(&selector).is_empty();
         let keyed = self.scene.texts.searches.wordings.borrow().get(&host.serial).cloned();
-        keyed.iter().flatten().any(|it| has_it(it)) || wordings::of(self, &host).is_ok_and(|it| it.typesets().any(has_it))
+        keyed.iter().flatten().any(|it| has_it(it))
+            || wordings::of(self, &host).is_ok_and(|it| it.typesets().any(has_it))
     }
 
     /// Looks at the texts as they are now, and gives a warning for each search that has still not matched.
     pub fn vain_searches(&mut self) -> Vec<Diagnostic> {
         let all = &self.scene.texts.searches.pieces;
-        let open: Vec<_> = all.borrow().iter().filter_map(|(search, it)| Some((search.clone(), it.clone()?))).collect();
+        let open: Vec<_> = all
+            .borrow()
+            .iter()
+            .filter_map(|(search, it)| Some((search.clone(), it.clone()?)))
+            .collect();
         let mut warnings = Vec::new();
         for (search, pieces) in open {
             if pieces.values().any(|piece| self.matches_now(piece)) {
@@ -67,8 +78,14 @@ impl Reader<'_> {
                 }
                 _ => "letter case and spaces count",
             };
-            let problem = nth.filter(|it| *it > 0).map_or("matches".into(), |it| format!("has a match at index {it}"));
-            warnings.push(Diagnostic::warning(format!("`{what}` never {problem} in this text")).at(span).help(help));
+            let problem = nth
+                .filter(|it| *it > 0)
+                .map_or("matches".into(), |it| format!("has a match at index {it}"));
+            warnings.push(
+                Diagnostic::warning(format!("`{what}` never {problem} in this text"))
+                    .at(span)
+                    .help(help),
+            );
         }
         warnings
     }

@@ -38,7 +38,9 @@ pub struct Lettered {
 
 impl Lettered {
     pub(super) fn of(node: &Store) -> Fallible<&'static Lettered> {
-        Node::of(node).and_then(|it| it.extras().lettered).ok_or_else(|| Diagnostic::error("this needs a Text, a Math or a Code"))
+        Node::of(node)
+            .and_then(|it| it.extras().lettered)
+            .ok_or_else(|| Diagnostic::error("this needs a Text, a Math or a Code"))
     }
 }
 
@@ -125,7 +127,8 @@ pub(super) fn of(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Wordings> {
     let mut add = |value: &Value, weight| {
         let by_hand = Matched::of(value);
         let value = by_hand.as_ref().map_or(value, |it| &it.goal);
-        let set = (lettered.set)(reader, node, Words { attr, value, near: node.span() }, &mut shelf);
+        let set =
+            (lettered.set)(reader, node, Words { attr, value, near: node.span() }, &mut shelf);
         wordings.all.push(Wording { set: set.at(node.span())?, by_hand });
         wordings.weights.push(weight);
         Fallible::Ok(())
@@ -134,7 +137,8 @@ pub(super) fn of(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Wordings> {
         add(&value, 1.0)?;
     } else {
         let mut parts = Glide::parts(&value);
-        let faded: f64 = parts.drain(..parts.len().saturating_sub(MOST_WORDINGS)).map(|it| it.1).sum();
+        let faded: f64 =
+            parts.drain(..parts.len().saturating_sub(MOST_WORDINGS)).map(|it| it.1).sum();
         parts[0].1 += faded;
         parts.iter().try_for_each(|(value, weight)| add(value, weight.clamp(-1e6, 1e6)))?;
     }
@@ -154,7 +158,9 @@ impl Wordings {
     }
 
     pub fn heaviest(&self) -> usize {
-        (0..self.all.len()).max_by(|a, b| self.weights[*a].total_cmp(&self.weights[*b])).unwrap_or(0)
+        (0..self.all.len())
+            .max_by(|a, b| self.weights[*a].total_cmp(&self.weights[*b]))
+            .unwrap_or(0)
     }
 
     pub fn typesets(&self) -> impl Iterator<Item = &Typeset> {
@@ -187,12 +193,15 @@ impl Wordings {
         }
         let pairs = self.pairs(reader, node)?;
         let on_way_to = |wording: usize| {
-            let [old, new] = [wording - 1, wording].map(|it| self.all[it].set.typeset.select(selector));
+            let [old, new] =
+                [wording - 1, wording].map(|it| self.all[it].set.typeset.select(selector));
             let holds = |all: &[std::ops::Range<usize>], part: &std::ops::Range<usize>| {
                 all.iter().any(|range| range.start < part.end && part.start < range.end)
             };
-            let own = pairs[wording - 1].iter().filter(|it| holds(&old, &it.old) && holds(&new, &it.new));
-            let (sum, count) = own.fold((0.0, 0.0), |(sum, count), it| (sum + it.swerve, count + 1.0));
+            let own =
+                pairs[wording - 1].iter().filter(|it| holds(&old, &it.old) && holds(&new, &it.new));
+            let (sum, count) =
+                own.fold((0.0, 0.0), |(sum, count), it| (sum + it.swerve, count + 1.0));
             sum / f64::max(count, 1.0)
         };
         Ok(Vec2::new(0.0, runs::swerve(&self.weights, on_way_to)))
@@ -213,13 +222,16 @@ impl Wordings {
     /// From each wording to the next.
     pub fn pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Rc<[Rc<[Pair]>]>> {
         let cache = cache::<Cache>(node);
-        if let Some((_, pairs)) = cache.pairs.borrow().as_ref().filter(|(basis, _)| self.have(basis)) {
+        if let Some((_, pairs)) =
+            cache.pairs.borrow().as_ref().filter(|(basis, _)| self.have(basis))
+        {
             return Ok(pairs.clone());
         }
         let mut all = Vec::new();
         for [before, after] in self.all.array_windows() {
             let (old, new) = (&*before.set.typeset, &*after.set.typeset);
-            let by_hand = after.by_hand.as_ref().map(|it| patterns(reader, node, it, [Some(old), Some(new)]));
+            let by_hand =
+                after.by_hand.as_ref().map(|it| patterns(reader, node, it, [Some(old), Some(new)]));
             let mut pairs = pairing::pairs(old, new, &by_hand.transpose()?.unwrap_or_default());
             if new.tokens().swerves {
                 swerving::choose(&mut pairs, old, new);
@@ -233,14 +245,26 @@ impl Wordings {
 }
 
 /// It warns of a part that its text, where that is known, lacks.
-fn patterns(reader: &mut Reader, node: &Store, matched: &Matched, texts: [Option<&Typeset>; 2]) -> Fallible<Vec<[Pattern; 2]>> {
+fn patterns(
+    reader: &mut Reader,
+    node: &Store,
+    matched: &Matched,
+    texts: [Option<&Typeset>; 2],
+) -> Fallible<Vec<[Pattern; 2]>> {
     let lettered = Lettered::of(node)?;
     let mut pattern = |part: &str, side: usize| {
         let pattern = (lettered.pattern)(reader, part, matched.span).at(matched.span)?;
         let selector = Selector::Match { within: None, nth: None, pattern: pattern.clone() };
         if texts[side].is_some_and(|text| text.select(&selector).is_empty()) {
-            let warning = Diagnostic::warning(format!("`{part}` is not in the {} text", ["old", "new"][side]));
-            reader.context.warn(warning.at(matched.span).help("each pair is `[a part of the old text, a part of the new]`"));
+            let warning = Diagnostic::warning(format!(
+                "`{part}` is not in the {} text",
+                ["old", "new"][side]
+            ));
+            reader.context.warn(
+                warning
+                    .at(matched.span)
+                    .help("each pair is `[a part of the old text, a part of the new]`"),
+            );
         }
         Fallible::Ok(pattern)
     };
@@ -250,20 +274,32 @@ fn patterns(reader: &mut Reader, node: &Store, matched: &Matched, texts: [Option
 impl Reader<'_> {
     /// Sets the words that a key written at `near` gives `node`. So a mistake in them shows at once and
     /// there, and a listing has its colours before it plays.
-    pub fn rehearse(&mut self, node: &Rc<Store>, attr: Attr, value: &Value, near: Span) -> Fallible<()> {
+    pub fn rehearse(
+        &mut self,
+        node: &Rc<Store>,
+        attr: Attr,
+        value: &Value,
+        near: Span,
+    ) -> Fallible<()> {
         let Ok(lettered) = Lettered::of(node) else { return Ok(()) };
         let by_hand = Matched::of(value);
         let value = by_hand.as_ref().map_or(value, |it| &it.goal);
         let is_checking = self.scene.is_checking.get();
         let is_prose = attr == super::WORDS;
         // A bind may read what has not been declared yet.
-        let is_settled = !node.all_given().any(|(attr, value)| attr.is_own() && matches!(value, Value::Bound(_)));
+        let is_settled = !node
+            .all_given()
+            .any(|(attr, value)| attr.is_own() && matches!(value, Value::Bound(_)));
         if !attr.takes_words() || matches!(value, Value::Opaque(_)) || (is_prose && !is_checking) {
             return Ok(());
         }
         let set = (lettered.set)(self, node, Words { attr, value, near }, &mut Shelf::default());
         let typeset = match set {
-            Err(error) if !is_settled && error.severity == crate::base::diagnostic::Severity::Error => return Ok(()),
+            Err(error)
+                if !is_settled && error.severity == crate::base::diagnostic::Severity::Error =>
+            {
+                return Ok(());
+            }
             set => set.at(near)?.typeset,
         };
         by_hand.map(|it| patterns(self, node, &it, [None, Some(&typeset)])).transpose()?;

@@ -45,15 +45,21 @@ impl Language {
     pub fn named(name: &str) -> Fallible<Language> {
         let lower = name.to_lowercase();
         Language::find(&lower).ok_or_else(|| {
-            let grammars = GRAMMARS.syntaxes().iter().filter(|it| !it.hidden && !it.file_extensions.is_empty());
-            let own = OTHER_NAMES.iter().map(|(name, _)| *name).chain(["anim", "text"]).map(String::from);
-            let mut names: Vec<String> = grammars.map(|it| it.name.to_lowercase()).chain(own).collect();
+            let grammars = GRAMMARS
+                .syntaxes()
+                .iter()
+                .filter(|it| !it.hidden && !it.file_extensions.is_empty());
+            let own =
+                OTHER_NAMES.iter().map(|(name, _)| *name).chain(["anim", "text"]).map(String::from);
+            let mut names: Vec<String> =
+                grammars.map(|it| it.name.to_lowercase()).chain(own).collect();
             let likeness = |known: &String| strsim::jaro_winkler(&lower, known);
             names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)).then(a.cmp(b)));
             names.dedup();
             let near = listed(names.iter().take(4).map(String::as_str), "and");
-            Diagnostic::error(format!("unknown language \"{name}\""))
-                .help(format!("the nearest are {near}; a file extension works too, and \"text\" has no colours"))
+            Diagnostic::error(format!("unknown language \"{name}\"")).help(format!(
+                "the nearest are {near}; a file extension works too, and \"text\" has no colours"
+            ))
         })
     }
 
@@ -61,7 +67,10 @@ impl Language {
     pub fn of_file(name: &str) -> Language {
         let path = Path::new(name);
         let clues = [path.file_name(), path.extension()].into_iter().flatten();
-        clues.filter_map(|clue| Language::find(&clue.to_str()?.to_lowercase())).next().unwrap_or(Language::Plain)
+        clues
+            .filter_map(|clue| Language::find(&clue.to_str()?.to_lowercase()))
+            .next()
+            .unwrap_or(Language::Plain)
     }
 
     fn find(name: &str) -> Option<Language> {
@@ -70,7 +79,11 @@ impl Language {
             "anim" => Some(Language::Anim),
             name => {
                 let found = GRAMMARS.find_syntax_by_token(name)?;
-                GRAMMARS.syntaxes().iter().position(|it| std::ptr::eq(it, found)).map(Language::Grammar)
+                GRAMMARS
+                    .syntaxes()
+                    .iter()
+                    .position(|it| std::ptr::eq(it, found))
+                    .map(Language::Grammar)
             }
         }
     }
@@ -86,20 +99,25 @@ impl Theme {
     /// Letter case, spaces and punctuation do not count.
     pub fn named(name: &str) -> Fallible<Theme> {
         use EmbeddedThemeName::{Ansi, Base16, Base16_256};
-        let letters = |name: &str| name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+        let letters =
+            |name: &str| name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
         // Those three name a terminal's colours, and have none of their own.
-        let themes = EmbeddedLazyThemeSet::theme_names().iter().filter(|it| !matches!(it, Ansi | Base16 | Base16_256));
+        let themes = EmbeddedLazyThemeSet::theme_names()
+            .iter()
+            .filter(|it| !matches!(it, Ansi | Base16 | Base16_256));
         let own = [("dark", Theme::DARK), ("light", Theme::LIGHT)];
         let all = own.into_iter().chain(themes.map(|it| (it.as_name(), Theme(*it))));
         let wanted = letters(name);
-        all.clone().find(|(known, _)| letters(known) == wanted).map(|(_, theme)| theme).ok_or_else(|| {
-            let names = all.map(|(name, _)| name);
-            let help = match suggestions::closest(name, names.clone()) {
-                Some(meant) => format!("did you mean \"{meant}\"?"),
-                None => format!("the themes are {}", listed(names, "and")),
-            };
-            Diagnostic::error(format!("unknown theme \"{name}\"")).help(help)
-        })
+        all.clone().find(|(known, _)| letters(known) == wanted).map(|(_, theme)| theme).ok_or_else(
+            || {
+                let names = all.map(|(name, _)| name);
+                let help = match suggestions::closest(name, names.clone()) {
+                    Some(meant) => format!("did you mean \"{meant}\"?"),
+                    None => format!("the themes are {}", listed(names, "and")),
+                };
+                Diagnostic::error(format!("unknown theme \"{name}\"")).help(help)
+            },
+        )
     }
 
     pub fn foreground(self) -> Color {
@@ -122,10 +140,13 @@ pub fn colors(text: &str, language: Language, theme: Theme, lexer: Lexer) -> Col
     let stretches = match language {
         Language::Plain => Vec::new(),
         Language::Anim => by_scopes(lexer(text), THEMES.get(theme.0)),
-        Language::Grammar(index) => by_grammar(text, &GRAMMARS.syntaxes()[index], THEMES.get(theme.0)),
+        Language::Grammar(index) => {
+            by_grammar(text, &GRAMMARS.syntaxes()[index], THEMES.get(theme.0))
+        }
     };
     let plain = theme.foreground();
-    let colors: Colors = stretches.into_iter().map(|(end, color)| (end, color.filter(|it| *it != plain))).collect();
+    let colors: Colors =
+        stretches.into_iter().map(|(end, color)| (end, color.filter(|it| *it != plain))).collect();
     let (known, bytes) = &mut *locked(&CACHE);
     let own = text.len() + size_of_val(&*colors) + 128;
     if *bytes + own > limits::HIGHLIGHTING_CACHE_BYTES {
@@ -137,12 +158,17 @@ pub fn colors(text: &str, language: Language, theme: Theme, lexer: Lexer) -> Col
     colors
 }
 
-fn by_grammar(text: &str, grammar: &SyntaxReference, theme: &highlighting::Theme) -> Vec<(usize, Option<Color>)> {
+fn by_grammar(
+    text: &str,
+    grammar: &SyntaxReference,
+    theme: &highlighting::Theme,
+) -> Vec<(usize, Option<Color>)> {
     let mut highlighter = HighlightLines::new(grammar, theme);
     let mut stretches = Vec::new();
     let mut start = 0;
     for line in format!("{text}\n").split_inclusive('\n') {
-        let parts = (line.len() <= limits::HIGHLIGHTED_LINE_BYTES).then(|| highlighter.highlight_line(line, &GRAMMARS).ok());
+        let parts = (line.len() <= limits::HIGHLIGHTED_LINE_BYTES)
+            .then(|| highlighter.highlight_line(line, &GRAMMARS).ok());
         let mut end = start;
         for (style, part) in parts.flatten().unwrap_or_default() {
             end += part.len();
@@ -154,13 +180,20 @@ fn by_grammar(text: &str, grammar: &SyntaxReference, theme: &highlighting::Theme
     stretches
 }
 
-fn by_scopes(parts: Vec<(Range<usize>, &str)>, theme: &highlighting::Theme) -> Vec<(usize, Option<Color>)> {
+fn by_scopes(
+    parts: Vec<(Range<usize>, &str)>,
+    theme: &highlighting::Theme,
+) -> Vec<(usize, Option<Color>)> {
     let highlighter = Highlighter::new(theme);
     let mut colors = FxHashMap::default();
     let mut stretches = Vec::new();
     for (range, scope) in parts {
-        let look_up = || Some(color_of(highlighter.style_for_stack(&[Scope::new(scope).ok()?]).foreground));
-        stretches.extend([(range.start, None), (range.end, *colors.entry(scope).or_insert_with(look_up))]);
+        let look_up =
+            || Some(color_of(highlighter.style_for_stack(&[Scope::new(scope).ok()?]).foreground));
+        stretches.extend([
+            (range.start, None),
+            (range.end, *colors.entry(scope).or_insert_with(look_up)),
+        ]);
     }
     stretches
 }

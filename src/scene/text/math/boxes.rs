@@ -32,7 +32,10 @@ pub struct Reading {
 
 #[derive(Clone, Copy)]
 pub enum Sign {
-    Symbol { letter: char, font: FontId },
+    Symbol {
+        letter: char,
+        font: FontId,
+    },
     /// Any room, which ends a word or a number.
     Gap,
     Open(Structure),
@@ -110,12 +113,16 @@ impl Reading {
             BoxContent::HBox(_)
             | BoxContent::VBox(_)
             | BoxContent::RaiseBox { .. }
-            | BoxContent::Scaled { .. } => plain_children(part).into_iter().for_each(|it| self.read(it)),
+            | BoxContent::Scaled { .. } => {
+                plain_children(part).into_iter().for_each(|it| self.read(it))
+            }
             BoxContent::Glyph { font_id, char_code } => {
                 *color = self.mark(*color, letter_of(*char_code), *font_id, MarkKind::Whole);
             }
             BoxContent::GlyphRun { glyphs } => {
-                let mut tags = glyphs.iter().map(|it| self.mark(*color, letter_of(it.char_code), it.font_id, MarkKind::Run));
+                let mut tags = glyphs.iter().map(|it| {
+                    self.mark(*color, letter_of(it.char_code), it.font_id, MarkKind::Run)
+                });
                 let first = tags.next();
                 tags.for_each(drop);
                 *color = first.unwrap_or(*color);
@@ -124,25 +131,30 @@ impl Reading {
             BoxContent::SvgPath { .. } => self.rule(color, STRETCHY),
             BoxContent::Kern if part.width != 0.0 => self.signs.push(Sign::Gap),
             BoxContent::Kern | BoxContent::Empty => {}
-            BoxContent::Fraction { numer, denom, bar_thickness, .. } => self.enclosed(Group, |this| {
-                this.group(numer);
-                if *bar_thickness > 0.0 {
-                    this.rule(color, BAR);
-                }
-                this.group(denom);
-            }),
-            BoxContent::SupSub { base, sup, sub, .. } | BoxContent::OpLimits { base, sup, sub, .. } => {
+            BoxContent::Fraction { numer, denom, bar_thickness, .. } => {
+                self.enclosed(Group, |this| {
+                    this.group(numer);
+                    if *bar_thickness > 0.0 {
+                        this.rule(color, BAR);
+                    }
+                    this.group(denom);
+                })
+            }
+            BoxContent::SupSub { base, sup, sub, .. }
+            | BoxContent::OpLimits { base, sup, sub, .. } => {
                 self.read(base);
                 for (structure, script) in [(Subscript, sub), (Superscript, sup)] {
                     script.iter_mut().for_each(|it| self.enclosed(structure, |this| this.read(it)));
                 }
             }
-            BoxContent::Radical { body, index, rule_thickness, .. } => self.enclosed(Group, |this| {
-                index.iter_mut().for_each(|index| this.group(index));
-                let kind = MarkKind::Root(part.height + part.depth - *rule_thickness);
-                *color = this.mark(*color, ROOT, FontId::MainRegular, kind);
-                this.group(body);
-            }),
+            BoxContent::Radical { body, index, rule_thickness, .. } => {
+                self.enclosed(Group, |this| {
+                    index.iter_mut().for_each(|index| this.group(index));
+                    let kind = MarkKind::Root(part.height + part.depth - *rule_thickness);
+                    *color = this.mark(*color, ROOT, FontId::MainRegular, kind);
+                    this.group(body);
+                })
+            }
             BoxContent::Accent { base, accent, .. } => self.enclosed(Group, |this| {
                 this.read(base);
                 this.read(accent);
@@ -152,34 +164,43 @@ impl Reading {
                 self.read(inner);
                 self.delimiter(right, 1);
             }
-            BoxContent::Array { cells, row_tags, col_separators, hlines_before_row, .. } => self.enclosed(Group, |this| {
-                for (row, tag) in cells.iter_mut().zip(row_tags.iter_mut().map(Some).chain(std::iter::repeat_with(|| None))) {
-                    for cell in row.iter_mut().chain(tag.into_iter().flatten()) {
-                        this.read(cell);
-                        this.signs.push(Sign::Break);
+            BoxContent::Array { cells, row_tags, col_separators, hlines_before_row, .. } => self
+                .enclosed(Group, |this| {
+                    for (row, tag) in cells
+                        .iter_mut()
+                        .zip(row_tags.iter_mut().map(Some).chain(std::iter::repeat_with(|| None)))
+                    {
+                        for cell in row.iter_mut().chain(tag.into_iter().flatten()) {
+                            this.read(cell);
+                            this.signs.push(Sign::Break);
+                        }
                     }
-                }
-                if col_separators.iter().any(Option::is_some) || hlines_before_row.iter().any(|it| !it.is_empty()) {
-                    this.rule(color, GRID);
-                }
-            }),
-            BoxContent::Framed { body, bg_color, border_color, has_border, .. } => self.enclosed(Group, |this| {
-                if let Some(color) = bg_color {
-                    let TexColor { r, g, b, a } = *color;
-                    this.rule(color, FRAME);
-                    this.marks[number_of(*color)].tint = Tint::Backdrop(Color::new([r, g, b, a]));
-                }
-                if *has_border {
-                    this.rule(border_color, FRAME);
-                }
-                this.read(body);
-            }),
-            BoxContent::Angl { body, .. } | BoxContent::Overline { body, .. } | BoxContent::Underline { body, .. } => {
+                    if col_separators.iter().any(Option::is_some)
+                        || hlines_before_row.iter().any(|it| !it.is_empty())
+                    {
+                        this.rule(color, GRID);
+                    }
+                }),
+            BoxContent::Framed { body, bg_color, border_color, has_border, .. } => {
                 self.enclosed(Group, |this| {
+                    if let Some(color) = bg_color {
+                        let TexColor { r, g, b, a } = *color;
+                        this.rule(color, FRAME);
+                        this.marks[number_of(*color)].tint =
+                            Tint::Backdrop(Color::new([r, g, b, a]));
+                    }
+                    if *has_border {
+                        this.rule(border_color, FRAME);
+                    }
                     this.read(body);
-                    this.rule(color, BAR);
                 })
             }
+            BoxContent::Angl { body, .. }
+            | BoxContent::Overline { body, .. }
+            | BoxContent::Underline { body, .. } => self.enclosed(Group, |this| {
+                this.read(body);
+                this.rule(color, BAR);
+            }),
             BoxContent::ProofTree { children, .. } => self.enclosed(Group, |this| {
                 children.iter_mut().for_each(|child| this.group(&mut child.box_));
                 this.rule(color, GRID);
@@ -189,7 +210,8 @@ impl Reading {
 
     /// A tall one is a path or a stack of parts, and is yet the same symbol as a short one.
     fn delimiter(&mut self, part: &mut LayoutBox, side: usize) {
-        let known = signature(part).and_then(|own| TALL_DELIMITERS.iter().find(|it| it.0 == side && it.1 == own));
+        let known = signature(part)
+            .and_then(|own| TALL_DELIMITERS.iter().find(|it| it.0 == side && it.1 == own));
         let Some(&(.., letter)) = known else { return self.read(part) };
         let own = first_ink(part).map_or(UNCOLORED, |it| it.color);
         recolor(part, self.mark(own, letter, FontId::MainRegular, MarkKind::Whole));

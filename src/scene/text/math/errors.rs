@@ -17,7 +17,18 @@ const COMMON: &str = "frac sqrt sum prod int lim infty cdot cdots ldots times di
     rightarrow leftarrow Rightarrow Leftrightarrow implies mathbb mathbf mathrm mathcal vec hat bar binom quad";
 
 const ENVIRONMENTS: [&str; 12] = [
-    "aligned", "align", "array", "cases", "gathered", "matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix",
+    "aligned",
+    "align",
+    "array",
+    "cases",
+    "gathered",
+    "matrix",
+    "pmatrix",
+    "bmatrix",
+    "Bmatrix",
+    "vmatrix",
+    "Vmatrix",
+    "smallmatrix",
 ];
 
 pub struct Mistake {
@@ -29,25 +40,38 @@ pub struct Mistake {
 impl Mistake {
     pub fn too_long() -> Mistake {
         let limit = grouped(limits::FORMULA_BYTES as u64);
-        Mistake { error: Diagnostic::error(format!("this formula is over the limit of {limit} bytes")), place: None }
+        Mistake {
+            error: Diagnostic::error(format!("this formula is over the limit of {limit} bytes")),
+            place: None,
+        }
     }
 
     pub fn too_large() -> Mistake {
         let limit = grouped(ratex_layout::MAX_LAYOUT_OUTPUT_ITEMS as u64);
-        let message = format!("this formula is over the limit of {limit} symbols, or has an absurd length in it");
+        let message = format!(
+            "this formula is over the limit of {limit} symbols, or has an absurd length in it"
+        );
         Mistake { error: Diagnostic::error(message), place: None }
     }
 
     pub fn new(tex: &str, found: &ParseError) -> Mistake {
         let said = found.message.as_str();
-        let reported = found.loc.as_ref().map(|it| it.start..it.end).filter(|it| tex.get(it.clone()).is_some());
+        let reported = found
+            .loc
+            .as_ref()
+            .map(|it| it.start..it.end)
+            .filter(|it| tex.get(it.clone()).is_some());
         // What comes from a macro has its place in that macro's own text.
         let place_of = |word: &str| {
-            let own = reported.clone().filter(|it| tex[it.start..].starts_with(word)).map(|it| it.start);
+            let own =
+                reported.clone().filter(|it| tex[it.start..].starts_with(word)).map(|it| it.start);
             own.or_else(|| tex.find(word)).map(|start| start..start + word.len())
         };
-        let the_end = || tex.trim_end().char_indices().last().map(|(at, it)| at..at + it.len_utf8());
-        let (error, place) = if let Some(command) = said.strip_prefix("Undefined control sequence: ") {
+        let the_end =
+            || tex.trim_end().char_indices().last().map(|(at, it)| at..at + it.len_utf8());
+        let (error, place) = if let Some(command) =
+            said.strip_prefix("Undefined control sequence: ")
+        {
             (unknown_command(command), place_of(command))
         } else if let Some(name) = said.strip_prefix("No such environment: ") {
             let error = Diagnostic::error(format!("unknown environment `{name}`"))
@@ -56,29 +80,39 @@ impl Mistake {
             (error.maybe_help(meant.map(|it| format!("did you mean `{it}`?"))), place_of(name))
         } else if said.starts_with("Recursion limit") {
             (Diagnostic::error("this formula's nesting is over the limit of 32"), None)
-        } else if said.starts_with("Too many expansions") || said.starts_with("Macro expansion resource") {
-            let error = Diagnostic::error("this formula's macros are over the limit of 1,000 expansions, or give too much");
+        } else if said.starts_with("Too many expansions")
+            || said.starts_with("Macro expansion resource")
+        {
+            let error = Diagnostic::error(
+                "this formula's macros are over the limit of 1,000 expansions, or give too much",
+            );
             (error.help("a macro may be using itself"), None)
         } else if said.starts_with("Layout resource") {
             return Mistake::too_large();
         } else if said.contains("'$'") || said.contains("'\\('") {
-            let error = Diagnostic::error("`tex` is maths from its start").help("leave out the `$` or `\\(` around it");
+            let error = Diagnostic::error("`tex` is maths from its start")
+                .help("leave out the `$` or `\\(` around it");
             (error, place_of("$").or_else(|| place_of("\\(")))
         } else if let Some(brace) = unbalanced_brace(tex) {
-            let problem = if tex[brace..].starts_with('{') { "is never closed" } else { "closes nothing" };
+            let problem =
+                if tex[brace..].starts_with('{') { "is never closed" } else { "closes nothing" };
             let error = Diagnostic::error(format!("this brace in the formula {problem}"));
             (error.help("a brace that is to be seen is `\\{` or `\\}`"), Some(brace..brace + 1))
         } else if said.contains("got '&'") {
             let error = Diagnostic::error("`&` lines things up only in an environment");
             (error.help("put `\\begin{aligned}` and `\\end{aligned}` around the lines; an ampersand is `\\&`"), place_of("&"))
         } else if said.starts_with("Expected \\right") || said.starts_with("Expected '\\right'") {
-            let error = Diagnostic::error("this `\\left` has no `\\right`").help("`\\right.` ends it with no bracket");
+            let error = Diagnostic::error("this `\\left` has no `\\right`")
+                .help("`\\right.` ends it with no bracket");
             (error, place_of("\\left"))
         } else {
-            let help = said.starts_with("Double").then(|| "group them with braces, as in `x^{a^b}` or `{x^a}^b`".into());
+            let help = said
+                .starts_with("Double")
+                .then(|| "group them with braces, as in `x^{a^b}` or `{x^a}^b`".into());
             let mut said = said.replace("'EOF'", "the end").replace('\'', "`");
             said.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
-            let error = Diagnostic::error(format!("this formula cannot be read: {said}")).maybe_help(help);
+            let error =
+                Diagnostic::error(format!("this formula cannot be read: {said}")).maybe_help(help);
             (error, reported.filter(|it| !it.is_empty()).or_else(the_end))
         };
         Mistake { error, place }
@@ -93,10 +127,21 @@ fn unknown_command(command: &str) -> Diagnostic {
     let name = command.trim_start_matches('\\');
     let error = Diagnostic::error(format!("unknown command `{command}` in this formula"));
     let common = || suggestions::closest(name, COMMON.split(' ')).map(String::from);
-    let functions = || suggestions::closest(name, FUNCTIONS.keys().map(|it| it.trim_start_matches('\\'))).map(String::from);
-    let is_near = |meant: &String| strsim::osa_distance(&meant.to_lowercase(), &name.to_lowercase()) <= 1;
-    match common().filter(is_near).or_else(|| one_slip_from(name)).or_else(common).or_else(functions) {
-        Some(meant) => error.help(format!("did you mean `\\{meant}`?")).replace_with(format!("\\{meant}")),
+    let functions = || {
+        suggestions::closest(name, FUNCTIONS.keys().map(|it| it.trim_start_matches('\\')))
+            .map(String::from)
+    };
+    let is_near =
+        |meant: &String| strsim::osa_distance(&meant.to_lowercase(), &name.to_lowercase()) <= 1;
+    match common()
+        .filter(is_near)
+        .or_else(|| one_slip_from(name))
+        .or_else(common)
+        .or_else(functions)
+    {
+        Some(meant) => {
+            error.help(format!("did you mean `\\{meant}`?")).replace_with(format!("\\{meant}"))
+        }
         None => error.help("the commands are those of KaTeX, and `\\newcommand` makes more"),
     }
 }
@@ -111,7 +156,9 @@ fn one_slip_from(name: &str) -> Option<String> {
         let (before, after) = name.split_at(at);
         let rest = after.get(1..).unwrap_or_default();
         near.push(format!("{before}{rest}"));
-        near.extend(after.get(2..).map(|later| format!("{before}{}{}{later}", &after[1..2], &after[..1])));
+        near.extend(
+            after.get(2..).map(|later| format!("{before}{}{}{later}", &after[1..2], &after[..1])),
+        );
         for letter in ('a'..='z').chain('A'..='Z') {
             near.extend([format!("{before}{letter}{rest}"), format!("{before}{letter}{after}")]);
         }

@@ -74,7 +74,9 @@ fn laid_out(tex: &str, fonts: &Fonts) -> Result<LayoutBox, Mistake> {
 
 fn fallback_metrics(tex: &str, fonts: &Fonts) -> HashMap<char, FallbackGlyphMetrics> {
     let is_foreign = |letter: &char| {
-        !letter.is_ascii() && ratex_font::symbols::get_symbol_by_codepoint(*letter, ratex_font::Mode::Math).is_none()
+        !letter.is_ascii()
+            && ratex_font::symbols::get_symbol_by_codepoint(*letter, ratex_font::Mode::Math)
+                .is_none()
     };
     let measure = |letter| {
         let face = fonts.fallback(letter, Style::REGULAR)?;
@@ -93,11 +95,15 @@ pub fn pattern(tex: &str, fonts: &Fonts) -> Result<Pattern, Mistake> {
         // `\frac` alone stands for its bar, and `\left(` for its bracket.
         let bare = tex.replace("\\left", "").replace("\\right", "");
         let completed = [bare, format!("{tex}{{}}"), format!("{tex}{{}}{{}}")];
-        let (index, mut found) =
-            completed.iter().enumerate().find_map(|(index, it)| Some((index, signs(it).ok()?))).ok_or(mistake)?;
+        let (index, mut found) = completed
+            .iter()
+            .enumerate()
+            .find_map(|(index, it)| Some((index, signs(it).ok()?)))
+            .ok_or(mistake)?;
         found.retain(|sign| index == 0 || matches!(sign, boxes::Sign::Symbol { .. }));
         Ok(found)
     })?;
-    let as_words = tex.contains(char::is_alphabetic).then(|| signs(&format!("\\text{{{tex}}}")).ok());
+    let as_words =
+        tex.contains(char::is_alphabetic).then(|| signs(&format!("\\text{{{tex}}}")).ok());
     Ok(Pattern([own].into_iter().chain(as_words.flatten()).map(spelled).collect()))
 }

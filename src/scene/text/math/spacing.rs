@@ -10,19 +10,31 @@ pub fn mend(nodes: &mut Vec<ParseNode>) {
         descend(&mut node);
         let ParseNode::Color { mode, color, body, .. } = node else {
             nodes.push(match node {
-                ParseNode::GenFrac { mode, .. } => ParseNode::OrdGroup { mode, body: vec![node], semisimple: None, loc: None },
+                ParseNode::GenFrac { mode, .. } => {
+                    ParseNode::OrdGroup { mode, body: vec![node], semisimple: None, loc: None }
+                }
                 _ => node,
             });
             continue;
         };
         nodes.extend(body.into_iter().map(|part| {
-            if matches!(part, ParseNode::Kern { .. } | ParseNode::SpacingNode { .. } | ParseNode::Cr { .. }) {
+            if matches!(
+                part,
+                ParseNode::Kern { .. } | ParseNode::SpacingNode { .. } | ParseNode::Cr { .. }
+            ) {
                 return part;
             }
             let class = class_of(&part);
-            let colored = ParseNode::Color { mode, color: color.clone(), body: vec![part], loc: None };
+            let colored =
+                ParseNode::Color { mode, color: color.clone(), body: vec![part], loc: None };
             match class {
-                Some(mclass) => ParseNode::MClass { mode, mclass, body: vec![colored], is_character_box: false, loc: None },
+                Some(mclass) => ParseNode::MClass {
+                    mode,
+                    mclass,
+                    body: vec![colored],
+                    is_character_box: false,
+                    loc: None,
+                },
                 None => colored,
             }
         }));
@@ -60,7 +72,9 @@ fn descend(node: &mut ParseNode) {
         | LeftRight { body, .. }
         | MClass { body, .. }
         | Tag { body, .. } => mend(body),
-        SupSub { base, sup, sub, .. } => [base, sup, sub].into_iter().flatten().for_each(|it| descend(it)),
+        SupSub { base, sup, sub, .. } => {
+            [base, sup, sub].into_iter().flatten().for_each(|it| descend(it))
+        }
         GenFrac { numer, denom, .. } => [numer, denom].into_iter().for_each(|it| descend(it)),
         Sqrt { body, .. }
         | Font { body, .. }

@@ -52,7 +52,9 @@ impl Spelling {
             rest = later;
             let at = spelling.tokens.all.len();
             let group = match sign {
-                Sign::Symbol { letter, .. } => get_symbol_by_codepoint(*letter, Mode::Math).map(|it| it.group),
+                Sign::Symbol { letter, .. } => {
+                    get_symbol_by_codepoint(*letter, Mode::Math).map(|it| it.group)
+                }
                 _ => None,
             };
             if !spelling.write(token) {
@@ -65,10 +67,15 @@ impl Spelling {
                     }
                     outer.push(std::mem::replace(&mut list, List::from(at + 1, group.is_some())));
                 }
-                (Sign::Close, _) | (_, Some(Group::Close)) if group.is_none() || list.is_in_brackets => {
+                (Sign::Close, _) | (_, Some(Group::Close))
+                    if group.is_none() || list.is_in_brackets =>
+                {
                     spelling.add_terms([list.side, list.term], at);
                     // A bracket may be left open, as in [0, 1[.
-                    while group.is_none() && list.is_in_brackets && let Some(next) = outer.pop() {
+                    while group.is_none()
+                        && list.is_in_brackets
+                        && let Some(next) = outer.pop()
+                    {
                         list = next;
                     }
                     list = outer.pop().unwrap_or(list);
@@ -141,10 +148,14 @@ fn token_length(signs: &[Sign]) -> usize {
         _ => ' ',
     };
     let is_digit = |index| letter(index).is_ascii_digit();
-    let is_in_number = |&index: &usize| is_digit(index) || (index > 0 && letter(index) == '.' && is_digit(index + 1));
+    let is_in_number = |&index: &usize| {
+        is_digit(index) || (index > 0 && letter(index) == '.' && is_digit(index + 1))
+    };
     let is_in_word = |&index: &usize| {
         let is_greek = ('Α'..='ω').contains(&letter(index));
-        matches!(own, FontId::MainRegular | FontId::CjkRegular) && letter(index).is_alphabetic() && !is_greek
+        matches!(own, FontId::MainRegular | FontId::CjkRegular)
+            && letter(index).is_alphabetic()
+            && !is_greek
     };
     (0..).take_while(is_in_number).count().max((0..).take_while(is_in_word).count()).max(1)
 }
