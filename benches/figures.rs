@@ -32,9 +32,10 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 13] = [
+    let sections: [(&str, Section); 14] = [
         ("draw", draw),
         ("window", window),
+        ("listing", listing),
         ("scripts", scripts),
         ("start", start),
         ("export", export),
@@ -138,6 +139,25 @@ fn window(folder: &Folder) {
     println!("| swarm10k | {ours:.2} | {} |", beside(theirs, ours));
 }
 
+/// As the window draws it: one frame at a time, of which each has a sixtieth of a second.
+fn listing(folder: &Folder) {
+    let [mean, slow, worst] = medians(5, || {
+        let mut animation = anim::Animation::open(folder.path().join("listing.anim")).unwrap();
+        animation.frame(1.0).unwrap();
+        let mut times = Vec::from_iter((1..=360).map(|frame| {
+            let began = Instant::now();
+            animation.seek(common::seconds(f64::from(frame) / 60.0)).unwrap();
+            animation.frame(1.0).unwrap();
+            began.elapsed().as_secs_f64() * 1000.0
+        }));
+        times.sort_by(f64::total_cmp);
+        [times.iter().sum::<f64>() / 360.0, times[356], times[359]]
+    });
+    println!(
+        "A frame takes {mean:.1} ms on average, {slow:.1} ms at the 99th percentile, and {worst:.1} ms at worst."
+    );
+}
+
 /// `ANIM_PYTHON` may name the Python to compare with.
 fn scripts(folder: &Folder) {
     let python = std::env::var("ANIM_PYTHON").unwrap_or("python3".into());
@@ -158,6 +178,17 @@ fn start(folder: &Folder) {
     folder.write("scene.anim", "Stage { content: [Circle { x: 480, y: 300, radius: 90 }, Text { x: 90, y: 90, text: \"Hello\" }] }");
     let [seconds] = medians(21, || [run(folder, "render scene.anim -o out.png")]);
     println!("{:.0} ms from the start of the process to a PNG", seconds * 1000.0);
+    let nodes = [
+        ("a formula", "Math { y: 90, tex: `\\frac{1}{x^2}` }"),
+        ("a listing", "Code { y: 90, text: 'print(1)', language: 'python' }"),
+        ("Inter", "Text { y: 90, text: 'Hello', font: 'Inter' }"),
+        ("an emoji", "Text { y: 90, text: '🙂' }"),
+    ];
+    for (name, node) in nodes {
+        folder.write("scene.anim", format!("show({node})"));
+        let [seconds] = medians(21, || [run(folder, "render scene.anim -o out.png")]);
+        println!("{:.0} ms with {name}", seconds * 1000.0);
+    }
 }
 
 /// ffmpeg alone reads the same frames, already converted, from a file.

@@ -60,13 +60,16 @@ fn formatting_changes_no_result() {
                 .then_some("")
                 .into_iter()
                 .chain(margins.iter().map(String::as_str).cycle());
-            let lines = text.lines().zip(margins);
-            folder.write(
-                "scene.anim",
-                lines
-                    .map(|(line, margin)| format!("{margin}{}{margin}\n", line.trim()))
-                    .collect::<String>(),
-            );
+            let mut is_in_raw_string = false;
+            let lines = text.lines().zip(margins).map(|(line, margin)| {
+                let began_in_one = is_in_raw_string;
+                is_in_raw_string ^= !line.starts_with("//") && line.matches('`').count() % 2 == 1;
+                match began_in_one || is_in_raw_string {
+                    true => format!("{line}\n"),
+                    false => format!("{margin}{}{margin}\n", line.trim()),
+                }
+            });
+            folder.write("scene.anim", String::from_iter(lines));
             let results = || {
                 [
                     "run scene.anim --headless --until 2s",

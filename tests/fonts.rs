@@ -302,3 +302,24 @@ fn an_installed_family_is_found_in_any_letter_case() {
     let run = folder.anim(&format!("scene.anim --set \"family='{family}'\"")).succeeded();
     assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("true\n", ""));
 }
+
+#[test]
+fn a_colour_font_keeps_its_own_colours() {
+    let mut png = std::io::Cursor::new(Vec::new());
+    let green = image::RgbImage::from_pixel(10, 7, [0, 255, 0].into());
+    green.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let folder = with_fonts(&[
+        ("layers.ttf", Font::new("Layers", 100).with_gradient().ttf()),
+        ("bitmap.ttf", Font::new("Bitmap", 100).with_bitmap(png.get_ref()).ttf()),
+    ]);
+    let script = "for (i in [0, 1]) show(Text {
+        x: 100 * i, y: 100, size: 100, text: 'A', font: ['layers.ttf', 'bitmap.ttf'][i] })";
+    run(&folder, script, "render scene.anim -o out.png").succeeded();
+    let picture = folder.image("out.png");
+    let expected =
+        [(0, 65, [255, 0, 0]), (99, 65, [0, 0, 255]), (150, 65, [0, 255, 0]), (150, 20, [255; 3])];
+    for (x, y, color) in expected {
+        let found = picture.get_pixel(x, y).0;
+        assert!(found.iter().zip(color).all(|(a, b)| a.abs_diff(b) <= 3), "{x}, {y}: {found:?}");
+    }
+}

@@ -137,7 +137,8 @@ fn the_outside_is_reached_only_by_its_doors() {
 fn the_commands_dependencies_are_used_only_in_app() {
     let manifest = std::fs::read_to_string(project("Cargo.toml")).unwrap();
     let section = manifest.split_once("not(target_family = \"wasm\"))'.dependencies]").unwrap().1;
-    let lines = section.split("\n[").next().unwrap().lines();
+    let of_the_command = section.split_once("for use in `src/app` only").unwrap().1;
+    let lines = of_the_command.split("\n[").next().unwrap().lines();
     let crates = lines.filter_map(|line| Some(line.split_once(" = ")?.0.replace('-', "_")));
     let crates: Vec<String> = crates.chain(["x11rb".into()]).collect();
     assert!(crates.iter().any(|name| name == "rustyline"), "{crates:?}");

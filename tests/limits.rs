@@ -157,3 +157,44 @@ fn files_that_expand() {
         confined(&folder, "render scene.anim -o out.png").failed_with(message);
     }
 }
+
+#[test]
+fn formulas_that_grow() {
+    let formula = |tex: &str| format!("Stage {{ content: Math {{ tex: `{tex}` }} }}");
+    let nested = |open: &str, close: &str, depth| open.repeat(depth) + "x" + &close.repeat(depth);
+    let kinds =
+        [("{", "}"), ("\\sqrt{", "}"), ("x^{", "}"), ("\\left(", "\\right)"), ("\\frac1{", "}")];
+    for (open, close) in kinds {
+        all_fail(&[(&formula(&nested(open, close, 1000)), "limit of 32")]);
+        run(&formula(&nested(open, close, 14)), "").succeeded();
+    }
+    let doubling = String::from_iter(
+        ('a'..='y').zip('b'..='z').map(|(old, new)| format!("\\def\\q{new}{{\\q{old}\\q{old}}}")),
+    );
+    all_fail(&[
+        (&formula("\\def\\a{\\a}\\a"), "limit of 1,000"),
+        (&formula("\\def\\a#1{\\a{#1#1}}\\a x"), "limit of 1,000"),
+        (&formula(&format!("\\def\\qa{{x}}{doubling}\\qz")), "limit of 1,000"),
+        (&formula(&"x".repeat(20_001)), "limit of 20,000"),
+        (&formula(&format!("\\rule{{{0}em}}{{1em}}", "9".repeat(400))), "formula"),
+    ]);
+    run(&formula(&"x+".repeat(10_000)), "").succeeded();
+}
+
+#[test]
+fn long_texts_that_glide() {
+    let script = |class: &str, field: &str, unit: &str| {
+        format!(
+            "var it = {class} {{ {field}: '{unit}'.repeat(5000) }}
+            Stage {{ content: it }}
+            it.{field} => 'b {unit}'.repeat(3000) dur 1s"
+        )
+    };
+    for script in
+        [script("Text", "text", "a "), script("Code", "text", "a;\\n"), script("Math", "tex", "a+")]
+    {
+        confined(&Folder::with(&script), "render scene.anim -o out.png --at 0.5").succeeded();
+    }
+    run("Stage { content: Code { text: '('.repeat(100000), language: 'js' } }", "").succeeded();
+    all_fail(&[("Stage { content: Code { text: 'a'.repeat(1000001) } }", "limit of 1,000,000")]);
+}

@@ -136,6 +136,19 @@ impl Diagnostic {
         self
     }
 
+    /// Points at `site` instead of into the code that `is_hidden`, and leaves out the calls there.
+    pub fn moved_to(mut self, site: Span, is_hidden: impl Fn(Span) -> bool) -> Diagnostic {
+        self.0.calls.retain(|call| !is_hidden(call.span));
+        if self.span.is_some_and(&is_hidden) {
+            self.0.span = Some(site);
+            self.0.label = None;
+            self.0.replacement = None;
+            self.0.related.retain(|(span, _)| !is_hidden(*span));
+            self.0.calls.retain(|call| call.span != site);
+        }
+        self
+    }
+
     pub fn when(mut self, time: Time) -> Diagnostic {
         self.0.time.get_or_insert(time);
         self

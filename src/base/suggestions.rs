@@ -44,11 +44,17 @@ pub fn foreign(error: Diagnostic, name: &str, known: &[&str]) -> Option<Diagnost
     let wanted = plain(name);
     let find = |wanted: &str| known.iter().copied().find(|known| plain(known) == wanted);
     let rows = || COUNTERPARTS.iter().filter(|row| row.theirs.contains(&wanted));
-    let translated = || rows().find_map(|row| row.name().filter(|ours| known.contains(ours)));
+    let translated = || counterparts(name).find(|ours| known.contains(ours));
     match find(&wanted).or_else(translated).or_else(|| find(&easing_in_our_order(&wanted)?)) {
         Some(meant) => Some(offering(error, meant)),
         None => Some(error.help(rows().find(|row| row.name().is_none())?.ours)),
     }
+}
+
+/// Our names for another tool's.
+pub fn counterparts<'a>(name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let wanted = plain(name);
+    COUNTERPARTS.iter().filter(move |row| row.theirs.contains(&wanted)).filter_map(|row| row.name())
 }
 
 fn offering(error: Diagnostic, meant: &str) -> Diagnostic {

@@ -278,6 +278,11 @@ impl Compiler<'_> {
             error.help(format!("put `import \"{module}\"` at the top"))
         } else if self.program.catalog.methods().any(|method| method.name == name) {
             error.help(format!("`{name}` is a method: write `value.{name}(…)`"))
+        } else if let Some(class) = suggestions::counterparts(name)
+            .find(|ours| self.program.catalog.class(ours).is_some())
+            .filter(|_| name.starts_with(char::is_uppercase))
+        {
+            error.help(format!("that is a `{class}` here, made with braces: `{class} {{ … }}`"))
         } else {
             let built_in = globals::names(self.program.catalog);
             let known =

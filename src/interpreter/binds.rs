@@ -49,10 +49,21 @@ impl Interpreter {
                 error.during("in the bind", bind.span)
             }
             _ => error.at(bind.span),
+        });
+        let value = value.map_err(|error| match self.library_object_of(bind) {
+            Some(made) => self.blame(error, made),
+            None => error,
         })?;
         let value = bind.axis.map(|axis| axis.of(&value)).unwrap_or(value);
         bind.cache.replace(Some((self.changes.version_for(bind.serial), value.clone())));
         Ok(value)
+    }
+
+    /// For a bind in a class of the standard library: where its `this` was made.
+    fn library_object_of(&self, bind: &Bind) -> Option<Span> {
+        let Value::Function(function) = &bind.function else { return None };
+        let captured = function.captures.iter().filter(|_| self.is_standard(bind.span));
+        captured.filter_map(|cell| Some(cell.slot(0).object()?.span())).next()
     }
 
     /// The bind's own function is the one for its pace.

@@ -343,10 +343,10 @@ impl Interpreter {
             }),
             None => result,
         };
-        result.map_err(|error| match (site, &code.name) {
-            (Some(site), Some(name)) => error.during(format!("in `{name}`, called"), site),
-            (Some(site), None) => error.during("in a function, called", site),
-            (None, _) => error,
+        result.map_err(|error| {
+            let Some(site) = site else { return error };
+            let name = code.name.as_ref().map_or("a function".into(), |name| format!("`{name}`"));
+            self.blame(error.during(format!("in {name}, called"), site), site)
         })
     }
 

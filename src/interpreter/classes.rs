@@ -107,7 +107,8 @@ impl Interpreter {
             self.run_step(depth, index)
         });
         self.constructions.truncate(depth);
-        outcome.map(|()| object).map_err(|error| error.during(format!("in `{class}`, made"), span))
+        let placed = |error: Diagnostic| error.during(format!("in `{class}`, made"), span);
+        outcome.map(|()| object).map_err(|error| self.blame(placed(error), span))
     }
 
     fn run_step(&mut self, depth: usize, index: usize) -> Fallible<()> {

@@ -110,6 +110,14 @@ impl Interpreter {
         self.program.catalog.is_module(&self.program.sources.borrow().get(span.file).name)
     }
 
+    /// A mistake that the standard library finds is shown where the script uses it.
+    pub(super) fn blame(&self, error: Diagnostic, site: Span) -> Diagnostic {
+        match self.is_standard(site) {
+            true => error,
+            false => error.moved_to(site, |span| self.is_standard(span)),
+        }
+    }
+
     /// What can be told only once `main` has started.
     pub(super) fn warn_after_start(&mut self, mut lints: Lints) {
         self.warn_of_unscheduled(std::mem::take(&mut lints.handed));

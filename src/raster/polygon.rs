@@ -16,12 +16,11 @@ pub fn flatten(path: &BezPath, transform: Affine, view: Rect, lines: &mut BezPat
         return kurbo::flatten(placed, TOLERANCE, |element| lines.push(element));
     }
     let placed = trim::closed(&placed.collect());
+    if !placed.is_finite() {
+        return;
+    }
     let mut tamed = BezPath::new();
-    for contour in placed
-        .elements()
-        .chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
-        .filter(|_| placed.is_finite())
-    {
+    for contour in placed.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         for (index, segment) in kurbo::segments(contour.iter().copied()).enumerate() {
             if index == 0 {
                 tamed.move_to(clamped(segment.start(), near));

@@ -13,6 +13,7 @@ pub struct Font {
     is_italic: bool,
     names: Vec<(i32, String)>,
     axes: Vec<Axis>,
+    colors: Vec<Table>,
 }
 
 #[derive(Clone)]
@@ -71,6 +72,25 @@ impl Font {
         self
     }
 
+    /// The block goes from red at its left to blue at its right, by version 1 of COLR.
+    pub fn with_gradient(self) -> Font {
+        let header = padded([padded(shorts(&[1]), 14), longs(&[34])].concat(), 34);
+        let glyphs = shorts(&[0, 1, 1, 0, 10]);
+        let outline = shorts(&[0xa00, 6, 1]);
+        let linear = shorts(&[0x400, 16, 0, 0, self.width * 10, 0, 0, 700]);
+        let stops = [vec![0], shorts(&[2, 0, 0, 0x4000, 0x4000, 1, 0x4000])].concat();
+        let palette = shorts(&[0, 2, 1, 2, 0, 14, 0, 0, 0xffff, 0xff00, 0xff]);
+        let paints = [header, glyphs, outline, linear, stops].concat();
+        Font { colors: vec![("COLR", paints), ("CPAL", palette)], ..self }
+    }
+
+    /// The letter is this PNG, of which 10 pixels make an em.
+    pub fn with_bitmap(self, png: &[u8]) -> Font {
+        let strike = [shorts(&[10, 72]), longs(&[16, 16, 24 + png.len(), 0])].concat();
+        let table = [shorts(&[1, 1, 0, 1, 0, 12]), strike, b"png ".into(), png.into()].concat();
+        Font { colors: vec![("sbix", table)], ..self }
+    }
+
     pub fn ttf(&self) -> Vec<u8> {
         self.placed_at(0)
     }
@@ -126,6 +146,7 @@ impl Font {
         if !self.axes.is_empty() {
             tables.extend([("fvar", self.axis_table()), ("gvar", self.delta_table())]);
         }
+        tables.extend(self.colors.clone());
         tables.sort();
         tables
     }

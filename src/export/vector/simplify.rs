@@ -62,7 +62,7 @@ impl<'a> Simplifier<'a> {
                 return Ok(false);
             }
             if self.format == Format::Lottie {
-                fade_paint(shapes, &mut layer.opacity);
+                fade_paint(shapes, &mut layer.opacity, node == layer.id);
             }
             match self.pieces(shapes, &layer.presence)? {
                 Some(content) => {
@@ -249,13 +249,14 @@ impl<'a> Simplifier<'a> {
     }
 }
 
-/// Moves a steady opacity into a shape's only paint. For each layer that has one, rlottie goes
-/// over the whole frame and fades it by a 255th.
-fn fade_paint(shapes: &mut Series<Shape>, opacity: &mut Series<f32>) {
-    let share = *opacity.first();
-    if share < 1.0 && opacity.is_always(&share) && !shapes.values().any(forms::has_both_paints) {
-        *shapes =
-            shapes.map(|shape| forms::recolored(shape, |it| it.with_alpha(it.alpha() * share)));
+/// Moves an opacity into a shape's only paint. For each layer that has one, rlottie goes over the
+/// whole frame and fades it by a 255th. The keys of a whole node stay on its layer, to be found there.
+fn fade_paint(shapes: &mut Series<Shape>, opacity: &mut Series<f32>, is_node: bool) {
+    let stays = opacity.is_always(&1.0) || (is_node && opacity.varies(|it| *it));
+    if !stays && !shapes.values().any(forms::has_both_paints) {
+        *shapes = shapes.zip(opacity, |shape, share| {
+            forms::recolored(shape, |it| it.with_alpha(it.alpha() * share))
+        });
         *opacity = opacity.map(|_| 1.0);
     }
 }

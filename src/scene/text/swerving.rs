@@ -32,6 +32,15 @@ impl Mover {
         self.to.center() - self.from.center()
     }
 
+    /// As a root and what is under it, or the parts of a fraction, when all of that goes elsewhere.
+    fn is_stacked_with(&self, other: &Mover) -> bool {
+        let share_a_column = |a: Rect, b: Rect| a.x0 < b.x1 && b.x0 < a.x1;
+        let shorter = self.travel().hypot().min(other.travel().hypot());
+        share_a_column(self.from, other.from)
+            && share_a_column(self.to, other.to)
+            && (self.travel() - other.travel()).hypot() < shorter / 2.0
+    }
+
     fn at(&self, progress: f64, swerve: f64) -> Rect {
         let (from, to) = (self.from, self.to);
         let side = |a, b| mix(a, b, progress);
@@ -90,6 +99,7 @@ fn movers(pairs: &[Pair], old: &Typeset, new: &Typeset) -> Vec<Mover> {
         let own = Mover { pairs: vec![index], from, to, swerve: 0.0 };
         let goes_along = |last: &&mut Mover| {
             last.pairs.iter().any(|&it| pairs[it].group == pair.group)
+                || last.is_stacked_with(&own)
                 || ((last.travel() - own.travel()).hypot() < 1e-6
                     && from.x0 - last.from.x1 < before[0].size / 2.0)
         };

@@ -50,6 +50,10 @@ fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -
             make_room(reader, node, typeset.letters.len())?;
             warn_of_missing(reader, node, missing);
             warn_of_escapes(reader, tex, words.near);
+            if let Some(mistake) = Mistake::stray_percent(tex) {
+                let warning = placed(reader, mistake, tex, words.near);
+                reader.context.warn(warning.at(words.near));
+            }
             Ok(typeset)
         })?;
     Ok(Set { typeset, items: Vec::new() })

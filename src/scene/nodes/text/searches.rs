@@ -16,11 +16,12 @@ use crate::value::Store;
 
 /// A function may search many texts, and it is enough that it finds something in one.
 type Search = (Span, String, Option<usize>);
+type PiecesBySerial = BTreeMap<u64, Rc<Store>>;
 
 #[derive(Default)]
 pub(super) struct Searches {
     /// The pieces of each, until one has matched.
-    pieces: RefCell<BTreeMap<Search, Option<BTreeMap<u64, Rc<Store>>>>>,
+    pieces: RefCell<BTreeMap<Search, Option<PiecesBySerial>>>,
     /// Those that keys give, by the node's serial.
     wordings: RefCell<FxHashMap<u64, Vec<Rc<Typeset>>>>,
 }

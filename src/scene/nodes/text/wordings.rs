@@ -59,6 +59,8 @@ pub(super) struct Set {
 }
 
 type Shelved = SmallVec<[(Rc<dyn Any>, Rc<Typeset>); 1]>;
+/// From each wording to the next.
+type Pairings = Rc<[Rc<[Pair]>]>;
 
 /// The typesets that a node had last time, each with all that it was made from, and those that it has now.
 #[derive(Default)]
@@ -92,7 +94,7 @@ pub(super) struct Cache {
     typesets: RefCell<Shelved>,
     /// The index of each piece among the companions.
     pub pieces: RefCell<FxHashMap<Selector, usize>>,
-    pairs: RefCell<Option<(Basis, Rc<[Rc<[Pair]>]>)>>,
+    pairs: RefCell<Option<(Basis, Pairings)>>,
     pub runs: RefCell<Option<GatheredRuns>>,
 }
 
@@ -219,8 +221,7 @@ impl Wordings {
             })
     }
 
-    /// From each wording to the next.
-    pub fn pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Rc<[Rc<[Pair]>]>> {
+    pub fn pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Pairings> {
         let cache = cache::<Cache>(node);
         if let Some((_, pairs)) =
             cache.pairs.borrow().as_ref().filter(|(basis, _)| self.have(basis))

@@ -56,9 +56,11 @@ impl Language {
             let likeness = |known: &String| strsim::jaro_winkler(&lower, known);
             names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)).then(a.cmp(b)));
             names.dedup();
-            let near = listed(names.iter().take(4).map(String::as_str), "and");
+            let least = likeness(&names[0]) - 0.15;
+            let near = names.iter().take(4).filter(|known| likeness(known) >= least);
+            let near = listed(near.map(String::as_str), "or");
             Diagnostic::error(format!("unknown language \"{name}\"")).help(format!(
-                "the nearest are {near}; a file extension works too, and \"text\" has no colours"
+                "did you mean {near}? A file extension works too, and \"text\" has no colours"
             ))
         })
     }

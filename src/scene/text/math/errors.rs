@@ -54,6 +54,17 @@ impl Mistake {
         Mistake { error: Diagnostic::error(message), place: None }
     }
 
+    /// A warning: in TeX, `50%` is 50 and the start of a comment.
+    pub fn stray_percent(tex: &str) -> Option<Mistake> {
+        let follows_a_number =
+            |at: &usize| tex[..*at].ends_with(|letter: char| letter.is_ascii_digit());
+        let at = tex.match_indices('%').map(|(at, _)| at).find(follows_a_number)?;
+        let error = Diagnostic::warning("in a formula, `%` hides the rest of its line")
+            .help("a percent sign is `\\%`")
+            .replace_with("\\%");
+        Some(Mistake { error, place: Some(at..at + 1) })
+    }
+
     pub fn new(tex: &str, found: &ParseError) -> Mistake {
         let said = found.message.as_str();
         let reported = found
@@ -98,6 +109,9 @@ impl Mistake {
                 if tex[brace..].starts_with('{') { "is never closed" } else { "closes nothing" };
             let error = Diagnostic::error(format!("this brace in the formula {problem}"));
             (error.help("a brace that is to be seen is `\\{` or `\\}`"), Some(brace..brace + 1))
+        } else if said.starts_with("Unexpected end of input in a macro argument") {
+            let error = Diagnostic::error("this formula ends before a command has all its parts");
+            (error.help("each part goes in braces, as in `\\frac{1}{2}` or `x^{2}`"), the_end())
         } else if said.contains("got '&'") {
             let error = Diagnostic::error("`&` lines things up only in an environment");
             (error.help("put `\\begin{aligned}` and `\\end{aligned}` around the lines; an ampersand is `\\&`"), place_of("&"))
@@ -133,11 +147,17 @@ fn unknown_command(command: &str) -> Diagnostic {
     };
     let is_near =
         |meant: &String| strsim::osa_distance(&meant.to_lowercase(), &name.to_lowercase()) <= 1;
+    let begins_alike = || {
+        let likeness = |known: &&str| strsim::jaro_winkler(name, known);
+        let best = COMMON.split(' ').max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        best.filter(|known| likeness(known) > 0.88).map(String::from)
+    };
     match common()
         .filter(is_near)
         .or_else(|| one_slip_from(name))
         .or_else(common)
         .or_else(functions)
+        .or_else(begins_alike)
     {
         Some(meant) => {
             error.help(format!("did you mean `\\{meant}`?")).replace_with(format!("\\{meant}"))

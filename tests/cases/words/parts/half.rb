@@ -1,0 +1,3 @@
+def half(x)
+	x / 2
+end
