@@ -175,6 +175,8 @@ fn formulas_that_grow() {
         (&formula("\\def\\a{\\a}\\a"), "limit of 1,000"),
         (&formula("\\def\\a#1{\\a{#1#1}}\\a x"), "limit of 1,000"),
         (&formula(&format!("\\def\\qa{{x}}{doubling}\\qz")), "limit of 1,000"),
+        (&formula("\\begin{alignedat}{20000000}a\\end{alignedat}"), "limit of 255"),
+        (&formula("\\def\\n{99999999}\\begin{alignat}\\n a\\end{alignat}"), "limit of 255"),
         (&formula(&"x".repeat(20_001)), "limit of 20,000"),
         (&formula(&format!("\\rule{{{0}em}}{{1em}}", "9".repeat(400))), "formula"),
     ]);

@@ -36,6 +36,7 @@ pub struct MemberDraft {
     pub of: TypeDraft,
     /// Its initial value as it is written, or a function's parameters.
     pub written: String,
+    pub glides: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -123,6 +124,7 @@ fn members(draft: &'static ClassDraft, base: Option<Class>, classes: &[Class]) -
             } else {
                 Access::ReadOnly
             });
+        let attribute = if member.glides { attribute.gliding() } else { attribute };
         members.push(match member.kind {
             MemberKind::Function => attribute.role(Role::Method),
             MemberKind::Variable | MemberKind::Constant => {

@@ -152,7 +152,18 @@ impl Compiler<'_> {
             _ => return None,
         };
         let doc = doc_above(&text.source.text, span.start);
-        Some(MemberDraft { name: text.at(name).into(), doc, kind, of, written: written.into() })
+        // Only the library can see both ends of a glide.
+        let glides = self.program.catalog.is_module(&text.source.name)
+            && kind == MemberKind::Variable
+            && matches!(of, TypeDraft::Known(Type { base: BaseType::Any | BaseType::Node, .. }));
+        Some(MemberDraft {
+            name: text.at(name).into(),
+            doc,
+            kind,
+            of,
+            written: written.into(),
+            glides,
+        })
     }
 
     /// An unknown type is reported as the body is compiled.

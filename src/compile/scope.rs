@@ -260,6 +260,8 @@ impl Compiler<'_> {
         } else if self.unit == Unit::Entry && name == "picked" {
             let error = Diagnostic::error("no node is selected, so there is no `picked`").at(span);
             error.help("press I in the window, and click one")
+        } else if is_in_tex_group(&self.text.source.text[..span.start as usize]) {
+            error.help("in quotes, braces put a value in; write a formula between backticks")
         } else if name == "this" {
             error.help("`this` is the object in the body of a `class`")
         } else if let Some((scene, span)) = self.scene_declaring(name) {
@@ -411,4 +413,12 @@ impl Program {
         };
         self.names.iter().filter_map(inner).collect()
     }
+}
+
+/// Whether what comes after `before` is in the braces of `x^{…}` or `\\frac{…}`.
+fn is_in_tex_group(before: &str) -> bool {
+    before.strip_suffix('{').is_some_and(|before| {
+        let word = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+        before.ends_with('^') || (word.len() < before.len() && word.ends_with("\\\\"))
+    })
 }

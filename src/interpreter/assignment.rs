@@ -56,6 +56,9 @@ impl Interpreter {
             _ => place.described(),
         };
         let out_of_range = self.out_of_range(&place, &new, span);
+        if matches!(new, Value::String(_)) {
+            self.rehearse(&place, &new, value.span)?;
+        }
         self.write_as(&place, new, &what)?;
         self.out_of_range.extend(out_of_range);
         Ok(())

@@ -265,12 +265,8 @@ impl Interpreter {
         if !matches!(value.opaque(), Some(Deferred::Restore)) {
             self.note_keyed(&place, goal.span);
         }
-        if let Some(attr) = place.attr().filter(|attr| attr.takes_words()) {
-            let scene = self.scene.clone();
-            scene.without_early_reads(|| {
-                self.with_scene(|it| it.rehearse(&place.store, attr, &value, goal.span))
-            })?;
-        }
+        self.rehearse(&place, &value, goal.span)?;
+        self.warn_of_replaced_formula(&place, &value, goal.span);
         if place.attr().is_some_and(|attr| attr.of.base.is_for_nodes())
             && self.pure_since().is_none()
         {

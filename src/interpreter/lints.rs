@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Interpreter;
 use super::readings::{KeyReadings, Reading};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
-use crate::catalog::{ClassKind, Role};
+use crate::catalog::{BaseType, Class, ClassKind, Role};
 use crate::scene::attributes::{CONTENT, INK, OPACITY, SCALE_X, SHOWN, TRIM_END, VISIBLE};
 use crate::scene::nodes::stage;
+use crate::scene::nodes::text::MATH;
 use crate::value::{Code, Context, Place, PlaceId, Store, Value, next_serial};
 
 #[derive(Default)]
@@ -108,6 +109,25 @@ impl Interpreter {
 
     pub(super) fn is_standard(&self, span: Span) -> bool {
         self.program.catalog.is_module(&self.program.sources.borrow().get(span.file).name)
+    }
+
+    /// Finds what is wrong with the words that `place` is to get, if it takes words.
+    pub(super) fn rehearse(&mut self, place: &Place, value: &Value, span: Span) -> Fallible<()> {
+        let Some(attr) = place.attr().filter(|attr| attr.takes_words()) else { return Ok(()) };
+        let scene = self.scene.clone();
+        scene.without_early_reads(|| {
+            self.with_scene(|it| it.rehearse(&place.store, attr, value, span))
+        })
+    }
+
+    /// `eq => Math { … }` is how other tools transform a formula.
+    pub(super) fn warn_of_replaced_formula(&mut self, place: &Place, value: &Value, span: Span) {
+        let is_formula = |value: &Value| value.is(BaseType::Class(Class(&MATH)));
+        if place.attr().is_none() && is_formula(value) && is_formula(&place.content()) {
+            let warning =
+                Diagnostic::warning("this tweens the variable, and not the formula in it");
+            self.warn(warning.at(span).help("tween its `tex`: `eq.tex => newTex dur 1s`"));
+        }
     }
 
     /// A mistake that the standard library finds is shown where the script uses it.

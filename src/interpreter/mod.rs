@@ -189,6 +189,9 @@ impl Context for Interpreter {
                 Err(Diagnostic::error(format!("`{member}` has no value yet"))
                     .help("give it one in its class, or where the object is made"))
             }
+            None if place.member().is_some_and(|it| it.glides) => {
+                place.content().resolved(self).map(crate::value::Glide::as_read)
+            }
             None => place.check_exists().and_then(|()| place.content().resolved(self)),
         }
     }

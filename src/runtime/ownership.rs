@@ -149,6 +149,7 @@ pub(super) fn trace_of(place: &Place, context: &mut dyn Context) -> Option<Trace
 fn start_of(place: &Place, context: &mut dyn Context) -> Fallible<(Value, Option<Rest>)> {
     let start = match place.attr() {
         Some(attr) if attr.glides && place.store.has(attr) => place.content().resolved(context)?,
+        None if place.member().is_some_and(|it| it.glides) => place.content().resolved(context)?,
         _ => context.read(place)?,
     };
     Ok((start, rest_of(place, context)?))

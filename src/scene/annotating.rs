@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kurbo::{Affine, BezPath, Line, Point, Rect};
+use kurbo::{Affine, BezPath, Line, Point, Rect, Vec2};
 
 use super::Reader;
 use super::beside::pop_shared;
@@ -33,25 +33,33 @@ impl Reader<'_> {
         Ok(if own.determinant().is_normal() { own.inverse() * theirs } else { Affine::scale(0.0) })
     }
 
-    /// As `bounds` gives one. That of a Point is the Point, and that of anything else is empty.
-    pub fn box_seen_from(&mut self, mark: &Rc<Store>, target: &Value) -> Fallible<Value> {
-        let seen = match target {
-            Value::Point(point) => Rect::from_points(*point, *point),
-            Value::Object(node) => {
-                let transform = self.seen_from(mark, node)?;
-                self.at_slot_size(node, |this| this.box_or_origin(node, transform))?
-            }
-            _ => Rect::ZERO,
-        };
-        Ok(box_record(seen, "bounds"))
+    /// As `bounds` gives one, blended by the targets' weights. That of a Point is the Point.
+    pub fn box_seen_from(&mut self, mark: &Rc<Store>, targets: &[(Value, f64)]) -> Fallible<Value> {
+        let mut corners = [Vec2::ZERO; 2];
+        let mut total = 0.0;
+        for (target, weight) in targets {
+            let seen = match target {
+                Value::Point(point) => Rect::from_points(*point, *point),
+                Value::Object(node) => {
+                    let transform = self.seen_from(mark, node)?;
+                    self.at_slot_size(node, |this| this.box_or_origin(node, transform))?
+                }
+                _ => continue,
+            };
+            corners[0] += Vec2::new(seen.x0, seen.y0) * *weight;
+            corners[1] += Vec2::new(seen.x1, seen.y1) * *weight;
+            total += weight;
+        }
+        let [first, last] = corners.map(|it| if total == 0.0 { it } else { it / total }.to_point());
+        Ok(box_record(Rect::from_points(first, last), "bounds"))
     }
 
-    /// Where a ray from the centre of `target`'s box through `toward` last leaves its outline.
+    /// Where a ray from the centre of `target`'s box along `way` last leaves its outline.
     pub fn rim_seen_from(
         &mut self,
         mark: &Rc<Store>,
         target: &Rc<Store>,
-        toward: Point,
+        way: Vec2,
     ) -> Fallible<Point> {
         let transform = self.seen_from(mark, target)?;
         let mut outline = BezPath::new();
@@ -60,7 +68,7 @@ impl Reader<'_> {
             this.box_or_origin(target, transform)
         })?;
         let center = frame.center();
-        let way = (toward - center).normalize() * (frame.width() + frame.height());
+        let way = way.normalize() * (frame.width() + frame.height());
         if !way.is_finite() {
             return Ok(center);
         }

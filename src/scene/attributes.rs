@@ -80,6 +80,8 @@ attributes! {
     pub SHOWN = internal("shown", "1, or 0 while `show`, `hide` or a scene keeps it out of sight.");
     pub PEN = internal("pen", "How much of the outlines in it `drawOn` has drawn.");
     pub INK = internal("ink", "How far `drawOn` has filled it.");
+    pub SWELL = internal("swell", "By how much `indicate` enlarges it about the centre of its box.");
+    pub ROCK = number("rock", 0.0, "By how many degrees `wiggle` turns it about that.").role(Role::Internal);
     pub TINT = stored("tint", BaseType::Color.one(), Initial::Color(Color::TRANSPARENT), "What `indicate` blends its paints toward.")
         .role(Role::Internal);
 }
@@ -115,6 +117,8 @@ pub const NODE: &[Attr] = &[
     SHOWN,
     PEN,
     INK,
+    SWELL,
+    ROCK,
     TINT,
 ];
 pub const HANDLERS: &[Attr] = &[ON_CLICK, ON_PRESS, ON_RELEASE, ON_DRAG, ON_ENTER, ON_EXIT];

@@ -36,11 +36,16 @@ impl Pen {
 
     /// `style` is for an outline that is drawn in the fill's paint.
     pub fn draw(self, shape: &mut Shape, style: &Stroke) {
+        self.draw_scaled(shape, style, 1.0);
+    }
+
+    /// `scale` is from the shape's coordinates to its node's.
+    fn draw_scaled(self, shape: &mut Shape, style: &Stroke, scale: f64) {
         if let (None, Some(paint)) = (&shape.stroke, &shape.fill)
             && self.fills < 1.0
         {
             let mut borrowed = Stroke { paint: paint.clone(), ..style.clone() };
-            borrowed.style.width = BORROWED_WIDTH * (1.0 - self.fills);
+            borrowed.style.width = BORROWED_WIDTH * (1.0 - self.fills) / scale.max(1e-6);
             shape.stroke = Some(Box::new(borrowed));
         }
         if let Some(Stroke { trim, .. }) = shape.stroke.as_deref_mut() {
@@ -60,11 +65,16 @@ impl Pen {
     }
 
     pub fn draw_all(self, content: &mut Content, style: &Stroke) {
+        self.draw_all_scaled(content, style, 1.0);
+    }
+
+    fn draw_all_scaled(self, content: &mut Content, style: &Stroke, scale: f64) {
         match content {
-            Content::Shape(shape) => self.draw(shape, style),
+            Content::Shape(shape) => self.draw_scaled(shape, style, scale),
             Content::Group(group) => {
                 for item in &mut group.items {
-                    limits::with_stack(|| self.draw_all(&mut item.content, style));
+                    let scale = scale * item.pose.affine().spectral_norm();
+                    limits::with_stack(|| self.draw_all_scaled(&mut item.content, style, scale));
                 }
             }
             Content::Image(_) => {

@@ -10,6 +10,7 @@ use super::attributes::{
     ANCHOR, BESIDE, FITTED_HEIGHT, FITTED_WIDTH, PIVOT, ROTATE, SCALE_X, SCALE_Y, SKEW_X, SKEW_Y,
     VISIBLE, X, Y,
 };
+use super::attributes::{ROCK, SWELL};
 use super::descriptor::{Node, Pivot, Sizing};
 use super::outlines::cache;
 use crate::base::diagnostic::{At, Fallible};
@@ -34,6 +35,18 @@ impl Reader<'_> {
         if node.has(BESIDE) {
             pose.position += self.beside_shift(node)?;
         }
+        match node.present() & const { bits(&[SWELL, ROCK]) } {
+            0 => Ok(pose),
+            _ => self.emphasized(node, pose),
+        }
+    }
+
+    /// The centre of its box stays where it is, whatever its pivot.
+    fn emphasized(&mut self, node: &Rc<Store>, plain: Pose) -> Fallible<Pose> {
+        let (swell, rock) = (self.number(node, SWELL)?, self.number(node, ROCK)?);
+        let center = self.own_box(node)?.center();
+        let mut pose = Pose { scale: plain.scale * swell, rotate: plain.rotate + rock, ..plain };
+        pose.position += plain.affine() * center - pose.affine() * center;
         Ok(pose)
     }
 

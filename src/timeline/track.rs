@@ -235,7 +235,7 @@ impl Track {
             context.recheck(&*readings.0, Recheck::StartValue(&self.place, &start));
         }
         let deferred = key.value.opaque::<Deferred>();
-        let glides = self.place.attr().is_some_and(|attr| attr.glides);
+        let glides = self.place.attr().or(self.place.member()).is_some_and(|attr| attr.glides);
         if let Some(Deferred::Follow(goal)) = deferred {
             let between = Between::Follow(Rc::new(Pursuit {
                 goal: goal.clone(),

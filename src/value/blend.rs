@@ -55,6 +55,9 @@ impl Blend {
             (Value::Sequence(_), Value::Number(_)) if is_lines => {
                 Blend::new(from, &widened(to), None, context)
             }
+            (Value::Number(_), Value::Number(_)) | (Value::Point(_), Value::Point(_)) => {
+                Blend::new(from, to, declared, context)
+            }
             _ if glides && !(is_lines && from.is(BaseType::Lines) && to.is(BaseType::Lines)) => {
                 Ok(Blend::Glide(Box::new([from.clone(), to.clone()])))
             }

@@ -63,6 +63,13 @@ impl Glide {
         value.opaque::<Glide>().map_or_else(|| vec![(value.clone(), 1.0)], |it| it.parts.clone())
     }
 
+    pub fn of(parts: Vec<(Value, f64)>) -> Value {
+        match &parts[..] {
+            [(only, _)] => only.clone(),
+            _ => Value::Opaque(Rc::new(Glide { parts })),
+        }
+    }
+
     /// What a script reads: where the latest tween set out from, until that is over.
     #[inline]
     pub fn as_read(value: Value) -> Value {

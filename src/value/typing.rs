@@ -31,6 +31,10 @@ impl Value {
         what: &dyn Fn() -> String,
         context: &mut dyn Context,
     ) -> Fallible<Value> {
+        // The library hands a glide on, whose ends have been checked.
+        if self.opaque::<super::Glide>().is_some() {
+            return Ok(self);
+        }
         let Type { base, cardinality } = wanted;
         self.found().check_fit(wanted, what)?;
         let check_item = |item: &Value| item.found().check_item(wanted, what);

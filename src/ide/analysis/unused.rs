@@ -45,7 +45,12 @@ impl Analysis {
         };
         let mut warnings = Vec::new();
         for node in self.own_nodes() {
-            if is_at_the_top(node)
+            let is_only_animated = || {
+                matches!(self.parent(node).map(|it| self.syntax(it)), Some(Syntax::Call(..)))
+                    && !Trail { analysis: self, is_timeline: false, followed: FxHashSet::default() }
+                        .leads_on(node)
+            };
+            if (is_at_the_top(node) || (made(node).is_some() && is_only_animated()))
                 && let Some(class) = made(node).filter(|class| needs_showing(*class))
             {
                 warnings.push(

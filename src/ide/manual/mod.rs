@@ -157,6 +157,9 @@ pub fn page(name: &str, own: &[Class]) -> Fallible<String> {
         "with no name, everything is listed; for a class of your own, name its file after it",
     );
     let last = name.rsplit('.').next().unwrap_or(name);
+    // `Tex` is a class elsewhere, and not a slip for `tex`.
+    let class = suggestions::counterparts(last).find(|ours| CATALOG.class(ours).is_some());
+    let last = class.filter(|_| last.starts_with(char::is_uppercase)).unwrap_or(last);
     Err(suggestions::suggest(
         error,
         last,

@@ -1,45 +1,78 @@
 //! What `std/annotate` is built from.
 
 use super::nodes::pointer;
-use super::{Builtin, gives};
-use crate::base::diagnostic::Diagnostic;
-use crate::catalog::BaseType::{Any, Node, Point, Pointer, Words};
+use super::{Builtin, Call, gives};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::catalog::BaseType::{Any, Boolean, Node, Point, Pointer, Words};
 use crate::catalog::Receiver;
 use crate::catalog::signature::{Returns, parameter};
-use crate::scene::attributes::TINT;
-use crate::value::Value;
+use crate::interpreter::Interpreter;
+use crate::scene::attributes::{ROCK, SWELL, TINT};
+use crate::value::{Glide, Value};
 
 #[rustfmt::skip]
 pub const INTERNAL: &[Builtin] = &[
-    Receiver::StandardLibrary.method("boxFor", &[parameter("mark", Node), parameter("target", Any)], Returns::Any,
+    Receiver::StandardLibrary.method("boxFor", &[parameter("mark", Node), parameter("target", Pointer)], Returns::Any,
         "The box of a node or a Point, in the coordinates that `mark` is placed in.", "",
         |this, call| {
-            let (mark, target) = (call.shape(0)?, call.value(1));
-            if !target.is(Node) && !target.is(Point) && !target.is_null() {
-                let found = target.found().of.described();
-                let message = format!("what this annotates must be a Node or a Point, not {found}");
-                return Err(Diagnostic::error(message).at(mark.span()));
-            }
-            this.with_scene(|scene| scene.box_seen_from(mark, target))
+            let (mark, targets) = (call.shape(0)?, targets(this, call)?);
+            this.with_scene(|scene| scene.box_seen_from(mark, &targets))
         }),
     Receiver::StandardLibrary.method("rimFor",
-        &[parameter("mark", Node), parameter("target", Any), parameter("toward", Point)], gives(Point),
-        "Where the way from a node's centre to a Point leaves its outline, likewise. A Point is its own.", "",
+        &[parameter("mark", Node), parameter("target", Pointer), parameter("way", Point)], gives(Point),
+        "Where a ray from a node's centre leaves its outline, likewise. A Point is its own.", "",
         |this, call| {
-            let (mark, toward) = (call.shape(0)?, call.point(2)?);
-            match call.value(1) {
-                Value::Object(target) => this.with_scene(|scene| scene.rim_seen_from(mark, target, toward)).map(Value::Point),
-                other => Ok(Value::Point(other.point().unwrap_or_default())),
+            let (mark, way) = (call.shape(0)?, call.point(2)?.to_vec2());
+            let mut sum = kurbo::Point::ZERO;
+            for (target, weight) in targets(this, call)? {
+                let rim = match &target {
+                    Value::Object(node) => this.with_scene(|scene| scene.rim_seen_from(mark, node, way))?,
+                    other => other.point().unwrap_or_default(),
+                };
+                sum += rim.to_vec2() * weight;
             }
+            Ok(Value::Point(sum))
         }),
-    Receiver::StandardLibrary.method("asWords", &[parameter("label", Any)], Returns::Any,
-        "What a Text takes stays as it is, null is no words, and anything else is printed.", "",
-        |this, call| match call.value(0) {
-            Value::Null => Ok(Value::text("")),
-            words if words.is(Words) => Ok(words.clone()),
-            other => other.printed(this).map(Value::text),
+    Receiver::StandardLibrary.method("asWords", &[parameter("label", Pointer)], Returns::Any,
+        "What a Text takes stays as it is, null is no words, and anything else is printed. A glide goes on.", "",
+        |this, call| {
+            let parts = ends(this, call, 0)?.into_iter().map(|(part, weight)| Ok((match part {
+                Value::Null => Value::text(""),
+                words if words.is(Words) => words,
+                other => Value::text(other.printed(this)?),
+            }, weight)));
+            parts.collect::<Fallible<_>>().map(Glide::of)
         }),
+    Receiver::StandardLibrary.method("isThere", &[parameter("target", Any)], gives(Boolean),
+        "False for null, and for a piece that matches nothing.", "",
+        |this, call| Ok(Value::Boolean(match call.value(0) {
+            Value::Object(piece) if piece.class().is_some_and(|it| it.is_piece) => {
+                this.with_scene(|scene| scene.drawn_box(piece))?.size().max_side() > 0.0
+            }
+            other => !other.is_null(),
+        }))),
+    Receiver::StandardLibrary.method("swellOf", &[parameter("node", Node)], gives(Pointer),
+        "A scale about the centre of its box, which leaves its own free.", "",
+        |_, call| pointer(call, SWELL)),
+    Receiver::StandardLibrary.method("rockOf", &[parameter("node", Node)], gives(Pointer),
+        "A turn, likewise.", "",
+        |_, call| pointer(call, ROCK)),
     Receiver::StandardLibrary.method("tintOf", &[parameter("node", Node)], gives(Pointer),
         "A colour that all its paints blend toward, as far as that is opaque.", "",
         |_, call| pointer(call, TINT)),
 ];
+
+/// What a pointer leads to: one value, or those of a glide, each with its weight.
+fn ends(this: &mut Interpreter, call: &Call, index: usize) -> Fallible<Vec<(Value, f64)>> {
+    let Value::Pointer(place) = call.value(index) else { return Err(call.wrong(index)) };
+    Ok(Glide::parts(&place.content().resolved(this)?))
+}
+
+fn targets(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(Value, f64)>> {
+    let targets = ends(this, call, 1)?;
+    let is_wrong = |it: &&Value| !it.is(Node) && !it.is(Point) && !it.is_null();
+    let Some(wrong) = targets.iter().map(|it| &it.0).find(is_wrong) else { return Ok(targets) };
+    let message =
+        format!("what this annotates must be a Node or a Point, not {}", wrong.described());
+    Err(Diagnostic::error(message).at(call.shape(0)?.span()))
+}

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::selection::Pattern;
-use super::tokens::{Reach, Tokens, key_of};
+use super::tokens::{Reach, Token, Tokens, key_of};
 use super::typeset::Typeset;
 
 /// A part of the old text that becomes a part of the new.
@@ -50,10 +50,15 @@ impl<'a> Side<'a> {
         !self.is_taken[tokens.clone()].contains(&true)
     }
 
-    fn take_text(&mut self, range: &Range<usize>) {
+    /// Gives those of its tokens that have ink, unless it cuts one.
+    fn take_text(&mut self, range: &Range<usize>) -> Vec<&'a Token> {
         let first = self.tokens.all.partition_point(|token| token.range.end <= range.start);
         let end = self.tokens.all.partition_point(|token| token.range.start < range.end);
         self.is_taken[first.min(end)..end].fill(true);
+        let taken = &self.tokens.all[first.min(end)..end];
+        let are_whole =
+            taken.iter().all(|it| range.start <= it.range.start && it.range.end <= range.end);
+        taken.iter().filter(|it| are_whole && it.reach != Reach::Nowhere).collect()
     }
 
     fn free_by_key(
@@ -97,15 +102,7 @@ pub fn pairs(old: &Typeset, new: &Typeset, by_hand: &[[Pattern; 2]]) -> Vec<Pair
         };
         let (before, after) = (all_of(before, old), all_of(after, new));
         for (from, to) in shared_out(before.len(), after.len()) {
-            pairing.old.take_text(&before[from]);
-            pairing.new.take_text(&after[to]);
-            let group = pairing.pairs.len();
-            pairing.pairs.push(Pair {
-                old: before[from].clone(),
-                new: after[to].clone(),
-                group,
-                swerve: 0.0,
-            });
+            pairing.pair_by_hand(&before[from], &after[to]);
         }
     }
     pairing.pair_unchanged_lines();
@@ -123,6 +120,24 @@ pub fn shared_out(old: usize, new: usize) -> impl Iterator<Item = (usize, usize)
 type Candidate = (Range<usize>, Range<usize>);
 
 impl Pairing<'_> {
+    /// Tokens that both parts have in the same order glide. Those between them morph, or else fade.
+    fn pair_by_hand(&mut self, old: &Range<usize>, new: &Range<usize>) {
+        let (before, after) = (self.old.take_text(old), self.new.take_text(new));
+        let group = self.pairs.len();
+        let mut add = |old, new| self.pairs.push(Pair { old, new, group, swerve: 0.0 });
+        if before.is_empty() || after.is_empty() {
+            return add(old.clone(), new.clone());
+        }
+        let keys = |tokens: &[&Token]| Vec::from_iter(tokens.iter().map(|it| it.key));
+        let range_of =
+            |tokens: &[&Token]| Some(tokens.first()?.range.start..tokens.last()?.range.end);
+        for change in capture_diff_slices(Algorithm::Myers, &keys(&before), &keys(&after)) {
+            let old = range_of(&before[change.old_range()]);
+            let new = range_of(&after[change.new_range()]);
+            old.zip(new).into_iter().for_each(|(old, new)| add(old, new));
+        }
+    }
+
     fn pair(&mut self, old: Range<usize>, new: Range<usize>) {
         if !self.old.is_free(&old) || !self.new.is_free(&new) {
             return;

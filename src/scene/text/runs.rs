@@ -190,7 +190,14 @@ pub fn gather(
             .any(|(_, it)| !Rc::ptr_eq(&it.form, &glyph.form) && it.form.path != glyph.form.path);
         let rank =
             cut.typeset.letters.partition_point(|letter| letter.range.start <= glyph.range.start);
-        let rank = if glyph.range.start < cut.typeset.text.len() { rank } else { 0 };
+        // A line's number comes with its first letter.
+        let letters = &cut.typeset.letters;
+        let rank = match glyph.range.start < cut.typeset.text.len() {
+            true => rank,
+            false => (letters.partition_point(|it| it.line < glyph.line) + 1).min(letters.len()),
+        };
+        // A contour with no partner shrinks where it is, so the forms morph in one place.
+        let travel = |there: &Glyph| there.cell.center() - glyph.cell.center();
         let same_pieces =
             |a: &Pieces, b: &Pieces| a.iter().map(|it| it.0).eq(b.iter().map(|it| it.0));
         let mut all_pieces: Each<&Pieces> =
@@ -205,7 +212,7 @@ pub fn gather(
                     wording,
                     tint: there.tint,
                     line: there.line,
-                    shift: if morphs { Vec2::ZERO } else { there.origin - glyph.origin },
+                    shift: if morphs { travel(there) } else { there.origin - glyph.origin },
                     scale: if morphs || there.size == glyph.size {
                         1.0
                     } else {
@@ -235,7 +242,9 @@ pub fn gather(
                     outlines: shown
                         .iter()
                         .filter(|_| morphs)
-                        .map(|(_, it)| outline_of([*it]))
+                        .map(|(_, it)| {
+                            outline_of([&Glyph { origin: it.origin - travel(it), ..(*it).clone() }])
+                        })
                         .collect(),
                     morph: OnceCell::new(),
                     whole: OnceCell::new(),
@@ -293,7 +302,7 @@ impl Stop {
 }
 
 /// What comes or goes is unseen for this share of its tween, so that it is not in the way of what glides.
-const UNSEEN_SHARE: f64 = 1.0 / 3.0;
+const UNSEEN_SHARE: f64 = 0.45;
 
 impl Run {
     /// A glyph that stays as it is.

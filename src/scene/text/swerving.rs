@@ -36,9 +36,11 @@ impl Mover {
     fn is_stacked_with(&self, other: &Mover) -> bool {
         let share_a_column = |a: Rect, b: Rect| a.x0 < b.x1 && b.x0 < a.x1;
         let shorter = self.travel().hypot().min(other.travel().hypot());
+        let of_left_edge = |it: &Mover| Vec2::new(it.to.x0 - it.from.x0, it.travel().y);
+        let drifts = [self.travel() - other.travel(), of_left_edge(self) - of_left_edge(other)];
         share_a_column(self.from, other.from)
             && share_a_column(self.to, other.to)
-            && (self.travel() - other.travel()).hypot() < shorter / 2.0
+            && drifts.iter().any(|drift| drift.hypot() < shorter / 2.0)
     }
 
     fn at(&self, progress: f64, swerve: f64) -> Rect {

@@ -72,7 +72,7 @@ static DESCRIPTOR: Descriptor = Descriptor {
 static SOURCE: Lettered = Lettered {
     source: |node| if node.has(FILE) && !node.has(LISTING) { FILE } else { LISTING },
     set,
-    pattern: |_, what, _| Ok(Pattern::literal(what)),
+    pattern: |_, _, what, _| Ok(Pattern::literal(what)),
     plain_fill: |reader, node| Ok(theme(reader, node)?.foreground()),
 };
 
@@ -174,7 +174,9 @@ fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
         let middle = wordings.all[0].set.typeset.lines[0].cell.center().y;
         let [top, bottom] = [first - 0.5, last + 0.5].map(|line| middle + line * distance);
         let band = Rect::new(bounds.x0 - size / 2.0, top, bounds.x1 + size / 2.0, bottom).abs();
-        let color = theme(reader, node)?.foreground().with_alpha((BAND_ALPHA * strength) as f32);
+        let shown = unit(reader.number(node, WRITTEN)?) * unit(reader.number(node, REVEAL)?);
+        let alpha = BAND_ALPHA * strength * shown;
+        let color = theme(reader, node)?.foreground().with_alpha(alpha as f32);
         let shape = Shape::filled(
             Geometry::Rect(band, (size / 4.0).min(band.size().min_side() / 2.0)),
             Paint::Color(color),

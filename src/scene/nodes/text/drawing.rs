@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kurbo::{Rect, Vec2};
 
 use super::wordings::{self, Cache, GatheredRuns, Lettered, Wordings};
-use super::{REVEAL, SIZE, SPAN_FILL, WRITTEN, pieces};
+use super::{MATH_SIZE, REVEAL, SPAN_FILL, WRITTEN, pieces};
 use crate::base::diagnostic::Fallible;
 use crate::base::interpolation::{mix, unit};
 use crate::catalog::{Attr, Class};
@@ -41,7 +41,7 @@ pub(super) struct Look {
 
 /// The paints at some depth of pieces.
 #[derive(Clone)]
-struct Style {
+struct Paints {
     shape: Shape,
     /// Whether a piece has given the fill, which then goes before a glyph's own.
     is_filled: bool,
@@ -87,7 +87,7 @@ fn own_style(
     node: &Rc<Store>,
     frame: Rect,
     inherited: Option<Shape>,
-) -> Fallible<Style> {
+) -> Fallible<Paints> {
     let is_plain =
         inherited.is_none() && !node.has(FILL) && node.class().is_some_and(|class| class.inherits);
     let mut shape = inherited.unwrap_or(Shape {
@@ -98,7 +98,7 @@ fn own_style(
         shape.fill = Some(Paint::Color((Lettered::of(node)?.plain_fill)(reader, node)?));
     }
     reader.restyle(&mut shape, node, frame)?;
-    Ok(Style { shape, is_filled: false })
+    Ok(Paints { shape, is_filled: false })
 }
 
 /// Plain text is one shape. Once a script changes a glyph, each letter is drawn, and trimmed, by itself.
@@ -223,7 +223,7 @@ fn unwrapped(mut items: Vec<Item>) -> Content {
 }
 
 impl Drawing<'_> {
-    fn restyle(&self, reader: &mut Reader, style: &mut Style, piece: &Store) -> Fallible<()> {
+    fn restyle(&self, reader: &mut Reader, style: &mut Paints, piece: &Store) -> Fallible<()> {
         style.is_filled |= piece.has(FILL);
         reader.restyle(&mut style.shape, piece, self.frame)
     }
@@ -232,7 +232,7 @@ impl Drawing<'_> {
         &self,
         reader: &mut Reader,
         branches: &[Branch],
-        style: &Style,
+        style: &Paints,
     ) -> Fallible<Vec<Item>> {
         let mut items = Vec::with_capacity(branches.len());
         for branch in branches {
@@ -261,7 +261,7 @@ impl Drawing<'_> {
         Ok(items)
     }
 
-    fn run(&self, reader: &mut Reader, run: &Run, style: &Style) -> Fallible<Option<Item>> {
+    fn run(&self, reader: &mut Reader, run: &Run, style: &Paints) -> Fallible<Option<Item>> {
         let weights = &self.wordings.weights;
         let shown = revealed(self.reveal, run.total);
         let count = run.members.partition_point(|(_, rank)| *rank <= shown);
@@ -295,7 +295,7 @@ impl Drawing<'_> {
                 else {
                     return Ok(None);
                 };
-                let inner = in_its_cell(glyph.size / reader.size(math, SIZE)?.max(1e-9));
+                let inner = in_its_cell(glyph.size / reader.size(math, MATH_SIZE)?.max(1e-9));
                 hold_paints_still(&mut shape, inner);
                 let item = reader.piece_item(math, |reader| {
                     let own = wordings::of(reader, math)?;

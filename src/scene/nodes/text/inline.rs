@@ -4,19 +4,18 @@ use std::rc::Rc;
 
 use kurbo::Affine;
 
-use super::{SIZE, TEXT, WORDS, drawing, pieces, wordings};
+use super::wordings::{self, Set};
+use super::{MATH_SIZE, TEXT, WORDS, drawing, pieces};
 use crate::base::diagnostic::Fallible;
 use crate::catalog::{Attr, Class};
 use crate::scene::Reader;
-use crate::scene::text::typeset::Inset;
+use crate::scene::text::typeset::{Glyph, Inset};
 use crate::scene::tree::push_among_live;
 use crate::value::{Glide, Matched, Store, Value};
 
 impl Reader<'_> {
     pub(in crate::scene) fn note_paragraph(&mut self, node: &Rc<Store>) {
-        if self.context.pure_since().is_none()
-            && node.class().is_some_and(|it| it.is_a(Class(&TEXT)))
-        {
+        if node.class().is_some_and(|it| it.is_a(Class(&TEXT))) {
             push_among_live(
                 &mut self.scene.texts.paragraphs.borrow_mut(),
                 Rc::downgrade(node),
@@ -26,37 +25,29 @@ impl Reader<'_> {
     }
 }
 
-/// The first that was made.
+/// Only one on the Stage counts, since a read may keep any other alive.
 fn text_around(reader: &mut Reader, guest: &Rc<Store>) -> Option<Rc<Store>> {
+    // Looking for it also has the Stage's binds make their Texts.
+    if reader.root_of(guest).is_some() {
+        return None;
+    }
     let may_hold = |text: &Rc<Store>| !matches!(text.given(WORDS), None | Some(Value::String(_)));
-    let texts: Vec<_> = reader
-        .scene
-        .texts
-        .paragraphs
-        .borrow()
-        .iter()
-        .filter_map(|it| it.upgrade().filter(may_hold))
-        .collect();
+    let paragraphs = &reader.scene.texts.paragraphs;
+    let texts =
+        Vec::from_iter(paragraphs.borrow().iter().filter_map(|it| it.upgrade().filter(may_hold)));
     texts.into_iter().find(|text| {
         // A bind that fails, or that is what has asked, holds nothing.
         let parts = Glide::parts(&reader.value(text, WORDS).unwrap_or_default());
-        parts.into_iter().any(|(part, _)| {
-            let things = Matched::goal_of(&part).things(reader.context);
-            things
-                .unwrap_or_default()
-                .iter()
-                .filter_map(Value::object)
-                .any(|it| Rc::ptr_eq(it, guest))
-        })
+        let holds_it = parts.into_iter().any(|(part, _)| {
+            let things = Matched::goal_of(&part).things(reader.context).unwrap_or_default();
+            things.iter().filter_map(Value::object).any(|it| Rc::ptr_eq(it, guest))
+        });
+        holds_it && reader.root_of(text).is_some()
     })
 }
 
-pub(super) fn inherited_by_span(
-    reader: &mut Reader,
-    span: &Rc<Store>,
-    attr: Attr,
-) -> Fallible<Value> {
-    text_around(reader, span).map_or(Ok(attr.initial.into()), |text| reader.value(&text, attr))
+pub(super) fn of_its_text(reader: &mut Reader, guest: &Rc<Store>, attr: Attr) -> Fallible<Value> {
+    text_around(reader, guest).map_or(Ok(attr.initial.into()), |text| reader.value(&text, attr))
 }
 
 pub(super) fn inherited(
@@ -73,15 +64,22 @@ pub(super) fn inherited(
 pub(super) fn host(reader: &mut Reader, math: &Rc<Store>) -> Fallible<Option<(Rc<Store>, Affine)>> {
     let Some(text) = text_around(reader, math) else { return Ok(None) };
     let wordings = wordings::of(reader, &text)?;
-    let set = &wordings.all[wordings.heaviest()].set;
-    let is_it = |index: usize| set.items[index].object().is_some_and(|it| Rc::ptr_eq(it, math));
-    let mut letters = set.typeset.letters.iter();
-    let Some(glyph) =
-        letters.find(|it| matches!(it.form.inset, Some(Inset::Node { index, .. }) if is_it(index)))
-    else {
+    let places = wordings.all.iter().zip(&wordings.weights);
+    let places =
+        places.filter_map(|(it, weight)| Some((&it.set, glyph_of(math, &it.set)?, *weight)));
+    let places = Vec::from_iter(places);
+    let Some(&(set, glyph, _)) = places.iter().max_by(|a, b| a.2.total_cmp(&b.2)) else {
         return Ok(Some((text, Affine::IDENTITY)));
     };
-    let own = glyph.transform() * Affine::scale(1.0 / reader.size(math, SIZE)?.max(1e-9));
+    let way = places.iter().map(|(_, other, weight)| (other.origin - glyph.origin) * *weight);
+    let own = glyph.transform().then_translate(way.sum())
+        * Affine::scale(1.0 / reader.size(math, MATH_SIZE)?.max(1e-9));
     let around = pieces::around(&text, &set.typeset, std::slice::from_ref(&glyph.range), None);
     Ok(Some((text, pieces::transform_of(reader, &around)? * own)))
+}
+
+fn glyph_of<'a>(math: &Rc<Store>, set: &'a Set) -> Option<&'a Glyph> {
+    let is_it = |index: usize| set.items[index].object().is_some_and(|it| Rc::ptr_eq(it, math));
+    let mut letters = set.typeset.letters.iter();
+    letters.find(|it| matches!(it.form.inset, Some(Inset::Node { index, .. }) if is_it(index)))
 }

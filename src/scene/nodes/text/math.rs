@@ -16,9 +16,9 @@ static DESCRIPTOR: Descriptor = Descriptor {
     name: "Math",
     doc: "A formula in LaTeX. `(x, y)` is the start of its baseline. It can also stand in a Text's `text`.",
     example: "Math { x: 60, y: 90, size: 48, tex: `x^2 + \\frac{1}{\\sqrt{2}}` }",
-    attributes: &[&[TEX, SIZE, ALIGN, VALIGN, REVEAL, GLYPHS], &[WRITTEN]],
+    attributes: &[&[TEX, MATH_SIZE, ALIGN, VALIGN, REVEAL, GLYPHS], &[WRITTEN]],
     validation: Some(Validation {
-        reads: &[TEX, SIZE, ALIGN, VALIGN],
+        reads: &[TEX, MATH_SIZE, ALIGN, VALIGN],
         check: |reader, node| wordings::of(reader, node).map(drop),
     }),
     behavior: Behavior::Node(Node::Leaf({
@@ -32,8 +32,11 @@ static DESCRIPTOR: Descriptor = Descriptor {
 static FORMULA: Lettered = Lettered {
     source: |_| TEX,
     set,
-    pattern: |reader, what, near| {
-        math::pattern(what, &reader.scene.fonts).map_err(|it| placed(reader, it, what, near))
+    pattern: |reader, node, what, near| {
+        // Reading a bind here could be too early, or a cycle.
+        let whole = if let Some(Value::String(tex)) = node.given(TEX) { tex } else { "".into() };
+        math::pattern(what, &whole, &reader.scene.fonts)
+            .map_err(|it| placed(reader, it, what, near))
     },
     plain_fill: |_, _| Ok(Color::BLACK),
 };
@@ -43,13 +46,14 @@ fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -
     let align = reader.choice(node, ALIGN)?.unwrap_or(Choice::Left);
     let valign = reader.choice(node, VALIGN)?.unwrap_or(Choice::Baseline);
     let typeset =
-        shelf.get((tex, reader.size(node, SIZE)?, align, valign), |(tex, size, ..)| {
+        shelf.get((tex, reader.size(node, MATH_SIZE)?, align, valign), |(tex, size, ..)| {
             let typeset = math::typeset(tex, *size, align, valign, &reader.scene.fonts);
             let (typeset, missing) =
                 typeset.map_err(|mistake| placed(reader, mistake, tex, words.near))?;
             make_room(reader, node, typeset.letters.len())?;
             warn_of_missing(reader, node, missing);
             warn_of_escapes(reader, tex, words.near);
+            warn_of_lost_braces(reader, tex, words.near);
             if let Some(mistake) = Mistake::stray_percent(tex) {
                 let warning = placed(reader, mistake, tex, words.near);
                 reader.context.warn(warning.at(words.near));
@@ -78,6 +82,28 @@ fn warn_of_escapes(reader: &mut Reader, tex: &str, near: Span) {
             reader.context.warn(
                 warning.at(near).help("write the formula between backticks, which take no escapes"),
             );
+        }
+    }
+}
+
+/// In quotes, `e^{10}` is `e^10`, which raises only the 1.
+fn warn_of_lost_braces(reader: &mut Reader, tex: &str, near: Span) {
+    let source = reader.scene.assets.source(near);
+    let written = source.text.get(near.range()).unwrap_or_default();
+    for (at, sign) in tex.match_indices(['^', '_']) {
+        let rest = &tex[at + 1..];
+        let number = rest.split(|it: char| !it.is_ascii_digit() && it != '-').next();
+        let number = number.unwrap_or_default().trim_end_matches('-');
+        if number.len() > 1
+            && written.contains(&format!("{sign}{{"))
+            && !tex.contains(&format!("{sign}{{"))
+        {
+            let warning = Diagnostic::warning(format!(
+                "in quotes, braces put a value in and are gone, so this is `{sign}{number}`"
+            ));
+            let help =
+                "write the formula between backticks, and add a value to it: `e^{` + \"{n}\" + `}`";
+            reader.context.warn(warning.at(near).help(help));
         }
     }
 }

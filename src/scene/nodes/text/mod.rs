@@ -60,6 +60,9 @@ attributes! {
 
     TEX = string("tex", "LaTeX maths, best written between backticks. A tween glides the terms that stay.").gliding();
 
+    MATH_SIZE = number("size", 24.0, "The font's size in pixels. With none, in a Text it is that one's.")
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, math| inline::of_its_text(reader, math, SIZE))));
+
     LISTING = string("text", "The source code. A tween glides the tokens that stay.").gliding()
         .role(Role::Derived(&Getter::UnlessGiven(code::text_of_file)));
     FILE = string("src", "A file to show in place of `text`, relative to the script. It tweens as `text` does.").gliding();
@@ -73,19 +76,19 @@ attributes! {
     SPAN_TEXT = string("text", "What it says.");
     SPAN_FONT = optional("font", BaseType::String, "With none, it is its Text's.");
     SPAN_SIZE = number("size", 24.0, "With none, it is its Text's.")
-        .role(Role::Derived(&Getter::UnlessGiven(|reader, span| inline::inherited_by_span(reader, span, SIZE))));
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, span| inline::of_its_text(reader, span, SIZE))));
     SPAN_WEIGHT = stored("weight", BaseType::Weight.one(), Initial::Number(400.0), "From 100 to 900. With none, it is its Text's.")
-        .role(Role::Derived(&Getter::UnlessGiven(|reader, span| inline::inherited_by_span(reader, span, WEIGHT))));
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, span| inline::of_its_text(reader, span, WEIGHT))));
     SPAN_ITALIC = optional("italic", BaseType::Boolean, "Whether it slants. With none, it is as its Text.");
     SPAN_FILL = optional("fill", BaseType::Paint, "With none, it is its Text's.")
-        .role(Role::Derived(&Getter::UnlessGiven(|reader, span| inline::inherited_by_span(reader, span, crate::scene::attributes::FILL))));
+        .role(Role::Derived(&Getter::UnlessGiven(|reader, span| inline::of_its_text(reader, span, crate::scene::attributes::FILL))));
     UNDERLINE = boolean("underline", false, "Whether a line runs under it.");
 }
 
 /// What a run keeps for all its texts.
 pub struct Texts {
     lexer: Lexer,
-    /// Every Text that the script's code has made, which may hold a Span or a Math.
+    /// Every Text that has been made, which may hold a Span or a Math.
     paragraphs: RefCell<Vec<Weak<Store>>>,
     searches: searches::Searches,
 }

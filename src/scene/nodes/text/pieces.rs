@@ -47,7 +47,7 @@ pub static GLYPH: ClassInfo = describe(&Descriptor {
 
 pub static PIECE: ClassInfo = describe(&Descriptor {
     name: "Piece",
-    doc: "A part of a Text, Math or Code, from `find`, `words` or `lines`. Its `(x, y)` is an offset from where the text puts it.",
+    doc: "A part of a Text, Math or Code, from `find`, `words` or `lines`. Its `(x, y)` is an offset from where the text puts it, and it has the text's paints until it is given its own.",
     example: "Text { text: \"Hi there\" }.words[0].fill = tomato",
     attributes: &[&[CHARACTERS, GLYPHS]],
     validation: None,
@@ -76,13 +76,15 @@ fn scope(node: &Rc<Store>) -> Fallible<(Rc<Store>, Option<Rc<Selector>>)> {
 
 /// The same one each time.
 fn piece(host: &Rc<Store>, selector: Selector) -> Rc<Store> {
-    let known = cache::<Cache>(host);
-    let mut known = known.pieces.borrow_mut();
+    let of_host = cache::<Cache>(host);
+    let mut known = of_host.pieces.borrow_mut();
     known.get(&selector).and_then(|index| host.companion(*index)).unwrap_or_else(|| {
         let class = if selector.is_glyph() { &GLYPH } else { &PIECE };
         let piece = Store::object(Class(class), host.span(), Vec::new());
         cache::<OnceCell<Selector>>(&piece).get_or_init(|| selector.clone());
         let count = known.len();
+        let is_wide = !matches!(selector, Selector::Glyph { within: None, .. });
+        of_host.wide_pieces.borrow_mut().extend(is_wide.then_some(count));
         known.insert(selector, count);
         host.lend(&piece);
         host.add_companion(&piece);
@@ -143,7 +145,7 @@ pub fn find(
     let (host, within) = scope(node)?;
     let depth = std::iter::successors(within.as_deref(), |it| it.within()).count();
     crate::scene::reader::check_depth(depth, &host)?;
-    let pattern = (Lettered::of(&host)?.pattern)(reader, what, span)?;
+    let pattern = (Lettered::of(&host)?.pattern)(reader, &host, what, span)?;
     let piece = piece(&host, Selector::Match { within, nth, pattern });
     if reader.scene.is_checking.get() {
         reader.note_search(&piece, what, nth, span);
@@ -190,7 +192,11 @@ pub(super) fn around(
 ) -> Vec<Rc<Store>> {
     let Some(first) = ranges.first() else { return Vec::new() };
     let mut found = Vec::new();
-    for piece in claimed(host) {
+    let of_host = cache::<Cache>(host);
+    let index = typeset.letters.partition_point(|it| it.range.end <= first.start);
+    let glyph = of_host.pieces.borrow().get(&Selector::Glyph { within: None, index }).copied();
+    let candidates = of_host.wide_pieces.borrow().clone().into_iter().chain(glyph);
+    for piece in candidates.filter_map(|it| host.companion(it)).filter(|it| !it.is_unclaimed()) {
         let Some(selector) = selector_of(&piece) else { continue };
         let theirs = typeset.select(&selector);
         let is_outer = own.is_none_or(|own| nesting(&selector, &theirs) < nesting(own, ranges));

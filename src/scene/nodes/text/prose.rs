@@ -59,7 +59,7 @@ pub static SPAN: ClassInfo = describe(&Descriptor {
 static PROSE: Lettered = Lettered {
     source: |_| WORDS,
     set,
-    pattern: |_, what, _| Ok(Pattern::literal(what)),
+    pattern: |_, _, what, _| Ok(Pattern::literal(what)),
     plain_fill: |_, _| Ok(Color::BLACK),
 };
 
@@ -183,8 +183,8 @@ fn joined(
             }
             Value::Object(math) if item.is(BaseType::Class(Class(&MATH))) => {
                 text.push(INLINE);
-                let own_size = reader.size(math, SIZE)?;
-                font.size = if math.has(SIZE) { own_size } else { base.size };
+                let own_size = reader.size(math, MATH_SIZE)?;
+                font.size = if math.has(MATH_SIZE) { own_size } else { base.size };
                 let bounds = wordings::of(reader, math)?.bounds();
                 let frame = if own_size > 0.0 {
                     bounds.scale_from_origin(1.0 / own_size)

@@ -12,7 +12,7 @@ use crate::base::source::Span;
 use crate::catalog::Class;
 use crate::scene::Reader;
 use crate::scene::text::typeset::Typeset;
-use crate::value::Store;
+use crate::value::{Store, Value};
 
 /// A function may search many texts, and it is enough that it finds something in one.
 type Search = (Span, String, Option<usize>);
@@ -50,6 +50,12 @@ impl Reader<'_> {
 
     fn matches_now(&mut self, piece: &Rc<Store>) -> bool {
         let Ok((host, selector)) = pieces::identity(piece) else { return false };
+        // A bind may give any words between two looks.
+        let source =
+            wordings::Lettered::of(&host).ok().and_then(|it| host.given((it.source)(&host)));
+        if matches!(source, Some(Value::Bound(_))) {
+            return true;
+        }
         let has_it = |typeset: &Typeset| !typeset.select(&selector).is_empty();
         let keyed = self.scene.texts.searches.wordings.borrow().get(&host.serial).cloned();
         keyed.iter().flatten().any(|it| has_it(it))

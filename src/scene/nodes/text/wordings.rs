@@ -1,7 +1,7 @@
 //! What a Text, Math or Code says now. While it glides that is several wordings, each with its weight.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use kurbo::{Rect, Vec2};
@@ -31,7 +31,7 @@ pub struct Lettered {
     pub(super) source: fn(&Store) -> Attr,
     pub(super) set: fn(&mut Reader, &Rc<Store>, Words, &mut Shelf) -> Fallible<Set>,
     /// What `find` looks for. It was written at that span.
-    pub(super) pattern: fn(&mut Reader, &str, Span) -> Fallible<Pattern>,
+    pub(super) pattern: fn(&mut Reader, &Store, &str, Span) -> Fallible<Pattern>,
     /// What it fills with if it is given no paint.
     pub(super) plain_fill: Read<Color>,
 }
@@ -94,6 +94,10 @@ pub(super) struct Cache {
     typesets: RefCell<Shelved>,
     /// The index of each piece among the companions.
     pub pieces: RefCell<FxHashMap<Selector, usize>>,
+    /// Those of all but the node's own glyphs, which may be thousands.
+    pub wide_pieces: RefCell<Vec<usize>>,
+    /// Whether a key has given a Code its `text`.
+    has_keyed_text: Cell<bool>,
     pairs: RefCell<Option<(Basis, Pairings)>>,
     pub runs: RefCell<Option<GatheredRuns>>,
 }
@@ -254,7 +258,7 @@ fn patterns(
 ) -> Fallible<Vec<[Pattern; 2]>> {
     let lettered = Lettered::of(node)?;
     let mut pattern = |part: &str, side: usize| {
-        let pattern = (lettered.pattern)(reader, part, matched.span).at(matched.span)?;
+        let pattern = (lettered.pattern)(reader, node, part, matched.span).at(matched.span)?;
         let selector = Selector::Match { within: None, nth: None, pattern: pattern.clone() };
         if texts[side].is_some_and(|text| text.select(&selector).is_empty()) {
             let warning = Diagnostic::warning(format!(
@@ -273,7 +277,7 @@ fn patterns(
 }
 
 impl Reader<'_> {
-    /// Sets the words that a key written at `near` gives `node`. So a mistake in them shows at once and
+    /// Sets the words that a key or an assignment at `near` gives `node`. So a mistake in them shows at once and
     /// there, and a listing has its colours before it plays.
     pub fn rehearse(
         &mut self,
@@ -287,6 +291,14 @@ impl Reader<'_> {
         let value = by_hand.as_ref().map_or(value, |it| &it.goal);
         let is_checking = self.scene.is_checking.get();
         let is_prose = attr == super::WORDS;
+        let has_keyed_text = &cache::<Cache>(node).has_keyed_text;
+        has_keyed_text.update(|known| known || (attr == super::LISTING));
+        if attr == super::FILE && has_keyed_text.get() {
+            let warning =
+                Diagnostic::warning("once a Code has been given a `text`, `src` is not seen");
+            let help = "go on with `text`: `code.text => Code { src: \"next.py\" }.text dur 1s`";
+            self.context.warn(warning.at(near).help(help));
+        }
         // A bind may read what has not been declared yet.
         let is_settled = !node
             .all_given()

@@ -23,6 +23,10 @@ type Colors = Arc<[(usize, Option<Color>)]>;
 static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 static THEMES: LazyLock<EmbeddedLazyThemeSet> = LazyLock::new(two_face::theme::extra);
 
+/// The dark theme has comments recede, and in a video they are lost.
+const DARK_COMMENT: [u8; 4] = [0x5c, 0x63, 0x70, 0xff];
+const LEGIBLE_COMMENT: [u8; 4] = [0x87, 0x90, 0xa1, 0xff];
+
 const OTHER_NAMES: [(&str, &str); 7] = [
     ("shell", "bash"),
     ("csharp", "c#"),
@@ -113,7 +117,8 @@ impl Theme {
         all.clone().find(|(known, _)| letters(known) == wanted).map(|(_, theme)| theme).ok_or_else(
             || {
                 let names = all.map(|(name, _)| name);
-                let help = match suggestions::closest(name, names.clone()) {
+                let longer = || names.clone().find(|it| letters(it).starts_with(&wanted));
+                let help = match suggestions::closest(name, names.clone()).or_else(longer) {
                     Some(meant) => format!("did you mean \"{meant}\"?"),
                     None => format!("the themes are {}", listed(names, "and")),
                 };
@@ -147,8 +152,12 @@ pub fn colors(text: &str, language: Language, theme: Theme, lexer: Lexer) -> Col
         }
     };
     let plain = theme.foreground();
-    let colors: Colors =
-        stretches.into_iter().map(|(end, color)| (end, color.filter(|it| *it != plain))).collect();
+    let legible = |color: Color| match color.bytes() {
+        DARK_COMMENT if theme == Theme::DARK => Color::from_bytes(LEGIBLE_COMMENT),
+        _ => color,
+    };
+    let own = |color: Option<Color>| color.filter(|it| *it != plain).map(legible);
+    let colors: Colors = stretches.into_iter().map(|(end, color)| (end, own(color))).collect();
     let (known, bytes) = &mut *locked(&CACHE);
     let own = text.len() + size_of_val(&*colors) + 128;
     if *bytes + own > limits::HIGHLIGHTING_CACHE_BYTES {

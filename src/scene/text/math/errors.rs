@@ -54,6 +54,22 @@ impl Mistake {
         Mistake { error: Diagnostic::error(message), place: None }
     }
 
+    /// RaTeX makes room for as many columns as `alignat` asks for.
+    pub fn too_many_columns(tex: &str) -> Option<Mistake> {
+        let openings = tex.match_indices("\\begin").map(|(at, it)| (at, &tex[at + it.len()..]));
+        let mut openings = openings.filter_map(|(at, rest)| Some((at, rest.split_once('}')?)));
+        let (at, _) = openings.find(|(_, (name, rest))| {
+            let count = rest.trim_start().strip_prefix('{').and_then(|it| it.split_once('}'));
+            let is_few = count.map_or_else(
+                || rest.trim_start().starts_with(|it: char| it.is_ascii_digit()),
+                |(count, _)| count.trim().parse::<u8>().is_ok(),
+            );
+            ["alignat", "alignedat"].iter().any(|it| name.contains(it)) && !is_few
+        })?;
+        let error = Diagnostic::error("this needs a count of columns, within the limit of 255");
+        Some(Mistake { error, place: Some(at..at + "\\begin".len()) })
+    }
+
     /// A warning: in TeX, `50%` is 50 and the start of a comment.
     pub fn stray_percent(tex: &str) -> Option<Mistake> {
         let follows_a_number =
@@ -63,6 +79,12 @@ impl Mistake {
             .help("a percent sign is `\\%`")
             .replace_with("\\%");
         Some(Mistake { error, place: Some(at..at + 1) })
+    }
+
+    pub fn unknown_color(tex: &str, name: &str) -> Mistake {
+        let error = Diagnostic::error(format!("unknown colour `{name}` in this formula"))
+            .help("write a name such as `red`, or `#ff6347`; `find(…).fill` takes any paint");
+        Mistake { error, place: tex.find(name).map(|at| at..at + name.len()) }
     }
 
     pub fn new(tex: &str, found: &ParseError) -> Mistake {
@@ -80,9 +102,20 @@ impl Mistake {
         };
         let the_end =
             || tex.trim_end().char_indices().last().map(|(at, it)| at..at + it.len_utf8());
-        let (error, place) = if let Some(command) =
-            said.strip_prefix("Undefined control sequence: ")
+        let (error, place) = if let Some(at) = tex.find("${").filter(|_| said.contains("'$'")) {
+            let error = Diagnostic::error("between backticks, no value is put in");
+            (error.help("add a String to it: `x = ` + \"{n}\""), Some(at..at + 2))
+        } else if let Some(opening) = ["$", "\\(", "\\["].into_iter().find(|it| {
+            said.contains(&format!("'{it}'")) || said.ends_with(&format!("sequence: {it}"))
+        }) {
+            let error = Diagnostic::error("`tex` is maths from its start");
+            (error.help(format!("leave out the `{opening}` around it")), place_of(opening))
+        } else if let Some(name) =
+            said.strip_prefix("\\newcommand{").and_then(|it| it.split_once('}'))
         {
+            let error = Diagnostic::error(format!("`{}` is a command already", name.0));
+            (error.help("use it as it is, or change it with `\\renewcommand`"), place_of(name.0))
+        } else if let Some(command) = said.strip_prefix("Undefined control sequence: ") {
             (unknown_command(command), place_of(command))
         } else if let Some(name) = said.strip_prefix("No such environment: ") {
             let error = Diagnostic::error(format!("unknown environment `{name}`"))
@@ -100,10 +133,6 @@ impl Mistake {
             (error.help("a macro may be using itself"), None)
         } else if said.starts_with("Layout resource") {
             return Mistake::too_large();
-        } else if said.contains("'$'") || said.contains("'\\('") {
-            let error = Diagnostic::error("`tex` is maths from its start")
-                .help("leave out the `$` or `\\(` around it");
-            (error, place_of("$").or_else(|| place_of("\\(")))
         } else if let Some(brace) = unbalanced_brace(tex) {
             let problem =
                 if tex[brace..].starts_with('{') { "is never closed" } else { "closes nothing" };

@@ -61,9 +61,15 @@ fn laid_out(tex: &str, fonts: &Fonts) -> Result<LayoutBox, Mistake> {
     if tex.len() > limits::FORMULA_BYTES {
         return Err(Mistake::too_long());
     }
+    Mistake::too_many_columns(tex).map_or(Ok(()), Err)?;
     limits::with_stack(|| {
         let mut nodes = Parser::new(tex).parse().map_err(|error| Mistake::new(tex, &error))?;
-        spacing::mend(&mut nodes);
+        let mut colors = Vec::new();
+        spacing::mend(&mut nodes, &mut colors);
+        if let Some(name) = colors.iter().find(|it| ratex_types::color::Color::parse(it).is_none())
+        {
+            return Err(Mistake::unknown_color(tex, name));
+        }
         let options = LayoutOptions::default().with_color(boxes::UNCOLORED);
         let metrics = Arc::new(fallback_metrics(tex, fonts));
         let root = ratex_layout::layout_with_fallback_metrics(&nodes, &options, metrics);
@@ -88,8 +94,21 @@ fn fallback_metrics(tex: &str, fonts: &Fonts) -> HashMap<char, FallbackGlyphMetr
 }
 
 /// What to look for in a formula's spelling, to find the part `tex`. So `x^2` is `x^{2}`, and `\le` is `\leq`.
-pub fn pattern(tex: &str, fonts: &Fonts) -> Result<Pattern, Mistake> {
-    let signs = |tex: &str| Ok(boxes::tag(&mut laid_out(tex, fonts)?).signs);
+/// It may use the macros of the formula `whole`.
+pub fn pattern(tex: &str, whole: &str, fonts: &Fonts) -> Result<Pattern, Mistake> {
+    let plain_signs = |tex: &str| Ok(boxes::tag(&mut laid_out(tex, fonts)?).signs);
+    let signs = |tex: &str| {
+        plain_signs(tex).or_else(|mistake: Mistake| {
+            let after_whole = plain_signs(&format!("{whole}\n\\relax {tex}")).ok();
+            let own = |(all, first): (Vec<_>, Vec<_>)| Some(all.get(first.len()..)?.to_vec());
+            let has_macros = ["\\def", "newcommand"].iter().any(|it| whole.contains(it));
+            after_whole
+                .filter(|_| has_macros)
+                .zip(plain_signs(whole).ok())
+                .and_then(own)
+                .ok_or(mistake)
+        })
+    };
     let spelled = |signs: Vec<_>| Rc::from(Spelling::of(&signs).text);
     let own = signs(tex).or_else(|mistake: Mistake| {
         // `\frac` alone stands for its bar, and `\left(` for its bracket.

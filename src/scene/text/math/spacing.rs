@@ -5,9 +5,10 @@ use ratex_parser::ParseNode;
 use ratex_parser::parse_node::AtomFamily;
 
 /// Puts each fraction in a group, and gives each coloured node a colour of its own, inside its own class.
-pub fn mend(nodes: &mut Vec<ParseNode>) {
+/// It notes the names of the colours.
+pub fn mend(nodes: &mut Vec<ParseNode>, colors: &mut Vec<String>) {
     for mut node in std::mem::take(nodes) {
-        descend(&mut node);
+        descend(&mut node, colors);
         let ParseNode::Color { mode, color, body, .. } = node else {
             nodes.push(match node {
                 ParseNode::GenFrac { mode, .. } => {
@@ -17,6 +18,7 @@ pub fn mend(nodes: &mut Vec<ParseNode>) {
             });
             continue;
         };
+        colors.push(color.clone());
         nodes.extend(body.into_iter().map(|part| {
             if matches!(
                 part,
@@ -62,7 +64,7 @@ fn class_of(node: &ParseNode) -> Option<String> {
     Some(class.into())
 }
 
-fn descend(node: &mut ParseNode) {
+fn descend(node: &mut ParseNode, colors: &mut Vec<String>) {
     use ParseNode::*;
     match node {
         OrdGroup { body, .. }
@@ -71,11 +73,13 @@ fn descend(node: &mut ParseNode) {
         | Sizing { body, .. }
         | LeftRight { body, .. }
         | MClass { body, .. }
-        | Tag { body, .. } => mend(body),
+        | Tag { body, .. } => mend(body, colors),
         SupSub { base, sup, sub, .. } => {
-            [base, sup, sub].into_iter().flatten().for_each(|it| descend(it))
+            [base, sup, sub].into_iter().flatten().for_each(|it| descend(it, colors))
         }
-        GenFrac { numer, denom, .. } => [numer, denom].into_iter().for_each(|it| descend(it)),
+        GenFrac { numer, denom, .. } => {
+            [numer, denom].into_iter().for_each(|it| descend(it, colors))
+        }
         Sqrt { body, .. }
         | Font { body, .. }
         | Overline { body, .. }
@@ -84,8 +88,8 @@ fn descend(node: &mut ParseNode) {
         | XArrow { body, .. }
         | Accent { base: body, .. }
         | AccentUnder { base: body, .. }
-        | HorizBrace { base: body, .. } => descend(body),
-        Array { body, .. } => body.iter_mut().flatten().for_each(descend),
+        | HorizBrace { base: body, .. } => descend(body, colors),
+        Array { body, .. } => body.iter_mut().flatten().for_each(|it| descend(it, colors)),
         _ => {}
     }
 }
