@@ -30,6 +30,7 @@ mod geometry;
 mod ide;
 mod interpreter;
 mod io;
+mod media;
 mod motion;
 mod raster;
 mod runtime;

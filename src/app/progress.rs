@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::terminal;
-use crate::base::diagnostic::Failure;
+use crate::base::diagnostic::{Failure, Fallible};
 use crate::base::number::shortest;
 use crate::export::{Observer, Request, Summary};
 
@@ -16,11 +16,12 @@ const QUICK: Duration = Duration::from_millis(300);
 pub struct Progress {
     began: Instant,
     bar: Option<ProgressBar>,
+    pub denies_warnings: bool,
 }
 
 impl Default for Progress {
     fn default() -> Progress {
-        Progress { began: Instant::now(), bar: None }
+        Progress { began: Instant::now(), bar: None, denies_warnings: false }
     }
 }
 
@@ -42,11 +43,15 @@ impl Progress {
         let length = if frames == 1 {
             String::new()
         } else {
-            format!(", {frames} frames at {} fps", shortest(fps))
+            format!(", {frames} frames at {} fps", shortest((fps * 1000.0).round() / 1000.0))
+        };
+        let what = match request.format.has_picture() {
+            true => format!(": {width}×{height}{length}"),
+            false => String::new(),
         };
         if std::io::stderr().is_terminal() {
             terminal::notice(&format!(
-                "wrote {}: {width}×{height}{length}, in {:.1} s",
+                "wrote {}{what}, in {:.1} s",
                 request.output.display(),
                 self.began.elapsed().as_secs_f64()
             ));
@@ -62,6 +67,10 @@ impl Observer for Progress {
 
     fn warning(&mut self, warning: Failure) {
         self.aside(|| terminal::show(&warning));
+    }
+
+    fn consent(&self) -> Fallible<()> {
+        if self.denies_warnings { terminal::deny_warnings() } else { Ok(()) }
     }
 
     fn progress(&mut self, done: u64, total: u64) {

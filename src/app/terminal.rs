@@ -1,9 +1,18 @@
 //! Diagnostics and notices on standard error.
 
 use std::io::{IsTerminal, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::base::diagnostic::Failure;
+use rustc_hash::FxHashSet;
+
+use crate::base::diagnostic::{Diagnostic, Failure, Fallible, Severity};
+use crate::base::locked;
 use crate::ide::report::render;
+
+static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+/// What has been said, if nothing is to be said twice.
+static SAID: Mutex<Option<FxHashSet<String>>> = Mutex::new(None);
 
 pub fn wants_color() -> bool {
     std::io::stderr().is_terminal()
@@ -12,9 +21,26 @@ pub fn wants_color() -> bool {
 
 /// Writes to standard error, which may be closed.
 pub fn show(failure: &Failure) {
+    let warns = failure.diagnostics.iter().any(|one| one.severity == Severity::Warning);
+    HAS_WARNED.fetch_or(warns, Ordering::Relaxed);
     notice(render(failure, wants_color()).trim_end());
 }
 
 pub fn notice(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{text}");
+    if locked(&SAID).as_mut().is_none_or(|said| said.insert(text.into())) {
+        let _ = writeln!(std::io::stderr(), "{text}");
+    }
+}
+
+/// For a batch, whose every row would bring the same notes.
+pub fn say_each_thing_once() {
+    locked(&SAID).get_or_insert_default();
+}
+
+/// Fails if a warning has been shown since the last call.
+pub fn deny_warnings() -> Fallible<()> {
+    match HAS_WARNED.swap(false, Ordering::Relaxed) {
+        true => Err(Diagnostic::error("there was a warning, and `--deny-warnings` is given")),
+        false => Ok(()),
+    }
 }

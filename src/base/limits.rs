@@ -15,6 +15,14 @@ pub const DATA_FILE_BYTES: usize = 256 << 20;
 pub const KEPT_ASSET_FILE_BYTES: u64 = 32 << 20;
 pub const ASSET_CACHE_BYTES: usize = 96 << 20;
 pub const PIXEL_CACHE_BYTES: usize = 96 << 20;
+pub const CLIP_FRAMES: usize = 10_000_000;
+/// In all the frames of a GIF, an APNG or a WebP, which are decoded to learn their times.
+pub const ANIMATED_PIXELS: u64 = 4_000_000_000;
+/// Each is a process or a thread. Past this, the one that has been idle longest is closed.
+pub const OPEN_CLIPS: usize = 32;
+/// Of the frames that are kept while a clip plays backward.
+pub const REVERSED_CLIP_BYTES: usize = 96 << 20;
+pub const VOICES: usize = 1_000_000;
 pub const NODES_IN_A_FRAME: usize = 10_000_000;
 /// Each draws what is in it twice.
 pub const NESTED_SHADOWS: usize = 8;

@@ -48,6 +48,7 @@ pub enum ClassKind {
     Gradient,
     Effect,
     Span,
+    Sound,
     Timeline,
     KeyFrame,
     KeyValue,

@@ -12,6 +12,8 @@ pub struct Signature {
     pub parameters: &'static [Parameter],
     pub result: Returns,
     pub purity: Purity,
+    /// Whether what it gives may be heard or said.
+    pub sounds: bool,
     pub doc: &'static str,
     /// A script that runs without error.
     pub example: &'static str,
@@ -44,6 +46,8 @@ pub struct Parameter {
     pub name: &'static str,
     pub of: Type,
     pub passing: Passing,
+    /// Whether the fields of a record that is written for it may be names of types, which it gets as Strings.
+    pub names_types: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +88,7 @@ pub enum Purity {
 }
 
 pub const fn parameter(name: &'static str, base: BaseType) -> Parameter {
-    Parameter { name, of: base.one(), passing: Passing::Required }
+    Parameter { name, of: base.one(), passing: Passing::Required, names_types: false }
 }
 
 impl Parameter {
@@ -94,6 +98,15 @@ impl Parameter {
 
     pub const fn optional(self) -> Parameter {
         self.passed(Passing::Optional)
+    }
+
+    /// Optional, and null is as good as leaving it out, which is what a later named argument does.
+    pub const fn nullable(self) -> Parameter {
+        Parameter { of: self.of.base.optional(), ..self.optional() }
+    }
+
+    pub const fn naming_types(self) -> Parameter {
+        Parameter { names_types: true, ..self }
     }
 
     pub const fn sequence(self) -> Parameter {
@@ -110,6 +123,7 @@ impl Parameter {
         match self.of.cardinality {
             Cardinality::Sequence => argument == ValueType::Sequence,
             Cardinality::Several if argument == ValueType::Sequence => true,
+            Cardinality::Optional if argument == ValueType::Null => true,
             _ => self.of.base.admits(argument),
         }
     }

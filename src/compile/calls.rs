@@ -20,6 +20,7 @@ impl Compiler<'_> {
         let labels = self.labels(arguments);
         let is_labelled = labels.iter().any(|label| !matches!(label, ArgumentLabel::Position));
         let mut passing = Passing::Required;
+        let mut naming_types = None;
         if let (Kind::Constant(Value::Function(function)), None) = (&callee.kind, &method)
             && let Code::Library(index) = function.code
         {
@@ -27,8 +28,22 @@ impl Compiler<'_> {
             let count = signature.check_count(arguments.len()).err().filter(|_| !is_labelled);
             self.errors.extend(count.map(|error| error.at(span)));
             passing = signature.parameter(0).map_or(passing, |first| first.passing);
+            naming_types = labels.iter().enumerate().position(|(index, label)| {
+                let mut named = signature.parameters.iter().enumerate();
+                named.any(|(place, it)| {
+                    it.names_types
+                        && match label {
+                            ArgumentLabel::Name(name, _) => **name == *it.name,
+                            _ => place == index,
+                        }
+                })
+            });
         }
-        let arguments = arguments.iter().map(|&node| self.argument(node, passing)).collect();
+        let argument = |(index, &node)| match naming_types == Some(index) {
+            true => self.record_of_types(node),
+            false => self.argument(node, passing),
+        };
+        let arguments = arguments.iter().enumerate().map(argument).collect();
         match method {
             _ if is_labelled => {
                 Kind::Labelled(Box::new(LabelledCall { callee, method, arguments, labels }))
@@ -82,6 +97,30 @@ impl Compiler<'_> {
             Passing::Late | Passing::Live => self.late(node, passing == Passing::Live),
             _ => self.function_with_wrong_arrow(node).unwrap_or_else(|| self.expression(node)),
         }
+    }
+
+    /// As in `{ zip: String }`. A capitalised name that the script has not declared stands for itself.
+    fn record_of_types(&mut self, node: NodeId) -> Expr {
+        let text = self.text.clone();
+        let inner =
+            if let Syntax::Argument(_, value) = text.tree[node].syntax { value } else { node };
+        let Syntax::Record(fields) = &text.tree[inner].syntax else {
+            return self.expression(inner);
+        };
+        let keys = Rc::new(self.distinct_names(fields));
+        let values = fields.iter().map(|field| {
+            let value = match text.tree[field.value].syntax {
+                Syntax::Name(span, _)
+                    if text.at(span).starts_with(char::is_uppercase)
+                        && self.look_up(text.at(span)).is_none() =>
+                {
+                    Expr { kind: Kind::Constant(Value::text(text.at(span))), span }
+                }
+                _ => self.expression(field.value),
+            };
+            (field.name_span, value)
+        });
+        Expr { kind: Kind::Record(keys, values.collect()), span: text.tree[inner].span }
     }
 
     /// A stand-in, if `node` is such as `x => x * 2` and there is no `x` to animate.

@@ -226,6 +226,8 @@ pub struct Declaration {
     pub name: Span,
     pub declared: Option<Type>,
     pub value: Option<Expr>,
+    /// What replaces that, in a batch.
+    pub cell: Option<std::sync::Arc<crate::io::batch::Cell>>,
 }
 
 pub struct KeyFrame {

@@ -9,11 +9,11 @@ use super::{Binding, Compiler, Meaning, Names, Unit};
 use crate::base::diagnostic::{Cause, Diagnostic};
 use crate::base::source::Span;
 use crate::base::suggestions;
-use crate::catalog::{Access, Attr, Choice, Class, Role, Type};
+use crate::catalog::{Access, Attr, Choice, Class, Role, Type, ValueType};
 use crate::compile::code::{Expr, Kind, Member, Range};
 use crate::compile::formula;
 use crate::syntax::ast::{Field, Literal, NodeId, Syntax, Unary};
-use crate::value::{Axis, Keys, Value};
+use crate::value::{Axis, Code, Keys, Value};
 
 impl Compiler<'_> {
     pub(super) fn expression(&mut self, node: NodeId) -> Expr {
@@ -186,6 +186,8 @@ impl Compiler<'_> {
                     return self.unknown_name(span);
                 };
                 self.program.usage.stretches |= matches!(value, Value::Choice(Choice::Stretch));
+                self.program.usage.sounds |= matches!(&value, Value::Function(it)
+                    if matches!(it.code, Code::Library(index) if self.program.catalog.signature(index).sounds));
                 Kind::Constant(value)
             }
         }
@@ -279,7 +281,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn distinct_names(&mut self, fields: &[Field]) -> Keys {
+    pub(super) fn distinct_names(&mut self, fields: &[Field]) -> Keys {
         let mut keys = Keys::default();
         for field in fields {
             match keys.find(&field.name) {
@@ -300,6 +302,8 @@ impl Compiler<'_> {
             return Kind::Constant(Value::Null);
         };
         self.distinct_names(fields);
+        let mut methods = self.program.catalog.methods_of(ValueType::Object(class));
+        self.program.usage.sounds |= methods.any(|method| method.sounds);
         let made = &mut self.program.usage.classes_made_in_functions;
         if self.functions.len() > 1 && !made.contains(&class) {
             made.push(class);

@@ -12,6 +12,7 @@ use crate::value::{Code, Function, Value};
 pub enum RunValue {
     Now,
     Cursor,
+    Caption,
     Main,
     Mouse,
     Stage,
@@ -25,11 +26,12 @@ pub enum Global {
 
 /// Each with its documentation.
 #[rustfmt::skip]
-pub const GLOBALS: [(&str, Global, &str); 7] = [
+pub const GLOBALS: [(&str, Global, &str); 8] = [
     ("PI", Global::Number(std::f64::consts::PI), "Half a turn, in radians."),
     ("INFINITY", Global::Number(f64::INFINITY), "Larger than any other Number. As a repeat count, for ever."),
     ("now", Global::Run(RunValue::Now), "The current Time."),
     ("cursor", Global::Run(RunValue::Cursor), "The Time at which the next thing that is collected will start."),
+    ("caption", Global::Run(RunValue::Caption), "The text that `say` is saying, or `\"\"`."),
     ("main", Global::Run(RunValue::Main), "The Timeline of what the script collects. It is complete once the script has run."),
     ("stage", Global::Run(RunValue::Stage), "The Stage. It has the defaults until `Stage { … }` fills it in."),
     ("mouse", Global::Run(RunValue::Mouse), "`{ x, y, down }`: where the mouse is on the stage, and whether a button is held."),

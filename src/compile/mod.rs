@@ -51,6 +51,8 @@ pub struct Program {
     pub last_value: Option<(Value, Span)>,
     pub picked: Option<Value>,
     overrides: Vec<(String, String)>,
+    /// The row of a batch.
+    pub cells: Vec<Arc<crate::io::batch::Cell>>,
     /// Only while a script is compiled to be looked at, and not to be run.
     index: Option<SymbolIndex>,
     by_path: FxHashMap<PathBuf, usize>,
@@ -68,6 +70,8 @@ pub struct Usage {
     pub binds_items: bool,
     /// Whether it names `STRETCH`.
     pub stretches: bool,
+    /// Whether it names something that can be heard, or `say`.
+    pub sounds: bool,
     pub classes_made_in_functions: Vec<Class>,
 }
 
@@ -141,6 +145,7 @@ impl Program {
             last_value: None,
             picked: None,
             overrides,
+            cells: Vec::new(),
             index: None,
             by_path: FxHashMap::default(),
             failed: FxHashSet::default(),

@@ -41,6 +41,7 @@ impl Compiler<'_> {
         let statements = self.statements(nodes, Purpose::COLLECTED);
         if self.unit == Unit::Script {
             self.check_overrides();
+            self.check_cells();
         }
         Expr { kind: Kind::Block(Box::new([]), statements), span: self.text.whole() }
     }
@@ -66,7 +67,8 @@ impl Compiler<'_> {
                     let (variable, _) = self.make_ready(name);
                     let value =
                         Some(Expr { kind: Kind::Function(self.function(function, span)), span });
-                    let declaration = Declaration { variable, name, declared: None, value };
+                    let declaration =
+                        Declaration { variable, name, declared: None, value, cell: None };
                     hoisted.push(Expr { kind: Kind::Declare(Box::new(declaration)), span });
                 }
                 // A Stage shows in its window, and would print as the whole scene.
@@ -249,7 +251,10 @@ impl Compiler<'_> {
             self.overriding(written).or_else(|| written.value.map(|value| self.bindable(value)));
         let (variable, declared) = self.make_ready(name);
         self.check_initial(written, value.as_ref(), declared);
-        Kind::Declare(Box::new(Declaration { variable, name, declared, value }))
+        let is_settable = self.unit == Unit::Script && self.is_top_level() && !written.constant;
+        let mut cells = self.program.cells.iter().filter(|_| is_settable);
+        let cell = cells.find(|cell| cell.column == self.text.at(name)).cloned();
+        Kind::Declare(Box::new(Declaration { variable, name, declared, value, cell }))
     }
 
     pub(super) fn check_initial(
@@ -294,6 +299,29 @@ impl Compiler<'_> {
             format!("text needs quotes that the shell leaves alone: --set '{name}=\"{code}\"'");
         self.errors[known..].iter_mut().for_each(|error| *error = error.clone().help(&quoting));
         value
+    }
+
+    fn check_cells(&mut self) {
+        let settable = self.names.iter().filter(|(_, it)| !it.is_constant && !it.is_imported);
+        let settable = Vec::from_iter(settable.map(|(name, _)| &**name));
+        for cell in &self.program.cells {
+            let name = &*cell.column;
+            let warning = Diagnostic::warning(format!(
+                "the column `{name}` sets nothing, since the script has no top-level `var {name}`"
+            ));
+            match self.names.get(name) {
+                Some(binding) if binding.is_constant && !binding.is_imported => self
+                    .program
+                    .warnings
+                    .push(warning.at(binding.span).label("this one is a constant")),
+                _ if cell.is_in_name || settable.contains(&name) => {}
+                _ => self.program.warnings.push(suggestions::suggest(
+                    warning,
+                    name,
+                    settable.iter().copied(),
+                )),
+            }
+        }
     }
 
     fn check_overrides(&mut self) {
@@ -404,7 +432,7 @@ impl Compiler<'_> {
         let parameter = |written: &ast::Variable| {
             let value = written.value.map(|default| self.expression(default));
             let (variable, declared): (Variable, _) = self.make_ready(written.name);
-            Declaration { variable, name: written.name, declared, value }
+            Declaration { variable, name: written.name, declared, value, cell: None }
         };
         let parameters = function.parameters.iter().map(parameter).collect();
         let result = self.declared_type(function.result);

@@ -36,6 +36,10 @@ pub struct Bitmap {
 }
 
 pub trait PixelSource: Send + Sync {
+    /// Does the part of `decode` that is quick only if frames come in order.
+    fn fetch(&self) -> Fallible<()> {
+        Ok(())
+    }
     /// In sRGB, upright, and the same each time.
     fn decode(&self) -> Fallible<Pixels>;
     /// A file that any player shows as those pixels.
@@ -48,6 +52,18 @@ pub enum Pixels {
     Rgb(Vec<u8>),
     /// With straight alpha.
     Rgba(Vec<u8>),
+    /// RGBA in which every alpha is 255.
+    Opaque(Vec<u8>),
+}
+
+impl Pixels {
+    /// With how many make a pixel.
+    pub fn into_bytes(self) -> (Vec<u8>, usize) {
+        match self {
+            Pixels::Rgb(bytes) => (bytes, 3),
+            Pixels::Rgba(bytes) | Pixels::Opaque(bytes) => (bytes, 4),
+        }
+    }
 }
 
 pub struct EncodedImage {

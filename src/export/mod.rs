@@ -6,6 +6,7 @@ mod palette;
 mod pipeline;
 mod schedule;
 mod sheet;
+mod sound;
 mod still;
 mod vector;
 mod video;
@@ -14,8 +15,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use kurbo::Size;
+use tempfile::NamedTempFile;
 
-pub use still::encode as png_bytes;
+pub use still::{Numbering, encode as png_bytes};
 
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::base::time::Time;
@@ -36,12 +38,15 @@ pub enum Format {
     Mov,
     Lottie,
     Svg,
+    Wav,
+    Srt,
+    Vtt,
     /// Raw frames with straight alpha.
     Rgba,
 }
 
 impl Format {
-    pub const NAMED: [(&str, Format); 9] = [
+    pub const NAMED: [(&str, Format); 12] = [
         ("png", Format::Png),
         ("gif", Format::Gif),
         ("apng", Format::Apng),
@@ -50,6 +55,9 @@ impl Format {
         ("mov", Format::Mov),
         ("json", Format::Lottie),
         ("svg", Format::Svg),
+        ("wav", Format::Wav),
+        ("srt", Format::Srt),
+        ("vtt", Format::Vtt),
         ("rgba", Format::Rgba),
     ];
 
@@ -63,6 +71,14 @@ impl Format {
 
     pub fn is_vector(self) -> bool {
         matches!(self, Format::Lottie | Format::Svg)
+    }
+
+    pub fn has_picture(self) -> bool {
+        !matches!(self, Format::Wav | Format::Srt | Format::Vtt)
+    }
+
+    fn has_sound(self) -> bool {
+        matches!(self, Format::Mp4 | Format::Webm | Format::Mov | Format::Wav)
     }
 
     pub fn of(path: &Path) -> Result<Format, String> {
@@ -85,6 +101,8 @@ pub struct Request {
     pub from: Option<Time>,
     pub to: Option<Time>,
     pub frames: Option<Range<u64>>,
+    /// Which of how many pieces of the frames, from 1.
+    pub part: Option<(u32, u32)>,
     pub fps: Option<f64>,
     pub scale: f64,
     pub width: Option<u32>,
@@ -105,6 +123,10 @@ pub trait Observer {
     fn notice(&mut self, text: &str);
     fn warning(&mut self, warning: Failure);
     fn progress(&mut self, done: u64, total: u64);
+    /// It is asked before the output takes its name.
+    fn consent(&self) -> Fallible<()> {
+        Ok(())
+    }
 }
 
 /// What was written.
@@ -126,6 +148,7 @@ impl Request {
             from: None,
             to: None,
             frames: None,
+            part: None,
             fps: None,
             scale: 1.0,
             width: None,
@@ -179,10 +202,15 @@ fn draw(
     replay.seek(Time::ZERO)?;
     replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
     let schedule = Schedule::new(replay, request, observer)?;
-    protect_inputs(replay, request, &schedule)?;
+    check_before_writing(replay, request, &schedule, observer)?;
     if let Some(count) = request.sheet {
-        return sheet::export(replay, request, &schedule, count);
+        return sheet::export(replay, request, &schedule, count, observer);
     }
+    if !request.format.has_picture() {
+        sound::export(replay, request, &schedule, observer)?;
+        return Ok(Summary { frames: schedule.count(), size: (0, 0), fps: schedule.fps });
+    }
+    let sound = sound_for(replay, request, &schedule, observer)?;
     let first = replay.picture_at(schedule.time_of(schedule.frames.start))?;
     let size = request.pixel_size(first.size)?;
     let summary = Summary { frames: schedule.count(), size, fps: schedule.fps };
@@ -196,16 +224,48 @@ fn draw(
         Format::Gif => Box::new(gif::Gif::new(request, size, &schedule)?),
         Format::Apng => Box::new(apng::Apng::new(&request.output, size, &schedule)?),
         Format::Mp4 | Format::Webm | Format::Mov => {
-            Box::new(video::Video::new(request, size, &first, schedule.fps, observer)?)
+            Box::new(video::Video::new(request, size, &first, schedule.fps, sound, observer)?)
         }
+        Format::Wav | Format::Srt | Format::Vtt => return Ok(summary),
     };
     pipeline::run(replay, request, &schedule, size, &mut *sink, observer)?;
-    protect_inputs(replay, request, &schedule)?;
+    check_before_writing(replay, request, &schedule, observer)?;
     sink.finish()?;
     Ok(summary)
 }
 
-/// A script may read a file at any time, so this is asked again just before the output takes its name.
+/// The mixed sound, if there is any and the format carries it.
+fn sound_for(
+    replay: &Replay,
+    request: &Request,
+    schedule: &Schedule,
+    observer: &mut dyn Observer,
+) -> Result<Option<NamedTempFile>, Failure> {
+    if request.is_still() || request.part.is_some() {
+        return Ok(None);
+    }
+    let length = Time::from_frames(schedule.count() as f64, schedule.fps).unwrap_or_default();
+    match sound::Mix::new(replay, schedule, length)? {
+        mix if mix.is_silent() => Ok(None),
+        mix if request.format.has_sound() => mix.into_file(replay, observer).map(Some),
+        _ => {
+            observer.notice("this format has no sound; `.mp4`, `.webm` and `.mov` carry it, and `.wav` is the sound alone");
+            Ok(None)
+        }
+    }
+}
+
+/// A script may read a file, or warn, at any time, so this is asked again just before the output takes its name.
+fn check_before_writing(
+    replay: &mut Replay,
+    request: &Request,
+    schedule: &Schedule,
+    observer: &mut dyn Observer,
+) -> Fallible<()> {
+    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+    protect_inputs(replay, request, schedule).and_then(|()| observer.consent())
+}
+
 fn protect_inputs(replay: &Replay, request: &Request, schedule: &Schedule) -> Fallible<()> {
     let inputs = Inputs::of(&replay.config.files);
     let output = &request.output;

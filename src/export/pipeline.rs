@@ -11,7 +11,7 @@ use crate::base::memory;
 use crate::base::time::Time;
 use crate::display::Picture;
 use crate::io::files;
-use crate::raster::{Canvas, Rasterizer};
+use crate::raster::{self, Canvas, Rasterizer};
 use crate::runtime::Replay;
 
 /// Turns a drawn frame into bytes, in a buffer that holds the given version of the same canvas, or
@@ -66,7 +66,7 @@ pub fn run(
         }
         let writer = thread::Builder::new().spawn_scoped(scope, move || write_all(&results, sink));
         let writer = writer.map_err(no_thread)?;
-        let made = make_all(replay, request, schedule, &jobs, observer);
+        let made = make_all(replay, request, schedule, size, &jobs, observer);
         drop(jobs);
         let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         // Ctrl-C also reaches ffmpeg, whose complaint would then mislead.
@@ -99,6 +99,7 @@ fn make_all(
     replay: &mut Replay,
     request: &Request,
     schedule: &Schedule,
+    (width, height): (usize, usize),
     workers: &[SyncSender<Job>],
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
@@ -119,6 +120,12 @@ fn make_all(
             job = Some(pictures.collect::<Result<_, _>>()?)
                 .filter(|pictures| last.as_ref() != Some(pictures));
             last = job.clone().or(last);
+            for picture in job.iter().flat_map(|it| it.iter()) {
+                replay.explained(raster::fetch_frames(
+                    picture,
+                    (width as f64, height as f64).into(),
+                ))?;
+            }
         }
         // The writer has stopped, and has the reason.
         if worker.send(job).is_err() {

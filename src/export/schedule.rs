@@ -52,9 +52,18 @@ impl Schedule {
             } else {
                 frames_in(request.hold, fps)
             };
-        let frames = request
-            .frames
-            .clone()
+        if let Some((_, count)) = request.part.filter(|(_, count)| u64::from(*count) > total) {
+            let message =
+                format!("`--part` asks for {count} pieces, but there are only {total} frames");
+            return Err(Diagnostic::error(message).into());
+        }
+        let part = request.part.map(|(index, count)| {
+            let end_of =
+                |index: u32| (u128::from(total) * u128::from(index) / u128::from(count)) as u64;
+            end_of(index - 1)..end_of(index)
+        });
+        let frames = part
+            .or(request.frames.clone())
             .filter(|_| !is_still)
             .map_or(0..total, |wanted| wanted.start..wanted.end.min(total));
         if frames.is_empty() {
@@ -100,6 +109,15 @@ impl Schedule {
         self.frames.end - self.frames.start
     }
 
+    /// The part of the scene that its frames cover, without what is held.
+    pub fn times(&self) -> Range<Time> {
+        let time_of = |frame: u64| {
+            let later = Time::from_frames(frame as f64, self.fps).unwrap_or(Time::NEVER);
+            self.from + later.min(self.length)
+        };
+        time_of(self.frames.start)..time_of(self.frames.end)
+    }
+
     pub fn is_held(&self, frame: u64) -> bool {
         frame > self.last_moving.max(self.frames.start)
     }
@@ -128,13 +146,15 @@ fn span(
     }
     let found = match replay.session.stated_duration() {
         Ok(Some(duration)) => SceneLength::Stated(duration),
-        Err(error) if replay.next_run().is_none() => return Err(replay.failure(error)),
+        Err(error) if replay.next_run().is_none() && request.format.has_picture() => {
+            return Err(replay.failure(error));
+        }
         _ => SceneLength::of(&replay.config, limits::TRIGGERS_WITHOUT_UNTIL)?,
     };
     match found {
         SceneLength::Stated(to) => Ok((from, to, false)),
         SceneLength::RestsAt(to) => {
-            if to == Time::ZERO && !is_still {
+            if to == Time::ZERO && !is_still && request.format.has_picture() {
                 observer.notice("no timeline plays, so this is one frame; `--to 5s` or `duration` on the Stage gives it a length");
             }
             Ok((from, to, true))

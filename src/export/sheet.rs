@@ -3,7 +3,7 @@
 use kurbo::{Size, Vec2};
 
 use super::schedule::Schedule;
-use super::{Request, Summary, still};
+use super::{Observer, Request, Summary, still};
 use crate::base::diagnostic::Failure;
 use crate::base::memory::Meter;
 use crate::base::number::shortest;
@@ -26,6 +26,7 @@ pub fn export(
     request: &Request,
     schedule: &Schedule,
     count: u32,
+    observer: &mut dyn Observer,
 ) -> Result<Summary, Failure> {
     let count = if schedule.length == Time::ZERO { 1 } else { count };
     let columns = f64::from(count).sqrt().ceil();
@@ -72,7 +73,7 @@ pub fn export(
     let mut canvas = Canvas::new(width, height);
     let sheet = Picture { size, background: Some(Paint::Color(PAPER)), items };
     replay.explained(Rasterizer::default().draw(&sheet, &mut canvas))?;
-    super::protect_inputs(replay, request, schedule)?;
+    super::check_before_writing(replay, request, schedule, observer)?;
     write_file(&request.output, &still::encode(&canvas)?)?;
     Ok(Summary { frames: 1, size: (width, height), fps: schedule.fps })
 }

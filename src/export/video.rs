@@ -1,10 +1,8 @@
 //! MP4, WebM and MOV, through `ffmpeg` as a child process.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::process::{Child, Command, Stdio};
 
+use tempfile::NamedTempFile;
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
 use super::pipeline::{Convert, Sink};
@@ -13,7 +11,8 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::number::shortest;
 use crate::display::{Paint, Picture};
 use crate::io::atomic::AtomicFile;
-use crate::io::files;
+use crate::media::ffmpeg::{self, Ending, Process, file_argument};
+use crate::media::mixing::RATE;
 use crate::raster::Canvas;
 
 /// Untagged video is taken for BT.601 by some players and for BT.709 by others.
@@ -27,6 +26,7 @@ pub struct Video {
     encoder: Encoder,
     destination: AtomicFile,
     format: Format,
+    _sound: Option<NamedTempFile>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,8 +39,7 @@ enum Codec {
 
 struct Encoder {
     codec: Codec,
-    child: Child,
-    complaints: File,
+    process: Process,
 }
 
 impl Video {
@@ -49,6 +48,7 @@ impl Video {
         (width, height): (usize, usize),
         first: &Picture,
         fps: f64,
+        sound: Option<NamedTempFile>,
         observer: &mut dyn Observer,
     ) -> Fallible<Video> {
         let format = request.format;
@@ -75,19 +75,23 @@ impl Video {
         }
         let input = if format == Format::Mp4 { format!("yuv420p {BT709}") } else { "rgba".into() };
         let destination = AtomicFile::new(&request.output)?;
-        // Without the prefix, a folder such as `a:b` would be read as a protocol.
-        let mut file = OsString::from("file:");
-        file.push(destination.draft_path());
         let start = |codec: Codec| {
-            let options = format!(
-                "-hide_banner -loglevel error -nostdin -y -f rawvideo -video_size {}x{} -framerate {} -pixel_format {input} -i pipe:0 {BT709} -c:v {} {}",
+            let words = |text: String| Vec::from_iter(text.split(' ').map(OsString::from));
+            let mut arguments = words(format!(
+                "-hide_banner -loglevel error -nostdin -y -f rawvideo -video_size {}x{} -framerate {} -pixel_format {input} -i pipe:0",
                 size.0,
                 size.1,
                 shortest(fps),
-                codec.name(),
-                codec.options(request.quality.into())
-            );
-            Encoder::start(codec, &options, &file)
+            ));
+            if let Some(sound) = &sound {
+                arguments.extend(words(format!("-f f32le -ar {RATE} -ac 2 -i")));
+                arguments.push(file_argument(sound.path()));
+                arguments.extend(words(codec.sound_options().into()));
+            }
+            let options = codec.options(request.quality.into());
+            arguments.extend(words(format!("{BT709} -c:v {} {options}", codec.name())));
+            arguments.push(file_argument(destination.draft_path()));
+            Process::encoding(&arguments, "video").map(|process| Encoder { codec, process })
         };
         let mut encoder = start(match format {
             Format::Mp4 => Codec::X264,
@@ -102,7 +106,7 @@ impl Video {
             );
             encoder = start(Codec::OpenH264)?;
         }
-        Ok(Video { encoder, destination, format })
+        Ok(Video { encoder, destination, format, _sound: sound })
     }
 }
 
@@ -113,6 +117,15 @@ impl Codec {
             Codec::OpenH264 => "libopenh264",
             Codec::Vp9 => "libvpx-vp9",
             Codec::ProRes => "prores_ks",
+        }
+    }
+
+    /// Of the sound that goes with it.
+    fn sound_options(self) -> &'static str {
+        match self {
+            Codec::X264 | Codec::OpenH264 => "-c:a aac -b:a 192k",
+            Codec::Vp9 => "-c:a libopus -b:a 160k",
+            Codec::ProRes => "-c:a pcm_s24le",
         }
     }
 
@@ -147,6 +160,9 @@ impl Codec {
         let is_missing =
             ["Unknown encoder", "Unrecognized option"].iter().any(|it| said.contains(it));
         let (lack, others) = match self {
+            Codec::Vp9 if is_missing && said.contains("libopus") => {
+                ("has no libopus", "`.mp4` or `.mov`")
+            }
             Codec::X264 if is_missing => {
                 ("has neither libx264 nor libopenh264", "`.webm` or `.mov`")
             }
@@ -164,61 +180,21 @@ impl Codec {
 
 /// Builds that keep clear of the GPL or of patents, such as Fedora's, leave libx264 out.
 fn has_only_openh264() -> bool {
-    let listing = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output();
-    listing.is_ok_and(|listing| {
-        let listing = String::from_utf8_lossy(&listing.stdout);
-        let has = |codec: Codec| {
-            listing.lines().any(|line| line.split_whitespace().nth(1) == Some(codec.name()))
-        };
-        has(Codec::OpenH264) && !has(Codec::X264)
-    })
+    let listing = ffmpeg::answer(&["-encoders"]);
+    let has = |codec: Codec| {
+        listing.lines().any(|line| line.split_whitespace().nth(1) == Some(codec.name()))
+    };
+    has(Codec::OpenH264) && !has(Codec::X264)
 }
 
 impl Encoder {
-    fn start(codec: Codec, options: &str, file: &OsString) -> Fallible<Encoder> {
-        let cannot_run = |error: io::Error| {
-            match error.kind() {
-            io::ErrorKind::NotFound => Diagnostic::error("video needs the program `ffmpeg`, which is not installed or not on the PATH").help(
-                "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; `.gif`, `.apng` and `.png` need nothing",
-            ),
-            _ => Diagnostic::error(format!("cannot run `ffmpeg`: {}", files::reason(&error))),
-        }
-        };
-        let log = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
-        let (log, complaints) = log.map_err(|error| {
-            Diagnostic::error(format!("cannot make a temporary file: {}", files::reason(&error)))
-        })?;
-        let mut command = Command::new("ffmpeg");
-        // Otherwise glibc asks the kernel for fresh, zeroed memory for every frame.
-        command
-            .env("MALLOC_MMAP_THRESHOLD_", "33554432")
-            .env("MALLOC_TRIM_THRESHOLD_", "268435456");
-        let child = command
-            .args(options.split(' '))
-            .arg(file)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(log)
-            .spawn()
-            .map_err(cannot_run)?;
-        // The usual 64 kB makes the two processes take turns many times for each frame.
-        #[cfg(target_os = "linux")]
-        let _ = child.stdin.as_ref().map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20));
-        Ok(Encoder { codec, child, complaints })
-    }
-
     /// Ends its input, and waits for it.
     fn end(&mut self) -> Fallible<()> {
-        drop(self.child.stdin.take());
-        let status = self.child.wait();
-        let mut said = Vec::new();
-        let _ = self.complaints.rewind().and_then(|()| self.complaints.read_to_end(&mut said));
-        let said = String::from_utf8_lossy(&said);
+        let Ending { failure, said } = self.process.end();
         // Some versions end with success although the end of the file could not be written.
-        let status = match status {
-            Ok(status) if status.success() && !said.contains("Error") => return Ok(()),
-            Ok(status) => status.to_string(),
-            Err(error) => files::reason(&error),
+        let Some(status) = failure.or(said.contains("Error").then(|| "exit status: 0".into()))
+        else {
+            return Ok(());
         };
         let quoted: String = said.lines().take(8).map(|line| format!("\n  | {line}")).collect();
         if said.contains("alloc") {
@@ -231,21 +207,14 @@ impl Encoder {
     }
 }
 
-impl Drop for Encoder {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
 impl Sink for Video {
     fn converter(&self) -> Convert {
         if self.format == Format::Mp4 { yuv420 } else { bled }
     }
 
     fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
-        match self.encoder.child.stdin.as_mut().map(|pipe| pipe.write_all(frame)) {
-            Some(Ok(())) => Ok(()),
+        match self.encoder.process.write(frame) {
+            Ok(()) => Ok(()),
             _ => self
                 .encoder
                 .end()

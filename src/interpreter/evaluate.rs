@@ -136,6 +136,9 @@ impl Interpreter {
                 Value::Time(sum.ok_or_else(time_overflow)?)
             }
             Kind::Run(RunValue::Now) => Value::Time(self.playback.now()),
+            Kind::Run(RunValue::Caption) => {
+                Value::String(self.speech()?.map(|it| it.text).unwrap_or_default())
+            }
             Kind::Run(RunValue::Cursor) => Value::Time(self.cursor()?),
             Kind::Run(RunValue::Main) => Value::Object(self.main.clone()),
             Kind::Run(RunValue::Mouse) => Value::Record(self.mouse.clone()),

@@ -5,6 +5,7 @@ mod assignment;
 mod binds;
 mod budget;
 mod calls;
+mod cells;
 mod changes;
 mod classes;
 mod cloning;
@@ -37,7 +38,7 @@ use rustc_hash::FxHashSet;
 
 pub use entry::{Entry, Query};
 pub use messages::Output;
-pub use playback::{Control, Playback};
+pub use playback::{Control, Playback, Speech};
 pub use settings::Settings;
 
 use crate::base::diagnostic::{Diagnostic, Fallible};

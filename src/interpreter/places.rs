@@ -63,7 +63,7 @@ impl Interpreter {
     }
 
     pub(super) fn declare(&mut self, declaration: &Declaration) -> Evaluated<()> {
-        let Declaration { variable, name, declared, value } = declaration;
+        let Declaration { variable, name, declared, value, cell } = declaration;
         let content = match (value, declared) {
             (Some(expr), _) => {
                 let value = self.evaluate_expr(expr)?;
@@ -78,6 +78,10 @@ impl Interpreter {
             }
             (None, Some(declared)) => initial_value(*declared),
             (None, None) => Value::Null,
+        };
+        let content = match cell {
+            Some(cell) => self.value_of_cell(cell, content, *declared).at(*name)?,
+            None => content,
         };
         if let (Value::Bound(bind), None) = (&content, self.changes.pure_since()) {
             self.scene.note_bound_variable(bind);

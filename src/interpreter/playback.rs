@@ -12,6 +12,7 @@ pub trait Playback {
     /// For a script, whose picture then may never be still.
     fn now(&self) -> Time;
     fn clock_time(&self) -> Time;
+    fn speech(&self, context: &mut dyn Context) -> Fallible<Option<Speech>>;
     fn control(
         &self,
         timeline: &Rc<Store>,
@@ -38,4 +39,17 @@ pub enum Control {
     SetRate(f64),
     /// Its `position` has been bound.
     Follow,
+}
+
+/// What `say` is saying.
+pub struct Speech {
+    pub text: Rc<str>,
+    pub elapsed: Time,
+    pub length: Time,
+}
+
+impl super::Interpreter {
+    pub(super) fn speech(&mut self) -> Fallible<Option<Speech>> {
+        self.playback.clone().speech(self)
+    }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::base::limits;
+use crate::io::batch::Cell;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -11,6 +12,8 @@ pub struct Settings {
     pub max_steps: u64,
     /// Names of top-level variables, each with the expression that replaces its initial value.
     pub overrides: Vec<(String, String)>,
+    /// The row of a batch, whose cells replace initial values too.
+    pub cells: Vec<Arc<Cell>>,
     /// Whether this is a REPL, where a later Stage replaces an earlier one.
     pub is_interactive: bool,
     /// Whether a player may ask where its nodes and keys come from.
@@ -27,6 +30,7 @@ impl Default for Settings {
             seed: 0,
             max_steps: limits::EVALUATION_STEPS,
             overrides: Vec::new(),
+            cells: Vec::new(),
             is_interactive: false,
             is_inspected: false,
             terminal_width: None,

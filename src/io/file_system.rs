@@ -3,17 +3,23 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
+
+pub trait Opened: Read + Seek {}
+
+impl<T: Read + Seek> Opened for T {}
 
 pub trait FileSystem: Send + Sync {
     /// With links and `..` resolved, so that one file or folder has one path.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf>;
     /// False for a folder, a pipe or a device.
     fn is_file(&self, path: &Path) -> bool;
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>>;
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Opened>>;
+    /// Whether another program, or a library in C, finds it by its path.
+    fn is_on_disk(&self, path: &Path) -> bool;
     /// `None` if it is not there.
     fn stamp(&self, path: &Path) -> Option<Stamp>;
     /// Some of the names in a folder, to suggest one.
@@ -40,8 +46,12 @@ impl FileSystem for Disk {
         path.is_file()
     }
 
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Opened>> {
         Ok(Box::new(fs::File::open(path)?))
+    }
+
+    fn is_on_disk(&self, _: &Path) -> bool {
+        true
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
@@ -101,11 +111,15 @@ impl FileSystem for Memory {
         self.bytes(path).is_some() || self.behind().is_ok_and(|behind| behind.is_file(path))
     }
 
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Opened>> {
         match self.bytes(path) {
             Some(bytes) => Ok(Box::new(Cursor::new(bytes.clone()))),
             None => self.behind()?.open(path),
         }
+    }
+
+    fn is_on_disk(&self, path: &Path) -> bool {
+        self.bytes(path).is_none() && self.behind().is_ok_and(|behind| behind.is_on_disk(path))
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::file_system::{Disk, FileSystem, Stamp};
+use super::file_system::{Disk, FileSystem, Opened, Stamp};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::{limits, locked, suggestions};
 
@@ -116,7 +116,8 @@ impl Files {
         Ok(file)
     }
 
-    fn find(&self, folder: &Path, name: &str) -> Fallible<LazyFile> {
+    /// As `open`, for a file that is never read whole, and so may have any size.
+    pub fn find(&self, folder: &Path, name: &str) -> Fallible<LazyFile> {
         let path = folder.join(name);
         self.watch(&path);
         let real_path = self.system.real_path(&path);
@@ -147,11 +148,30 @@ impl LazyFile {
             return Ok(bytes.clone());
         }
         let bytes = self.read(limits::DATA_FILE_BYTES)?;
+        self.check_unchanged().map(|()| bytes)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn reader(&self) -> Fallible<Box<dyn Opened>> {
+        self.check_unchanged().and_then(|()| self.opened())
+    }
+
+    /// For a reader that opens it by itself.
+    pub fn path_on_disk(&self) -> Fallible<&Path> {
+        self.reader()?;
+        let elsewhere = || Diagnostic::error(format!("`{}` must be a file on a disk", self.name));
+        self.system.is_on_disk(&self.real_path).then_some(&*self.real_path).ok_or_else(elsewhere)
+    }
+
+    fn check_unchanged(&self) -> Fallible<()> {
         if self.system.stamp(&self.real_path) != self.stamp {
             let message = format!("`{}` has changed while it was in use", self.name);
             return Err(Diagnostic::error(message).help("run the script again"));
         }
-        Ok(bytes)
+        Ok(())
     }
 
     /// How much memory it holds.
@@ -160,14 +180,16 @@ impl LazyFile {
     }
 
     fn read(&self, most_bytes: usize) -> Fallible<Arc<[u8]>> {
+        Ok(read_at_most(self.opened()?, &self.name, most_bytes)?.into())
+    }
+
+    fn opened(&self) -> Fallible<Box<dyn Opened>> {
         let LazyFile { system, real_path, name, .. } = self;
         // Opening a pipe or a device could wait for ever.
         if system.stamp(real_path).is_some() && !system.is_file(real_path) {
             return Err(Diagnostic::error(format!("cannot read `{name}`: it is not a file")));
         }
-        let reader = system.open(real_path);
-        let reader = reader.map_err(|error| unreadable(&**system, real_path, name, &error))?;
-        Ok(read_at_most(reader, name, most_bytes)?.into())
+        system.open(real_path).map_err(|error| unreadable(&**system, real_path, name, &error))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Files: what a script may read, text and tables from bytes, and writing all or nothing.
 
 pub mod atomic;
+pub mod batch;
 pub mod file_system;
 pub mod files;
 pub mod inputs;
@@ -8,6 +9,7 @@ pub mod inputs;
 pub mod patch;
 pub mod rewrite;
 pub mod scripts;
+pub mod subtitles;
 pub mod table;
 pub mod text;
 

@@ -14,3 +14,17 @@ pub fn decode(bytes: &[u8], name: &str) -> Fallible<String> {
     Err(Diagnostic::error(format!("`{name}` is not {expected} text: line {line} has other bytes"))
         .help("it may be in Windows-1252, UTF-32, or UTF-16 with no byte order mark; save it again as UTF-8"))
 }
+
+/// In the encoding that `label` names, unless a byte order mark says otherwise.
+pub fn decode_as(bytes: &[u8], name: &str, label: &str) -> Fallible<String> {
+    let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Diagnostic::error(format!("unknown encoding \"{label}\""))
+            .help("the usual ones are \"windows-1252\", \"macintosh\", \"shift_jis\", \"gbk\" and \"utf-16le\"")
+    })?;
+    match encoding.decode(bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        (_, encoding, _) => {
+            Err(Diagnostic::error(format!("`{name}` is not {} text", encoding.name())))
+        }
+    }
+}

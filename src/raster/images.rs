@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use kurbo::{Affine, Rect};
-use vello_cpu::Pixmap;
+use vello_cpu::peniko::ImageAlphaType;
+use vello_cpu::{PixelMetadata, Pixmap};
 
 use super::filters;
 use super::paints::scaled;
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::memory::Meter;
 use crate::base::{limits, locked, memory};
 use crate::display::{Bitmap, Content, Effect, Image, Item, Pixels};
@@ -37,50 +38,67 @@ struct Ticket {
 
 /// The pixels that a picture needs. They stay in the cache for as long as this lives.
 #[derive(Default)]
-pub struct LoadedImages(Vec<Arc<Pixmap>>);
+pub struct LoadedImages(#[expect(dead_code)] Vec<Arc<Pixmap>>);
 
 impl LoadedImages {
     pub(super) fn of(items: &[Item], transform: Affine, view: Rect) -> Fallible<LoadedImages> {
-        let mut loaded = LoadedImages::default();
-        loaded.add(items, transform, Some(view)).map(|()| loaded)
+        let mut loaded = Vec::new();
+        let mut load =
+            |image: &Image, transform| pixmap_for(image, transform).map(|it| loaded.push(it));
+        visit_seen(items, transform, Some(view), &mut load).map(|()| LoadedImages(loaded))
     }
+}
 
-    fn add(&mut self, items: &[Item], outer: Affine, view: Option<Rect>) -> Fallible<()> {
-        for item in items.iter().filter(|item| !matches!(item.content, Content::Shape(_))) {
-            let Some(transform) = item.shown_with(outer) else { continue };
-            match &item.content {
-                Content::Image(image) => {
-                    let ink = transform.transform_rect_bbox(image.rect);
-                    if view.map_or(ink, |view| ink.intersect(view)).area() > 0.0 {
-                        self.0.push(pixmap_for(image, transform)?);
-                    }
+pub(super) fn fetch(items: &[Item], transform: Affine, view: Rect) -> Fallible<()> {
+    let mut fetch = |image: &Image, _| image.bitmap.source.fetch().map_err(|it| placed(it, image));
+    visit_seen(items, transform, Some(view), &mut fetch)
+}
+
+fn placed(error: Diagnostic, image: &Image) -> Diagnostic {
+    image.origin.into_iter().fold(error, Diagnostic::at)
+}
+
+/// Each image that drawing needs, with its transform.
+fn visit_seen(
+    items: &[Item],
+    outer: Affine,
+    view: Option<Rect>,
+    visit: &mut dyn FnMut(&Image, Affine) -> Fallible<()>,
+) -> Fallible<()> {
+    for item in items.iter().filter(|item| !matches!(item.content, Content::Shape(_))) {
+        let Some(transform) = item.shown_with(outer) else { continue };
+        match &item.content {
+            Content::Image(image) => {
+                let ink = transform.transform_rect_bbox(image.rect);
+                if view.map_or(ink, |view| ink.intersect(view)).area() > 0.0 {
+                    visit(image, transform)?;
                 }
-                Content::Group(group) => limits::with_stack(|| {
-                    let clip = group.clip.as_ref().map(|clip| {
-                        (transform * clip.pose.affine()).transform_rect_bbox(clip.geometry.bounds())
-                    });
-                    let view = view.into_iter().chain(clip).reduce(|a, b| a.intersect(b));
-                    if let Some(mask) = &group.mask {
-                        self.add(&mask.items, transform, view)?;
-                    }
-                    let Some(effect) = &group.effect else {
-                        return self.add(&group.items, transform, view);
-                    };
-                    let ink = item.content.ink(transform).unwrap_or_default();
-                    let seen = view.map_or(ink, |view| ink.intersect(view));
-                    if seen.area() <= 0.0 {
-                        return Ok(());
-                    }
-                    if let Effect::Filter(filter) = effect {
-                        Meter::default().take(filters::bytes_for(filter, seen.size()))?;
-                    }
-                    self.add(&group.items, transform, effect.sources(seen, transform))
-                })?,
-                Content::Shape(_) => {}
             }
+            Content::Group(group) => limits::with_stack(|| {
+                let clip = group.clip.as_ref().map(|clip| {
+                    (transform * clip.pose.affine()).transform_rect_bbox(clip.geometry.bounds())
+                });
+                let view = view.into_iter().chain(clip).reduce(|a, b| a.intersect(b));
+                if let Some(mask) = &group.mask {
+                    visit_seen(&mask.items, transform, view, visit)?;
+                }
+                let Some(effect) = &group.effect else {
+                    return visit_seen(&group.items, transform, view, visit);
+                };
+                let ink = item.content.ink(transform).unwrap_or_default();
+                let seen = view.map_or(ink, |view| ink.intersect(view));
+                if seen.area() <= 0.0 {
+                    return Ok(());
+                }
+                if let Effect::Filter(filter) = effect {
+                    Meter::default().take(filters::bytes_for(filter, seen.size()))?;
+                }
+                visit_seen(&group.items, transform, effect.sources(seen, transform), visit)
+            })?,
+            Content::Shape(_) => {}
         }
-        Ok(())
     }
+    Ok(())
 }
 
 /// From the pixels of a `width` × `height` version of the image to its box.
@@ -97,8 +115,7 @@ pub fn scale_of(image: &Image, transform: Affine) -> f64 {
 /// The smallest version that still has a pixel for each one that it covers.
 pub fn pixmap_for(image: &Image, transform: Affine) -> Fallible<Arc<Pixmap>> {
     let halvings = ((-scale_of(image, transform).log2() + 1e-6) as u32).min(MOST_HALVINGS);
-    let pixmap = reduced(&image.bitmap, halvings);
-    pixmap.map_err(|error| image.origin.into_iter().fold(error, |error, span| error.at(span)))
+    reduced(&image.bitmap, halvings).map_err(|error| placed(error, image))
 }
 
 fn reduced(bitmap: &Bitmap, halvings: u32) -> Fallible<Arc<Pixmap>> {
@@ -117,6 +134,11 @@ fn reduced(bitmap: &Bitmap, halvings: u32) -> Fallible<Arc<Pixmap>> {
             let size = (bitmap.width as usize, bitmap.height as usize);
             match bitmap.source.decode()? {
                 Pixels::Rgb(bytes) => to_pixmap::<3>(&bytes, size, halvings),
+                Pixels::Opaque(bytes) if halvings == 0 => {
+                    let metadata = PixelMetadata::new(ImageAlphaType::AlphaPremultiplied, false);
+                    Pixmap::from_parts(bytes, size.0 as u16, size.1 as u16, metadata)
+                }
+                Pixels::Opaque(bytes) => to_pixmap::<4>(&bytes, size, halvings),
                 Pixels::Rgba(mut bytes) => {
                     for [colors @ .., alpha] in bytes.as_chunks_mut::<4>().0 {
                         *colors = colors.map(|channel| scaled(channel, *alpha));

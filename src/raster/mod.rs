@@ -79,6 +79,11 @@ pub fn load_images(picture: &Picture, canvas: Size) -> Fallible<LoadedImages> {
     LoadedImages::of(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
 }
 
+/// Has each video in view read its frame. Threads that draw would ask for those out of order.
+pub fn fetch_frames(picture: &Picture, canvas: Size) -> Fallible<()> {
+    images::fetch(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
+}
+
 fn to_canvas(picture: &Picture, canvas: &Canvas) -> Affine {
     stretch(picture.size, canvas.size())
 }

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use super::playhead::Playhead;
+use super::playhead::{Playhead, Status};
 use super::traces::Traces;
 use crate::base::time::Time;
 
@@ -25,6 +25,8 @@ pub struct Clock {
     pub finite: Cell<usize>,
     /// Each that was started, and when, if a schedule is being made.
     pub played: RefCell<Option<Vec<Play>>>,
+    /// The playheads that have sounds or speeches, and are playing, paused or driven.
+    sounding: RefCell<Vec<Weak<Playhead>>>,
     /// Only if a player may inspect the run.
     pub traces: OnceCell<Traces>,
 }
@@ -55,6 +57,22 @@ impl Clock {
         if let Some(played) = self.played.borrow_mut().as_mut().filter(|it| it.len() < MOST_PLAYS) {
             played.push((self.now.get(), playhead.clone()));
         }
+    }
+
+    /// Has `playhead` count among those with sounds or speeches, for as long as it is not idle.
+    pub fn note_plays(&self, playhead: &Rc<Playhead>) {
+        let own = Rc::downgrade(playhead);
+        let is_engaged = playhead.status() != Status::Idle || playhead.following.borrow().is_some();
+        let mut all = self.sounding.borrow_mut();
+        match all.iter().position(|it| it.ptr_eq(&own)) {
+            None if is_engaged => all.push(own),
+            Some(at) if !is_engaged => drop(all.remove(at)),
+            _ => {}
+        }
+    }
+
+    pub fn with_plays(&self) -> Vec<Rc<Playhead>> {
+        self.sounding.borrow().iter().filter_map(Weak::upgrade).collect()
     }
 
     pub fn next_appointment(&self) -> Option<Appointment> {

@@ -7,7 +7,7 @@ use super::playhead::{Moment, Playhead, Status};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::catalog::PlayStatus;
-use crate::interpreter::{Control, Playback};
+use crate::interpreter::{Control, Playback, Speech};
 use crate::timeline::FlatTimeline;
 use crate::timeline::classes::POSITION;
 use crate::timeline::objects::{TimelineState, plan_of};
@@ -21,6 +21,10 @@ impl Playback for Rc<Clock> {
 
     fn clock_time(&self) -> Time {
         self.now.get()
+    }
+
+    fn speech(&self, context: &mut dyn Context) -> Fallible<Option<Speech>> {
+        Clock::speech(self, context)
     }
 
     fn control(

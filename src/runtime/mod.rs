@@ -16,6 +16,7 @@ mod remainder;
 mod replay;
 mod schedule;
 mod session;
+mod soundtrack;
 mod traces;
 mod views;
 
@@ -26,3 +27,4 @@ pub use naming::NodeKey;
 pub use replay::{Replay, RunConfig, Submission};
 pub use schedule::{Bar, Schedule};
 pub use session::{Outlook, Session};
+pub use soundtrack::Soundtrack;

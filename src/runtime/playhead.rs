@@ -220,6 +220,9 @@ impl Playhead {
                 walk
             },
         ));
+        if !self.flat.plays.is_empty() {
+            self.clock.note_plays(self);
+        }
         self.schedule();
     }
 

@@ -70,7 +70,10 @@ impl RunConfig {
 
     /// With nothing compiled yet.
     pub fn program(&self) -> Program {
-        Program::new(&CATALOG, self.files.clone(), self.settings.overrides.clone())
+        let mut program =
+            Program::new(&CATALOG, self.files.clone(), self.settings.overrides.clone());
+        program.cells = self.settings.cells.clone();
+        program
     }
 
     /// The script may read what is below its own folder.

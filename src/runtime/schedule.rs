@@ -13,7 +13,7 @@ use crate::base::time::Time;
 
 use crate::scene::Uses;
 use crate::scene::attributes::SHOWN;
-use crate::timeline::{Deferred, Key, Track};
+use crate::timeline::{Deferred, Key, Played, Track};
 use crate::value::{Holds, Place, Store};
 
 #[derive(Default)]
@@ -113,6 +113,23 @@ impl Session {
                     lanes[place].bars.push(bar);
                 }
             }
+            for (object, bar) in bars_of_plays(&playhead, start) {
+                let at =
+                    sections.partition_point(|it| it.start <= bar.times.start).saturating_sub(1);
+                let lanes = &mut sections[at].lanes;
+                let serial = object.map_or(u64::MAX, |it| it.serial);
+                let place = *places.entry((at, serial)).or_insert_with(|| {
+                    let name =
+                        object.map(|it| naming.path_of(it).map_or("Sound".into(), String::from));
+                    lanes.push(Lane {
+                        name: name.unwrap_or("speech".into()),
+                        node: None,
+                        bars: Vec::new(),
+                    });
+                    lanes.len() - 1
+                });
+                lanes[place].bars.push(bar);
+            }
         }
         for section in &mut sections {
             section.lanes.iter_mut().for_each(|lane| lane.merge_bars(&sources));
@@ -154,11 +171,7 @@ impl Session {
         sources: &Sources,
     ) -> Vec<Bar> {
         let scene = &self.interpreter.scene;
-
-        let on_the_clock = |time: Time| {
-            let later = time.finite().and_then(|time| time.divided_by(playhead.plan.rate));
-            later.and_then(|later| later.checked_add(start)).unwrap_or(Time::NEVER)
-        };
+        let on_the_clock = |time: Time| on_the_clock(playhead, start, time);
         let repeat = playhead.flat.repeat;
         let mut stretches = track.stretches();
         let rest = stretches.last().map(|(_, key, _)| (repeat.period..repeat.end, *key, true));
@@ -184,6 +197,44 @@ impl Session {
     }
 }
 
+/// Each with its Sound, unless it is a speech. A Video has the bars of its `time`, and a recording those of its speech.
+fn bars_of_plays(playhead: &Playhead, start: Time) -> Vec<(Option<&Rc<Store>>, Bar)> {
+    let mut bars = Vec::new();
+    for (times, play, repeats) in playhead.flat.plays.first_plays() {
+        let (object, label) = match &play.what {
+            Played::Sound(object, _)
+                if object.class().is_some_and(|it| it.is_node()) || object.span() == play.span =>
+            {
+                continue;
+            }
+            Played::Sound(object, src) => (Some(object), src),
+            Played::Speech(text) => (None, text),
+        };
+        for (times, repeats) in [(times, false)].into_iter().chain(repeats.map(|it| (it, true))) {
+            let [start, end] = [times.start, times.end].map(|it| on_the_clock(playhead, start, it));
+            let has_rate = playhead.plan.rate != 1.0;
+            let label = label.to_string();
+            bars.push((
+                object,
+                Bar {
+                    times: start..end,
+                    label,
+                    span: play.span,
+                    repeats,
+                    has_rate,
+                    is_in_library: true,
+                },
+            ));
+        }
+    }
+    bars
+}
+
+fn on_the_clock(playhead: &Playhead, start: Time, time: Time) -> Time {
+    let later = time.finite().and_then(|time| time.divided_by(playhead.plan.rate));
+    later.and_then(|later| later.checked_add(start)).unwrap_or(Time::NEVER)
+}
+
 fn label_of(key: &Key) -> String {
     let Place { store, key: index } = &key.place;
     match (key.place.attr().or(key.place.member()), &store.holds) {
@@ -204,6 +255,7 @@ impl Lane {
         self.bars.dedup_by(|next, bar| {
             let is_one_call = bar.is_in_library
                 && next.span == bar.span
+                && next.label == bar.label
                 && next.repeats == bar.repeats
                 && next.times.start <= bar.times.end;
             let is_one_statement = || {

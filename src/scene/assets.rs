@@ -55,6 +55,7 @@ struct Input {
     name: String,
     /// `None` if it could not be read.
     stamp: Option<Stamp>,
+    is_read: bool,
 }
 
 /// One run's way to the cache.
@@ -138,6 +139,34 @@ impl Assets {
         name: &str,
         decode: impl FnOnce(&AssetFile) -> Fallible<T>,
     ) -> Fallible<Arc<T>> {
+        self.cached(node, name, |folder| self.decode(folder, name, decode))
+    }
+
+    /// As `load`, for a file that is never read whole.
+    pub(super) fn load_unread<T: Asset>(
+        &self,
+        node: &Store,
+        name: &str,
+        open: impl FnOnce(&LazyFile) -> Fallible<T>,
+    ) -> Fallible<Arc<T>> {
+        self.cached(node, name, |folder| {
+            let file = self.files.find(folder, name)?;
+            let own = Input {
+                folder: folder.into(),
+                name: name.into(),
+                stamp: file.stamp,
+                is_read: false,
+            };
+            Ok((open(&file)?, [own].into()))
+        })
+    }
+
+    fn cached<T: Asset>(
+        &self,
+        node: &Store,
+        name: &str,
+        make: impl FnOnce(&Path) -> Fallible<(T, Arc<[Input]>)>,
+    ) -> Fallible<Arc<T>> {
         let source = self.sources.borrow().get(node.span().file).clone();
         let key = (TypeId::of::<T>(), source.folder.join(name));
         if let Some((asset, made_from)) = self.cache.get(&key)
@@ -145,7 +174,7 @@ impl Assets {
         {
             return Ok(asset);
         }
-        let (asset, made_from) = self.decode(&source.folder, name, decode)?;
+        let (asset, made_from) = make(&source.folder)?;
         let asset = Arc::new(asset);
         self.checked.borrow_mut().insert(key.clone(), made_from.clone());
         self.cache.insert(key, asset.clone(), made_from);
@@ -174,7 +203,8 @@ impl Assets {
         decode: impl FnOnce(&AssetFile) -> Fallible<T>,
     ) -> Fallible<(T, Arc<[Input]>)> {
         let file = self.files.open(folder, name)?;
-        let own = Input { folder: folder.into(), name: name.into(), stamp: file.stamp };
+        let own =
+            Input { folder: folder.into(), name: name.into(), stamp: file.stamp, is_read: true };
         let path = folder.join(name);
         let file = AssetFile {
             bytes: file.bytes()?,
@@ -194,7 +224,8 @@ impl Assets {
             return true;
         }
         let is_same = |input: &Input| {
-            let file = self.files.open(&input.folder, &input.name);
+            let open = if input.is_read { Files::open } else { Files::find };
+            let file = open(&self.files, &input.folder, &input.name);
             file.ok().and_then(|file| file.stamp) == input.stamp
         };
         let is_up_to_date = made_from.iter().all(is_same);
@@ -219,7 +250,12 @@ impl AssetFile<'_> {
     pub fn read_linked(&self, name: &str) -> Fallible<Arc<[u8]>> {
         let file = self.files.open(self.folder, name);
         let stamp = file.as_ref().ok().and_then(|file| file.stamp);
-        locked(&self.linked).push(Input { folder: self.folder.into(), name: name.into(), stamp });
+        locked(&self.linked).push(Input {
+            folder: self.folder.into(),
+            name: name.into(),
+            stamp,
+            is_read: true,
+        });
         file?.bytes()
     }
 }

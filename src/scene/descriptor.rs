@@ -45,6 +45,7 @@ pub enum Behavior {
     Stage,
     Camera,
     Span,
+    Sound,
 }
 
 pub enum Node {
@@ -168,6 +169,7 @@ pub const fn describe(descriptor: &'static Descriptor) -> ClassInfo {
         Behavior::Stage => (ClassKind::Stage, &[HANDLERS]),
         Behavior::Camera => (ClassKind::Camera, &[]),
         Behavior::Span => (ClassKind::Span, &[]),
+        Behavior::Sound => (ClassKind::Sound, &[]),
     };
     let mut class = ClassInfo::new(name, kind, doc, example, attributes).sharing(shared);
     class.is_piece = matches!(behavior, Behavior::Node(node) if node.extras().is_piece);
@@ -205,7 +207,8 @@ impl Node {
             | Behavior::Effect(_)
             | Behavior::Stage
             | Behavior::Camera
-            | Behavior::Span => None,
+            | Behavior::Span
+            | Behavior::Sound => None,
         }
     }
 

@@ -63,6 +63,7 @@ pub struct Scene {
     has_bound_content: Cell<bool>,
     /// Whether a layout may resize a node that has no `grow`.
     may_resize: Cell<bool>,
+    has_sound: Cell<bool>,
     is_checking: Cell<bool>,
     census: OnceCell<Census>,
 }
@@ -84,6 +85,7 @@ impl Scene {
             listens: Cell::default(),
             has_hover_handlers: Cell::default(),
             has_bound_content: Cell::default(),
+            has_sound: Cell::default(),
             is_checking: Cell::default(),
             census: OnceCell::new(),
         }
@@ -101,6 +103,11 @@ impl Scene {
     /// Whether the script has a handler, a control or a use of `mouse`, and so wants input.
     pub fn listens(&self) -> bool {
         self.listens.get()
+    }
+
+    /// Whether a file with sound has been opened.
+    pub fn has_sound(&self) -> bool {
+        self.has_sound.get()
     }
 
     pub fn note_listener(&self) {

@@ -85,6 +85,7 @@ pub fn scene_with(class: Class) -> String {
         ClassKind::Gradient => (example, "shown.fill".into()),
         ClassKind::Effect => (example, "shown.effect".into()),
         ClassKind::Span => (example, "shown.text[1]".into()),
+        ClassKind::Sound => (MOVING, "Sound { src: \"tone.wav\" }; trigger { it.play() }".into()),
         ClassKind::Timeline => (MOVING, format!("{SLIDE} dur 1s; trigger {{ it.start() }}")),
         ClassKind::KeyFrame => (MOVING, format!("at (1s) {{ {SLIDE} }}; trigger {{ it }}")),
         ClassKind::KeyValue => (MOVING, format!("{SLIDE}; trigger {{ it dur 1s }}")),

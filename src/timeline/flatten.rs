@@ -10,6 +10,7 @@ use super::cues::Cues;
 use super::exits::{Exits, Restore, exit_before};
 use super::lane::Lane;
 use super::objects::includes_itself;
+use super::plays::Plays;
 use super::track::{Kind, Stretch};
 use super::{Body, Deferred, Item, Key, Plan, Readings, Repeat, Track, Trigger};
 use crate::base::diagnostic::{Diagnostic, Fallible};
@@ -27,6 +28,7 @@ pub struct FlatTimeline {
     pub restored: Vec<Place>,
     pub readings: Vec<Readings>,
     pub cues: Rc<Cues>,
+    pub plays: Plays,
     pub marks: Vec<Mark>,
     /// Each stretch that begins while another covers its target, with that other one.
     pub overlaps: Vec<(Span, Span)>,
@@ -72,7 +74,7 @@ impl FlatTimeline {
             .body(&plan.body, &Mapping::default(), plan.cut())
             .map_err(|error| error.at(plan.span))?;
         builder.restore_after_exits(0, 0);
-        let Builder { drafts, mut cues, marks, mut overlaps, loops, exits, .. } = builder;
+        let Builder { drafts, mut cues, plays, marks, mut overlaps, loops, exits, .. } = builder;
         let mut tracks = Vec::with_capacity(drafts.len());
         let mut steps = Vec::with_capacity(drafts.len());
         let mut readings = Vec::new();
@@ -114,6 +116,7 @@ impl FlatTimeline {
             restored: exits.restores.into_iter().map(|restore| restore.place).collect(),
             readings,
             cues: Rc::new(cues),
+            plays: plays.sorted(),
             steady_from: last_changes
                 .chain(marks.iter().map(|mark| mark.time))
                 .max()
@@ -198,6 +201,7 @@ struct Builder {
     touched: Vec<u32>,
     listed: u32,
     cues: Cues,
+    plays: Plays,
     marks: Vec<Mark>,
     loops: Vec<Repeat>,
     overlaps: Vec<(Span, Span)>,
@@ -217,6 +221,7 @@ struct Progress {
     touched: usize,
     direct_cues: usize,
     looped_cues: usize,
+    plays: usize,
     marks: usize,
     loops: usize,
     restores: usize,
@@ -229,6 +234,7 @@ impl Builder {
             touched: self.touched.len(),
             direct_cues: self.cues.direct.len(),
             looped_cues: self.cues.loops.len(),
+            plays: self.plays.len(),
             marks: self.marks.len(),
             loops: self.loops.len(),
             restores: self.exits.restores.len(),
@@ -260,6 +266,10 @@ impl Builder {
                 }
                 Item::Trigger(trigger) => self.trigger(trigger, mapping.at(*time)),
                 Item::Include(plan) => limits::with_stack(|| self.include(plan, *time, mapping))?,
+                Item::Play(play) => {
+                    let times = mapping.at(*time)..mapping.at(*time + play.length);
+                    self.plays.add(times, play.clone(), mapping.rates().product());
+                }
                 Item::Mark(label) => {
                     self.marks.push(Mark {
                         time: mapping.at(*time),
@@ -394,6 +404,7 @@ impl Builder {
             Repeat { id: self.next_listed(), begin, period, end, auto_reverse: plan.auto_reverse };
 
         let outer_cues = std::mem::take(&mut self.cues);
+        let outer_plays = std::mem::take(&mut self.plays);
         let before = self.progress();
         let before = Progress { direct_cues: 0, looped_cues: 0, ..before };
         self.loop_depth += 1;
@@ -415,6 +426,8 @@ impl Builder {
             cues.direct.sort_by_key(|cue| (cue.0, cue.1));
             self.cues.loops.push((repeat, repeat.id, Rc::new(cues)));
         }
+        let plays = std::mem::replace(&mut self.plays, outer_plays);
+        self.plays.add_loop(repeat, plays);
         let drafts = self.drafts_touched_since(before)?;
         self.touched.truncate(before.touched);
         for index in drafts {
@@ -473,6 +486,7 @@ impl Builder {
         retain_from(&mut self.cues.loops, before.looped_cues, |(repeat, ..)| shorten(repeat));
         retain_from(&mut self.loops, before.loops, shorten);
         retain_from(&mut self.exits.restores, before.restores, |restore| restore.time <= end);
+        self.plays.cut(before.plays, end);
         retain_from(&mut self.marks, before.marks, |mark| mark.time <= end);
         Ok(())
     }

@@ -178,7 +178,7 @@ fn attr_of(item: &Item) -> Option<Attr> {
         Item::Key(_) => Some(KEY_VALUES),
         Item::Trigger(_) => Some(ACTION),
         Item::Include(_) => Some(TIMELINES),
-        Item::Mark(_) => None,
+        Item::Play(_) | Item::Mark(_) => None,
     }
 }
 
@@ -197,7 +197,7 @@ pub fn spelled_out(object: &Rc<Store>, attr: Attr) -> Option<Value> {
             Item::Key(key) => key.to_object(),
             Item::Trigger(trigger) => trigger.action.clone(),
             Item::Include(plan) => timeline_like(plan),
-            Item::Mark(_) => Value::Null,
+            Item::Play(_) | Item::Mark(_) => Value::Null,
         });
         if attr.of.cardinality != Cardinality::Several {
             return values.next();

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Key;
 use super::classes::check_count;
 use super::classes::check_rate;
+use super::{Key, Play};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
@@ -16,6 +16,7 @@ pub enum Item {
     Key(Rc<Key>),
     Trigger(Rc<Trigger>),
     Include(Rc<Plan>),
+    Play(Rc<Play>),
     /// A key frame's time, with its label if it has one.
     Mark(Option<Rc<str>>),
 }
@@ -56,6 +57,7 @@ impl Body {
     pub fn add(&mut self, time: Time, item: Item) -> Fallible<()> {
         let (size, length) = match &item {
             Item::Include(plan) => (plan.body.size + 1, plan.total),
+            Item::Play(play) => (1, play.length),
             Item::Mark(_) => (0, Time::ZERO),
             _ => (1, Time::ZERO),
         };

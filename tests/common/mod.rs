@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod display;
+pub mod media;
 pub mod nearness;
 
 use std::io::Write;

@@ -50,7 +50,7 @@ pub enum Command {
     },
     /// Export to a video, a GIF, Lottie, SVG or pictures
     #[command(
-        after_help = "Examples:\n  anim render scene.anim -o scene.mp4\n  anim render scene.anim -o loop.gif --width 480\n  anim render scene.anim -o lottie.json --strict\n  anim render scene.anim -o scene.svg\n  anim render scene.anim -o still.png --at 1.5s --scale 2\n  anim render scene.anim -o frames/%04d.png --frames '0..<100'\n  anim render scene.anim -o sheet.png --sheet"
+        after_help = "Examples:\n  anim render scene.anim -o scene.mp4\n  anim render scene.anim -o loop.gif --width 480\n  anim render scene.anim -o lottie.json --strict\n  anim render scene.anim -o scene.svg\n  anim render scene.anim -o still.png --at 1.5s --scale 2\n  anim render scene.anim -o frames/%04d.png --frames '0..<100'\n  anim render scene.anim -o sheet.png --sheet\n  anim render promo.anim --each rows.csv -o 'out/{name}.mp4'"
     )]
     Render(Render),
     /// Print the values of expressions at given times, as CSV
@@ -124,6 +124,20 @@ pub enum Command {
     },
 }
 
+impl Command {
+    pub fn script_options(&self) -> Option<&ScriptOptions> {
+        match self {
+            Command::Run(RunArguments { script, .. })
+            | Command::Render(Render { script, .. })
+            | Command::Sample(Sample { script, .. })
+            | Command::Repl { script, .. }
+            | Command::Record { script, .. }
+            | Command::Check { script, .. } => Some(script),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum CheckFormat {
     Text,
@@ -148,6 +162,9 @@ pub struct ScriptOptions {
     /// Play back these mouse and key events
     #[arg(long, value_name = "EVENTS.csv")]
     pub input: Option<PathBuf>,
+    /// Fail if there is a warning. An export then writes nothing
+    #[arg(long)]
+    pub deny_warnings: bool,
 }
 
 #[derive(Args)]
@@ -186,7 +203,7 @@ pub struct RunArguments {
 pub struct Render {
     /// The script, or `-` for standard input
     pub file: PathBuf,
-    /// The file to write, whose extension picks the format: png, gif, apng, mp4, webm, mov, json (Lottie) or svg. `dir/%04d.png` numbers the frames, and `-` is standard output
+    /// The file to write, whose extension picks the format: png, gif, apng, mp4, webm, mov, json (Lottie), svg, wav, srt or vtt. `dir/%04d.png` numbers the frames, and `-` is standard output
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
     /// The format, in place of the extension's. `rgba` is raw frames
@@ -204,8 +221,14 @@ pub struct Render {
     /// Only these frames, counted from 0: `A..B` includes B, and `A..<B` does not
     #[arg(long, value_name = "A..B", value_parser = frame_range, conflicts_with = "sheet")]
     pub frames: Option<Range<u64>>,
-    /// Frames a second [default: the Stage's]
-    #[arg(long, value_name = "N", value_parser = |text: &str| positive(text, 1000.0))]
+    /// Only the I-th of N pieces of the frames, from 1, and no sound
+    #[arg(long, value_name = "I/N", value_parser = part, conflicts_with_all = ["at", "frames", "sheet"])]
+    pub part: Option<(u32, u32)>,
+    /// One export for each row, whose columns set the `var`s of their names and fill `{column}` in OUT
+    #[arg(long, value_name = "ROWS.csv")]
+    pub each: Option<PathBuf>,
+    /// Frames a second, such as 25 or 30000/1001 [default: the Stage's]
+    #[arg(long, value_name = "N", value_parser = frame_rate)]
     pub fps: Option<f64>,
     /// Enlarge the picture by this factor
     #[arg(long, value_name = "X", value_parser = |text: &str| positive(text, limits::PICTURE_SIDE.into()))]
@@ -305,6 +328,21 @@ fn positive(text: &str, most: f64) -> Result<f64, String> {
         .ok()
         .filter(|number| *number >= 0.001 && *number <= most)
         .ok_or(format!("expected a number from 0.001 to {most}"))
+}
+
+fn frame_rate(text: &str) -> Result<f64, String> {
+    let Some((frames, seconds)) = text.split_once('/') else { return positive(text, 1000.0) };
+    let [frames, seconds] =
+        [frames, seconds].map(|it| it.parse::<u32>().map_or(f64::NAN, f64::from));
+    positive(&(frames / seconds).to_string(), 1000.0)
+}
+
+fn part(text: &str) -> Result<(u32, u32), String> {
+    let numbers =
+        text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    numbers
+        .filter(|(index, count)| (1..=*count).contains(index))
+        .ok_or("expected a piece, from 1, and how many there are, such as `2/8`".into())
 }
 
 fn step(text: &str) -> Result<WrittenTime, String> {

@@ -31,7 +31,10 @@ pub fn check(
         {
             return Err(interrupted.clone().into());
         }
-        is_sound &= found.diagnostics.iter().all(|one| one.severity == Severity::Warning);
+        is_sound &= found
+            .diagnostics
+            .iter()
+            .all(|one| one.severity == Severity::Warning && !script.deny_warnings);
         match format {
             CheckFormat::Json => {
                 entries.extend(found.diagnostics.iter().map(|one| entry(one, &found.sources, file)))

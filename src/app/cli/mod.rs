@@ -2,8 +2,10 @@
 
 mod arguments;
 mod check;
+mod each;
 mod fmt;
 mod new;
+mod render;
 mod sample;
 mod signals;
 
@@ -20,21 +22,19 @@ use clap::{CommandFactory, Parser};
 use super::{memory_limit, recordings, terminal};
 use crate::app::moment::Moment;
 use crate::app::player::{self, Console, Player, recorder};
-use crate::app::progress::Progress;
 use crate::app::{lsp, repl};
 use crate::base::diagnostic::{Failure, Fallible, Severity};
 use crate::base::memory;
 use crate::base::source::Source;
 use crate::base::time::Time;
 use crate::catalog::Class;
-use crate::export::{self, Format, Request};
 use crate::ide::analysis::Analysis;
 use crate::ide::manual;
 use crate::interpreter::{Output, Settings};
 use crate::io::files::Files;
 use crate::io::{scripts, unwritable};
 use crate::runtime::{Replay, RunConfig, input};
-use arguments::{Command, CommandLine, Render, RunArguments, ScriptOptions};
+use arguments::{Command, CommandLine, RunArguments, ScriptOptions};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -47,7 +47,12 @@ pub fn main() -> ExitCode {
         matches!(command, Command::Repl { .. } | Command::Run(RunArguments { repl: true, .. }))
             && io::stdin().is_terminal();
     let interrupt = signals::catch(is_prompt);
-    let outcome = execute(command, &interrupt);
+    let denies_warnings = command.script_options().is_some_and(|it| it.deny_warnings);
+    let outcome =
+        execute(command, &interrupt).and_then(|is_success| match is_success && denies_warnings {
+            true => Ok(terminal::deny_warnings().map(|()| true)?),
+            false => Ok(is_success),
+        });
     let flushed = io::stdout().flush().map_err(|error| Failure::from(unwritable(&error)));
     match outcome.and_then(|is_success| flushed.map(|()| is_success)) {
         Ok(is_success) => ExitCode::from(u8::from(!is_success)),
@@ -76,7 +81,7 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
         Command::Repl { file, script } => {
             return repl::run(script.config(interrupt)?, file, player::Options::default());
         }
-        Command::Render(options) => render(&options, interrupt)?,
+        Command::Render(options) => return render::render(&options, interrupt),
         Command::Sample(options) => sample::sample(&options, interrupt)?,
         Command::Check { files, format, script } => {
             return check::check(&files, format, &script, interrupt);
@@ -182,16 +187,21 @@ impl ScriptOptions {
         interrupt: &Arc<AtomicBool>,
         output: Option<Output>,
     ) -> Result<Replay, Failure> {
-        let config = self.config(interrupt)?.with_script(read_script(file)?);
-        config.files.note_given(if file == Path::new("-") {
-            Path::new("/dev/stdin")
-        } else {
-            file
-        });
-        let mut replay = Replay::new(config, output);
-        let outcome = replay.seek(Time::ZERO);
-        with_warnings(&mut replay, outcome).map(|()| replay)
+        set_up(self.config_for(file, interrupt)?, output)
     }
+
+    fn config_for(&self, file: &Path, interrupt: &Arc<AtomicBool>) -> Fallible<RunConfig> {
+        let config = self.config(interrupt)?.with_script(read_script(file)?);
+        let is_piped = file == Path::new("-");
+        config.files.note_given(if is_piped { Path::new("/dev/stdin") } else { file });
+        Ok(config)
+    }
+}
+
+fn set_up(config: RunConfig, output: Option<Output>) -> Result<Replay, Failure> {
+    let mut replay = Replay::new(config, output);
+    let outcome = replay.seek(Time::ZERO);
+    with_warnings(&mut replay, outcome).map(|()| replay)
 }
 
 fn with_warnings<T>(replay: &mut Replay, outcome: T) -> T {
@@ -252,57 +262,4 @@ fn run_headless(replay: &mut Replay, until: Option<Moment>) -> Result<(), Failur
         None => replay.play_to_rest("say when to stop with `--until 10s`"),
     };
     with_warnings(replay, outcome)
-}
-
-fn render(options: &Render, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
-    let is_piped = options.output == Path::new("-");
-    let format = match options.format {
-        None if is_piped => {
-            wrong_usage("render", "`-o -` needs `--format`, such as `--format rgba`")
-        }
-        format => format
-            .map_or_else(|| Format::of(&options.output), Ok)
-            .unwrap_or_else(|problem| wrong_usage("render", &problem)),
-    };
-    let mut request = Request::new(options.output.clone(), format);
-    if options.sheet.is_some() && !request.is_still() {
-        wrong_usage("render", "`--sheet` draws one PNG, so write `-o sheet.png`");
-    }
-    if format.is_vector() && options.motion_blur.is_some() {
-        wrong_usage("render", "`--motion-blur` needs a format with pixels, such as `.mp4`");
-    }
-    if options.sheet.is_none()
-        && request.is_still()
-        && (options.frames.is_some() || options.from.is_some())
-    {
-        wrong_usage(
-            "render",
-            "a `.png` is one still: choose its time with `--at`, or number the frames with `-o frames/%04d.png`",
-        );
-    }
-    let output = if is_piped { standard_error() } else { Console::Standard.output() };
-    let mut replay = options.script.replay(&options.file, interrupt, Some(output))?;
-    let timed = |moment: &Option<Moment>| moment.as_ref().map(|it| time_of(it, &replay, "render"));
-    request.at = timed(&options.at);
-    request.from = timed(&options.from);
-    request.to = timed(&options.to);
-    if request.from.zip(request.to).is_some_and(|(from, to)| from > to) {
-        wrong_usage("render", "`--from` is after `--to`");
-    }
-    request = Request {
-        frames: options.frames.clone(),
-        fps: options.fps,
-        scale: options.scale.unwrap_or(1.0),
-        width: options.width,
-        hold: options.hold.map(|hold| hold.at(replay.session.fps())).unwrap_or_default(),
-        jobs: options.jobs.map_or(request.jobs, usize::from),
-        quality: options.quality,
-        motion_blur: options.motion_blur.unwrap_or(1),
-        sheet: options.sheet,
-        is_strict: options.strict,
-        ..request
-    };
-    let mut progress = Progress::default();
-    let outcome = export::export(&mut replay, &request, &mut progress);
-    progress.finish(&request, outcome)
 }

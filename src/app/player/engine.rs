@@ -14,10 +14,15 @@ use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::display::Picture;
 use crate::io::files::Files;
+use crate::media::mixing::Voice;
 use crate::raster::{self, LoadedImages};
 use crate::runtime::input::{Action, Event};
 use crate::runtime::{Details, NodeKey, Outline, Replay, RunConfig, Session};
 use crate::timeline::Mark;
+
+/// Of the voices that a frame tells of. Sound goes on for so long if no other frame comes.
+const HEARD_BEHIND: Time = Time(Time::SECOND.0 / 10);
+const HEARD_AHEAD: Time = Time(Time::SECOND.0 * 10);
 
 type Job = Box<dyn FnOnce(&mut Replay) + Send>;
 
@@ -126,6 +131,9 @@ pub struct Frame {
     pub duration: Option<Time>,
     /// Whether nothing will change without more input.
     pub is_still: bool,
+    /// Whether its code names a sound, and what is to be heard if it has opened one.
+    pub may_sound: bool,
+    pub voices: Option<Vec<Voice>>,
     pub wants_input: bool,
     pub wants_keys: bool,
     /// The nodes that take presses, by `id`; 0 is the Stage.
@@ -328,6 +336,13 @@ impl Worker {
                 }
                 Err(error) => frame.drawing_error = Some(self.replay.failure(error)),
             }
+        }
+        frame.may_sound = self.replay.session.may_sound();
+        if self.replay.session.has_sound() {
+            let voices =
+                self.replay.attempt(|session| session.voices_ahead(HEARD_BEHIND, HEARD_AHEAD));
+            frame.drawing_error = frame.drawing_error.or(voices.as_ref().err().cloned());
+            frame.voices = Some(voices.unwrap_or_default());
         }
         let session = &self.replay.session;
         let is_waiting = session.next_event().or(self.replay.next_run()).is_some();

@@ -45,6 +45,7 @@ impl State {
             "end" => self.pause_at(self.transport.range().end),
             "r" | "home" => self.restart(),
             "l" => self.transport.is_looping ^= true,
+            "m" => self.is_muted ^= true,
             "a" => self.set_range(self.transport.place(), self.transport.range().end),
             "b" => self.set_range(self.transport.range().start, self.transport.place()),
             "c" => self.clear_range(),

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect};
 
+use super::sound::Wave;
 use crate::base::time::Time;
 use crate::runtime::{Bar, NodeKey, Schedule};
 
 pub const ROW: f64 = 20.0;
 const RULER: f64 = 24.0;
+const WAVE: f64 = 40.0;
 /// Bars that overlap get rows of their own, up to this many for a node.
 const MOST_ROWS: usize = 3;
 /// How near the pointer must come to the end of a bar, or to an instant.
@@ -18,6 +20,7 @@ const NARROWEST_VIEW: f64 = 0.05;
 #[derive(Default)]
 pub struct Lanes {
     pub schedule: Schedule,
+    pub wave: Wave,
     is_surveyed: bool,
     rows: Vec<Row>,
     /// The seconds in view. With none, all are.
@@ -60,6 +63,8 @@ pub enum Hit {
 pub struct Sheet {
     pub panel: Rect,
     pub bars: Rect,
+    /// Below those. It has no height if there is no sound.
+    pub wave: Rect,
     seconds: Range<f64>,
 }
 
@@ -164,7 +169,14 @@ impl Lanes {
             (panel.x1 - 16.0).max(panel.x0 + names + 1.0),
             panel.y1,
         );
-        Sheet { panel, bars, seconds: self.view.clone().unwrap_or(0.0..whole(length)) }
+        let height = if self.wave.is_empty() { 0.0 } else { WAVE.min(bars.height() / 2.0).round() };
+        let wave = Rect { y0: bars.y1 - height, ..bars };
+        Sheet {
+            panel,
+            bars: Rect { y1: wave.y0, ..bars },
+            wave,
+            seconds: self.view.clone().unwrap_or(0.0..whole(length)),
+        }
     }
 
     pub fn rows_in_sight(&self, sheet: &Sheet) -> impl Iterator<Item = (&Row, Rect)> {
@@ -189,7 +201,7 @@ impl Lanes {
     pub fn hit(&self, sheet: &Sheet, point: Point) -> Hit {
         let under =
             self.rows_in_sight(sheet).find(|(_, band)| (band.y0..band.y1).contains(&point.y));
-        let Some((row, _)) = under else { return Hit::Ruler };
+        let Some((row, _)) = under.filter(|_| point.y < sheet.bars.y1) else { return Hit::Ruler };
         let section = &self.schedule.sections[row.section];
         let lane = match (row.lane, point.x < sheet.bars.x0 - 2.0 * REACH) {
             (None, true) => return Hit::Scene(section.start),

@@ -14,6 +14,7 @@ mod lanes;
 pub mod recorder;
 mod reload;
 mod screen;
+mod sound;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -42,6 +43,7 @@ use controls::{Gesture, Modifiers};
 use engine::{Engine, Frame, Request};
 use reload::Watch;
 use screen::WindowSize;
+use sound::{Speaker, Wave};
 use state::{Effect, State};
 use window::Window;
 
@@ -57,6 +59,7 @@ pub enum Message {
     /// Each with the number of the request for it.
     SceneLength(u64, Option<SceneLength>),
     Schedule(u64, Box<Schedule>),
+    Wave(u64, Wave),
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     Input(Gesture, Modifiers),
     #[cfg_attr(not(all(feature = "window", target_os = "linux")), expect(dead_code))]
@@ -96,6 +99,7 @@ pub struct Player {
     patches: Vec<(Patch, String)>,
     /// Whether the last of those has yet to be loaded.
     is_patch_on_trial: bool,
+    speaker: Speaker,
     window: Option<Window>,
     window_size: WindowSize,
     /// The Stage whose window the user has closed, or that could not get one.
@@ -134,6 +138,7 @@ impl Player {
             console,
             sender,
             messages,
+            speaker: Speaker::default(),
             window: None,
             window_size: WindowSize::default(),
             dismissed: None,
@@ -245,6 +250,7 @@ impl Player {
     fn turn(&mut self) -> Result<(), Failure> {
         self.reload_if_saved();
         self.state.tick(self.began.elapsed());
+        self.speaker.follow(self.state.audible_clock(), self.began + self.state.transport.wall);
         self.is_done |= self.state.is_done();
         let frame_time = Duration::from_secs_f64(1.0 / self.state.frame.fps.clamp(30.0, 120.0));
         let wait = frame_time.saturating_sub(self.last_request.elapsed());
@@ -292,7 +298,12 @@ impl Player {
             Message::Schedule(number, schedule) if number == self.surveys => {
                 self.state.accept_schedule(*schedule)
             }
-            Message::SceneLength(..) | Message::Schedule(..) => {}
+            Message::Wave(number, wave) if number == self.surveys => {
+                if let Some(lanes) = &mut self.state.lanes {
+                    lanes.wave = wave;
+                }
+            }
+            Message::SceneLength(..) | Message::Schedule(..) | Message::Wave(..) => {}
             Message::Input(gesture, modifiers) => self.state.input(gesture, modifiers),
             Message::Uncovered => self.is_uncovered = true,
             Message::Job(job) => self.start_job(job),
@@ -354,6 +365,18 @@ impl Player {
                 self.surveys += 1;
                 let number = self.surveys;
                 self.study(move |config| Message::Schedule(number, Box::new(Schedule::of(config))));
+                let may_sound = self.state.frame.may_sound;
+                let seen = self.state.transport.length();
+                self.study(move |config| {
+                    let length =
+                        may_sound.then(|| SceneLength::of(config, TRIGGERS_TO_FIND_LENGTH).ok());
+                    let end = length.map(|it| it.and_then(SceneLength::end).unwrap_or(seen));
+                    Message::Wave(number, end.map(|end| Wave::of(config, end)).unwrap_or_default())
+                });
+            }
+            Effect::Sound(voices) => {
+                self.speaker.open(&self.console);
+                self.speaker.set_voices(voices);
             }
             Effect::Say(text) => self.console.notice(&text),
             Effect::Report(failure) => self.console.report(&failure),

@@ -17,6 +17,7 @@ use crate::app::moment::Moment;
 use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
 use crate::ide::editing::Edit;
+use crate::media::mixing::Voice;
 use crate::runtime::{NodeKey, Schedule};
 use crate::scene::Uses;
 
@@ -40,6 +41,8 @@ pub enum Effect {
     /// Has a copy of the run find its length, or its schedule.
     Measure,
     Survey,
+    /// What is to be heard from now on.
+    Sound(Vec<Voice>),
     /// In the terminal.
     Say(String),
     Report(Failure),
@@ -70,6 +73,9 @@ pub struct State {
     /// When the mouse or a key last brought the bar up.
     pub(super) bar_summoned: Option<Duration>,
     pub shows_help: bool,
+    pub is_muted: bool,
+    /// Whether any version of the script has had sound.
+    pub has_sound: bool,
     notice: Option<Notice>,
     /// Why the last save did not load, why playing stopped, and why this moment cannot be drawn.
     load_error: Option<Fault>,
@@ -203,6 +209,13 @@ impl State {
         }
     }
 
+    /// Its time and its speed, if sound is to go with it.
+    pub fn audible_clock(&self) -> Option<(Time, f64)> {
+        let now = self.transport.now();
+        let moves = self.transport.is_running() && self.transport.limit().is_none_or(|it| now < it);
+        (moves && !self.is_muted).then_some((now, self.transport.speed))
+    }
+
     pub fn is_done(&self) -> bool {
         self.options.until.is_some_and(|until| self.frame.time >= until)
     }
@@ -261,6 +274,9 @@ impl State {
             self.transport.busy_until = Time::ZERO;
             self.take_stock();
         }
+        self.has_sound |= frame.voices.is_some();
+        self.effects
+            .extend(self.has_sound.then(|| Effect::Sound(frame.voices.take().unwrap_or_default())));
         let picture = frame.picture.take();
         let has_picture = picture.map(|picture| self.screen.set_picture(picture)).is_some();
         let findings = frame.findings.take();

@@ -32,7 +32,7 @@ impl Derived {
                 let opaque = |&[red, green, blue]: &[u8; 3]| [red, green, blue, 255];
                 (self.change)(&Vec::from_iter(bytes.as_chunks().0.iter().map(opaque)))
             }
-            Pixels::Rgba(bytes) => (self.change)(bytes.as_chunks().0),
+            Pixels::Rgba(bytes) | Pixels::Opaque(bytes) => (self.change)(bytes.as_chunks().0),
         })
     }
 }

@@ -84,8 +84,8 @@ pub fn export(
         let errors = losses.into_iter().map(|loss| loss.with_severity(Severity::Error));
         return Err(replay.failure(errors.collect::<Vec<_>>()));
     }
-    super::protect_inputs(replay, request, schedule)?;
     losses.into_iter().for_each(|loss| observer.warning(replay.failure(loss)));
+    super::check_before_writing(replay, request, schedule, observer)?;
     let sources = replay.session.sources();
     let interrupt = replay.config.settings.interrupt.clone();
     let document = Document {

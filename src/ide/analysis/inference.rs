@@ -52,6 +52,7 @@ impl Analysis {
         match *self.syntax(node) {
             Syntax::Name(name, _) => match globals::run_value(self.text(name)) {
                 Some(RunValue::Now | RunValue::Cursor) => exactly(ValueType::Time),
+                Some(RunValue::Caption) => exactly(ValueType::String),
                 Some(RunValue::Main) => Inferred::object(Class(&TIMELINE)),
                 Some(RunValue::Mouse) => Inferred::BuiltInRecord(MOUSE),
                 Some(RunValue::Stage) => Inferred::object(Class(&STAGE)),

@@ -1,46 +1,100 @@
-//! `load`: CSV and JSON as records and sequences.
+//! `load`: tables, JSON, subtitles and text, as values.
 
 use std::rc::Rc;
 
 use serde_json::Value as Json;
 
 use super::{Builtin, Call, function};
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::catalog::BaseType;
 use crate::catalog::signature::{Returns, parameter};
 use crate::interpreter::Interpreter;
-use crate::io::table::{Lints, Table};
+use crate::interpreter::cells::CellType;
+use crate::io::subtitles::{self, Subtitle};
+use crate::io::table::{Decimal, Hints, Lints, Table, is_missing};
 use crate::io::text;
 use crate::value::{Context, Keys, Store, Value, check_item_count};
 
+const TYPES: usize = 1;
+const DECIMAL: usize = 2;
+const ENCODING: usize = 3;
+const HEADER: usize = 4;
+
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    function("load", &[parameter("file", BaseType::String)], Returns::Any,
-        "Reads a `.csv` or `.tsv` file as one record for each row, or a `.json` file as it is. Numeric cells are Numbers, and empty ones null.",
-        "for (row in load(\"rainfall.csv\")) println(row.month)",
+    function("load",
+        &[
+            parameter("file", BaseType::String), parameter("types", BaseType::Record).nullable().naming_types(),
+            parameter("decimal", BaseType::String).nullable(), parameter("encoding", BaseType::String).nullable(),
+            parameter("header", BaseType::Number).nullable(),
+        ],
+        Returns::Any,
+        "Reads a `.csv` or `.tsv` file as one record for each row, `.srt` or `.vtt` as `{ start, end, text }` records, `.json` as it is, and `.txt` as a String. Numeric cells are Numbers, and empty ones null, unless `types` says otherwise.",
+        "for (row in load(\"rainfall.csv\", types: { month: String })) println(row.month)",
         |this, call| load(this, call).map_err(|error| call.placed(0, error))),
 ];
 
+#[derive(PartialEq)]
+enum Kind {
+    Table,
+    Json,
+    Subtitles,
+    Text,
+}
+
 fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let name = call.text(0)?;
-    let extension =
-        name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-    if !["csv", "tsv", "json"].contains(&extension.as_str()) {
-        return Err(Diagnostic::error(format!(
-            "cannot load `{name}`: `load` reads `.csv`, `.tsv` and `.json` files"
-        )));
+    let kind = match &*name.rsplit_once('.').map(|(_, it)| it.to_lowercase()).unwrap_or_default() {
+        "csv" | "tsv" => Kind::Table,
+        "json" => Kind::Json,
+        "srt" | "vtt" => Kind::Subtitles,
+        "txt" => Kind::Text,
+        _ => {
+            let error = Diagnostic::error(format!(
+                "cannot load `{name}`: `load` reads `.csv`, `.tsv`, `.json`, `.srt`, `.vtt` and `.txt` files"
+            ));
+            return Err(
+                error.help("`Image`, `Svg`, `Sound`, `Video` and `Code` read their own, by `src`")
+            );
+        }
+    };
+    let mut for_tables = [TYPES, DECIMAL, HEADER].into_iter().filter(|_| kind != Kind::Table);
+    if let Some(index) = for_tables.find(|index| !call.value(*index).is_null()) {
+        return Err(call.error(index, "is only for a `.csv` or `.tsv` file"));
     }
     let folder = this.program.sources.borrow().get(call.span().file).folder.clone();
     let file = this.program.files.read(&folder, name, limits::DATA_FILE_BYTES)?;
     this.spend(file.bytes.len() / 8)?;
-    let text = text::decode(&file.bytes, name)?;
-    if extension != "json" {
-        let (rows, lints) = rows(&text, name)?;
-        lints.into_iter().for_each(|lint| this.warn(call.placed(0, lint)));
-        return Ok(rows);
-    }
-    from_json(serde_json::from_str(&text).map_err(|error| not_json(&text, name, &error))?)
+    let text = match call.value(ENCODING) {
+        Value::String(label) => text::decode_as(&file.bytes, name, label).map_err(|it| call.placed(ENCODING, it))?,
+        _ => text::decode(&file.bytes, name).map_err(|error| {
+            error.help("if it is in Windows-1252, as from an older Excel, give `load` the argument `encoding: \"windows-1252\"`; or save it again as UTF-8")
+        })?,
+    };
+    let (value, lints) = match kind {
+        Kind::Table => rows(this, call, &text)?,
+        Kind::Subtitles => subtitles(&text, name)?,
+        Kind::Json => {
+            return from_json(
+                serde_json::from_str(&text).map_err(|it| not_json(&text, name, &it))?,
+            );
+        }
+        Kind::Text => return Value::checked_text(text.replace("\r\n", "\n").replace('\r', "\n")),
+    };
+    lints.into_iter().for_each(|lint| this.warn(call.placed(0, lint)));
+    Ok(value)
+}
+
+fn subtitles(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
+    let (subtitles, lints) = subtitles::read(text, name)?;
+    check_item_count(subtitles.len())?;
+    let keys: Rc<Keys> = Rc::new(["start", "end", "text"].into_iter().map(Rc::from).collect());
+    let record = |Subtitle { times, text }| {
+        let fields = vec![Value::Time(times.start), Value::Time(times.end), Value::text(text)];
+        Value::Record(Store::record(keys.clone(), fields))
+    };
+    Ok((Value::sequence(subtitles.into_iter().map(record).collect()), lints))
 }
 
 /// With advice for what people and other programs write, and JSON does not allow.
@@ -66,23 +120,70 @@ fn not_json(text: &str, name: &str, error: &serde_json::Error) -> Diagnostic {
         .maybe_help(help.map(String::from))
 }
 
+fn column_types(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(String, CellType)>> {
+    let Value::Record(types) = call.value(TYPES) else { return Ok(Vec::new()) };
+    let (keys, values) = (types.keys(), types.values(this)?);
+    let typed = |(column, value): (&Rc<str>, Value)| {
+        let name = value.printed(this)?;
+        let found = CellType::NAMED.iter().find(|(known, _)| *known == name).ok_or_else(|| {
+            let names = CellType::NAMED.map(|(name, _)| name);
+            let error = Diagnostic::error(format!("`{name}` is no type for the column `{column}`"));
+            call.placed(TYPES, error.help(format!("a column may be {}", listed(names, "or"))))
+        })?;
+        Ok((column.to_string(), found.1))
+    };
+    keys.names.iter().zip(values).map(typed).collect()
+}
+
+fn hints(call: &Call, types: &[(String, CellType)]) -> Fallible<Hints> {
+    let decimal = match call.value(DECIMAL) {
+        Value::Null => None,
+        Value::String(mark) if &**mark == "." => Some(Decimal::Point),
+        Value::String(mark) if &**mark == "," => Some(Decimal::Comma),
+        _ => return Err(call.error(DECIMAL, "must be \".\" or \",\"")),
+    };
+    let header = call.value(HEADER).number();
+    if header.is_some_and(|line| line < 1.0 || line.fract() != 0.0) {
+        return Err(call.error(HEADER, "must be the number of a line, from 1"));
+    }
+    let typed =
+        types.iter().map(|(column, of)| (column.clone(), *of == CellType::Number)).collect();
+    Ok(Hints { decimal, header: header.map(|line| line as usize), typed, has_unknown_types: false })
+}
+
 /// Also gives warnings about what may not be data.
-fn rows(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
-    let mut table = Table::new(text, name)?;
+fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
+    let types = column_types(this, call)?;
+    let mut table = Table::with_hints(text, call.text(0)?, &hints(call, &types)?)?;
     let keys: Rc<Keys> =
         Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
+    let type_of = |column: &String| types.iter().find(|it| it.0 == *column).map(|it| it.1);
+    let types = Vec::from_iter(table.columns.iter().map(type_of));
+    let fps = this.frame_rate.get();
     let mut rows = Vec::new();
     let mut lints = Lints::default();
     while let Some(row) = table.next_row()? {
-        let numbers = (0..keys.names.len()).map(|column| row.optional_number(column));
+        let numbers = types.iter().enumerate().map(|(column, of)| match of {
+            None => row.optional_number(column),
+            Some(CellType::Number) => row.amount(column),
+            Some(_) => Ok(None),
+        });
         let numbers = numbers.collect::<Fallible<Vec<_>>>()?;
         lints.note(&row, &numbers);
-        let cell = |(column, number)| match (number, row.cell(column)) {
-            (Some(number), _) => Value::Number(number),
-            (None, "") => Value::Null,
-            (None, text) => Value::text(text),
+        let cell = |(column, number): (usize, Option<f64>)| match (types[column], row.cell(column))
+        {
+            (_, "") => Ok(Value::Null),
+            (None, text) => Ok(number.map_or_else(|| Value::text(text), Value::Number)),
+            (Some(of), text) if of != CellType::String && is_missing(text) => Ok(Value::Null),
+            (Some(of), text) => of.read(text, number, fps).ok_or_else(|| {
+                row.error(&format!(
+                    "`{}` must be {}, not \"{text}\"",
+                    keys.names[column],
+                    of.described()
+                ))
+            }),
         };
-        let cells = numbers.into_iter().enumerate().map(cell).collect();
+        let cells = numbers.into_iter().enumerate().map(cell).collect::<Fallible<_>>()?;
         rows.push(Value::Record(Store::record(keys.clone(), cells)));
         check_item_count(rows.len())?;
     }

@@ -5,6 +5,7 @@ mod annotating;
 mod call;
 mod data;
 mod maths;
+mod media;
 mod motion;
 mod nodes;
 mod pieces;
@@ -41,10 +42,11 @@ enum Body {
 type InARun = fn(&mut Interpreter, &Call) -> Fallible<Value>;
 
 /// Each topic's name, with its built-ins.
-pub static TOPICS: [(&str, &[Builtin]); 7] = [
+pub static TOPICS: [(&str, &[Builtin]); 8] = [
     ("Nodes", nodes::BUILTINS),
     ("Pieces of text", pieces::BUILTINS),
     ("Motion", motion::BUILTINS),
+    ("Sound, video and speech", media::BUILTINS),
     ("Maths and colour", maths::BUILTINS),
     ("Text", text::BUILTINS),
     ("Sequences and records", sequences::BUILTINS),
@@ -55,6 +57,7 @@ const STANDARD_LIBRARY: &[(&str, &str)] = &[
     ("std/effects", include_str!("../std/effects.anim")),
     ("std/transitions", include_str!("../std/transitions.anim")),
     ("std/annotate", include_str!("../std/annotate.anim")),
+    ("std/captions", include_str!("../std/captions.anim")),
     ("std/plot", include_str!("../std/plot.anim")),
 ];
 
@@ -66,6 +69,7 @@ static BUILTINS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
         .chain(nodes::INTERNAL)
         .chain(pieces::INTERNAL)
         .chain(annotating::INTERNAL)
+        .chain(media::INTERNAL)
         .collect()
 });
 
@@ -114,6 +118,7 @@ const fn constant(
         doc,
         example,
         unary: None,
+        sounds: false,
     };
     Builtin { signature, run: Body::Constant(run), needs_playing: false, pure_way: None }
 }
@@ -138,6 +143,7 @@ impl Receiver {
             doc,
             example,
             unary: None,
+            sounds: false,
         };
         Builtin { signature, run: Body::InARun(run), needs_playing: false, pure_way: None }
     }
@@ -146,6 +152,11 @@ impl Receiver {
 impl Builtin {
     const fn impure(mut self, action: &'static str) -> Builtin {
         self.signature.purity = Purity::Impure(action);
+        self
+    }
+
+    const fn sounding(mut self) -> Builtin {
+        self.signature.sounds = true;
         self
     }
 

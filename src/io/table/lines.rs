@@ -137,6 +137,16 @@ pub fn number_at(text: &str, start: usize) -> usize {
     before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1
 }
 
+/// The text from that line on, unless the line is blank or not there.
+pub fn from_number(text: &str, number: usize) -> Option<&str> {
+    let rest = (1..number).try_fold(text, |rest, _| {
+        let end = &rest[rest.find(['\r', '\n'])?..];
+        Some(end.strip_prefix("\r\n").unwrap_or(&end[1..]))
+    })?;
+    let line = rest.split(['\r', '\n']).next()?;
+    line.contains(|letter: char| !letter.is_whitespace() && !",;".contains(letter)).then_some(rest)
+}
+
 /// How many of the first lines split alike, and into how many columns. `None` if they do not split.
 pub fn evenness(lines: impl Iterator<Item = Line>) -> Option<(usize, usize)> {
     let sizes: Vec<_> = lines.take(GLANCE).map(|line| (line.cells.len(), line.width())).collect();

@@ -1,13 +1,16 @@
 //! Notices rows and cells that read without error, yet are probably not data.
 
+use super::amounts;
 use super::header::Doubt;
 use super::marks::Certainty;
 use super::numbers::{Decimal, is_near_miss};
 use super::{PLAIN_NUMBERS, Row, Table};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::number::shortest;
 
 /// A word among numbers is named for this many columns.
 const MOST_STRAYS: usize = 20;
+const IF_NO_DATA: &str = "if it is no data, take it out of the file";
 
 #[derive(Default)]
 pub struct Lints {
@@ -30,6 +33,11 @@ struct Column {
     sum: f64,
     /// With where its line starts.
     first_text: Option<(usize, String)>,
+    /// Its Strings that are amounts, such as `12%`, and those that mark a missing number.
+    amounts: usize,
+    missing: usize,
+    /// About the first Number that has lost something of its cell.
+    loss: Option<String>,
 }
 
 impl Lints {
@@ -55,6 +63,9 @@ impl Lints {
                 (Some(number), text) => {
                     column.numbers += 1;
                     column.sum += number;
+                    if column.loss.is_none() && !row.table.is_typed[index] {
+                        column.loss = loss(text, *number).map(|it| row.placed(&it));
+                    }
                     let mark = row.table.survey.marks[index];
                     if mark.certainty == Certainty::Guessed
                         && self.guess.is_none()
@@ -65,7 +76,9 @@ impl Lints {
                             "\"{text}\" is read as {number}, but could be {other}"
                         )));
                     }
-                    let has_decimal_comma = mark.decimal == Decimal::Comma && text.contains(',');
+                    let has_decimal_comma = mark.decimal == Decimal::Comma
+                        && mark.certainty != Certainty::Given
+                        && text.contains(',');
                     if row.table.separator == b',' && has_decimal_comma {
                         self.comma.get_or_insert_with(|| {
                             row.placed(&format!("\"{text}\" is read as the Number {number}"))
@@ -73,7 +86,14 @@ impl Lints {
                     }
                 }
                 (None, "") => {}
+                (None, _) if row.table.is_typed[index] => {}
                 (None, text) => {
+                    let is_amount =
+                        |it: &str| Decimal::Point.read(it).or(Decimal::Comma.read(it)).is_some();
+                    let numeral = amounts::numeral(text);
+                    column.amounts +=
+                        usize::from(!is_near_miss(text) && numeral != text && is_amount(&numeral));
+                    column.missing += usize::from(amounts::is_missing(text));
                     column.texts += usize::from(!is_near_miss(text));
                     column.first_text.get_or_insert_with(|| (row.table.line.start, text.into()));
                 }
@@ -85,26 +105,76 @@ impl Lints {
         let total = self.total.map(|message| {
             Diagnostic::warning(message).help("take it out of the file; `.sum()` gives a total")
         });
-        let strays = (self.columns.into_iter().zip(&table.columns))
-            .filter(|(column, _)| column.numbers >= (2 * column.texts).max(1))
-            .filter_map(|(column, name)| Some((column.first_text?, name)));
-        let strays = strays.take(MOST_STRAYS).map(|((start, text), name)| {
-            let problem = format!("\"{text}\" is read as a String, among the Numbers of `{name}`");
-            Diagnostic::warning(table.placed(start, &problem))
-                .help("write a plain number there, or leave the cell empty to get null")
-        });
+        let strays = self.columns.into_iter().zip(&table.columns);
+        let strays =
+            strays.filter_map(|(column, name)| column.warning(name, table)).take(MOST_STRAYS);
         let comma = self.comma.map(|message| {
             Diagnostic::warning(message).help("if that is right, save the file with decimal points, or with semicolons between cells")
         });
         let guess = self.guess.map(|message| Diagnostic::warning(message).help(PLAIN_NUMBERS));
-        let footer = table.survey.possible_footer.map(|start| {
-            table.placed(start, "this looks like a note under the table, and is read as data")
-        });
-        let [repeat, footer] = [self.repeat, footer].map(|message| {
-            Some(Diagnostic::warning(message?).help("if it is no data, take it out of the file"))
-        });
-        let of_rows = [about_header(table), repeat, total, footer, guess, comma];
+        let repeat = self.repeat.map(|message| Diagnostic::warning(message).help(IF_NO_DATA));
+        let of_rows =
+            [about_header(table), repeat, total, table.doubt_about_footer(), guess, comma];
         of_rows.into_iter().flatten().chain(strays).collect()
+    }
+}
+
+impl Column {
+    fn warning(self, name: &str, table: &Table) -> Option<Diagnostic> {
+        let is_name = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        let key = if is_name { name.to_owned() } else { format!("{name:?}") };
+        let advice = |of: &str| format!("give `load` the argument `types: {{ {key}: {of} }}`");
+        if let Some(loss) = self.loss {
+            return Some(
+                Diagnostic::warning(loss)
+                    .help(format!("to keep it as it is written, {}", advice("String"))),
+            );
+        }
+        let (start, text) = self.first_text?;
+        let are_marks = self.amounts + self.missing == self.texts && self.texts > 0;
+        let (problem, help) = match self.numbers {
+            0 if are_marks && self.amounts > 0 => {
+                (String::new(), format!("to read numbers there, {}", advice("Number")))
+            }
+            1.. if are_marks => (
+                format!(", among the Numbers of `{name}`"),
+                format!("to read it as a Number or as null, {}", advice("Number")),
+            ),
+            count if count >= (2 * self.texts).max(1) => (
+                format!(", among the Numbers of `{name}`"),
+                "write a plain number there, or leave the cell empty to get null".into(),
+            ),
+            _ => return None,
+        };
+        let problem = format!("\"{text}\" is read as a String{problem}");
+        Some(Diagnostic::warning(table.placed(start, &problem)).help(help))
+    }
+}
+
+/// What a code or a long serial number loses as a Number.
+fn loss(cell: &str, number: f64) -> Option<String> {
+    let is_whole = cell.len() > 1 && cell.bytes().all(|byte| byte.is_ascii_digit());
+    let lost = match cell {
+        _ if !is_whole => return None,
+        _ if cell.starts_with('0') => "its leading zero",
+        _ if cell.len() > 15 && format!("{number}") != cell => "its last digits",
+        _ => return None,
+    };
+    Some(format!("\"{cell}\" is read as the Number {}, without {lost}", shortest(number)))
+}
+
+impl Table<'_> {
+    pub fn doubt_about_header(&self) -> Option<Diagnostic> {
+        about_header(self)
+    }
+
+    pub fn doubt_about_footer(&self) -> Option<Diagnostic> {
+        let problem = "this looks like a note under the table, and is read as data";
+        Some(
+            Diagnostic::warning(self.placed(self.survey.possible_footer?, problem))
+                .help(IF_NO_DATA),
+        )
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Mark {
 /// Only matters for a cell that the two marks read differently.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Certainty {
+    /// By the script.
+    Given,
     Sure,
     Guessed,
     Unknown,

@@ -1,6 +1,8 @@
 //! Reads CSV as spreadsheets write it: data, recordings and input events all come through here.
 
+mod amounts;
 mod header;
+mod hints;
 mod lines;
 mod lints;
 mod marks;
@@ -11,14 +13,18 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+pub use amounts::is_missing;
+pub use hints::Hints;
 pub use lints::Lints;
-pub use numbers::numeric;
+pub use numbers::{Decimal, numeric};
+
+use std::borrow::Cow;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, counted, listed};
+use crate::base::suggestions;
 use header::{Doubt, Header};
 use lines::{Line, Lines};
-use marks::Certainty;
-use numbers::Decimal;
+use marks::{Certainty, Mark};
 use survey::Survey;
 
 const PLAIN_NUMBERS: &str =
@@ -29,9 +35,14 @@ pub struct Table<'a> {
     pub columns: Vec<String>,
     name: &'a str,
     text: &'a str,
+    /// Of the file, before `text`.
+    lines_above: usize,
     separator: u8,
     header: Header,
     survey: Survey,
+    /// For each column, whether the script has given it a type, and whether it may have amounts.
+    is_typed: Vec<bool>,
+    has_amounts: Vec<bool>,
     lines: Lines<'a>,
     line: Line,
 }
@@ -42,9 +53,29 @@ pub struct Row<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(text: &'a str, name: &'a str) -> Fallible<Table<'a>> {
+        Table::with_hints(text, name, &Hints::default())
+    }
+
+    pub fn with_hints(text: &'a str, name: &'a str, hints: &Hints) -> Fallible<Table<'a>> {
+        let (lines_above, text) = match hints.header {
+            Some(number) => (
+                number - 1,
+                lines::from_number(text, number).ok_or_else(|| {
+                    Diagnostic::error(format!(
+                        "`header` is {number}, but `{name}` has nothing on that line"
+                    ))
+                    .help("it is the number of the line that names the columns, from 1")
+                })?,
+            ),
+            None => (0, text),
+        };
         let (separator, width) = lines::separator_and_width(text);
         let lines = || Lines::new(text, separator);
-        let header = header::find(lines(), width).ok_or_else(|| {
+        let header = match hints.header {
+            Some(_) => lines().next().map(|line| Header { line, doubt: None }),
+            None => header::find(lines(), width),
+        };
+        let header = header.ok_or_else(|| {
             Diagnostic::error(format!("`{name}` is empty"))
                 .help("its first line must name the columns")
         })?;
@@ -52,10 +83,35 @@ impl<'a> Table<'a> {
         let width = lines::evenness(lines().skip_while(|line| line.start < start))
             .map_or(1, |(_, width)| width);
         let columns = names::distinct(&header.line, header.line.width().max(width));
-        let survey = Survey::new(text, separator, &header.line, columns.len());
+        if let Some((unknown, _)) = hints.typed.iter().find(|(column, _)| !columns.contains(column))
+        {
+            let names = || columns.iter().map(String::as_str);
+            let error = Diagnostic::error(format!("`{name}` has no column `{unknown}`"))
+                .help(format!("it has {}", listed(names().take(20), "and")));
+            return Err(suggestions::suggest(error, unknown, names()));
+        }
+        let hint = |column: &String| hints.typed.iter().find(|it| it.0 == *column).map(|it| it.1);
+        let is_typed = Vec::from_iter(columns.iter().map(|column| hint(column).is_some()));
+        let has_amounts =
+            Vec::from_iter(columns.iter().map(|it| hint(it).unwrap_or(hints.has_unknown_types)));
+        let mut survey = Survey::new(text, separator, &header.line, &has_amounts);
+        if let Some(decimal) = hints.decimal {
+            survey.marks.fill(Mark { decimal, certainty: Certainty::Given, is_shown: true });
+        }
         let line = Line::default();
-        let mut table =
-            Table { columns, name, text, separator, header, survey, lines: lines(), line };
+        let mut table = Table {
+            columns,
+            name,
+            text,
+            separator,
+            lines_above,
+            header,
+            survey,
+            is_typed,
+            has_amounts,
+            lines: lines(),
+            line,
+        };
         while table.advance()? && table.line.start < start {}
         Ok(table)
     }
@@ -128,7 +184,7 @@ impl<'a> Table<'a> {
     }
 
     fn line_at(&self, start: usize) -> usize {
-        lines::number_at(self.text, start)
+        self.lines_above + lines::number_at(self.text, start)
     }
 
     fn placed(&self, start: usize, problem: &str) -> String {
@@ -144,7 +200,7 @@ impl Row<'_> {
 
     /// `None` if the cell is no number. [`Lints`] warns where the decimal mark is a guess.
     pub fn optional_number(&self, column: usize) -> Fallible<Option<f64>> {
-        let cell = self.cell(column);
+        let cell = &*self.numeral(column);
         let mark = self.table.survey.marks[column];
         // With nothing to say otherwise, `1.234` is what it is in a script.
         if mark.certainty == Certainty::Unknown
@@ -154,8 +210,30 @@ impl Row<'_> {
         }
         Ok(match mark.decimal {
             Decimal::Point => Decimal::Point.read(cell),
+            Decimal::Comma if mark.certainty == Certainty::Given => Decimal::Comma.read(cell),
             Decimal::Comma => Decimal::Comma.read(cell).or_else(|| Decimal::Point.read(cell)),
         })
+    }
+
+    /// Likewise in a column that may have amounts, where `12%` is 0.12.
+    pub fn amount(&self, column: usize) -> Fallible<Option<f64>> {
+        let number = self.optional_number(column)?;
+        // Dividing would leave 1.1% a little beside 0.011.
+        let hundredth = |number: f64| numeric(&format!("{number}e-2"));
+        Ok(if amounts::is_percentage(self.cell(column)) {
+            number.and_then(hundredth)
+        } else {
+            number
+        })
+    }
+
+    pub fn line_number(&self) -> usize {
+        self.table.line_at(self.table.line.start)
+    }
+
+    fn numeral(&self, column: usize) -> Cow<'_, str> {
+        let cell = self.cell(column);
+        if self.table.has_amounts[column] { amounts::numeral(cell) } else { cell.into() }
     }
 
     /// A guess at the decimal mark is an error here, unless it reads `1.234` as a script does.
@@ -177,7 +255,7 @@ impl Row<'_> {
 
     /// With a decimal point and with a decimal comma, if those differ.
     fn two_readings(&self, column: usize) -> Option<(f64, f64)> {
-        let cell = self.cell(column);
+        let cell = &*self.numeral(column);
         Decimal::Point.read(cell).zip(Decimal::Comma.read(cell)).filter(|(a, b)| a != b)
     }
 

@@ -1,5 +1,6 @@
 //! What must be known of all the rows before the first one is read.
 
+use super::amounts;
 use super::lines::{Line, Lines};
 use super::marks::{self, Mark, Tally};
 
@@ -24,7 +25,8 @@ struct Tail {
 const FOOTER_LABELS: [&str; 3] = ["source", "note", "updated"];
 
 impl Survey {
-    pub fn new(text: &str, separator: u8, header: &Line, width: usize) -> Survey {
+    pub fn new(text: &str, separator: u8, header: &Line, has_amounts: &[bool]) -> Survey {
+        let width = has_amounts.len();
         let mut tallies = vec![Tally::default(); width];
         let mut tail: Option<Tail> = None;
         let mut has_rows = false;
@@ -36,8 +38,15 @@ impl Survey {
             if line.start <= header.start || line.repeats(header) {
                 continue;
             }
-            for (tally, cell) in tallies.iter_mut().zip(&line.cells) {
-                tally.note(cell.trim(), line.start);
+            for ((tally, cell), has_amounts) in tallies.iter_mut().zip(&line.cells).zip(has_amounts)
+            {
+                match cell.trim() {
+                    cell if !has_amounts => tally.note(cell, line.start),
+                    cell if !amounts::is_missing(cell) => {
+                        tally.note(&amounts::numeral(cell), line.start)
+                    }
+                    _ => {}
+                }
             }
             let first = line.cell(0);
             let is_one_cell = width > 1 && line.width() == 1;

@@ -17,6 +17,7 @@ use crate::base::memory::Meter;
 use crate::base::{limits, number};
 use crate::display::{Bitmap, EncodedImage, PixelSource, Pixels};
 use crate::io::files::LazyFile;
+use crate::media;
 use profile::Conversion;
 
 /// What a file's header tells. Its pixels are decoded only when they are seen.
@@ -39,14 +40,15 @@ enum Bytes {
 
 impl ImageFile {
     pub fn read(file: &AssetFile, name: &str) -> Fallible<ImageFile> {
-        // Its first frame alone would pass for the whole.
-        if image::guess_format(file.bytes()).is_ok_and(|format| format == ImageFormat::Gif) {
-            return Err(unknown_format(name));
+        let mut image = ImageFile::new(file.bytes(), name, Bytes::InFile(file.lazy().clone()))?;
+        if media::is_animated(file.bytes()) {
+            let message = format!("`{name}` is animated, and an Image shows only its first frame");
+            let help = "`show(Video { src: … }).play()` plays it";
+            image.warnings.push(Diagnostic::warning(message).help(help));
         }
-        ImageFile::new(file.bytes(), name, Bytes::InFile(file.lazy().clone()))
+        Ok(image)
     }
 
-    /// It may be a GIF too.
     pub fn embedded(bytes: &[u8], name: &str) -> Fallible<ImageFile> {
         ImageFile::new(bytes, name, Bytes::InMemory(bytes.into()))
     }
@@ -187,8 +189,14 @@ fn broken(error: &ImageError, name: &str) -> Diagnostic {
 }
 
 fn unknown_format(name: &str) -> Diagnostic {
-    let help = name.to_lowercase().ends_with(".svg").then(|| "use `Svg { src: … }` for it".into());
-    Diagnostic::error(format!("`{name}` is not a PNG, JPEG or WebP picture")).maybe_help(help)
+    let help = match name.to_lowercase().rsplit('.').next() {
+        Some("svg") => Some("use `Svg { src: … }` for it".into()),
+        Some("mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi") => {
+            Some("use `Video { src: … }` for it".into())
+        }
+        _ => None,
+    };
+    Diagnostic::error(format!("`{name}` is not a PNG, JPEG, GIF or WebP picture")).maybe_help(help)
 }
 
 impl Asset for ImageFile {

@@ -23,7 +23,7 @@ attributes! {
 
 pub static IMAGE: ClassInfo = describe(&Descriptor {
     name: "Image",
-    doc: "A PNG, JPEG or WebP picture whose top left is `(x, y)`.",
+    doc: "A PNG, JPEG, GIF or WebP picture whose top left is `(x, y)`.",
     example: "Image { src: \"photo.jpg\", width: 320 }",
     attributes: &[FROM_FILE, &[SMOOTH]],
     validation: Some(Validation { reads: FROM_FILE, check }),

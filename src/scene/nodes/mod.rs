@@ -10,6 +10,7 @@ pub mod group;
 mod image;
 pub(super) mod layouts;
 mod lines;
+pub mod media;
 mod path;
 pub mod recording;
 pub(super) mod rect;
@@ -52,6 +53,8 @@ pub static CLASSES: &[Class] = &[
     Class(&text::PIECE),
     Class(&text::GLYPH),
     Class(&image::IMAGE),
+    Class(&media::VIDEO),
+    Class(&media::SOUND),
     Class(&svg::SVG),
     Class(&svg::PART),
     Class(&slider::SLIDER),

@@ -114,6 +114,7 @@ impl Sketch<'_> {
         let mut notes =
             vec![format!("frame {}", (place.seconds() * state.frame.fps + 1e-6).floor())];
         notes.extend((transport.speed != 1.0).then(|| format!("×{}", transport.speed)));
+        notes.extend(state.is_muted.then(|| "muted".into()));
         let notes = notes.join("   ");
         if end + 16.0 + self.width_of(&notes, 12.0) < room.x1 {
             self.text(&notes, Rect { x0: end + 16.0, ..room }, 12.0, FAINT);

@@ -17,7 +17,7 @@ const KEYS: [(&str, &[(&str, &str)]); 2] = [
             ("[ ]", "previous or next label"),
             ("R  End", "restart; go to the end"),
             ("- +", "slower or faster"),
-            ("L", "loop"),
+            ("L  M", "loop; mute"),
             ("A B", "start or end the range here"),
             ("C", "clear the range"),
             ("F", "another size of window"),

@@ -4,6 +4,7 @@ use kurbo::{Point, Rect};
 
 use super::{ACCENT, BRIGHT, FAINT, Hud, LABEL, PANEL, Panel, RAISED, RULE, SOFT, Sketch, rgb};
 use crate::app::player::lanes::{BarId, Lanes, ROW, Row, Sheet};
+use crate::app::player::sound::Wave;
 use crate::app::player::state::State;
 use crate::base::number::shortest;
 use crate::base::time::Time;
@@ -13,6 +14,8 @@ use crate::runtime::Bar;
 const MOTION: Color = rgb(0x3f74c4);
 const LOOK: Color = rgb(0x2c8c7f);
 const LIBRARY: Color = rgb(0x7a5fc0);
+const SOUND: Color = rgb(0x5fd6a0);
+const TOO_LOUD: Color = rgb(0xff6b6b);
 const OTHER: Color = rgb(0x5d687e);
 
 fn color_of(bar: &Bar) -> Color {
@@ -55,6 +58,7 @@ impl Hud {
         if let Some(advice) = lanes.emptiness() {
             sketch.centered(advice, sheet.bars, 12.0, FAINT);
         }
+        sketch.wave(sheet, &lanes.wave, state.is_muted);
         sketch.ruler(sheet, state);
         if let Some(thumb) = lanes.thumb(sheet) {
             sketch.block(thumb, 2.0, FAINT);
@@ -65,13 +69,13 @@ impl Hud {
         if (sheet.bars.x0 - 1.0..=sheet.bars.x1 + 1.0).contains(&x) {
             let mut sketch = self.sketch();
             let top = sheet.bars.y0 - 9.0;
-            sketch.block(Rect::new(x, top, x + 1.0, sheet.bars.y1), 0.0, BRIGHT);
+            sketch.block(Rect::new(x, top, x + 1.0, sheet.panel.y1), 0.0, BRIGHT);
             sketch.polygon(
                 Point::new(x + 0.5, top),
                 &[(-5.0, 0.0), (5.0, 0.0), (5.0, 4.0), (0.0, 9.0), (-5.0, 4.0)],
                 BRIGHT,
             );
-            panels.push(sketch.panel(Rect::new(x - 5.0, top, x + 6.0, sheet.bars.y1), None));
+            panels.push(sketch.panel(Rect::new(x - 5.0, top, x + 6.0, sheet.panel.y1), None));
         }
         panels
     }
@@ -87,6 +91,36 @@ impl Sketch<'_> {
             let band =
                 Rect { x0: sheet.x_of(range.start), x1: sheet.x_of(range.end), ..sheet.bars };
             self.block(band.intersect(sheet.bars), 0.0, ACCENT.with_alpha(0.07));
+        }
+    }
+
+    fn wave(&mut self, sheet: &Sheet, wave: &Wave, is_muted: bool) {
+        let strip = Rect { y0: sheet.wave.y0, ..sheet.panel };
+        if strip.height() <= 0.0 {
+            return;
+        }
+        self.block(strip, 0.0, PANEL);
+        self.block(Rect { y1: strip.y0 + 1.0, ..strip }, 0.0, RULE);
+        let name = if is_muted { "sound (muted)" } else { "sound" };
+        self.text(
+            name,
+            Rect { x0: strip.x0 + 14.0, x1: sheet.wave.x0 - 12.0, ..strip },
+            11.0,
+            SOFT,
+        );
+        let middle = sheet.wave.center().y.round();
+        for x in (0..sheet.wave.width() as usize).map(|column| sheet.wave.x0 + column as f64) {
+            let peak = f64::from(wave.peak(sheet.time_at(x)..sheet.time_at(x + 1.0)));
+            let color = if is_muted {
+                FAINT
+            } else if peak > 1.02 {
+                TOO_LOUD
+            } else {
+                SOUND
+            };
+            // The root keeps what is soft in sight.
+            let reach = peak.min(1.0).sqrt() * (strip.height() / 2.0 - 3.0);
+            self.block(Rect::new(x, middle - reach, x + 1.0, middle + reach), 0.0, color);
         }
     }
 

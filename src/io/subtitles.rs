@@ -1,0 +1,139 @@
+//! SubRip and WebVTT files.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use subcue::text::Span;
+use subcue::{Error, Format, Warning};
+
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::time::Time;
+
+const MILLISECOND: i64 = Time::SECOND.0 / 1000;
+
+pub struct Subtitle {
+    pub times: Range<Time>,
+    /// Plain, with `\n` between its lines.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    SubRip,
+    WebVtt,
+}
+
+/// It goes by the content and not by the name. Also gives warnings of what is left out.
+pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)> {
+    const TIMES: &str = "a subtitle's times are written as `00:00:01,000 --> 00:00:02,500`";
+    // Files that were joined have a byte order mark before each part.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
+    let mut lines = Vec::from_iter(text.lines().map(str::trim_end));
+    // A file that was copied from a chat may still have its fence.
+    lines.iter_mut().filter(|line| line.starts_with("```")).for_each(|line| *line = "");
+    let skipped = lines.iter().take_while(|line| line.is_empty()).count();
+    let text = lines[skipped..].join("\n");
+    let format = if text.starts_with("WEBVTT") { Format::Vtt } else { Format::Srt };
+    let placed =
+        |line: usize, problem: &str| format!("`{name}`, line {}: {problem}", line + skipped);
+    let file = subcue::parse(text.as_bytes(), format).map_err(|error| match error {
+        Error::InvalidTimestamp { line }
+        | Error::MissingArrow { line }
+        | Error::NegativeTime { line }
+        | Error::TimeOutOfRange { line } => {
+            Diagnostic::error(placed(line, "these times cannot be read")).help(TIMES)
+        }
+        other => Diagnostic::error(format!("`{name}` cannot be read: {other}")),
+    })?;
+    if file.cues.is_empty() && format == Format::Srt && !text.is_empty() {
+        return Err(Diagnostic::error(format!("`{name}` has no subtitles in it")).help(TIMES));
+    }
+    let warnings = file.warnings.iter().filter_map(|warning| match *warning {
+        Warning::StrayText { line } => Some(
+            Diagnostic::warning(placed(line, "this belongs to no subtitle, and is left out"))
+                .help(TIMES),
+        ),
+        Warning::ShortMillis { line } => {
+            let warning = Diagnostic::warning(placed(line, "a time has fewer than three decimals"));
+            Some(warning.help("players differ on what `01,5` means; write `01,500`"))
+        }
+        Warning::EndBeforeStart { cue } => Some(Diagnostic::warning(format!(
+            "`{name}`: subtitle {} ends before it starts",
+            cue + 1
+        ))),
+        _ => None,
+    });
+    let time = |time: subcue::Time| {
+        Time::from_flicks(time.0 as f64 * MILLISECOND as f64).unwrap_or_default()
+    };
+    let subtitles = file.cues.iter().map(|cue| {
+        let mut plain = String::new();
+        add_plain(&subcue::text::parse(&cue.text, format).spans, &mut plain);
+        let text = plain.trim().replace(WORD_JOINER, "");
+        Subtitle { times: time(cue.start)..time(cue.end), text }
+    });
+    Ok((subtitles.collect(), warnings.take(3).collect()))
+}
+
+fn add_plain(spans: &[Span], text: &mut String) {
+    for span in spans {
+        match span {
+            Span::Text(own) => *text += own,
+            Span::LineBreak => text.push('\n'),
+            Span::Raw(_) => {}
+            Span::Bold(inner)
+            | Span::Italic(inner)
+            | Span::Underline(inner)
+            | Span::Strike(inner)
+            | Span::Color(_, inner) => crate::base::limits::with_stack(|| add_plain(inner, text)),
+        }
+    }
+}
+
+/// It has no width. SubRip has no escapes, so this is what keeps `<b>` or `-->` from meaning something.
+const WORD_JOINER: char = '\u{2060}';
+
+pub fn write(subtitles: &[Subtitle], dialect: Dialect) -> String {
+    let is_web = dialect == Dialect::WebVtt;
+    let stamp = |time: Time| {
+        let millis = (time.0 + MILLISECOND / 2) / MILLISECOND;
+        let (hours, minutes, seconds) =
+            (millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60);
+        let mark = if is_web { '.' } else { ',' };
+        format!("{hours:02}:{minutes:02}:{seconds:02}{mark}{:03}", millis % 1000)
+    };
+    let mut file = String::from(if is_web { "WEBVTT\n\n" } else { "" });
+    let with_words = subtitles.iter().filter(|it| !it.text.trim().is_empty());
+    for (number, Subtitle { times, text }) in (1..).zip(with_words) {
+        // An empty line would end it.
+        let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        let text = Vec::from_iter(lines).join("\n").replace('\0', "");
+        let text = match dialect {
+            Dialect::WebVtt => text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+            Dialect::SubRip => without_markup(&text),
+        };
+        let _ =
+            write!(file, "{number}\n{} --> {}\n{text}\n\n", stamp(times.start), stamp(times.end));
+    }
+    file
+}
+
+fn without_markup(text: &str) -> String {
+    let mut plain = String::new();
+    for (at, letter) in text.char_indices() {
+        plain.push(letter);
+        let rest = &text[at + letter.len_utf8()..];
+        let opens_markup = match letter {
+            '<' => {
+                rest.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/')
+                    && rest.contains('>')
+            }
+            '{' => rest.starts_with('\\'),
+            '\\' => rest.starts_with(['N', 'n', 'h']),
+            '-' => rest.starts_with("->"),
+            _ => false,
+        };
+        plain.extend(opens_markup.then_some(WORD_JOINER));
+    }
+    plain
+}

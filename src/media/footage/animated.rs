@@ -1,0 +1,137 @@
+//! GIF, APNG and WebP, which need no ffmpeg.
+
+use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::sync::mpsc::sync_channel;
+
+use image::codecs::gif::GifDecoder;
+use image::codecs::png::PngDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::{AnimationDecoder, Frames, ImageDecoder, ImageFormat, ImageResult};
+
+use super::{Decoder, Footage, Source, check_size};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::time::Time;
+use crate::display::Pixels;
+use crate::io::files::LazyFile;
+use crate::media::damaged;
+
+struct Animated {
+    file: LazyFile,
+    format: ImageFormat,
+}
+
+/// Its size and frames. `None` if it is a still.
+type Opened<'a> = Option<((u32, u32), Frames<'a>)>;
+
+fn frames<'a>(reader: impl BufRead + Seek + 'a, format: ImageFormat) -> ImageResult<Opened<'a>> {
+    Ok(match format {
+        ImageFormat::Gif => {
+            let decoder = GifDecoder::new(reader)?;
+            Some((decoder.dimensions(), decoder.into_frames()))
+        }
+        ImageFormat::Png => match PngDecoder::new(reader)? {
+            decoder if decoder.is_apng()? => {
+                Some((decoder.dimensions(), decoder.apng()?.into_frames()))
+            }
+            _ => None,
+        },
+        ImageFormat::WebP => Some(WebPDecoder::new(reader)?)
+            .filter(WebPDecoder::has_animation)
+            .map(|decoder| (decoder.dimensions(), decoder.into_frames())),
+        _ => None,
+    })
+}
+
+/// Whether a picture's file has more frames than one.
+pub fn is_animated(bytes: &[u8]) -> bool {
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::Gif) => {
+            let mut options = gif::DecodeOptions::new();
+            options.skip_frame_decoding(true);
+            options
+                .read_info(bytes)
+                .is_ok_and(|it| it.into_iter().map_while(Result::ok).nth(1).is_some())
+        }
+        Ok(format) => matches!(frames(Cursor::new(bytes), format), Ok(Some(_))),
+        Err(_) => false,
+    }
+}
+
+impl Animated {
+    fn open(file: &LazyFile, format: ImageFormat) -> Fallible<((u32, u32), Frames<'static>)> {
+        let name = file.name();
+        let opened = frames(BufReader::new(file.reader()?), format);
+        opened.map_err(|error| damaged(name, &error.to_string()))?.ok_or_else(|| {
+            Diagnostic::error(format!("`{name}` is a still picture"))
+                .help("use `Image { src: … }` for it")
+        })
+    }
+}
+
+pub fn open(file: &LazyFile, format: ImageFormat) -> Fallible<Footage> {
+    let name = file.name();
+    let (pixels, frames) = Animated::open(file, format)?;
+    check_size(name, pixels)?;
+    let most = limits::ANIMATED_PIXELS / (u64::from(pixels.0) * u64::from(pixels.1));
+    let mut starts = Vec::new();
+    let mut duration = Time::ZERO;
+    for frame in frames {
+        let (above, below) =
+            frame.map_err(|it| damaged(name, &it.to_string()))?.delay().numer_denom_ms();
+        // Browsers take such a delay for a mistake, and files count on that.
+        let millis =
+            Some(f64::from(above) / f64::from(below)).filter(|it| *it > 10.0).unwrap_or(100.0);
+        starts.push(duration);
+        duration = duration + Time::from_seconds(millis / 1000.0).unwrap_or_default();
+        if starts.len() > limits::CLIP_FRAMES.min(most as usize) {
+            let message =
+                format!("`{name}` is over the limit of 4,000 million pixels in all its frames");
+            return Err(Diagnostic::error(message).help("convert it to MP4 or WebM"));
+        }
+    }
+    if starts.is_empty() {
+        return Err(damaged(name, "it has no frames"));
+    }
+    Ok(Footage {
+        pixels,
+        size: (f64::from(pixels.0), f64::from(pixels.1)).into(),
+        duration,
+        audio: None,
+        starts,
+        is_opaque: false,
+        source: Box::new(Animated { file: file.clone(), format }),
+        shown: Default::default(),
+    })
+}
+
+impl Source for Animated {
+    /// It has a thread, since the library's decoders cannot go from one to another.
+    fn decoder(&self, first: usize) -> Fallible<Decoder> {
+        let (file, format, name) = (self.file.clone(), self.format, self.file.name().to_owned());
+        let (sender, decoded) = sync_channel(0);
+        let work = move || match Animated::open(&file, format) {
+            Err(error) => drop(sender.send(Err(error))),
+            Ok((_, frames)) => {
+                let frames = frames.skip(first).map(|frame| {
+                    let frame = frame.map_err(|error| damaged(file.name(), &error.to_string()));
+                    frame.map(|it| it.into_buffer().into_raw())
+                });
+                let _ = frames.into_iter().try_for_each(|frame| sender.send(frame));
+            }
+        };
+        let started = std::thread::Builder::new().spawn(work);
+        started.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
+        Ok(Box::new(move || {
+            decoded.recv().unwrap_or_else(|_| Err(damaged(&name, "it ends too soon")))
+        }))
+    }
+
+    fn key_before(&self, _: usize) -> usize {
+        0
+    }
+
+    fn pixels(&self, raw: &[u8]) -> Fallible<Pixels> {
+        Ok(Pixels::Rgba(raw.to_vec()))
+    }
+}
