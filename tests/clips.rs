@@ -38,7 +38,7 @@ fn each_kind_of_file_shows_the_right_frame_in_any_order() {
         ("-pix_fmt yuv420p -g 12 -c:v libx264", "a.ts"),
         ("-pix_fmt yuv420p -g 12 -c:v libx264", "a.avi"),
         ("-c:v prores_ks", "a.mov"),
-        ("-f apng", "a.png"),
+        ("-pix_fmt rgba -f apng", "a.png"),
     ];
     for (options, file) in kinds {
         let folder = scene(file, "clip.play()");

@@ -14,7 +14,7 @@ fn scene(script: &str) -> Folder {
         {script}"
     ));
     folder.write("beep.wav", tone(48_000, 1000.0, 0.1, 0.5));
-    folder.write("flat.wav", wave(48_000, [0.5; RATE]));
+    folder.write("flat.wav", wave(48_000, vec![0.5; RATE]));
     folder.write("ramp.wav", wave(48_000, (0..RATE).map(|at| at as f64 / RATE as f64)));
     folder
 }
@@ -178,9 +178,11 @@ fn each_video_format_carries_each_onset() {
                 "{ending} {options}: {found:?}"
             );
         }
-        let streams =
-            folder.shell(&format!("ffprobe -v error -show_entries stream=codec_name out.{ending}"));
+        let streams = folder.shell(&format!(
+            "ffprobe -v error -show_entries stream=codec_name,start_time out.{ending}"
+        ));
         assert!(streams.stdout.contains(codec));
+        assert_eq!(streams.stdout.lines().nth(2), Some("start_time=0.000000"), "of the picture");
     }
     folder.anim("render scene.anim -o out.mp4 --fps 30000/1001").succeeded();
     assert!(
@@ -297,7 +299,7 @@ fn the_sound_of_a_clip_keeps_to_its_frames() {
         ("-i a.wav -pix_fmt yuv420p a.mp4", 36_000),
         ("-itsoffset 0.2 -i a.wav -pix_fmt yuv420p -c:a pcm_s16le late.mkv", 45_600),
         ("-i a.wav -pix_fmt yuv420p -c:a aac a.ts", 36_000),
-        ("-i a.wav -pix_fmt yuv420p a.webm", 36_000),
+        ("-i a.wav -pix_fmt yuv420p -avoid_negative_ts disabled a.webm", 36_000),
     ];
     for (options, onset) in clips {
         media::numbered_clip(&folder, 30, options);

@@ -124,7 +124,8 @@ impl Codec {
     fn sound_options(self) -> &'static str {
         match self {
             Codec::X264 | Codec::OpenH264 => "-c:a aac -b:a 192k",
-            Codec::Vp9 => "-c:a libopus -b:a 160k",
+            // Opus begins 7 ms before 0, and ffmpeg would move only the picture for that.
+            Codec::Vp9 => "-c:a libopus -b:a 160k -avoid_negative_ts disabled",
             Codec::ProRes => "-c:a pcm_s24le",
         }
     }

@@ -69,6 +69,9 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
     let subtitles = file.cues.iter().map(|cue| {
         let mut plain = String::new();
         add_plain(&subcue::text::parse(&cue.text, format).spans, &mut plain);
+        if format == Format::Vtt {
+            plain = html_escape::decode_html_entities(&plain).into();
+        }
         let text = plain.trim().replace(WORD_JOINER, "");
         Subtitle { times: time(cue.start)..time(cue.end), text }
     });
@@ -109,7 +112,7 @@ pub fn write(subtitles: &[Subtitle], dialect: Dialect) -> String {
         let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         let text = Vec::from_iter(lines).join("\n").replace('\0', "");
         let text = match dialect {
-            Dialect::WebVtt => text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+            Dialect::WebVtt => html_escape::encode_text(&text).into(),
             Dialect::SubRip => without_markup(&text),
         };
         let _ =

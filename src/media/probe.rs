@@ -24,6 +24,11 @@ pub struct Packet {
     pub is_key: bool,
 }
 
+fn has_a_stream(json: &Json) -> bool {
+    let is_known = |it: &Json| it["pix_fmt"].is_string() || it["channels"].as_u64() > Some(0);
+    json["streams"].as_array().is_some_and(|all| all.iter().any(is_known))
+}
+
 impl Probe {
     /// `kind` is as in "is not a video".
     pub fn of(file: &LazyFile, kind: &str) -> Fallible<Probe> {
@@ -33,8 +38,8 @@ impl Probe {
         let _ = (&mut process).take(limits::STRING_BYTES as u64).read_to_end(&mut said);
         let ending = process.end();
         let name = file.name();
-        match serde_json::from_slice(&said) {
-            Ok(json) if ending.failure.is_none() => Ok(Probe(json)),
+        match serde_json::from_slice::<Json>(&said) {
+            Ok(json) if ending.failure.is_none() && has_a_stream(&json) => Ok(Probe(json)),
             _ if ending.said.contains("not on whitelist") => {
                 Err(Diagnostic::error(format!("`{name}` is not {kind} that holds its own data"))
                     .help("a playlist would read other files; convert it to MP4, WebM or WAV"))

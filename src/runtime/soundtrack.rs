@@ -49,14 +49,20 @@ impl Soundtrack {
         let mut probe = Replay::new(config.clone(), None);
         let mut recorder = Recorder::default();
         let mut now = Time::ZERO;
-        while now < end {
-            probe.seek(now)?;
+        // The last volume is on its way to the next, and a fade begins before its voice's end.
+        let beyond = end + VOLUME_STEP + VOLUME_STEP;
+        while now < beyond {
+            match probe.seek(now) {
+                Err(_) if now >= end => break,
+                outcome => outcome?,
+            }
             probe.session.check_interrupt()?;
             let due = [probe.session.next_event(), probe.next_run()].into_iter().flatten().min();
-            let due = due.unwrap_or(Time::NEVER).min(end + VOLUME_STEP + VOLUME_STEP);
+            let due = due.unwrap_or(Time::NEVER).min(beyond);
             now = probe.attempt(|session| recorder.listen(session, due))?;
         }
         let mut track = recorder.track;
+        track.voices.retain(|voice| voice.times.start <= end);
         track.voices.sort_by_key(|voice| voice.times.start);
         track.subtitles.sort_by_key(|subtitle| subtitle.times.start);
         Ok(track)

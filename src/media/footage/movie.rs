@@ -45,6 +45,8 @@ struct Frames {
     end: f64,
     /// The frames that decoding can begin at. There are none if the file does not tell its frames' times.
     keys: Vec<usize>,
+    /// Whether frames lean on those before a key. Decoders then drop some that follow the one they begin at.
+    has_open_groups: bool,
 }
 
 pub fn open(file: &LazyFile) -> Fallible<Footage> {
@@ -152,7 +154,9 @@ impl Frames {
         let &(last, length, _) = frames.last()?;
         let usual =
             frames.len().checked_sub(2).map_or(0, |before| last.saturating_sub(frames[before].0));
+        let leans_back = |pair: &[Packet]| pair[0].is_key && pair[1].shown_at < pair[0].shown_at;
         Some(Frames {
+            has_open_groups: packets.windows(2).any(leans_back),
             times: frames.iter().map(|frame| frame.0 as f64 * tick).collect(),
             end: (last as f64 + if length > 0 { length } else { usual } as f64) * tick,
             keys: (0..frames.len()).filter(|index| frames[*index].2).collect(),
@@ -196,7 +200,8 @@ impl Source for Movie {
 
     fn key_before(&self, frame: usize) -> usize {
         let keys = &self.frames.keys;
-        keys.partition_point(|key| *key <= frame).checked_sub(1).map_or(0, |at| keys[at])
+        let back = 1 + usize::from(self.frames.has_open_groups);
+        keys.partition_point(|key| *key <= frame).checked_sub(back).map_or(0, |at| keys[at])
     }
 
     fn pixels(&self, raw: &[u8]) -> Fallible<Pixels> {
