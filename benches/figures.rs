@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use common::display::Display;
-use common::{Folder, anim, files_below, project, words};
+use common::{Folder, anim, project, scripts_in, words};
 
 /// Each with its script and options, and its length in seconds at 60 frames each.
 const WORKLOADS: [(&str, &str, u32); 6] = [
@@ -32,7 +32,7 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 14] = [
+    let sections: [(&str, Section); 15] = [
         ("draw", draw),
         ("window", window),
         ("listing", listing),
@@ -42,6 +42,7 @@ fn main() {
         ("rivals", rivals),
         ("memory", memory),
         ("images", images),
+        ("clips", clips),
         ("reload", reload),
         ("timeline", timeline),
         ("growth", growth),
@@ -291,18 +292,54 @@ fn images(folder: &Folder) {
     }
 }
 
+/// A full-screen 1080p clip under a title, beside ffmpeg making the same MP4 of the clip alone.
+fn clips(folder: &Folder) {
+    println!(
+        "| | anim | ffmpeg alone | ratio | peak MB | ten times as long |\n{}|",
+        "| --- ".repeat(6)
+    );
+    let script = "Stage { width: 1920, height: 1080, fps: 30 }
+        var src = 'clip.mp4'
+        def clip = show(Video { src: src })
+        def title = show(Text { text: 'A title', size: 140, fill: white, beside: stage, side: BOTTOM, margin: 90 })
+        parallel { clip.play(); title.opacity => from(0) dur 1s }";
+    folder.write("clip.anim", script);
+    let sources = [
+        ("grainy", "mandelbrot=s=1920x1080:r=30:maxiter=200,noise=alls=8:allf=t"),
+        ("flat", "testsrc2=s=1920x1080:r=30"),
+    ];
+    for (name, source) in sources {
+        let make = format!(
+            "ffmpeg -v error -y -f lavfi -i {source} -f lavfi -i sine -t 8 -pix_fmt yuv420p -preset veryfast clip.mp4
+            ffmpeg -v error -y -stream_loop 9 -i clip.mp4 -c copy long.mp4"
+        );
+        folder.shell(&make).succeeded();
+        let transcode = words(&format!("-v error -y -i clip.mp4 {X264} -b:a 192k alone.mp4"));
+        let alone = || {
+            let mut ffmpeg = Command::new("ffmpeg");
+            seconds_of(ffmpeg.envs(KEEP_MEMORY).args(&transcode).current_dir(folder.path()))
+        };
+        let [ours, alone] = medians(5, || [run(folder, "render clip.anim -o out.mp4"), alone()]);
+        let [short, long] = ["clip", "long"].map(|clip| {
+            let arguments = format!("render clip.anim -o - --format rgba --set src=`{clip}.mp4`");
+            peak_memory(folder, &arguments)
+        });
+        println!(
+            "| {name} | {ours:.2} s | {alone:.2} s | {:.2} | {short:.0} | {long:.0} |",
+            ours / alone
+        );
+    }
+}
+
 /// From the write to when the X server has the new pixels, while the example plays.
 fn reload(folder: &Folder) {
     println!("| save to frame | ms |\n| --- | --- |");
     folder.copy_in(&project("examples"));
-    for example in files_below(&project("examples"), ".anim") {
+    for example in scripts_in(&project("examples")) {
         let text = std::fs::read_to_string(&example).unwrap();
         let mut color = 0;
-        let display = if text.contains("width: 1280") {
-            Display::new(1280, 916)
-        } else {
-            Display::new(960, 540)
-        };
+        let first = anim::Animation::open(&example).unwrap().frame(1.0).unwrap();
+        let display = Display::new(first.width() as _, first.height() as _);
         let mut save = || {
             color += 1;
             let overlay = format!("overlay: [Rect {{ width: 9, height: 9, fill: #{color:06x} }},");
@@ -485,9 +522,9 @@ fn growth(folder: &Folder) {
 fn sizes(folder: &Folder) {
     println!("| kB | Lottie | SVG | MP4 | GIF |\n| --- | --- | --- | --- | --- |");
     folder.copy_in(&project("examples"));
-    for example in files_below(&project("examples"), ".anim") {
+    for example in scripts_in(&project("examples")) {
         let name = example.file_stem().unwrap().to_str().unwrap();
-        if common::INTERACTIVE_EXAMPLES.contains(&name) {
+        if common::INTERACTIVE_EXAMPLES.contains(&name) || name == common::EXAMPLE_WITH_A_CLIP {
             continue;
         }
         let cells = ["json", "svg", "mp4", "gif"].map(|ending| {

@@ -3,13 +3,17 @@
 mod common;
 
 use anim::{Animation, Options, Value};
-use common::{Folder, files_below, project, seconds};
+use common::{Folder, lacks, project, seconds};
 
 const WAIT_FOR_INPUT: [&str; 3] = ["drag", "poker", "reverse"];
 
 #[test]
 fn each_is_sound_and_moves() {
-    for path in files_below(&project("examples"), ".anim") {
+    for path in common::scripts_in(&project("examples")) {
+        if path.file_stem().unwrap() == common::EXAMPLE_WITH_A_CLIP && lacks(&["ffmpeg", "ffprobe"])
+        {
+            continue;
+        }
         let checked =
             common::finish(common::anim(&project("")).arg("check").arg(&path), "").succeeded();
         assert_eq!(checked.stderr, "");
@@ -29,6 +33,19 @@ fn each_is_sound_and_moves() {
         );
         assert_eq!(frame_at(0.7), early, "{path:?} differs after going back");
     }
+}
+
+#[test]
+fn the_reel_has_a_version_for_each_row() {
+    if lacks(&["ffmpeg", "ffprobe"]) {
+        return;
+    }
+    let folder = Folder::with("");
+    folder.copy_in(&project("examples"));
+    let line = "render reel.anim --each assets/versions.csv -o {code}.png --at 2s --scale 0.2 --deny-warnings";
+    folder.anim(line).succeeded();
+    let [english, german, spanish] = ["en.png", "de.png", "es.png"].map(|name| folder.read(name));
+    assert!(english != german && german != spanish);
 }
 
 fn played(example: &str, events: &str, question: &str) -> String {

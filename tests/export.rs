@@ -4,7 +4,7 @@ mod common;
 
 use std::io::Cursor;
 
-use common::{Folder, anim, eventually, lacks, words};
+use common::{Folder, anim, eventually, lacks, media, words};
 
 const MOVING: &str = "var dot = Circle { x: 10, y: 16, radius: 6, fill: red }
     var paper = white
@@ -334,11 +334,20 @@ fn the_documented_recipe_for_many_machines_joins_up() {
     folder.write(
         "film.anim",
         format!(
-            "{}dot.x => 54 tween LINEAR dur 40s",
+            "{}at (25s) {{ Sound {{ src: 'a.wav' }}.play() }}; at (0s) {{ dot.x => 54 tween LINEAR dur 40s }}",
             MOVING.replace("fps: 30", "fps: 30, duration: 40s")
         ),
     );
+    folder
+        .write("a.wav", media::wave(48_000, (0..4800).map(|at| 0.6 * (at as f64 * 0.1309).cos())));
     folder.shell(&format!("export PARALLEL_HOME=$PWD\n{recipe}")).succeeded();
+    let onsets = media::onsets(&media::heard(&folder, "film.mp4"));
+    assert!(onsets.len() == 1 && onsets[0].abs_diff(25 * media::RATE) <= 2, "{onsets:?}");
+    let starts = "ffprobe -v error -show_entries stream=start_time -of csv=p=0 film.mp4";
+    assert_eq!(folder.shell(starts).succeeded().stdout, "0.000000\n0.000000\n");
+    folder.anim("render film.anim --part 1/300 -o short.mp4").succeeded();
+    let length = "ffprobe -v error -show_entries format=duration -of csv=p=0 short.mp4";
+    assert_eq!(folder.shell(length).succeeded().stdout, "0.133333\n");
     let film = decoded(&folder, "film.mp4");
     assert_eq!(film.len(), 1200 * FRAME_BYTES);
     for (frame, x) in [(0, 10), (299, 21), (300, 21), (900, 43), (1199, 54)] {

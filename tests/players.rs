@@ -145,7 +145,7 @@ fn gathered(scripts: &Path) -> (Folder, Vec<String>) {
         std::fs::write(drawing.with_extension("unfiltered.svg"), text).unwrap();
     }
     let name = |path: PathBuf| path.file_stem().unwrap().to_str().unwrap().to_owned();
-    (folder, files_below(scripts, ".anim").into_iter().map(name).collect())
+    (folder, common::scripts_in(scripts).into_iter().map(name).collect())
 }
 
 fn judge(folder: Folder, jobs: &[Value], least: Score) {
@@ -204,7 +204,8 @@ fn a_small_missing_square_fails_wherever_it_is() {
 #[test]
 fn every_example_that_needs_no_input_looks_right() {
     if !cannot_play() {
-        compare_all(&project("examples"), &common::INTERACTIVE_EXAMPLES);
+        let left_out = [&common::INTERACTIVE_EXAMPLES[..], &[common::EXAMPLE_WITH_A_CLIP]].concat();
+        compare_all(&project("examples"), &left_out);
     }
 }
 

@@ -178,6 +178,12 @@ fn each_video_format_carries_each_onset() {
                 "{ending} {options}: {found:?}"
             );
         }
+        let first_time = |kind: &str| {
+            let entries = "-show_entries frame=pts -of default=nw=1:nk=1";
+            let line = format!("ffprobe -v error -select_streams {kind} {entries} out.{ending}");
+            folder.shell(&line).succeeded().stdout.lines().next().map(str::to_owned)
+        };
+        assert_eq!(["v", "a"].map(first_time), [Some("0".into()), Some("0".into())], "{ending}");
         let streams = folder.shell(&format!(
             "ffprobe -v error -show_entries stream=codec_name,start_time out.{ending}"
         ));
@@ -299,7 +305,7 @@ fn the_sound_of_a_clip_keeps_to_its_frames() {
         ("-i a.wav -pix_fmt yuv420p a.mp4", 36_000),
         ("-itsoffset 0.2 -i a.wav -pix_fmt yuv420p -c:a pcm_s16le late.mkv", 45_600),
         ("-i a.wav -pix_fmt yuv420p -c:a aac a.ts", 36_000),
-        ("-i a.wav -pix_fmt yuv420p -avoid_negative_ts disabled a.webm", 36_000),
+        ("-itsoffset 0.0065 -i a.wav -pix_fmt yuv420p a.webm", 36_000),
     ];
     for (options, onset) in clips {
         media::numbered_clip(&folder, 30, options);

@@ -4,6 +4,7 @@
 mod common;
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -33,8 +34,11 @@ fn start(folder: &Folder, program: &str, arguments: &[&str]) -> Command {
     }
     let socket = folder.path().join("socket");
     command.env("PULSE_SERVER", format!("unix:{}", socket.display()));
+    // It names no device, so the machine's own loudspeakers stay silent.
+    command.env("ALSA_CONFIG_PATH", "/dev/null");
     command.current_dir(folder.path()).args(arguments);
-    command.stderr(std::fs::File::create(folder.path().join("stderr")).unwrap());
+    let log = folder.path().join(Path::new(program).with_extension("log").file_name().unwrap());
+    command.stderr(std::fs::File::create(log).unwrap());
     command
 }
 
@@ -151,7 +155,7 @@ fn sound_keeps_to_the_picture() {
     room.falls_silent();
     room.display.xdotool("key m key r");
     room.keeps_time("after muting and restarting");
-    assert_eq!(room.folder.text("stderr"), "");
+    assert_eq!(room.folder.text("anim.log"), "");
 }
 
 #[test]
@@ -169,7 +173,7 @@ fn a_handler_plays_a_sound_at_once() {
 
 #[test]
 fn with_no_device_it_says_so_once_and_plays_on() {
-    if lacks(&display::PROGRAMS) || std::path::Path::new("/dev/snd").exists() {
+    if lacks(&display::PROGRAMS) {
         return;
     }
     let folder = Folder::with(
@@ -179,5 +183,6 @@ fn with_no_device_it_says_so_once_and_plays_on() {
     let display = Display::new(320, 180);
     let _player = play(&folder, &display);
     display.shows(160, 20, 0xff0000);
-    assert_eq!(folder.text("stderr"), "note: there is no sound device, so this plays in silence\n");
+    let note = "note: there is no sound device, so this plays in silence\n";
+    assert_eq!(folder.text("anim.log"), note);
 }

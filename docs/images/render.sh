@@ -9,9 +9,10 @@ render splines splines.png --at 1.5s
 for name in bounce logo bar-chart morph sine button; do
     render "$name" "$name.gif" --width 288 --fps 25
 done
-for name in complete-the-square dijkstra; do
+for name in complete-the-square dijkstra odd-numbers; do
     render "$name" "$name.gif" --width 640 --fps 15
 done
+render reel reel.png --at 4.5s --width 338
 
 # The tutorial's script as it stands after each of its first three blocks.
 for step in 1 2 3; do

@@ -326,6 +326,7 @@ impl fmt::Display for Type {
             }
             (BaseType::Paint, _) => f.write_str("a Color or a gradient"),
             (BaseType::Any, Cardinality::Sequence) => f.write_str("a sequence"),
+            (BaseType::Any, Cardinality::OptionalSequence) => f.write_str("a sequence or null"),
             (_, Cardinality::One) => f.write_str(&with_article(name)),
             (_, Cardinality::Optional) => write!(f, "{} or null", with_article(name)),
             (_, Cardinality::Sequence) => write!(f, "a sequence of {name}s"),

@@ -75,6 +75,10 @@ impl Video {
         }
         let input = if format == Format::Mp4 { format!("yuv420p {BT709}") } else { "rgba".into() };
         let destination = AtomicFile::new(&request.output)?;
+        // A length in milliseconds would make joined pieces drift from their sound. ffmpeg 4 knows no other.
+        let has_exact_length = (request.part.is_some() || request.frames.is_some())
+            && format != Format::Webm
+            && ffmpeg::answer(&["-h", "muxer=mov"]).contains("movie_timescale");
         let start = |codec: Codec| {
             let words = |text: String| Vec::from_iter(text.split(' ').map(OsString::from));
             let mut arguments = words(format!(
@@ -84,9 +88,14 @@ impl Video {
                 shortest(fps),
             ));
             if let Some(sound) = &sound {
-                arguments.extend(words(format!("-f f32le -ar {RATE} -ac 2 -i")));
+                // Opus begins 6.5 ms before 0, and ffmpeg 5 would delay the picture for that.
+                let delay = if format == Format::Webm { "-itsoffset 0.0065 " } else { "" };
+                arguments.extend(words(format!("{delay}-f f32le -ar {RATE} -ac 2 -i")));
                 arguments.push(file_argument(sound.path()));
                 arguments.extend(words(codec.sound_options().into()));
+            }
+            if has_exact_length {
+                arguments.extend(words("-movie_timescale 120000".into()));
             }
             let options = codec.options(request.quality.into());
             arguments.extend(words(format!("{BT709} -c:v {} {options}", codec.name())));
@@ -124,8 +133,7 @@ impl Codec {
     fn sound_options(self) -> &'static str {
         match self {
             Codec::X264 | Codec::OpenH264 => "-c:a aac -b:a 192k",
-            // Opus begins 7 ms before 0, and ffmpeg would move only the picture for that.
-            Codec::Vp9 => "-c:a libopus -b:a 160k -avoid_negative_ts disabled",
+            Codec::Vp9 => "-c:a libopus -b:a 160k",
             Codec::ProRes => "-c:a pcm_s24le",
         }
     }

@@ -13,6 +13,9 @@ use std::time::{Duration, Instant};
 pub const INTERACTIVE_EXAMPLES: [&str; 6] =
     ["advert", "drag", "like", "poker", "reverse", "toggle"];
 
+/// It needs `ffmpeg`, and is not meant for vector formats.
+pub const EXAMPLE_WITH_A_CLIP: &str = "reel";
+
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -173,6 +176,11 @@ pub fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
     }
     files.sort();
     files
+}
+
+/// Not those in folders below it, which make its assets.
+pub fn scripts_in(folder: &Path) -> Vec<PathBuf> {
+    files_below(folder, ".anim").into_iter().filter(|it| it.parent() == Some(folder)).collect()
 }
 
 /// `name` may be a whole path.

@@ -116,6 +116,7 @@ impl Desk {
                 self.save(text);
             }
             Effect::Undo | Effect::Screenshot | Effect::Resize | Effect::Close => {}
+            Effect::Sound(_) => {}
         }
     }
 

@@ -8,6 +8,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::catalog::{Access, Attr, BaseType, Class, ClassKind, ValueType};
 use crate::interpreter::library::{self, CATALOG};
+use crate::scene::nodes::media::SOUND;
 use crate::syntax::ast::{Binary, Syntax, Unary};
 use crate::timeline::classes::{KEY_FRAMES, POSITION, TIMELINE};
 
@@ -71,6 +72,15 @@ impl Analysis {
                 .first()
                 .copied()
                 .or_else(|| inferred.item().classes().first().copied());
+            let is_sound = class.is_some_and(|class| class.is_a(Class(&SOUND)));
+            if is_sound && !self.is_member(variable.name) && self.is_never_named(variable.name) {
+                warnings.push(
+                    Diagnostic::warning(format!("`{name}` is never played"))
+                        .at(variable.name)
+                        .label("a Sound is only a file and a volume")
+                        .help(format!("write `{name}.play()`, or `meanwhile {{ {name}.play() }}` to go on at once")),
+                );
+            }
             let is_timeline = class == Some(Class(&TIMELINE));
             let is_due = is_timeline || class.is_some_and(needs_showing);
             if !is_due
@@ -90,6 +100,10 @@ impl Analysis {
             });
         }
         warnings
+    }
+
+    fn is_never_named(&self, name: Span) -> bool {
+        self.declarations.get(&name).is_some_and(|declaration| declaration.uses.is_empty())
     }
 
     fn is_in_bind(&self, node: Node) -> bool {
