@@ -64,6 +64,40 @@ fn a_row_that_fails_is_named_and_stops_no_other() {
 }
 
 #[test]
+fn a_rows_warning_or_label_is_its_own() {
+    let folder = Folder::with(
+        "var n = 4; Stage { width: 8, height: 8 }; scene a { wait(1s / (n - 1.2)) }; scene b { wait(1s) }",
+    );
+    folder.write("rows.csv", "name;n\nwarns;1.200\ngood;NA\nlate;2\nlast;3\n");
+    let options = "--each rows.csv -o {name}.apng --from b --to 1s --deny-warnings";
+    let run = folder.anim(&format!("render scene.anim {options}"));
+    run.failed_with("could be 1200").failed_with("is after `--to`").failed_with("2 of 4 rows");
+    assert_eq!(folder.names(), ["good.apng", "last.apng", "rows.csv", "scene.anim"]);
+}
+
+#[test]
+fn no_row_replaces_what_another_reads_or_writes() {
+    let folder =
+        Folder::with("var pic = ''; Stage { width: 8, height: 8, content: Image { src: pic } }");
+    let photo = std::fs::read(common::project("tests/fixtures/photo.jpg")).unwrap();
+    ["A.png", "B.png"].iter().for_each(|name| folder.write(name, &photo));
+    folder.write("rows.csv", "name,pic\nB,A.png\nC,B.png\n");
+    folder.anim("render scene.anim --each rows.csv -o {name}.png").failed_with("will not replace");
+    assert_eq!(folder.read("B.png"), photo);
+    for pattern in ["{name}%d.png", "{name}/../x.png"] {
+        assert_eq!(each("name\n1\n11\n", pattern).1.status, Some(2));
+    }
+}
+
+#[test]
+fn a_price_with_three_decimals_is_doubted() {
+    let (_, run) = each("name,price\na,1.200 €\nb,\"$1,200.50\"\n", "{name}.png");
+    assert!(!run.succeeded().stderr.contains("warning"), "the column shows its mark");
+    let (_, run) = each("name,price\na,1.200 €\n", "{name}.png");
+    assert!(run.succeeded().stderr.contains("is read as 1.2, but could be 1200"));
+}
+
+#[test]
 fn a_column_that_sets_nothing_is_said_once() {
     let (_, run) = each("file,prise\na,1\nb,2\n", "{file}.png");
     let said = run.succeeded().stderr;

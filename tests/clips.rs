@@ -33,6 +33,7 @@ fn each_kind_of_file_shows_the_right_frame_in_any_order() {
     let kinds = [
         ("-pix_fmt yuv420p -g 12 -bf 3 -sc_threshold 0", "a.mp4"),
         ("-pix_fmt yuv420p -g 12 -x264-params open-gop=1:scenecut=0:b-adapt=0", "open.mp4"),
+        ("-pix_fmt yuv420p -g 12 -x264-params intra-refresh=1:scenecut=0", "refresh.mp4"),
         ("-pix_fmt yuv420p -g 12", "a.webm"),
         ("-pix_fmt yuv420p -g 12 -output_ts_offset 7", "late.mkv"),
         ("-pix_fmt yuv420p -g 12 -c:v libx264", "a.ts"),
@@ -46,7 +47,7 @@ fn each_kind_of_file_shows_the_right_frame_in_any_order() {
         let expected = Vec::from_iter((0..FRAMES).chain([FRAMES - 1]));
         assert_eq!(numbers(&folder, "--jobs 3"), expected, "{file}");
         let mut animation = Animation::open(folder.path().join("scene.anim")).unwrap();
-        for frame in [74, 0, 36, 35, 34, 11, 70, 12, 60, 23, 1] {
+        for frame in [26, 74, 0, 36, 35, 34, 11, 70, 12, 60, 23, 1] {
             assert_eq!(number_at(&mut animation, (frame as f64 + 0.9) / 30.0), frame, "{file}");
         }
     }
@@ -76,6 +77,15 @@ fn a_clip_that_was_cut_without_encoding_starts_at_its_cut() {
     folder.shell("ffmpeg -v error -ss 0.5 -i a.mp4 -c copy cut.mp4").succeeded();
     assert_eq!(numbers(&folder, "--to 1s"), Vec::from_iter(15..45));
     assert_eq!(numbers(&folder, "--from 1s --to 1.1s"), [45, 46, 47]);
+    // These begin between two keys, with frames that cannot be decoded.
+    for file in ["mid.mkv", "mid.ts"] {
+        folder
+            .shell(&format!("ffmpeg -v error -i a.mp4 -ss 0.2 -c copy -copyinkf {file}"))
+            .succeeded();
+        folder.write("scene.anim", scene(file, "clip.play()").text("scene.anim"));
+        assert_eq!(numbers(&folder, "--to 1.5s"), Vec::from_iter(30..75), "{file}");
+        assert_eq!(numbers(&folder, "--frames 35..35"), [65], "{file}");
+    }
 }
 
 /// How often ffmpeg is started on a file during an export, and the frames of that.

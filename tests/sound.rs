@@ -219,12 +219,17 @@ fn each_kind_of_file_starts_where_it_should() {
         "b.aiff",
         "-c:a pcm_f32le -ac 6 b.wav",
         "-ar 22050 c.wav",
+        "-ac 6 six.ogg",
+        "-f webm - > piped.webm",
+        "-f flac - > piped.flac",
+        "-f lavfi -i color=d=2:s=16x16 -c:a flac longer.mkv",
     ] {
         folder.shell(&format!("ffmpeg -v error -y -i a.wav {file}")).succeeded();
         let name = file.rsplit(' ').next().unwrap();
         let samples = mixed(&folder, &format!("--set src=`{name}`"));
         let found = onsets(&samples);
         assert!(found.len() == 1 && found[0].abs_diff(4800) <= 2, "{file}: {found:?}");
+        assert!(samples.iter().all(|it| it.abs() < 0.8), "{file} is too loud");
         assert!(samples.len().abs_diff(14_400) < 1100, "{file} has {} samples", samples.len());
     }
 }
@@ -305,7 +310,7 @@ fn the_sound_of_a_clip_keeps_to_its_frames() {
         ("-i a.wav -pix_fmt yuv420p a.mp4", 36_000),
         ("-itsoffset 0.2 -i a.wav -pix_fmt yuv420p -c:a pcm_s16le late.mkv", 45_600),
         ("-i a.wav -pix_fmt yuv420p -c:a aac a.ts", 36_000),
-        ("-itsoffset 0.0065 -i a.wav -pix_fmt yuv420p a.webm", 36_000),
+        ("-itsoffset 0.0065 -i a.wav -pix_fmt yuv420p -live 1 a.webm", 36_000),
     ];
     for (options, onset) in clips {
         media::numbered_clip(&folder, 30, options);

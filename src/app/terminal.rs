@@ -37,6 +37,10 @@ pub fn say_each_thing_once() {
     locked(&SAID).get_or_insert_default();
 }
 
+pub fn forget_warnings() {
+    HAS_WARNED.store(false, Ordering::Relaxed);
+}
+
 /// Fails if a warning has been shown since the last call.
 pub fn deny_warnings() -> Fallible<()> {
     match HAS_WARNED.swap(false, Ordering::Relaxed) {

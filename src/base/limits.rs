@@ -18,7 +18,7 @@ pub const PIXEL_CACHE_BYTES: usize = 96 << 20;
 pub const CLIP_FRAMES: usize = 10_000_000;
 /// In all the frames of a GIF, an APNG or a WebP, which are decoded to learn their times.
 pub const ANIMATED_PIXELS: u64 = 4_000_000_000;
-/// Each is a process or a thread. Past this, the one that has been idle longest is closed.
+/// Each is a process or a thread. Past this, one is closed for each that opens.
 pub const OPEN_CLIPS: usize = 32;
 /// Of the frames that are kept while a clip plays backward.
 pub const REVERSED_CLIP_BYTES: usize = 96 << 20;

@@ -226,7 +226,7 @@ fn draw(
         Format::Mp4 | Format::Webm | Format::Mov => {
             Box::new(video::Video::new(request, size, &first, schedule.fps, sound, observer)?)
         }
-        Format::Wav | Format::Srt | Format::Vtt => return Ok(summary),
+        Format::Wav | Format::Srt | Format::Vtt => unreachable!("it has no picture"),
     };
     pipeline::run(replay, request, &schedule, size, &mut *sink, observer)?;
     check_before_writing(replay, request, &schedule, observer)?;

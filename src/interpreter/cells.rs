@@ -5,7 +5,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::catalog::{BaseType, Cardinality, Choice, Type};
 use crate::io::batch::Cell;
-use crate::io::table::numeric;
+use crate::io::table::{is_missing, numeric};
 use crate::motion::color::Color;
 use crate::syntax::WrittenTime;
 use crate::value::Value;
@@ -88,7 +88,8 @@ impl CellType {
             }
             CellType::Time => time(text, fps).map(Value::Time),
             CellType::Point => {
-                let (x, y) = text.trim_start_matches('(').trim_end_matches(')').split_once(',')?;
+                let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+                let (x, y) = inside.unwrap_or(text).split_once(',')?;
                 Some(Value::Point((numeric(x)?, numeric(y)?).into()))
             }
             CellType::Choice => Choice::named(&text.to_uppercase()).map(Value::Choice),
@@ -136,8 +137,11 @@ impl Interpreter {
                 "give it a String, Number, Boolean, Color, Time or Point, as in `var name = \"\"`",
             ));
         };
-        if text.is_empty() && of != CellType::String {
+        if (text.is_empty() || is_missing(text)) && of != CellType::String {
             return Ok(initial);
+        }
+        if let (CellType::Number, Some(doubt)) = (of, &cell.doubt) {
+            self.messages.warn(doubt.clone());
         }
         let amount = if of == CellType::Number { cell.amount.clone()? } else { None };
         let value = of.read(text, amount, self.frame_rate.get()).ok_or_else(|| {

@@ -18,6 +18,8 @@ pub struct Cell {
     pub text: String,
     /// As a column of Numbers reads it.
     pub amount: Fallible<Option<f64>>,
+    /// A warning about that reading.
+    pub doubt: Option<Diagnostic>,
     /// Its file and line.
     pub place: String,
     pub is_in_name: bool,
@@ -79,6 +81,7 @@ pub fn jobs(
             column: column.clone(),
             text: row.cell(index).replace("\r\n", "\n"),
             amount: row.amount(index),
+            doubt: row.doubt_about_number(index),
             place: place.clone(),
             is_in_name: parts.iter().any(|part| matches!(part, Part::Column(it) if *it == index)),
         };

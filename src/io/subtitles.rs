@@ -45,7 +45,11 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
         }
         other => Diagnostic::error(format!("`{name}` cannot be read: {other}")),
     })?;
-    if file.cues.is_empty() && format == Format::Srt && !text.is_empty() {
+    // A film in which nothing is said gives such a file.
+    if text.is_empty() {
+        return Ok((Vec::new(), vec![Diagnostic::warning(format!("`{name}` is empty"))]));
+    }
+    if file.cues.is_empty() && format == Format::Srt {
         return Err(Diagnostic::error(format!("`{name}` has no subtitles in it")).help(TIMES));
     }
     let warnings = file.warnings.iter().filter_map(|warning| match *warning {

@@ -65,23 +65,31 @@ impl Probe {
         name.starts_with("mov") || name.starts_with("matroska")
     }
 
-    /// In the order of the file, without those that an edit has cut.
+    /// In the order of the file, without those that an edit has cut, or that lean on what is not there.
     pub fn packets(&self, file: &LazyFile, stream: Stream) -> Fallible<Vec<Packet>> {
         let entries = "-show_entries packet=pts,dts,duration,flags -of csv=p=0";
         let options = format!("-select_streams {} {entries}", stream.index());
         let mut process = Process::reading("ffprobe", file, "", &options)?;
         let mut packets = Vec::new();
+        let mut first_key = None;
         for line in BufReader::new(&mut process).lines().map_while(Result::ok) {
             let [shown_at, decoded_at, length, flags, ..] = Vec::from_iter(line.split(','))[..]
             else {
                 continue;
             };
-            packets.extend((!flags.contains('D')).then(|| Packet {
+            let packet = Packet {
                 shown_at: shown_at.parse().ok(),
                 decoded_at: decoded_at.parse().ok(),
                 length: length.parse().unwrap_or(0),
                 is_key: flags.contains('K'),
-            }));
+            };
+            if packet.is_key && first_key.is_none() {
+                first_key = Some(packet.shown_at);
+                packets.clear();
+            }
+            let is_early =
+                packet.shown_at.zip(first_key.flatten()).is_some_and(|(it, key)| it < key);
+            packets.extend((!flags.contains('D') && !is_early).then_some(packet));
             if packets.len() > limits::CLIP_FRAMES {
                 let limit = grouped(limits::CLIP_FRAMES as u64);
                 let message = format!("`{}` is over the limit of {limit} frames", file.name());

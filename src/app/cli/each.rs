@@ -1,6 +1,6 @@
 //! `anim render --each`.
 
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -8,9 +8,11 @@ use super::arguments::Render;
 use super::{render, wrong_usage};
 use crate::app::terminal;
 use crate::base::diagnostic::{Diagnostic, Failure, Severity};
+use crate::base::time::Time;
 use crate::export::Numbering;
 use crate::io::batch::{self, Job};
 use crate::io::scripts;
+use crate::runtime::Replay;
 
 /// A row that fails does not stop the others. Gives whether none did.
 pub fn render(options: &Render, rows: &Path, interrupt: &Arc<AtomicBool>) -> Result<bool, Failure> {
@@ -20,6 +22,16 @@ pub fn render(options: &Render, rows: &Path, interrupt: &Arc<AtomicBool>) -> Res
             "`--each` needs a column in the output's name, as in `-o 'out/{name}.mp4'`",
         )
     });
+    let after_a_column = pattern.split_once('{').map_or("", |(_, rest)| rest);
+    if Path::new(after_a_column).components().any(|part| part == Component::ParentDir) {
+        wrong_usage("render", "with `--each`, `..` may come only before the first `{column}`");
+    }
+    if pattern.contains("}%d") || pattern.contains("%d{") {
+        wrong_usage(
+            "render",
+            "put something between `{column}` and `%d`, or rows may share a name",
+        );
+    }
     let request = render::request(options);
     let table = scripts::read_script(rows)?;
     let signs = |path: &Path| {
@@ -40,6 +52,13 @@ pub fn render(options: &Render, rows: &Path, interrupt: &Arc<AtomicBool>) -> Res
     }
     let mut config = options.script.config_for(&options.file, interrupt)?;
     config.files.note_given(rows);
+    // No row may replace a file that a later one reads. Its errors are shown in its turn.
+    if jobs.iter().any(|job| job.output.exists()) {
+        for job in &jobs[1..] {
+            config.settings.cells = job.cells.clone();
+            let _ = Replay::new(config.clone(), None).seek(Time::ZERO);
+        }
+    }
     terminal::say_each_thing_once();
     let (count, mut failed) = (jobs.len(), 0);
     for Job { cells, place, output } in jobs {
@@ -50,6 +69,7 @@ pub fn render(options: &Render, rows: &Path, interrupt: &Arc<AtomicBool>) -> Res
             Err(failure) => {
                 terminal::show(&failure);
                 terminal::notice(&format!("note: {place} was not exported"));
+                terminal::forget_warnings();
                 failed += 1;
             }
             Ok(()) => {}

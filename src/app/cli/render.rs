@@ -9,7 +9,7 @@ use super::{each, set_up, standard_error, time_of, wrong_usage};
 use crate::app::moment::Moment;
 use crate::app::player::Console;
 use crate::app::progress::Progress;
-use crate::base::diagnostic::Failure;
+use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::export::{self, Format, Request};
 use crate::runtime::RunConfig;
 
@@ -62,12 +62,21 @@ pub fn export(options: &Render, config: RunConfig, mut request: Request) -> Resu
     let is_piped = request.output == Path::new("-");
     let output = if is_piped { standard_error() } else { Console::Standard.output() };
     let mut replay = set_up(config, Some(output))?;
-    let timed = |moment: &Option<Moment>| moment.as_ref().map(|it| time_of(it, &replay, "render"));
-    request.at = timed(&options.at);
-    request.from = timed(&options.from);
-    request.to = timed(&options.to);
+    // In a batch, labels may differ from row to row.
+    let is_a_row = options.each.is_some();
+    let timed = |moment: &Option<Moment>| match moment {
+        Some(moment) if is_a_row => moment.time_in(&replay.session).map(Some),
+        _ => Ok(moment.as_ref().map(|it| time_of(it, &replay, "render"))),
+    };
+    request.at = timed(&options.at)?;
+    request.from = timed(&options.from)?;
+    request.to = timed(&options.to)?;
     if request.from.zip(request.to).is_some_and(|(from, to)| from > to) {
-        wrong_usage("render", "`--from` is after `--to`");
+        let problem = "`--from` is after `--to`";
+        if is_a_row {
+            return Err(Diagnostic::error(problem).into());
+        }
+        wrong_usage("render", problem);
     }
     request = Request {
         frames: options.frames.clone(),

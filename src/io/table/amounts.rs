@@ -12,6 +12,10 @@ fn is_currency(letter: char) -> bool {
     matches!(letter, '$' | '¢'..='¥' | '֏' | '؋' | '৳' | '฿' | '៛' | '₠'..='\u{20cf}' | '﷼' | '＄' | '￠' | '￡' | '￥' | '￦')
 }
 
+pub fn is_money(cell: &str) -> bool {
+    cell.contains(is_currency)
+}
+
 pub fn is_percentage(cell: &str) -> bool {
     cell.trim_end_matches(')').ends_with(['%', '％'])
 }

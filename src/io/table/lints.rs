@@ -20,7 +20,7 @@ pub struct Lints {
     /// About the first decimal comma in a file where commas also separate.
     comma: Option<String>,
     /// About the first number whose decimal mark is a guess.
-    guess: Option<String>,
+    guess: Option<Diagnostic>,
     /// About the first row that is the same as the header.
     repeat: Option<String>,
 }
@@ -67,14 +67,8 @@ impl Lints {
                         column.loss = loss(text, *number).map(|it| row.placed(&it));
                     }
                     let mark = row.table.survey.marks[index];
-                    if mark.certainty == Certainty::Guessed
-                        && self.guess.is_none()
-                        && let Some((a, b)) = row.two_readings(index)
-                    {
-                        let other = if a == *number { b } else { a };
-                        self.guess = Some(row.placed(&format!(
-                            "\"{text}\" is read as {number}, but could be {other}"
-                        )));
+                    if self.guess.is_none() {
+                        self.guess = row.doubt_about_number(index);
                     }
                     let has_decimal_comma = mark.decimal == Decimal::Comma
                         && mark.certainty != Certainty::Given
@@ -111,10 +105,16 @@ impl Lints {
         let comma = self.comma.map(|message| {
             Diagnostic::warning(message).help("if that is right, save the file with decimal points, or with semicolons between cells")
         });
-        let guess = self.guess.map(|message| Diagnostic::warning(message).help(PLAIN_NUMBERS));
+
         let repeat = self.repeat.map(|message| Diagnostic::warning(message).help(IF_NO_DATA));
-        let of_rows =
-            [about_header(table), repeat, total, table.doubt_about_footer(), guess, comma];
+        let of_rows = [
+            table.doubt_about_header(),
+            repeat,
+            total,
+            table.doubt_about_footer(),
+            self.guess,
+            comma,
+        ];
         of_rows.into_iter().flatten().chain(strays).collect()
     }
 }
@@ -154,21 +154,35 @@ impl Column {
 
 /// What a code or a long serial number loses as a Number.
 fn loss(cell: &str, number: f64) -> Option<String> {
-    let is_whole = cell.len() > 1 && cell.bytes().all(|byte| byte.is_ascii_digit());
-    let lost = match cell {
+    let digits = cell.strip_prefix(['-', '+']).unwrap_or(cell);
+    let is_whole = digits.len() > 1 && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let lost = match digits {
         _ if !is_whole => return None,
-        _ if cell.starts_with('0') => "its leading zero",
-        _ if cell.len() > 15 && format!("{number}") != cell => "its last digits",
+        _ if digits.starts_with('0') => "its leading zero",
+        _ if digits.len() > 15 && format!("{}", number.abs()) != digits => "its last digits",
         _ => return None,
     };
     Some(format!("\"{cell}\" is read as the Number {}, without {lost}", shortest(number)))
 }
 
-impl Table<'_> {
-    pub fn doubt_about_header(&self) -> Option<Diagnostic> {
-        about_header(self)
+impl Row<'_> {
+    /// Where its decimal mark is a guess.
+    pub fn doubt_about_number(&self, column: usize) -> Option<Diagnostic> {
+        let (mark, text) = (self.table.survey.marks[column], self.cell(column));
+        let is_guess = mark.certainty == Certainty::Guessed;
+        (is_guess || (!mark.is_shown && amounts::is_money(text))).then_some(())?;
+        let (a, b) = self.two_readings(column)?;
+        let number = self.optional_number(column).ok()??;
+        let other = if a == number { b } else { a };
+        // Few prices have three decimals.
+        (is_guess || number.abs() < other.abs()).then(|| {
+            let problem = format!("\"{text}\" is read as {number}, but could be {other}");
+            Diagnostic::warning(self.placed(&problem)).help(PLAIN_NUMBERS)
+        })
     }
+}
 
+impl Table<'_> {
     pub fn doubt_about_footer(&self) -> Option<Diagnostic> {
         let problem = "this looks like a note under the table, and is read as data";
         Some(
@@ -176,29 +190,29 @@ impl Table<'_> {
                 .help(IF_NO_DATA),
         )
     }
-}
 
-fn about_header(table: &Table) -> Option<Diagnostic> {
-    let header = table.header.line.start;
-    let (start, problem, help) = match table.header.doubt? {
-        Doubt::LeftOut => (
-            header,
-            "this is read as the header, and what is above it is left out".into(),
-            "if that is right, delete the lines above it; else name every column in the first line",
-        ),
-        Doubt::LikeData => (
-            header,
-            "this is read as the header, but looks like data".into(),
-            "put a line above it that names every column",
-        ),
-        Doubt::Rival(start) => (
-            start,
-            format!(
-                "this looks like a header, but is read as data under line {}",
-                table.line_at(header)
+    pub fn doubt_about_header(&self) -> Option<Diagnostic> {
+        let header = self.header.line.start;
+        let (start, problem, help) = match self.header.doubt? {
+            Doubt::LeftOut => (
+                header,
+                "this is read as the header, and what is above it is left out".into(),
+                "if that is right, delete the lines above it; else name every column in the first line",
             ),
-            "keep one table in the file, with one line of names at its top",
-        ),
-    };
-    Some(Diagnostic::warning(table.placed(start, &problem)).help(help))
+            Doubt::LikeData => (
+                header,
+                "this is read as the header, but looks like data".into(),
+                "put a line above it that names every column",
+            ),
+            Doubt::Rival(start) => (
+                start,
+                format!(
+                    "this looks like a header, but is read as data under line {}",
+                    self.line_at(header)
+                ),
+                "keep one table in the file, with one line of names at its top",
+            ),
+        };
+        Some(Diagnostic::warning(self.placed(start, &problem)).help(help))
+    }
 }

@@ -19,6 +19,7 @@ pub use lints::Lints;
 pub use numbers::{Decimal, numeric};
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, counted, listed};
 use crate::base::suggestions;
@@ -45,6 +46,8 @@ pub struct Table<'a> {
     has_amounts: Vec<bool>,
     lines: Lines<'a>,
     line: Line,
+    /// Where a line starts, and its number.
+    counted: Cell<(usize, usize)>,
 }
 
 pub struct Row<'a> {
@@ -111,6 +114,7 @@ impl<'a> Table<'a> {
             has_amounts,
             lines: lines(),
             line,
+            counted: Cell::new((0, lines_above + 1)),
         };
         while table.advance()? && table.line.start < start {}
         Ok(table)
@@ -200,7 +204,7 @@ impl Row<'_> {
 
     /// `None` if the cell is no number. [`Lints`] warns where the decimal mark is a guess.
     pub fn optional_number(&self, column: usize) -> Fallible<Option<f64>> {
-        let cell = &*self.numeral(column);
+        let cell = &*self.without_unit(column);
         let mark = self.table.survey.marks[column];
         // With nothing to say otherwise, `1.234` is what it is in a script.
         if mark.certainty == Certainty::Unknown
@@ -227,11 +231,16 @@ impl Row<'_> {
         })
     }
 
+    /// It counts on from the row before.
     pub fn line_number(&self) -> usize {
-        self.table.line_at(self.table.line.start)
+        let Table { text, line, counted, .. } = self.table;
+        let (start, number) = counted.get();
+        counted
+            .set((line.start, number + lines::number_at(&text[start..], line.start - start) - 1));
+        counted.get().1
     }
 
-    fn numeral(&self, column: usize) -> Cow<'_, str> {
+    fn without_unit(&self, column: usize) -> Cow<'_, str> {
         let cell = self.cell(column);
         if self.table.has_amounts[column] { amounts::numeral(cell) } else { cell.into() }
     }
@@ -255,7 +264,7 @@ impl Row<'_> {
 
     /// With a decimal point and with a decimal comma, if those differ.
     fn two_readings(&self, column: usize) -> Option<(f64, f64)> {
-        let cell = &*self.numeral(column);
+        let cell = &*self.without_unit(column);
         Decimal::Point.read(cell).zip(Decimal::Comma.read(cell)).filter(|(a, b)| a != b)
     }
 

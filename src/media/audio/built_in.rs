@@ -26,8 +26,14 @@ pub fn open(file: &LazyFile) -> Fallible<Option<Audio>> {
         let path = file.path_on_disk()?;
         Fallible::Ok(DecoderBuilder::new_f32().channels(2).from_file(path).ok())
     };
-    let Some(decoder) = start(file)? else { return Ok(None) };
-    let rate = decoder.data_format().map_or(0, |format| u32::from(format.sample_rate));
+    let Ok(decoder) = DecoderBuilder::new_f32().from_file(file.path_on_disk()?) else {
+        return Ok(None);
+    };
+    // miniaudio mixes surround down at wrong levels.
+    let Some(format) = decoder.data_format().ok().filter(|it| it.channels <= 2) else {
+        return Ok(None);
+    };
+    let rate = u32::from(format.sample_rate);
     let length = decoder.length_pcm().unwrap_or(0);
     let duration = Time::from_frames(length as f64, rate.into());
     let Some(duration) = duration.filter(|_| length > 0) else { return Ok(None) };

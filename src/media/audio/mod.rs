@@ -45,13 +45,20 @@ impl Audio {
             return Ok(audio);
         }
         let probe = Probe::of(file, "a sound file")?;
-        through_ffmpeg::open(file, &probe, None)
-            .ok_or_else(|| Diagnostic::error(format!("`{}` has no sound in it", file.name())))
+        let silent = || Diagnostic::error(format!("`{}` has no sound in it", file.name()));
+        let stream = probe.stream("audio").ok_or_else(silent)?;
+        let duration = through_ffmpeg::duration(file, &probe, stream)?;
+        through_ffmpeg::open(file, stream, duration, None).ok_or_else(silent)
     }
 
     /// That of a video whose first frame is at `origin`, in the file's seconds.
-    pub(super) fn of_video(file: &LazyFile, probe: &Probe, origin: f64) -> Option<Audio> {
-        through_ffmpeg::open(file, probe, Some(origin))
+    pub(super) fn of_video(
+        file: &LazyFile,
+        probe: &Probe,
+        origin: f64,
+        duration: Time,
+    ) -> Option<Audio> {
+        through_ffmpeg::open(file, probe.stream("audio")?, duration, Some(origin))
     }
 
     fn new(

@@ -1,7 +1,10 @@
 //! The decoders that are open, each at its place in a file. Playing forward goes on with one of them.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxBuildHasher;
 
 use super::{Decoder, Footage, RawFrame};
 use crate::base::diagnostic::Fallible;
@@ -12,7 +15,7 @@ const WORTH_PASSING: usize = 30;
 /// One that is left alone while others give so many frames is closed.
 const PATIENCE: u64 = 240;
 /// A file may be shown at several times at once. More cursors than this are left from seeking.
-const IDLE_USES_OF_A_SPARE: u64 = 32;
+const IDLE_USES_OF_A_SPARE: u64 = 2 * limits::OPEN_CLIPS as u64;
 
 static OPEN: Mutex<Open> = Mutex::new(Open { cursors: Vec::new(), uses: 0 });
 
@@ -48,6 +51,13 @@ impl Cursor {
 }
 
 pub fn frame(footage: &Footage, index: usize) -> Fallible<RawFrame> {
+    try_frame(footage, index).or_else(|_| {
+        footage.source.take_more_care();
+        try_frame(footage, index)
+    })
+}
+
+fn try_frame(footage: &Footage, index: usize) -> Fallible<RawFrame> {
     let frame_bytes = footage.pixels.0 as usize * footage.pixels.1 as usize * 4;
     let batch = (limits::REVERSED_CLIP_BYTES / frame_bytes).clamp(2, 60);
     let key = footage.source.key_before(index);
@@ -91,14 +101,17 @@ pub fn frame(footage: &Footage, index: usize) -> Fallible<RawFrame> {
 fn put_back(cursor: Cursor) -> Vec<Cursor> {
     let Open { cursors, uses } = &mut *locked(&OPEN);
     *uses += 1;
-    let mut surplus = (cursors.len() + 1).saturating_sub(limits::OPEN_CLIPS);
+
     let is_stale = |it: &mut Cursor| {
         let patience = if it.footage == cursor.footage { IDLE_USES_OF_A_SPARE } else { PATIENCE };
-        let is_stale = surplus > 0 || *uses - it.last_use > patience;
-        surplus = surplus.saturating_sub(1);
-        is_stale
+        *uses - it.last_use > patience
     };
-    let closed = cursors.extract_if(.., is_stale).collect();
+    let mut closed = Vec::from_iter(cursors.extract_if(.., is_stale));
+    if cursors.len() >= limits::OPEN_CLIPS {
+        // Clips take turns, so the one that has been idle longest is the very next.
+        let any = FxBuildHasher.hash_one(*uses) as usize % cursors.len();
+        closed.push(cursors.remove(any));
+    }
     cursors.push(Cursor { last_use: *uses, ..cursor });
     closed
 }

@@ -32,6 +32,8 @@ trait Source: Send + Sync {
     fn decoder(&self, first: usize) -> Fallible<Decoder>;
     /// The frame that a new decoder has to begin its work at, to give `frame`.
     fn key_before(&self, frame: usize) -> usize;
+    /// A decoder has failed, and a new one is about to try.
+    fn take_more_care(&self) {}
     fn pixels(&self, raw: &[u8]) -> Fallible<Pixels>;
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
 
@@ -28,6 +29,8 @@ struct Movie {
     layout: Layout,
     frames: Frames,
     is_indexed: bool,
+    /// Whether a decoder has failed. With intra refresh, the picture is whole only long after a key.
+    is_wary: AtomicBool,
 }
 
 /// Of the bytes that ffmpeg gives.
@@ -84,7 +87,7 @@ pub fn open(file: &LazyFile) -> Fallible<Footage> {
         pixels,
         size: size.into(),
         duration: since_origin(frames.end),
-        audio: Audio::of_video(file, &probe, origin).map(Arc::new),
+        audio: Audio::of_video(file, &probe, origin, since_origin(frames.end)).map(Arc::new),
         starts: frames.times.iter().map(|time| since_origin(time - slack)).collect(),
         is_opaque: !matches!(layout, Layout::WithAlpha),
         source: Box::new(Movie {
@@ -96,6 +99,7 @@ pub fn open(file: &LazyFile) -> Fallible<Footage> {
             layout,
             frames,
             is_indexed: probe.is_indexed(),
+            is_wary: AtomicBool::new(false),
         }),
         shown: Default::default(),
     })
@@ -107,6 +111,7 @@ fn conversion(stream: Stream, (width, height): (u32, u32)) -> (Layout, String) {
         "bt709" => (YuvStandardMatrix::Bt709, "bt709"),
         "bt2020nc" | "bt2020c" => (YuvStandardMatrix::Bt2020, "bt2020"),
         "bt470bg" | "smpte170m" | "fcc" => (YuvStandardMatrix::Bt601, "bt601"),
+        "smpte240m" => (YuvStandardMatrix::Custom(0.212, 0.087), "smpte240m"),
         // Players go by the size where a file does not say.
         _ if width.min(height) > 576 || width.max(height) >= 1280 => {
             (YuvStandardMatrix::Bt709, "bt709")
@@ -166,16 +171,24 @@ impl Frames {
 
 impl Source for Movie {
     fn decoder(&self, first: usize) -> Fallible<Decoder> {
-        let Frames { times, keys, .. } = &self.frames;
+        let Frames { times, keys, end, .. } = &self.frames;
         // A seek without an index may land anywhere near.
         let margin = if self.is_indexed { -1e-4 } else { 2.0 };
         let key = self.key_before(first);
         let seek = (key > 0 && times[key] - margin > times[0])
             .then(|| format!("-noaccurate_seek -seek_timestamp 1 -ss {:.6}", times[key] - margin));
-        let trim = match first.checked_sub(1) {
-            None => String::new(),
-            Some(_) if keys.is_empty() => format!("trim=start_frame={first},"),
-            Some(before) => format!("trim=start={:.6},", times[before].midpoint(times[first])),
+        let is_wary = self.is_wary.load(Ordering::Relaxed);
+        let start =
+            first.checked_sub(1).map_or(times[0] - 5e-4, |it| times[it].midpoint(times[first]));
+        let trim = match times.get(first + 1) {
+            _ if keys.is_empty() => format!("trim=start_frame={first},"),
+            // If the first frame to come is a later one, this ends at once.
+            Some(next) if seek.is_some() && !is_wary => format!(
+                "trim=start={start:.6},setpts='if(lt(STARTT,{:.6}),PTS,({end}+2)/TB)',trim=end={},",
+                times[first].midpoint(*next),
+                end + 1.0
+            ),
+            _ => format!("trim=start={start:.6},"),
         };
         let strict = if self.is_indexed { "-xerror" } else { "" };
         let before = format!("{} {strict} {}", self.options, seek.unwrap_or_default());
@@ -200,8 +213,13 @@ impl Source for Movie {
 
     fn key_before(&self, frame: usize) -> usize {
         let keys = &self.frames.keys;
-        let back = 1 + usize::from(self.frames.has_open_groups);
+        let is_wary = self.is_wary.load(Ordering::Relaxed);
+        let back = if is_wary { 3 } else { 1 + usize::from(self.frames.has_open_groups) };
         keys.partition_point(|key| *key <= frame).checked_sub(back).map_or(0, |at| keys[at])
+    }
+
+    fn take_more_care(&self) {
+        self.is_wary.store(true, Ordering::Relaxed);
     }
 
     fn pixels(&self, raw: &[u8]) -> Fallible<Pixels> {
