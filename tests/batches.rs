@@ -90,6 +90,14 @@ fn no_row_replaces_what_another_reads_or_writes() {
 }
 
 #[test]
+fn a_colour_of_letters_is_no_header() {
+    let (_, run) = each("name;tint\na;#0af\nb;#fa0\nc;#123456\n", "{name}.png");
+    assert!(!run.succeeded().stderr.contains("warning"));
+    let (_, run) = each("name;tint\na;#fa0\nb;#0af\nc;#123456\n", "{name}.png");
+    assert!(!run.succeeded().stderr.contains("warning"));
+}
+
+#[test]
 fn a_price_with_three_decimals_is_doubted() {
     let (_, run) = each("name,price\na,1.200 €\nb,\"$1,200.50\"\n", "{name}.png");
     assert!(!run.succeeded().stderr.contains("warning"), "the column shows its mark");

@@ -60,7 +60,7 @@ fn frames_of_uneven_length_are_each_on_for_their_time() {
     }
     let folder = scene("a.mp4", "clip.play()");
     // Frame n comes at n² hundredths of a second.
-    let timing = "-vf settb=1/100,setpts=N*N -vsync passthrough -enc_time_base 1/100";
+    let timing = "-vf settb=1/100,setpts=N*N -fps_mode passthrough -enc_time_base 1/100";
     numbered_clip(&folder, 15, &format!("{timing} -pix_fmt yuv420p -g 4 a.mp4"));
     let expected = Vec::from_iter((0..190_usize).map(usize::isqrt));
     assert_eq!(numbers(&folder, "--fps 100 --to 1.9s"), expected);

@@ -292,6 +292,32 @@ fn what_is_said_is_written_as_text_and_read_back() {
 }
 
 #[test]
+fn subtitles_lose_their_markup_and_keep_their_words() {
+    let folder = Folder::with(
+        "for (file in ['a.vtt', 'a.srt', 'empty.srt']) println(load(file).map(it -> it.text))",
+    );
+    folder.write(
+        "a.vtt",
+        "WEBVTT\n\n00:00.160 --> 00:02.070 position:0%\n \nhello<00:00:00.480><c> all</c>\n",
+    );
+    folder.write("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>Café</i> {x}\n");
+    folder.write("empty.srt", "");
+    let run = folder.anim("scene.anim").succeeded();
+    assert_eq!(run.stdout, "[hello all]\n[Café {x}]\n[]\n");
+    assert!(
+        run.stderr.matches("warning").count() == 1 && run.stderr.contains("`empty.srt` is empty")
+    );
+}
+
+#[test]
+fn a_session_that_began_with_a_sound_is_exported_from_its_first_picture() {
+    let folder = Folder::with("");
+    let typed = ":step 1s\nshow(Circle { radius: 9 }).x => 9 dur 100ms\n:render %d.png\n";
+    common::finish(&mut common::anim(folder.path()), typed).succeeded();
+    assert_eq!(folder.names().len(), 1 + 7);
+}
+
+#[test]
 fn the_sound_of_a_clip_keeps_to_its_frames() {
     if lacks(&PROGRAMS) {
         return;
@@ -321,4 +347,10 @@ fn the_sound_of_a_clip_keeps_to_its_frames() {
         // Matroska keeps its times in milliseconds.
         assert!(found.len() == 1 && found[0].abs_diff(onset) <= 50, "{options}: {found:?}");
     }
+    folder.write(
+        "scene.anim",
+        "def v = show(Video { src: 'a.mp4' }); v.play(); v.src => 'a.ts'; v.play()",
+    );
+    let said = folder.anim("render scene.anim -o out.wav").succeeded().stderr;
+    assert!(said.contains("plays `a.mp4`, the `src` that it has at the start"), "{said}");
 }

@@ -78,8 +78,8 @@ impl CellType {
             CellType::String => Some(Value::text(text)),
             CellType::Number => amount.map(Value::Number),
             CellType::Boolean => match &*lower() {
-                "true" | "yes" | "1" => Some(Value::Boolean(true)),
-                "false" | "no" | "0" => Some(Value::Boolean(false)),
+                "true" | "yes" | "y" | "1" => Some(Value::Boolean(true)),
+                "false" | "no" | "n" | "0" => Some(Value::Boolean(false)),
                 _ => None,
             },
             CellType::Color => {

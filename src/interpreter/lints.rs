@@ -28,6 +28,8 @@ pub struct Lints {
     deleted: FxHashSet<Span>,
     /// The first node that each `insert` added after that.
     inserted: FxHashMap<Span, Insertion>,
+    /// Sounds and Videos.
+    pub(super) played: Vec<Rc<Store>>,
 }
 
 pub(super) struct Keyed {
@@ -181,8 +183,11 @@ impl Interpreter {
 
     pub(super) fn warn_of_late_assignments(&mut self, lints: &mut Lints) {
         let assigned = std::mem::take(&mut lints.assigned);
-        let Some(stage) = self.scene.stage().filter(|_| !assigned.is_empty()) else { return };
-        let drawn = self.reachable_from(stage);
+        if assigned.is_empty() {
+            return;
+        }
+        let drawn =
+            self.reachable_from(self.scene.stage().into_iter().chain(lints.played.drain(..)));
         let mut spans: Vec<Span> = assigned
             .into_iter()
             .filter(|(_, stores)| !stores.is_disjoint(&drawn))
@@ -209,9 +214,9 @@ impl Interpreter {
     }
 
     /// The serials of all that a picture can depend on, through binds too.
-    fn reachable_from(&self, stage: Rc<Store>) -> FxHashSet<u64> {
+    fn reachable_from(&self, roots: impl Iterator<Item = Rc<Store>>) -> FxHashSet<u64> {
         let mut pending = self.scene.film.groups();
-        pending.push(stage);
+        pending.extend(roots);
         let mut seen = FxHashSet::default();
         while let Some(store) = pending.pop() {
             if !seen.insert(store.serial) || store.kind() == Some(ClassKind::Timeline) {

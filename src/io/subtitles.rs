@@ -28,12 +28,18 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
     const TIMES: &str = "a subtitle's times are written as `00:00:01,000 --> 00:00:02,500`";
     // Files that were joined have a byte order mark before each part.
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
-    let mut lines = Vec::from_iter(text.lines().map(str::trim_end));
+    let mut lines = Vec::from_iter(text.lines());
+    // YouTube begins a subtitle with a line of one space.
+    let is_web = text.trim_start().starts_with("WEBVTT");
+    for at in 0..lines.len() {
+        let is_first = is_web && at > 0 && lines[at - 1].contains("-->") && lines[at] == " ";
+        lines[at] = if is_first { "\u{2060}" } else { lines[at].trim_end() };
+    }
     // A file that was copied from a chat may still have its fence.
     lines.iter_mut().filter(|line| line.starts_with("```")).for_each(|line| *line = "");
     let skipped = lines.iter().take_while(|line| line.is_empty()).count();
     let text = lines[skipped..].join("\n");
-    let format = if text.starts_with("WEBVTT") { Format::Vtt } else { Format::Srt };
+    let format = if is_web { Format::Vtt } else { Format::Srt };
     let placed =
         |line: usize, problem: &str| format!("`{name}`, line {}: {problem}", line + skipped);
     let file = subcue::parse(text.as_bytes(), format).map_err(|error| match error {
@@ -76,10 +82,20 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
         if format == Format::Vtt {
             plain = html_escape::decode_html_entities(&plain).into();
         }
-        let text = plain.trim().replace(WORD_JOINER, "");
+        let text = without_overrides(&plain).replace(WORD_JOINER, "").trim().to_owned();
         Subtitle { times: time(cue.start)..time(cue.end), text }
     });
     Ok((subtitles.collect(), warnings.take(3).collect()))
+}
+
+/// Such as `{\an8}`, which SubRip files borrow from SubStation.
+fn without_overrides(text: &str) -> String {
+    let mut parts = text.split("{\\");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |plain, part| match part.split_once('}') {
+        Some((_, rest)) => plain + rest,
+        None => plain + "{\\" + part,
+    })
 }
 
 fn add_plain(spans: &[Span], text: &mut String) {

@@ -41,6 +41,10 @@ impl Reader<'_> {
         }
         let mut children = self.nodes_in(&content, parent, attr)?;
         self.drop_early_guests(parent, &mut children)?;
+        self.items_of(children)
+    }
+
+    pub(super) fn items_of(&mut self, mut children: Vec<Rc<Store>>) -> Fallible<Vec<Item>> {
         self.sort_by_z_index(&mut children, |child| child)?;
         let mut items = Vec::with_capacity(children.len());
         // An error in this shows when a colour is next blended.

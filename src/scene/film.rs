@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Reader;
-use super::attributes::{CONTENT, SHOWN};
+use super::attributes::{CONTENT, SHOWN, Z_INDEX};
 use super::nodes::group::GROUP;
 use super::parents::Root;
 use super::tree::Forest;
@@ -247,15 +247,29 @@ impl Reader<'_> {
         !moved.is_empty()
     }
 
-    /// Adds all that the film has, in the order of the script.
+    /// Adds all that the film has, in the order of the script. A `zIndex` raises a node above later scenes.
     pub(super) fn add_film(&mut self, items: &mut Vec<Item>) -> Fallible<()> {
+        let mut raised = Vec::new();
+        let has_scenes = !self.scene.film.scenes.borrow().is_empty();
         for layer in self.scene.film.layers() {
             match layer.scene {
                 Some(_) if !self.is_shown(&layer.group)? => {}
                 Some(_) => items.extend(self.item(&layer.group)?),
+                None if has_scenes && let Some(list) = layer.list() => {
+                    let mut level = Vec::new();
+                    let mut nodes = self.nodes_in(&Value::Sequence(list), &layer.group, CONTENT)?;
+                    self.drop_early_guests(&layer.group, &mut nodes)?;
+                    for node in nodes {
+                        let is_raised = node.has(Z_INDEX) && self.number(&node, Z_INDEX)? > 0.0;
+                        if is_raised { &mut raised } else { &mut level }.push(node);
+                    }
+
+                    items.extend(self.items_of(level)?);
+                }
                 None => items.extend(self.items_in(&layer.group, CONTENT)?),
             }
         }
+        items.extend(self.items_of(raised)?);
         Ok(())
     }
 

@@ -68,6 +68,9 @@ impl Pace {
     }
 }
 
+/// With its times, and those of the cycles after the first.
+type FirstPlay<'a> = (Range<Time>, &'a Rc<Play>, Option<Range<Time>>);
+
 impl Plays {
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -103,7 +106,7 @@ impl Plays {
     }
 
     /// Each that is outside any loop, and each loop's own, with its times in the first cycle.
-    pub fn first_plays(&self) -> Vec<(Range<Time>, &Rc<Play>, Option<Range<Time>>)> {
+    pub fn first_plays(&self) -> Vec<FirstPlay<'_>> {
         let mut all = Vec::new();
         for (times, entry) in &self.entries {
             match entry {

@@ -331,7 +331,10 @@ fn positive(text: &str, most: f64) -> Result<f64, String> {
 }
 
 fn frame_rate(text: &str) -> Result<f64, String> {
-    let Some((frames, seconds)) = text.split_once('/') else { return positive(text, 1000.0) };
+    let Some((frames, seconds)) = text.split_once('/') else {
+        return positive(text, 1000.0)
+            .map_err(|it| format!("{it}, such as 25, 29.97 or 30000/1001"));
+    };
     let [frames, seconds] =
         [frames, seconds].map(|it| it.parse::<u32>().map_or(f64::NAN, f64::from));
     positive(&(frames / seconds).to_string(), 1000.0)

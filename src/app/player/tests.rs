@@ -469,3 +469,12 @@ fn a_window_of_any_size_is_drawn_and_takes_any_click() {
         assert_eq!((desk.state.screen.pixels.len(), &*desk.text), (size.0 * size.1, FILM));
     }
 }
+
+#[test]
+fn subtitles_do_not_keep_the_bar_growing() {
+    let mut desk = Desk::new(
+        "import 'std/captions'; show(Captions { cues: [{ start: 0s, end: 1s, text: 'a' }] }); wait(2s)",
+    );
+    desk.wait(4000);
+    assert_eq!((desk.state.transport.length(), desk.said.len()), (seconds(2.0), 0));
+}

@@ -196,6 +196,14 @@ impl Shell {
         let (config, now) = self.with_replay(|replay| Ok((replay.config.clone(), replay.now())))?;
         let mut request = Request::new(path, format);
         request.at = request.is_still().then_some(now);
+        if request.at.is_none() && format.has_picture() {
+            // The clock may have moved before anything was shown.
+            let mut probe = Replay::new(config.clone(), None);
+            let mut times = config.submissions.iter().map(|it| it.time);
+            let first = times
+                .find(|time| probe.seek(*time).is_ok() && probe.session.stage_span().is_some());
+            request.from = first.filter(|time| *time > Time::ZERO);
+        }
         let mut progress = Progress::default();
         let outcome = export::export(&mut Replay::new(config, None), &request, &mut progress);
         progress.finish(&request, outcome)

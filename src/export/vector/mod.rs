@@ -72,7 +72,11 @@ pub fn export(
     // An SVG has a view box, and Lottie has only pixels.
     let page =
         if format == Format::Svg { stage } else { Size::new(pixels.0 as f64, pixels.1 as f64) };
-    let (mut stack, origins) = film(replay, format, &moments, page, schedule.count(), observer)?;
+    let filmed = film(replay, format, &moments, page, schedule.count(), observer);
+    let (mut stack, origins) = filmed.map_err(|failure| Failure {
+        diagnostics: failure.diagnostics.into_iter().map(advised).collect(),
+        ..failure
+    })?;
     let mut simplifier = Simplifier::new(format, &moments, &origins);
     simplifier.stack(&mut stack, 0).map_err(advised)?;
     let mut losses = simplifier.losses;
@@ -137,7 +141,7 @@ fn film(
         stand_ins.put_in(&mut picture.items);
         let before = footage.bytes;
         stack.film(moment, vec![whole(picture, page)], &mut footage);
-        meter.take(footage.bytes - before).map_err(|error| advised(error).when(time))?;
+        meter.take(footage.bytes - before).map_err(|error| error.when(time))?;
         if footage.bytes > limits::VECTOR_BYTES {
             let limit = limits::VECTOR_BYTES >> 20;
             let message = format!(

@@ -59,6 +59,10 @@ impl Analysis {
                         .help("put it in `show(…)`, or in the Stage's `content`"),
                 );
             }
+            if is_at_the_top(node) && made(node) == Some(Class(&SOUND)) {
+                let warning = Diagnostic::warning("this Sound is never played");
+                warnings.push(warning.at(self.span(node)).help("add `.play()`"));
+            }
             let Syntax::Variable(variable) = self.syntax(node) else { continue };
             let Some(value) =
                 variable.value.map(|value| node.with(value)).filter(|value| self.is_new(*value, 0))

@@ -69,7 +69,7 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let text = match call.value(ENCODING) {
         Value::String(label) => text::decode_as(&file.bytes, name, label).map_err(|it| call.placed(ENCODING, it))?,
         _ => text::decode(&file.bytes, name).map_err(|error| {
-            error.help("if it is in Windows-1252, as from an older Excel, give `load` the argument `encoding: \"windows-1252\"`; or save it again as UTF-8")
+            error.help("if it is in Windows-1252, as older programs save it, give `load` the argument `encoding: \"windows-1252\"`; or save it again as UTF-8")
         })?,
     };
     let (value, lints) = match kind {

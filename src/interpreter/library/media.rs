@@ -5,7 +5,7 @@ use std::rc::Rc;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Builtin, Call, function, gives};
-use crate::base::diagnostic::{At, Fallible};
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::signature::{Parameter, Returns, parameter};
@@ -49,6 +49,12 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("shareSaid", &[], Returns::Value(BaseType::Number.one()),
         "How much of the time of `caption` is over, from 0 to 1.", "",
         |this, _| Ok(Value::Number(this.speech()?.map_or(0.0, |it| it.elapsed.ratio(it.length))))),
+    Receiver::StandardLibrary.method("nowUpTo", &[parameter("end", BaseType::Time)], Returns::Value(BaseType::Time.one()),
+        "`now`, or `end` once that has come, after which the picture may be still.", "",
+        |this, call| {
+            let end = call.time(0)?;
+            Ok(Value::Time(if this.playback.clock_time() < end { this.playback.now() } else { end }))
+        }),
 ];
 
 fn play(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
@@ -87,8 +93,18 @@ fn playing(
     span: Span,
 ) -> Fallible<Body> {
     let (src, has_sound) = this.with_scene(|scene| media::file_of(scene, object))?;
+    let src_place = Place::attribute(object.clone(), SRC).id();
+    if let Some(key) = this.lints.as_ref().and_then(|lints| lints.keyed.get(&src_place)) {
+        let warning =
+            Diagnostic::warning(format!("this plays `{src}`, the `src` that it has at the start"))
+                .at(span)
+                .related(key.latest, "this key changes neither its length nor its sound")
+                .help("make one for each file");
+        this.messages.warn(warning);
+    }
     let mut body = Body::default();
     if has_sound {
+        this.lints.iter_mut().for_each(|lints| lints.played.push(object.clone()));
         let what = Played::Sound(object.clone(), src);
         body.add(Time::ZERO, Item::Play(Rc::new(Play { what, from, length: to - from, span })))?;
     }
@@ -100,6 +116,7 @@ fn say(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let (text, span) = (call.text(0)?, call.span());
     let sound = match call.value(1) {
         Value::Null => None,
+        Value::String(name) if name.is_empty() => None,
         src @ Value::String(_) => {
             Some(Store::object(Class(&SOUND), span, vec![(SRC, src.clone())]))
         }

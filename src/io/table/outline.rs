@@ -38,6 +38,7 @@ impl Kind {
         match cell.chars().find(|letter| letter.is_alphanumeric()) {
             None if cell.is_empty() => Kind::Empty,
             None => Kind::NoValue,
+            _ if is_color(cell) => Kind::Figure,
             Some(letter) if !letter.is_numeric() => {
                 let is_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
                 let is_mark = NO_VALUE.iter().any(|mark| cell.eq_ignore_ascii_case(mark));
@@ -50,6 +51,11 @@ impl Kind {
             _ => Kind::Figure,
         }
     }
+}
+
+fn is_color(cell: &str) -> bool {
+    let digits = cell.strip_prefix('#').filter(|it| [3, 6, 8].contains(&it.len()));
+    digits.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 impl Outline {

@@ -76,7 +76,13 @@ pub fn open(file: &LazyFile) -> Fallible<Footage> {
     // A container rounds times to its ticks, and a frame must not be late for that.
     let slack = tick.min(0.001) * 0.51;
     let since_origin = |time: f64| Time::from_seconds(time - origin).unwrap_or_default();
-    let (layout, filters) = conversion(stream, pixels);
+    let is_hdr = ["smpte2084", "arib-std-b67"].contains(&stream.text("color_transfer"));
+    if is_hdr && !crate::media::ffmpeg::answer(&["-filters"]).contains(" zscale ") {
+        let message = format!("`{name}` is HDR, and this `ffmpeg` has no `zscale` to convert that");
+        return Err(Diagnostic::error(message)
+            .help("install a full build of it, or export the clip as SDR"));
+    }
+    let (layout, filters) = conversion(stream, pixels, is_hdr);
     let decoder = match stream.text("codec_name") {
         // ffmpeg's own decoders leave the alpha out.
         "vp9" if stream.has_alpha_beside() => "-c:v libvpx-vp9",
@@ -105,7 +111,7 @@ pub fn open(file: &LazyFile) -> Fallible<Footage> {
     })
 }
 
-fn conversion(stream: Stream, (width, height): (u32, u32)) -> (Layout, String) {
+fn conversion(stream: Stream, (width, height): (u32, u32), is_hdr: bool) -> (Layout, String) {
     let format = stream.text("pix_fmt");
     let (matrix, name) = match stream.text("color_space") {
         "bt709" => (YuvStandardMatrix::Bt709, "bt709"),
@@ -126,9 +132,7 @@ fn conversion(stream: Stream, (width, height): (u32, u32)) -> (Layout, String) {
     // A file may change its size halfway.
     let sized = format!("scale={width}:{height}");
     match format {
-        _ if ["smpte2084", "arib-std-b67"].contains(&stream.text("color_transfer")) => {
-            (Layout::Opaque, format!("{sized},{FROM_HDR}"))
-        }
+        _ if is_hdr => (Layout::Opaque, format!("{sized},{FROM_HDR}")),
         "yuv420p" | "yuvj420p" if !has_alpha => {
             let range = if is_full { YuvRange::Full } else { YuvRange::Limited };
             let kept =
