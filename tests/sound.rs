@@ -336,7 +336,7 @@ fn the_sound_of_a_clip_keeps_to_its_frames() {
         ("-i a.wav -pix_fmt yuv420p a.mp4", 36_000),
         ("-itsoffset 0.2 -i a.wav -pix_fmt yuv420p -c:a pcm_s16le late.mkv", 45_600),
         ("-i a.wav -pix_fmt yuv420p -c:a aac a.ts", 36_000),
-        ("-itsoffset 0.0065 -i a.wav -pix_fmt yuv420p -live 1 a.webm", 36_000),
+        ("-i a.wav -pix_fmt yuv420p -c:a flac -live 1 live.mkv", 36_000),
     ];
     for (options, onset) in clips {
         media::numbered_clip(&folder, 30, options);
@@ -347,6 +347,9 @@ fn the_sound_of_a_clip_keeps_to_its_frames() {
         // Matroska keeps its times in milliseconds.
         assert!(found.len() == 1 && found[0].abs_diff(onset) <= 50, "{options}: {found:?}");
     }
+    folder.anim("render scene.anim -o own.webm --width 64 --set src=`a.mp4`").succeeded();
+    let found = onsets(&mixed(&folder, "--set src=`own.webm`"));
+    assert!(found.len() == 1 && found[0].abs_diff(48_000) <= 50, "{found:?}");
     folder.write(
         "scene.anim",
         "def v = show(Video { src: 'a.mp4' }); v.play(); v.src => 'a.ts'; v.play()",

@@ -88,8 +88,8 @@ impl Video {
                 shortest(fps),
             ));
             if let Some(sound) = &sound {
-                // Opus begins 6.5 ms before 0, and ffmpeg 5 would delay the picture for that.
-                let delay = if format == Format::Webm { "-itsoffset 0.0065 " } else { "" };
+                let is_early = format == Format::Webm && plays_opus_early();
+                let delay = if is_early { "-itsoffset 0.0065 " } else { "" };
                 arguments.extend(words(format!("{delay}-f f32le -ar {RATE} -ac 2 -i")));
                 arguments.push(file_argument(sound.path()));
                 arguments.extend(words(codec.sound_options().into()));
@@ -185,6 +185,14 @@ impl Codec {
         };
         Some(format!("this `ffmpeg` {lack}; install a full build of it, or export {others}"))
     }
+}
+
+/// Opus begins 6.5 ms before 0. Before version 6, ffmpeg delays the picture for that.
+fn plays_opus_early() -> bool {
+    let versions = ffmpeg::answer(&["-version"]);
+    let muxers = versions.lines().find_map(|line| line.strip_prefix("libavformat"));
+    let major = muxers.and_then(|it| it.split('.').next()?.trim().parse::<u32>().ok());
+    major.is_some_and(|major| major < 60)
 }
 
 /// Builds that keep clear of the GPL or of patents, such as Fedora's, leave libx264 out.
