@@ -261,3 +261,24 @@ fn a_terminal_gets_tables_and_no_flood() {
     terminal.enter("[1..100000]");
     terminal.shows("… 688,895 characters in all");
 }
+
+#[test]
+fn no_save_replaces_an_import_or_a_file_that_ran_in_part() {
+    let script = "import 'lib.anim'\nassert(r == 5)\nvar more = 1";
+    let folder = common::Folder::with(script);
+    folder.write("lib.anim", "def r = 4");
+    let typed = ":load scene.anim\nvar z = 3\n:save scene.anim\n:save lib.anim\n";
+    let said = common::finish(&mut common::anim(folder.path()), typed).stderr;
+    assert_eq!(said.matches("will not replace").count(), 2, "{said}");
+    assert_eq!([folder.text("scene.anim"), folder.text("lib.anim")], [script, "def r = 4"]);
+}
+
+#[test]
+fn a_script_that_is_saved_elsewhere_finds_its_recordings() {
+    let folder = common::Folder::with("say('a', 'a.wav')");
+    folder.write("a.wav", common::media::wave(8000, [0.0; 80]));
+    common::finish(&mut common::anim(folder.path()), ":load scene.anim\n:save out/o.anim\n")
+        .succeeded();
+    assert!(folder.text("out/o.anim").contains("../a.wav"));
+    folder.anim("check out/o.anim").succeeded();
+}

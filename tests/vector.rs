@@ -430,3 +430,10 @@ fn a_large_export_takes_little_memory_or_gives_the_limits_error() {
     export(350_000, "out.json").succeeded();
     assert!(folder.read("out.json").len() > 10_000_000);
 }
+
+#[test]
+fn a_node_that_is_shown_where_it_is_made_names_its_layer() {
+    let folder = Folder::with("var ball = show(Circle { radius: 9 }); ball.x => 9 dur 1s");
+    folder.anim("render scene.anim -o out.json").succeeded();
+    assert!(folder.text("out.json").contains("\"nm\":\"ball\""));
+}

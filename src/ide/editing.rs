@@ -153,7 +153,21 @@ pub fn retimed(schedule: &Schedule, bar: &Bar, end: Time, fps: f64) -> Result<Ed
     if sites.into_iter().any(|site| site.count > 1) {
         return Err(run_again("the time", sources, written.span));
     }
-    let has_rate = |syntax: &Syntax, span| matches!(syntax, Syntax::Object(_, fields) if holds(span, whole) && fields.iter().any(|it| it.name == "rate"));
+    // What has a name may be included anywhere.
+    let names_it = |syntax: &Syntax, span| {
+        (matches!(syntax, Syntax::Variable(_) | Syntax::Function(_)) && holds(span, whole))
+            .then_some(())
+    };
+    let is_named = script.find(names_it).is_some();
+    let has_rate = |syntax: &Syntax, span| match syntax {
+        Syntax::Object(_, fields) => {
+            (is_named || holds(span, whole)) && fields.iter().any(|it| it.name == "rate")
+        }
+        Syntax::Assign(target, ..) => {
+            is_named && sources.text(script.tree[*target].span).ends_with(".rate")
+        }
+        _ => false,
+    };
     if !is_length
         && (bar.has_rate
             || script.find(|syntax, span| has_rate(syntax, span).then_some(())).is_some())
@@ -191,7 +205,15 @@ fn time_like(old: &str, seconds: f64, fps: f64) -> String {
 }
 
 fn edit_of(mut changes: Vec<Change>, sources: &Sources) -> Result<Edit, Refusal> {
-    let summary = changes.iter().map(|it| &*it.summary).collect::<Vec<_>>().join(", ");
+    let mut last_place = None;
+    let placed = |change: &Change| {
+        let here = place(sources, change.span);
+        match last_place.replace(here.clone()).as_ref() == Some(&here) {
+            true => change.summary.clone(),
+            false => format!("{here}: {}", change.summary),
+        }
+    };
+    let summary = Vec::from_iter(changes.iter().map(placed)).join(", ");
     changes.sort_by_key(|change| change.span);
     let first = changes.first().ok_or("nothing has moved")?.span;
     if changes.iter().any(|change| change.span.file != first.file) {
@@ -201,7 +223,7 @@ fn edit_of(mut changes: Vec<Change>, sources: &Sources) -> Result<Edit, Refusal>
     }
     Ok(Edit {
         source: sources.get(first.file).clone(),
-        summary: format!("{}: {summary}", place(sources, first)),
+        summary,
         changes: changes.into_iter().map(|change| (change.span.range(), change.text)).collect(),
     })
 }

@@ -49,6 +49,7 @@ impl Interpreter {
         // An algorithm that shuffles nodes in a list moves none of them.
         if !matches!((&place.store.holds, &new), (Holds::Sequence, Value::Object(_))) {
             self.note_assignment(&place, span);
+            self.scene.census().inspect(|census| census.note_assignment(&place));
         }
         let sources = self.program.sources.clone();
         let what = || match place.store.holds {

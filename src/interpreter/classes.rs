@@ -107,6 +107,12 @@ impl Interpreter {
             self.run_step(depth, index)
         });
         self.constructions.truncate(depth);
+        for (attr, value) in object.all_given() {
+            if let Some(made) = value.store().filter(|_| object.class_defaults() & attr.bit() != 0)
+            {
+                object.note_made_by_body(attr.bit(), made);
+            }
+        }
         let placed = |error: Diagnostic| error.during(format!("in `{class}`, made"), span);
         outcome.map(|()| object).map_err(|error| self.blame(placed(error), span))
     }

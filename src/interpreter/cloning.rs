@@ -22,6 +22,24 @@ struct Copying {
     depth: usize,
 }
 
+impl Copying {
+    /// The copy of an original. A sequence or a record is a copy already, and is mended in place.
+    fn redirected(&self, value: &Value) -> Option<Value> {
+        match value {
+            Value::Object(original) => self.copies.get(&original.serial).cloned(),
+            Value::Sequence(store) | Value::Record(store) => {
+                for index in 0..store.len() {
+                    if let Some(twin) = self.redirected(&store.slot(index)) {
+                        Place::slot(store.clone(), index as _).put(twin);
+                    }
+                }
+                None
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Interpreter {
     pub(super) fn clone_node(&mut self, node: &Rc<Store>, span: Span) -> Fallible<Value> {
         if let Some(class) = node.class().filter(|class| class.is_piece) {
@@ -39,6 +57,15 @@ impl Interpreter {
                 && let Some(twin) = copying.copies.get(&other.serial)
             {
                 Place::attribute(copy.clone(), BESIDE).put(twin.clone());
+            }
+        }
+        for copy in copying.copies.values().filter_map(Value::object) {
+            let members = copy.class().into_iter().flat_map(Class::stored_members);
+            for member in members.filter(|member| member.access == Access::Full) {
+                let place = Place::attribute(copy.clone(), member);
+                if let Some(twin) = copying.redirected(&place.content()) {
+                    place.put(twin);
+                }
             }
         }
         copy.object().filter(|it| it.has(SHOWN)).inspect(|it| it.put(SHOWN, Value::Number(1.0)));
@@ -100,7 +127,8 @@ impl Interpreter {
         class: Class,
         copying: &mut Copying,
     ) -> Fallible<Value> {
-        // What refers back to it while it is being copied goes on referring to the original.
+        // What refers back to it while it is being copied is redirected at the end.
+        self.scene.census().inspect(|census| census.note_copy(original.span()));
         copying.copies.insert(original.serial, Value::Object(original.clone()));
         if class.kind == ClassKind::Clip {
             let shapes = original.slots.borrow().clone();
@@ -111,6 +139,7 @@ impl Interpreter {
             Some(_) => self.instantiate(class, copying.span, fields)?,
             None => Store::object(class, copying.span, fields),
         };
+        self.copy_later_changes(original, &copy, copying)?;
         let span = copying.span;
         self.with_scene(|scene| scene.prepare(&copy, &|_| span))?;
         for (piece, twin) in self.with_scene(|scene| scene.changed_pieces(original, &copy))? {
@@ -122,6 +151,32 @@ impl Interpreter {
         }
         copying.copies.insert(original.serial, Value::Object(copy.clone()));
         Ok(Value::Object(copy))
+    }
+
+    /// The body has made its objects and sequences again, but the original's may have changed since.
+    fn copy_later_changes(
+        &mut self,
+        original: &Rc<Store>,
+        copy: &Rc<Store>,
+        copying: &mut Copying,
+    ) -> Fallible<()> {
+        for (attr, _) in Vec::from_iter(original.all_given()) {
+            let Some(made) = original.made_by_body(attr.bit()) else { continue };
+            let value = self.attribute(original, attr)?;
+            if value.store().is_none_or(|it| it.make_up() == made) {
+                continue;
+            }
+            if let Some(Value::Sequence(remade)) = copy.given(attr).filter(|_| made.len() > 1)
+                && remade.len() == made.len() - 1
+            {
+                let twins = made[1..].iter().copied().zip(remade.values(self)?);
+                copying.copies.extend(twins.filter(|(serial, _)| *serial != 0));
+            }
+            let is_reference = attr.of.base == BaseType::NodeOrStage;
+            let value = if is_reference { value } else { self.copy_of(&value, copying)? };
+            Place::attribute(copy.clone(), attr).put(value);
+        }
+        Ok(())
     }
 
     fn copied_fields(

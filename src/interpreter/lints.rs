@@ -151,7 +151,7 @@ impl Interpreter {
                     Diagnostic::warning("this `insert` happens at set-up, so the node shows before its turn")
                         .at(span)
                         .label("the cursor has already moved on")
-                        .help("`show(node)` keeps a node unseen until the cursor, wherever it has been put"),
+                        .help("`show(node)` keeps a node unseen until the cursor, wherever it has been put; to tween `content`, start it as a copy, `content: nodes.slice(0)`"),
                 );
             }
         }

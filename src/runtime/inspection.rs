@@ -194,6 +194,10 @@ impl Inspection<'_> {
                 node.get(attr, interpreter).ok().and_then(|it| it.number()).unwrap_or_default()
             }
         };
+        let census = interpreter.scene.census();
+        if census.is_some_and(|it| it.is_assigned(node, attr) && it.count_at(node.span()) == 1) {
+            return Decider::Assignment;
+        }
         Decider::Own {
             value: own,
             is_shared: interpreter

@@ -88,13 +88,21 @@ impl Session {
         let tracks = played.iter().flat_map(|(_, playhead)| &playhead.flat.tracks);
         let transitions: FxHashSet<Span> =
             tracks.filter(|it| is_scene(&it.place.store)).map(|it| it.span).collect();
+        let mut uses = self.interpreter.scene.census().map(|it| it.uses()).unwrap_or_default();
         for (start, playhead) in played {
             for track in &playhead.flat.tracks {
                 let owner = self.owner_of(&track.place.store);
                 if is_scene(&owner) && track.place.attr() == Some(SHOWN) {
                     continue;
                 }
+                // A key that is made once may be included many times.
+                let mut counts = FxHashMap::<Span, usize>::default();
                 for bar in self.bars_of(&playhead, track, start, &sources) {
+                    let count = counts.entry(bar.span).or_default();
+                    *count += usize::from(!bar.repeats);
+                    uses.keys
+                        .entry(bar.span)
+                        .and_modify(|site| site.count = site.count.max(*count));
                     let at = sections
                         .partition_point(|it| it.start <= bar.times.start)
                         .saturating_sub(1);
@@ -136,7 +144,6 @@ impl Session {
             section.lanes.sort_by_key(|lane| lane.bars.first().map(|bar| bar.times.start));
         }
         sections.retain(|section| section.name.is_some() || !section.lanes.is_empty());
-        let uses = self.interpreter.scene.census().map(|it| it.uses()).unwrap_or_default();
         Schedule { sections, sources, uses }
     }
 

@@ -5,15 +5,20 @@ use std::rc::{Rc, Weak};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attributes::{X, Y};
 use super::tree::push_among_live;
 use crate::base::source::Span;
-use crate::catalog::Class;
-use crate::value::Store;
+use crate::catalog::{Attr, Class};
+use crate::value::{Place, Store};
 
 #[derive(Default)]
 pub struct Census {
     sites: RefCell<FxHashMap<Span, Site>>,
     keys: RefCell<FxHashMap<Span, KeySite>>,
+    /// The places whose nodes have been cloned.
+    copied: RefCell<FxHashSet<Span>>,
+    /// By the serial of a node, the bits of those of its `x` and `y` that were assigned to.
+    assigned: RefCell<FxHashMap<u64, u128>>,
     /// Where a script last called the standard library.
     pub library_call: Cell<Option<Span>>,
 }
@@ -63,6 +68,22 @@ impl Census {
         site.by_binds += usize::from(is_made_by_a_bind);
     }
 
+    pub fn note_copy(&self, span: Span) {
+        self.copied.borrow_mut().insert(span);
+    }
+
+    pub fn note_assignment(&self, place: &Place) {
+        for attr in
+            place.parts().filter_map(|(part, _)| part.attr()).filter(|it| [X, Y].contains(it))
+        {
+            *self.assigned.borrow_mut().entry(place.store.serial).or_default() |= attr.bit();
+        }
+    }
+
+    pub fn is_assigned(&self, node: &Store, attr: Attr) -> bool {
+        self.assigned.borrow().get(&node.serial).is_some_and(|bits| bits & attr.bit() != 0)
+    }
+
     pub fn note_key(&self, span: Span, target: &Store, is_in_library: bool) {
         let mut keys = self.keys.borrow_mut();
         let site = keys.entry(span).or_insert(KeySite { is_in_library, ..KeySite::default() });
@@ -103,6 +124,7 @@ impl Census {
     pub fn uses(&self) -> Uses {
         let sites = self.sites.borrow();
         let shared = sites.iter().filter(|(_, site)| site.count > 1).map(|(span, _)| *span);
-        Uses { shared_literals: shared.collect(), keys: self.keys.borrow().clone() }
+        let shared_literals = shared.chain(self.copied.borrow().iter().copied()).collect();
+        Uses { shared_literals, keys: self.keys.borrow().clone() }
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Links {
     members: RefCell<Option<Rc<Store>>>,
     /// A bit for each built-in attribute that the body of its class gave it.
     class_defaults: Cell<u128>,
+    /// For those that were objects or sequences: the attribute's bit, and [`Store::make_up`] then.
+    made_by_body: RefCell<Vec<(u128, Vec<u64>)>>,
 }
 
 struct Loan {
@@ -125,6 +127,23 @@ impl Store {
 
     pub fn note_class_defaults(&self, attributes: u128) {
         self.links().class_defaults.set(attributes);
+    }
+
+    pub fn note_made_by_body(&self, attribute: u128, value: &Store) {
+        self.links().made_by_body.borrow_mut().push((attribute, value.make_up()));
+    }
+
+    pub fn made_by_body(&self, attribute: u128) -> Option<Vec<u64>> {
+        let made = self.links.get()?.made_by_body.borrow();
+        made.iter().find(|it| it.0 == attribute).map(|it| it.1.clone())
+    }
+
+    /// Its serial, and then those of a sequence's items, with 0 for a plain value.
+    pub fn make_up(&self) -> Vec<u64> {
+        let slots = self.slots.borrow();
+        let items = slots.iter().filter(|_| matches!(self.holds, Holds::Sequence));
+        let serials = items.map(|item| item.store().map_or(0, |it| it.serial));
+        std::iter::once(self.serial).chain(serials).collect()
     }
 
     pub fn class_defaults(&self) -> u128 {

@@ -338,6 +338,9 @@ const DRAGS: &[(&str, f64, &str)] = &[
     ("function it() { Circle { radius: 200 } }\nshow(it())\nat (9s) { trigger { show(it()) } }", 0.0, "a.anim:1 makes several nodes; click this one again to select the node around it"),
     ("var a = show(Circle { x: 1, radius: 200 })\na.x = 1", 0.0, "`x` is assigned, at a.anim:2"),
     ("var a = show(Circle { radius: 200 })\nfor (i in [1, 2]) a.x => by(1) dur 1s", 2.0, "the step at a.anim:2 is used several times, which would add up"),
+    ("var a = show(Circle { radius: 200 })\nvar hop = a.x => by(1) dur 1s\nhop\nhop", 2.0, "the step at a.anim:2 is used several times, which would add up"),
+    ("var a = show(Circle { radius: 200 })\nshow(a.clone()).x = 900", 0.0, "a.anim:1 makes several nodes; click this one again to select the node around it"),
+    ("var a = show(Circle { radius: 200 })\nvar same = a\nsame.x = 0", 0.0, "`x` was changed by code after a.anim:1 made the node"),
     ("var a = show(Circle { radius: 200 })\na.x => follow(1) dur 1s", 0.5, "`x` comes from `follow(1)`, at a.anim:2"),
 ];
 
@@ -417,6 +420,10 @@ fn the_end_of_a_bar_is_dragged_to_another_time() {
         ("at (1s) { a.x => 1 tween LINEAR }", "at (1.5s) { a.x => 1 tween LINEAR }"),
         (
             "Timeline { rate: 2, keyFrames: at (2s) { a.x => 1 tween LINEAR } }",
+            "its time comes from the `rate` around a.anim:3",
+        ),
+        (
+            "var t = Timeline { keyFrames: at (0.5s) { a.x => 1 tween LINEAR } }; t.rate = 0.5; t",
             "its time comes from the `rate` around a.anim:3",
         ),
         ("a.x => 1 dur 2s / 2", "its time comes from `2s / 2`, at a.anim:3"),

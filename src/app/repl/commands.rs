@@ -149,7 +149,11 @@ impl Shell {
     }
 
     fn save(&mut self, path: &Path) -> Result<(), Failure> {
-        let (config, now) = self.with_replay(|replay| Ok((replay.config.clone(), replay.now())))?;
+        let (target, is_live) = (path.to_owned(), matches!(self.host, Host::Live(_)));
+        let (config, now) = self.with_replay(move |replay| {
+            check_nothing_is_lost(replay, &target, is_live).map_err(Failure::from)?;
+            Ok((replay.config.clone(), replay.now()))
+        })?;
         // The script is tried as if it were there, and may name files by way of `..`.
         path.parent().filter(|_| !config.submissions.is_empty()).map(std::fs::create_dir_all);
         let transcript::Transcript { script, flaw } = transcript::transcript(&config, now, path)?;
@@ -158,7 +162,7 @@ impl Shell {
                 .help("`:save` writes the statements that were entered; `:load` runs a script");
             return Err(error.into());
         }
-        let (target, text, is_live) = (path.to_owned(), script, matches!(self.host, Host::Live(_)));
+        let (target, text) = (path.to_owned(), script);
         let backup = self.with_replay(move |replay| {
             let backup = rewrite_with_backup(&target, text.as_bytes())?;
             // The entries are in the followed file now, and must not be typed again on top of it.
@@ -208,6 +212,24 @@ impl Shell {
         let outcome = export::export(&mut Replay::new(config, None), &request, &mut progress);
         progress.finish(&request, outcome)
     }
+}
+
+/// A saved session holds only what has run, and still needs the files that it reads.
+fn check_nothing_is_lost(replay: &Replay, path: &Path, is_live: bool) -> Result<(), Diagnostic> {
+    let files = &replay.config.files;
+    let Some(real) = files.real_path(path).filter(|_| path.exists()) else { return Ok(()) };
+    let is_on_disk = |text: &str| scripts::read_script(path).is_ok_and(|it| *it.text == *text);
+    let problem = match followed(replay, path).map(|index| &replay.config.submissions[index]) {
+        Some(run) if run.has_failed || (is_live && !is_on_disk(&run.source.text)) => {
+            "not all of it has run"
+        }
+        None if files.paths().iter().any(|it| files.real_path(it).as_ref() == Some(&real)) => {
+            "the session reads it"
+        }
+        _ => return Ok(()),
+    };
+    let message = format!("will not replace `{}`, since {problem}", path.display());
+    Err(Diagnostic::error(message).help("save under another name"))
 }
 
 /// Which of the session's runs is of this file.

@@ -209,6 +209,7 @@ impl Document<'_> {
     fn name(&self, layer: &Layer) -> Option<String> {
         let origin = self.origins.get(&layer.id).filter(|_| layer.id != 0)?;
         let before = self.sources.get(origin.span.file).text.get(..origin.span.start as usize)?;
+        let before = before.trim_end().strip_suffix("show(").unwrap_or(before);
         let declaration = before.trim_end().strip_suffix('=').unwrap_or_default();
         let mut words = declaration.split_whitespace().rev();
         Some(match (words.next(), words.next()) {

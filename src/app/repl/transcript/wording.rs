@@ -120,9 +120,11 @@ fn paths(step: &Step, folder: &Path) -> Vec<(Range<usize>, String)> {
     let tree = &step.tree;
     let named = |(node, _): (NodeId, _)| match &tree[node].syntax {
         Syntax::Import { path, .. } => vec![*path],
-        Syntax::Call(callee, arguments) if step.text(tree[*callee].span) == "load" => {
-            arguments.clone()
-        }
+        Syntax::Call(callee, arguments) => match step.text(tree[*callee].span) {
+            "load" => Vec::from_iter(arguments.first().copied()),
+            "say" => Vec::from_iter(arguments.get(1).copied()),
+            _ => Vec::new(),
+        },
         Syntax::Default(field) if ["src", "font"].contains(&&*field.name) => vec![field.value],
         Syntax::Object(_, fields) => fields
             .iter()
