@@ -17,3 +17,8 @@ pub fn mix(from: f64, to: f64, progress: f64) -> f64 {
 pub fn unit(fraction: f64) -> f64 {
     if fraction > 0.0 { fraction.min(1.0) } else { 0.0 }
 }
+
+/// How far a blend moves toward its latest part, where `total` includes that one's `weight`.
+pub fn share_of(weight: f64, total: f64) -> f64 {
+    if total.abs() < 1e-9 { 1.0 } else { weight / total }
+}

@@ -56,7 +56,7 @@ pub struct Source {
 impl Source {
     pub fn new(name: impl Into<String>, folder: impl Into<PathBuf>, text: &str) -> Source {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = with_plain_line_ends(text);
         Source { name: name.into(), folder: folder.into(), text }
     }
 
@@ -101,4 +101,9 @@ impl Sources {
         let (line, column) = source.line_and_column(span.start);
         format!("{}:{line}:{column}", source.name)
     }
+}
+
+/// With `\n` for CRLF and for CR.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -190,8 +190,12 @@ pub fn export(
     observer: &mut dyn Observer,
 ) -> Result<Summary, Failure> {
     let outcome = draw(replay, request, observer);
-    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+    pass_on_warnings(replay, observer);
     outcome
+}
+
+fn pass_on_warnings(replay: &mut Replay, observer: &mut dyn Observer) {
+    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
 }
 
 fn draw(
@@ -200,7 +204,7 @@ fn draw(
     observer: &mut dyn Observer,
 ) -> Result<Summary, Failure> {
     replay.seek(Time::ZERO)?;
-    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+    pass_on_warnings(replay, observer);
     let schedule = Schedule::new(replay, request, observer)?;
     check_before_writing(replay, request, &schedule, observer)?;
     if let Some(count) = request.sheet {
@@ -262,7 +266,7 @@ fn check_before_writing(
     schedule: &Schedule,
     observer: &mut dyn Observer,
 ) -> Fallible<()> {
-    replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+    pass_on_warnings(replay, observer);
     protect_inputs(replay, request, schedule).and_then(|()| observer.consent())
 }
 

@@ -100,7 +100,7 @@ impl Video {
             let options = codec.options(request.quality.into());
             arguments.extend(words(format!("{BT709} -c:v {} {options}", codec.name())));
             arguments.push(file_argument(destination.draft_path()));
-            Process::encoding(&arguments, "video").map(|process| Encoder { codec, process })
+            Process::encoding(&arguments).map(|process| Encoder { codec, process })
         };
         let mut encoder = start(match format {
             Format::Mp4 => Codec::X264,

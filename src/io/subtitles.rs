@@ -7,6 +7,7 @@ use subcue::text::Span;
 use subcue::{Error, Format, Warning};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::source::with_plain_line_ends;
 use crate::base::time::Time;
 
 const MILLISECOND: i64 = Time::SECOND.0 / 1000;
@@ -27,7 +28,7 @@ pub enum Dialect {
 pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)> {
     const TIMES: &str = "a subtitle's times are written as `00:00:01,000 --> 00:00:02,500`";
     // Files that were joined have a byte order mark before each part.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
+    let text = with_plain_line_ends(text).replace('\u{feff}', "");
     let mut lines = Vec::from_iter(text.lines());
     // YouTube begins a subtitle with a line of one space.
     let is_web = text.trim_start().starts_with("WEBVTT");

@@ -38,11 +38,11 @@ pub fn temporary_file_error(error: &io::Error) -> Diagnostic {
 }
 
 impl Process {
-    /// It takes its input from a pipe. `purpose` is as in "video needs…".
-    pub fn encoding(arguments: &[OsString], purpose: &str) -> Fallible<Process> {
+    /// It takes its input from a pipe.
+    pub fn encoding(arguments: &[OsString]) -> Fallible<Process> {
         let mut command = Command::new("ffmpeg");
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null());
-        Process::start(command, purpose)
+        Process::start(command, "video")
     }
 
     /// `program` reads `file` and no other, and writes to a pipe. The options are split at spaces.

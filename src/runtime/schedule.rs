@@ -103,9 +103,7 @@ impl Session {
                     uses.keys
                         .entry(bar.span)
                         .and_modify(|site| site.count = site.count.max(*count));
-                    let at = sections
-                        .partition_point(|it| it.start <= bar.times.start)
-                        .saturating_sub(1);
+                    let at = section_of(&sections, &bar);
                     let lanes = &mut sections[at].lanes;
                     let is_transition = is_scene(&owner) || transitions.contains(&bar.span);
                     let serial = if is_transition { 0 } else { owner.serial };
@@ -122,8 +120,7 @@ impl Session {
                 }
             }
             for (object, bar) in bars_of_plays(&playhead, start) {
-                let at =
-                    sections.partition_point(|it| it.start <= bar.times.start).saturating_sub(1);
+                let at = section_of(&sections, &bar);
                 let lanes = &mut sections[at].lanes;
                 let serial = object.map_or(u64::MAX, |it| it.serial);
                 let place = *places.entry((at, serial)).or_insert_with(|| {
@@ -235,6 +232,10 @@ fn bars_of_plays(playhead: &Playhead, start: Time) -> Vec<(Option<&Rc<Store>>, B
         }
     }
     bars
+}
+
+fn section_of(sections: &[Section], bar: &Bar) -> usize {
+    sections.partition_point(|it| it.start <= bar.times.start).saturating_sub(1)
 }
 
 fn on_the_clock(playhead: &Playhead, start: Time, time: Time) -> Time {

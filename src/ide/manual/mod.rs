@@ -113,6 +113,10 @@ fn standard_classes() -> &'static [(Class, &'static str)] {
     &CLASSES
 }
 
+fn module_of(class: Class) -> Option<&'static str> {
+    standard_classes().iter().find(|(known, _)| *known == class).map(|(_, module)| *module)
+}
+
 /// A class of the standard library keeps the rest to itself.
 fn documented_members(class: Class) -> impl Iterator<Item = Attr> {
     class.members().iter().filter(|member| !member.doc.is_empty())
@@ -168,8 +172,7 @@ pub fn page(name: &str, own: &[Class]) -> Fallible<String> {
 }
 
 fn entries(full_name: &str, own: &[Class]) -> Vec<Entry> {
-    let is_standard = |class: &Class| standard_classes().iter().any(|(known, _)| known == class);
-    let own = own.iter().filter(|class| !is_standard(class));
+    let own = own.iter().filter(|class| module_of(**class).is_none());
     let standard = standard_classes().iter().map(|(class, _)| class);
     let classes: Vec<Class> = own.chain(&CATALOG.classes).chain(standard).copied().collect();
     let class_named = |name: &str| classes.iter().copied().find(|class| class.name == name);
@@ -220,8 +223,7 @@ fn class_entry(class: Class) -> Entry {
         Role::Method => format!("  {:<24} {}", method_head(attr), attr.doc),
         _ => format!("  {:<13} {:<10} {}", attr.name, default_of(attr), attr.doc),
     };
-    let module =
-        standard_classes().iter().find(|(known, _)| *known == class).map(|(_, module)| module);
+    let module = module_of(class);
     // What a script's class inherits from a built-in one is on that one's page.
     let attributes: Vec<Attr> = match (class.script, module) {
         (None, _) => class.attributes().collect(),
@@ -255,8 +257,7 @@ fn attribute_entries(classes: &[Class], class_name: Option<&str>, name: &str) ->
     let mut entries: Vec<Entry> = Vec::new();
     for class in classes.iter().filter(|class| class_name.is_none_or(|it| it == class.name)) {
         let Some(attr) = class.attribute(name) else { continue };
-        let is_standard = standard_classes().iter().any(|(known, _)| known == class);
-        if is_standard
+        if module_of(*class).is_some()
             && (attr.doc.is_empty() || (class_name.is_none() && class.member(name).is_none()))
         {
             continue;

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use super::{Builtin, Call, function};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
+use crate::base::source::with_plain_line_ends;
 use crate::catalog::BaseType;
 use crate::catalog::signature::{Returns, parameter};
 use crate::interpreter::Interpreter;
@@ -80,7 +81,7 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
                 serde_json::from_str(&text).map_err(|it| not_json(&text, name, &it))?,
             );
         }
-        Kind::Text => return Value::checked_text(text.replace("\r\n", "\n").replace('\r', "\n")),
+        Kind::Text => return Value::checked_text(with_plain_line_ends(&text)),
     };
     lints.into_iter().for_each(|lint| this.warn(call.placed(0, lint)));
     Ok(value)

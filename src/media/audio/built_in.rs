@@ -22,10 +22,6 @@ pub fn open(file: &LazyFile) -> Fallible<Option<Audio>> {
     if !is_known || head.ends_with(b"AVI ") {
         return Ok(None);
     }
-    let start = |file: &LazyFile| {
-        let path = file.path_on_disk()?;
-        Fallible::Ok(DecoderBuilder::new_f32().channels(2).from_file(path).ok())
-    };
     let Ok(decoder) = DecoderBuilder::new_f32().from_file(file.path_on_disk()?) else {
         return Ok(None);
     };
@@ -40,7 +36,8 @@ pub fn open(file: &LazyFile) -> Fallible<Option<Audio>> {
     let file = file.clone();
     Ok(Some(Audio::new(rate, duration, move || {
         let name = file.name().to_owned();
-        let mut decoder = start(&file)?.ok_or_else(|| damaged(&name, "it cannot be read again"))?;
+        let decoder = DecoderBuilder::new_f32().channels(2).from_file(file.path_on_disk()?);
+        let mut decoder = decoder.map_err(|_| damaged(&name, "it cannot be read again"))?;
         let mut done = 0;
         Ok(Box::new(move |samples: &mut [_]| {
             let count = decoder.read_pcm_frames_into(samples.as_flattened_mut()).unwrap_or(0);

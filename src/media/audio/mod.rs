@@ -75,16 +75,19 @@ impl Audio {
         }
     }
 
+    fn chunks_to(&self, seconds: f64) -> usize {
+        (seconds * f64::from(self.rate)) as usize / CHUNK + 1
+    }
+
     /// Has a thread decode it as far as `time`, and some more.
     pub fn prepare(self: &Arc<Self>, time: Time) {
         const AHEAD: f64 = 10.0;
         let mut spool = locked(&self.spool);
-        let chunks_to = |seconds: f64| (seconds * f64::from(self.rate)) as usize / CHUNK + 1;
-        if spool.wanted >= chunks_to(time.seconds() + 1.0) || spool.end.is_some() {
+        if spool.wanted >= self.chunks_to(time.seconds() + 1.0) || spool.end.is_some() {
             return;
         }
         // A decoder that has stopped must start over, so each goes twice as far.
-        spool.wanted = chunks_to(time.seconds() + AHEAD).max(2 * spool.wanted);
+        spool.wanted = self.chunks_to(time.seconds() + AHEAD).max(2 * spool.wanted);
         if !std::mem::replace(&mut spool.is_decoding, true) {
             let this = self.clone();
             let work = move || {
@@ -133,7 +136,7 @@ impl Audio {
     /// Waits until all before `time` can be read.
     pub fn load(self: &Arc<Self>, time: Time) -> Fallible<()> {
         self.prepare(time);
-        let needed = ((time.seconds() + 1.0) * f64::from(self.rate)) as usize / CHUNK + 1;
+        let needed = self.chunks_to(time.seconds() + 1.0);
         let is_short = |it: &mut Spool| it.chunks.len() < needed && it.end.is_none();
         let spool = self.has_grown.wait_while(locked(&self.spool), is_short);
         let spool = spool.unwrap_or_else(std::sync::PoisonError::into_inner);

@@ -16,6 +16,7 @@ use super::selection::Selector;
 use super::swerving::arc;
 use super::tokens::key_of;
 use super::typeset::{Glyph, Tint, Typeset, beginning_in, outline_of};
+use crate::base::interpolation::share_of;
 use crate::display::Pose;
 use crate::geometry::morph::Morph;
 use crate::geometry::outline::Outline;
@@ -383,7 +384,7 @@ impl Run {
         let mut weight_so_far = weights[0];
         for (index, (next, weight)) in later.iter().zip(&weights[1..]).enumerate() {
             weight_so_far += weight;
-            let progress = if weight_so_far.abs() < 1e-9 { 1.0 } else { weight / weight_so_far };
+            let progress = share_of(*weight, weight_so_far);
             outline = Arc::new(match stretched(&outline.path, &next.path, progress) {
                 Some(path) => Outline::new(path, None),
                 None if index == 0 => {

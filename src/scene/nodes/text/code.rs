@@ -7,7 +7,8 @@ use kurbo::Rect;
 use super::drawing::{self, Focus, Look};
 use super::wordings::{self, Lettered, Set, Shelf, Wordings, Words};
 use super::*;
-use crate::base::interpolation::{mix, unit};
+use crate::base::interpolation::{mix, share_of, unit};
+use crate::base::source::with_plain_line_ends;
 use crate::catalog::ClassInfo;
 use crate::display::{Content, Geometry, Item, Paint, Shape};
 use crate::io::text;
@@ -96,9 +97,7 @@ fn check(reader: &mut Reader, node: &Rc<Store>) -> Fallible<()> {
 
 /// Line ends and the byte order mark are as in a script, so that `replace` finds what an editor shows.
 fn read(reader: &mut Reader, node: &Store, name: &str) -> Fallible<Rc<str>> {
-    let decode = |bytes: &[u8]| {
-        Ok(SourceFile(text::decode(bytes, name)?.replace("\r\n", "\n").replace('\r', "\n")))
-    };
+    let decode = |bytes: &[u8]| Ok(SourceFile(with_plain_line_ends(&text::decode(bytes, name)?)));
     if name.is_empty() {
         return Ok("".into());
     }
@@ -206,7 +205,7 @@ fn focus(reader: &mut Reader, node: &Store, wordings: &Wordings) -> Fallible<Opt
             [first.min(last), first.max(last)].map(|line| line.clamp(0.0, count + 1.0) - 1.0);
         let before = focus.unwrap_or(Focus { first, last, strength: 0.0 });
         let strength = before.strength + weight;
-        let share = if strength.abs() < 1e-9 { 1.0 } else { weight / strength };
+        let share = share_of(weight, strength);
         focus = Some(Focus {
             first: mix(before.first, first, share),
             last: mix(before.last, last, share),

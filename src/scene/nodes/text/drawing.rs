@@ -8,7 +8,7 @@ use kurbo::{Rect, Vec2};
 use super::wordings::{self, Cache, GatheredRuns, Lettered, Wordings};
 use super::{MATH_SIZE, REVEAL, SPAN_FILL, WRITTEN, pieces};
 use crate::base::diagnostic::Fallible;
-use crate::base::interpolation::{mix, unit};
+use crate::base::interpolation::{mix, share_of, unit};
 use crate::catalog::{Attr, Class};
 use crate::display::{Content, Geometry, Item, Paint, Pose, Shape, Stroke};
 use crate::motion::color::Color;
@@ -340,8 +340,7 @@ impl Drawing<'_> {
                 Tint::Host | Tint::Span(_) => plain.clone(),
             };
             weight_so_far += weight;
-            let progress =
-                if index == 0 || weight_so_far.abs() < 1e-9 { 1.0 } else { weight / weight_so_far };
+            let progress = if index == 0 { 1.0 } else { share_of(*weight, weight_so_far) };
             blend = match (blend, own) {
                 (Some(Paint::Color(from)), Some(Paint::Color(to))) if from != to => Some(
                     Paint::Color(Color::mix(from, to, progress, reader.context.color_space()?)),

@@ -131,8 +131,7 @@ pub(super) fn of(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Wordings> {
     let mut shelf = Shelf { old: cache.typesets.borrow().clone(), new: Shelved::new() };
     let mut wordings = Wordings { all: Each::new(), weights: Each::new() };
     let mut add = |value: &Value, weight| {
-        let by_hand = Matched::of(value);
-        let value = by_hand.as_ref().map_or(value, |it| &it.goal);
+        let (by_hand, value) = (Matched::of(value), Matched::goal_of(value));
         let set =
             (lettered.set)(reader, node, Words { attr, value, near: node.span() }, &mut shelf);
         wordings.all.push(Wording { set: set.at(node.span())?, by_hand });
@@ -287,8 +286,7 @@ impl Reader<'_> {
         near: Span,
     ) -> Fallible<()> {
         let Ok(lettered) = Lettered::of(node) else { return Ok(()) };
-        let by_hand = Matched::of(value);
-        let value = by_hand.as_ref().map_or(value, |it| &it.goal);
+        let (by_hand, value) = (Matched::of(value), Matched::goal_of(value));
         let is_checking = self.scene.is_checking.get();
         let is_prose = attr == super::WORDS;
         let has_keyed_text = &cache::<Cache>(node).has_keyed_text;

@@ -14,6 +14,7 @@ pub use highlighting::{Language, Lexer, Theme};
 use super::shaping::{Shaped, Shaper};
 use super::tokens::{Reach, Token, Tokens, key_of};
 use super::typeset::{Glyph, Line, Tint, Typeset};
+use crate::base::source::with_plain_line_ends;
 
 const TAB_COLUMNS: usize = 4;
 /// Between the line numbers and the code.
@@ -74,7 +75,7 @@ impl Grid<'_, '_> {
 
 /// `shaper` has one voice.
 pub fn typeset(written: &str, setting: Setting, lexer: Lexer, shaper: &mut Shaper) -> Typeset {
-    let text = written.replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_plain_line_ends(written);
     let text: Rc<str> = text.strip_suffix('\n').unwrap_or(&text).into();
     let colors = highlighting::colors(&text, setting.language, setting.theme, lexer);
     let size = shaper.voices[0].size;
