@@ -20,6 +20,8 @@ pub enum Severity {
 pub enum Cause {
     UnknownName,
     BindCycle,
+    /// As of `1 / 0` or `sqrt(-1)`.
+    NoAnswer,
     OutOfSteps,
     OutOfMemory,
 }

@@ -26,6 +26,8 @@ pub const VOICES: usize = 1_000_000;
 pub const NODES_IN_A_FRAME: usize = 10_000_000;
 /// Each draws what is in it twice.
 pub const NESTED_SHADOWS: usize = 8;
+pub const COMPUTED_PIXELS: u64 = 4_194_304;
+pub const MESH_POINTS: usize = 250_000;
 pub const TEXT_BYTES: usize = 1_000_000;
 pub const FORMULA_BYTES: usize = 20_000;
 /// A longer line gets no colours, since a grammar's patterns can take minutes over it.

@@ -1,6 +1,8 @@
 //! What every layer may use: time, source places, diagnostics, limits, number formats and suggestions.
 
+pub mod date;
 pub mod diagnostic;
+pub mod format;
 pub mod interpolation;
 pub mod limits;
 pub mod memory;

@@ -32,6 +32,11 @@ pub struct Catalog {
     by_name: FxHashMap<&'static str, Vec<u32>>,
 }
 
+/// `std/plot` for `std/plot/axes`, which is a part of it that only the library can import.
+pub fn whole_module(name: &str) -> &str {
+    name.match_indices('/').nth(1).map_or(name, |(end, _)| &name[..end])
+}
+
 impl Catalog {
     pub fn new(
         classes: Vec<Class>,
@@ -51,6 +56,11 @@ impl Catalog {
 
     pub fn is_module(&self, name: &str) -> bool {
         self.modules.iter().any(|(known, _)| *known == name)
+    }
+
+    /// Those that scripts can import.
+    pub fn public_modules(&self) -> impl Iterator<Item = &'static str> {
+        self.modules.iter().map(|(name, _)| *name).filter(|name| whole_module(name) == *name)
     }
 
     pub fn is_stage(&self, class_name: &str) -> bool {

@@ -33,6 +33,7 @@ pub enum Receiver {
     /// A function that only the standard library can name.
     StandardLibrary,
     Time,
+    Color,
     String,
     Sequence,
     Shape,
@@ -143,6 +144,7 @@ impl Receiver {
             Receiver::None | Receiver::StandardLibrary => "",
             Receiver::Node | Receiver::NodeOrStage => "Node",
             Receiver::Time => "Time",
+            Receiver::Color => "Color",
             Receiver::String => "String",
             Receiver::Sequence => "sequence",
             Receiver::Shape => "Shape",
@@ -156,6 +158,7 @@ impl Receiver {
             Receiver::Node => BaseType::Node.admits(owner),
             Receiver::NodeOrStage => BaseType::NodeOrStage.admits(owner),
             Receiver::Time => owner == ValueType::Time,
+            Receiver::Color => owner == ValueType::Color,
             Receiver::String => owner == ValueType::String,
             Receiver::Sequence => owner == ValueType::Sequence,
             Receiver::Shape => owner.class().is_some_and(Class::is_shape),

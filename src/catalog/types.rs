@@ -32,6 +32,7 @@ pub enum BaseType {
     Boolean,
     String,
     Time,
+    Date,
     Color,
     Point,
     Record,
@@ -60,6 +61,10 @@ pub enum BaseType {
     Weight,
     /// A Number or a Point.
     Scale,
+    /// A Point, or null for a gap among Points.
+    PointOrGap,
+    /// Rows of colours, or a function that gives them.
+    Picture,
     /// A Number or a Time.
     Amount,
     /// A KeyFrame, or a Timeline, as a function that collects its key frames gives.
@@ -79,6 +84,7 @@ pub enum ValueType {
     Boolean,
     Number,
     Time,
+    Date,
     Color,
     Point,
     Choice(Choice),
@@ -97,7 +103,7 @@ pub enum ValueType {
     Unresolved,
 }
 
-/// A member of a Point or of a Time.
+/// A member of a Point, a Time or a Date.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Component {
     X,
@@ -107,6 +113,9 @@ pub enum Component {
     Minutes,
     Seconds,
     Millis,
+    Year,
+    Month,
+    Day,
 }
 
 impl Cardinality {
@@ -123,13 +132,14 @@ impl Cardinality {
 
 impl BaseType {
     /// The types that a script can declare, besides the classes.
-    pub const DECLARABLE: [(&str, BaseType); 16] = [
+    pub const DECLARABLE: [(&str, BaseType); 17] = [
         ("Any", BaseType::Any),
         ("Number", BaseType::Number),
         ("Integer", BaseType::Integer),
         ("Boolean", BaseType::Boolean),
         ("String", BaseType::String),
         ("Time", BaseType::Time),
+        ("Date", BaseType::Date),
         ("Color", BaseType::Color),
         ("Point", BaseType::Point),
         ("Record", BaseType::Record),
@@ -168,6 +178,7 @@ impl BaseType {
             BaseType::Boolean => matches!(found, V::Boolean),
             BaseType::String => matches!(found, V::String),
             BaseType::Time => matches!(found, V::Time),
+            BaseType::Date => matches!(found, V::Date),
             BaseType::Color => matches!(found, V::Color),
             BaseType::Point => matches!(found, V::Point),
             BaseType::Record | BaseType::RecordOf(_) => matches!(found, V::Record),
@@ -194,6 +205,8 @@ impl BaseType {
                 matches!(found, V::Number | V::Choice(Choice::Normal | Choice::Bold))
             }
             BaseType::Scale => matches!(found, V::Number | V::Point),
+            BaseType::PointOrGap => matches!(found, V::Point | V::Null),
+            BaseType::Picture => matches!(found, V::Sequence | V::Function(_)),
             BaseType::Amount => matches!(found, V::Number | V::Time),
             BaseType::KeyFrame => matches!(kind, Some(ClassKind::KeyFrame | ClassKind::Timeline)),
             BaseType::Class(class) => found.class().is_some_and(|found| found.is_a(class)),
@@ -227,6 +240,8 @@ impl BaseType {
             BaseType::Arrow => "Boolean or Number",
             BaseType::Weight => "Number, `NORMAL` or `BOLD`",
             BaseType::Scale => "Number or Point",
+            BaseType::PointOrGap => "Point",
+            BaseType::Picture => "function, a sequence of rows,",
             BaseType::Amount => "Number or Time",
             BaseType::KeyFrame => "KeyFrame",
             BaseType::RecordOf(_) => "Record",
@@ -267,19 +282,30 @@ impl ValueType {
         match self {
             ValueType::Point => &[X, Y, Length],
             ValueType::Time => &[Hours, Minutes, Seconds, Millis],
+            ValueType::Date => &[Year, Month, Day],
             _ => &[],
         }
     }
 
     /// Such as "a Number", for messages.
     pub fn described(self) -> String {
-        with_article(match self {
-            ValueType::Null => return "null".into(),
-            ValueType::Choice(choice) => return format!("`{choice}`"),
-            ValueType::Opaque(name) => return format!("`{name}`"),
+        match self {
+            ValueType::Null => "null".into(),
+            ValueType::Choice(choice) => format!("`{choice}`"),
+            ValueType::Opaque(name) => format!("`{name}`"),
+            _ => with_article(self.name()),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ValueType::Null => "null",
+            ValueType::Choice(_) => "choice",
+            ValueType::Opaque(name) => name,
             ValueType::Boolean => "Boolean",
             ValueType::Number => "Number",
             ValueType::Time => "Time",
+            ValueType::Date => "Date",
             ValueType::Color => "Color",
             ValueType::Point => "Point",
             ValueType::String => "String",
@@ -292,14 +318,15 @@ impl ValueType {
             ValueType::Easing => "Interpolator",
             ValueType::Outline => "shape",
             ValueType::Unresolved => "bound value",
-        })
+        }
     }
 }
 
 impl Component {
     pub fn named(name: &str) -> Option<Component> {
-        let mut all =
-            [ValueType::Point, ValueType::Time].into_iter().flat_map(ValueType::components);
+        let mut all = [ValueType::Point, ValueType::Time, ValueType::Date]
+            .into_iter()
+            .flat_map(ValueType::components);
         all.find(|component| component.name() == name).copied()
     }
 
@@ -312,6 +339,9 @@ impl Component {
             Component::Minutes => "minutes",
             Component::Seconds => "seconds",
             Component::Millis => "millis",
+            Component::Year => "year",
+            Component::Month => "month",
+            Component::Day => "day",
         }
     }
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::formula::{Formula, Simple};
 use super::globals::RunValue;
+use crate::base::format::Format;
 use crate::base::limits;
-use crate::base::number::Format;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::signature::Arity;

@@ -63,9 +63,9 @@ impl Compiler<'_> {
                 Literal::Text(ref text, _) => Kind::Constant(Value::text(text.as_str())),
             },
             Syntax::Template(ref first, ref parts) => {
-                let parts = parts
-                    .iter()
-                    .map(|part| (self.expression(part.value), part.format, part.text.clone()));
+                let parts = parts.iter().map(|part| {
+                    (self.expression(part.value), part.format.clone(), part.text.clone())
+                });
                 Kind::Template(first.clone(), parts.collect())
             }
             Syntax::Name(name, long_form) => {

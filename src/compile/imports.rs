@@ -8,6 +8,7 @@ use super::{Binding, Compiler, Meaning, Module, Names, Unit, standard};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
+use crate::catalog::whole_module;
 use crate::io::text;
 use crate::syntax::ast::{Literal, NodeId, Syntax};
 use crate::syntax::doc_above;
@@ -103,12 +104,14 @@ impl Compiler<'_> {
         let (function, mut names) = compiled.inspect_err(|_| {
             program.failed.insert(path.clone());
         })?;
-        if program.catalog.is_module(name) {
+        if program.catalog.is_module(name) && whole_module(name) == name {
             // What the library does not document is its own.
-            let file = program.functions[function as usize].span.file;
+            let sources = program.sources.borrow();
             names.retain(|_, it| {
-                it.span.file == file && !doc_above(&source.text, it.span.start).is_empty()
+                let home = sources.get(it.span.file);
+                whole_module(&home.name) == name && !doc_above(&home.text, it.span.start).is_empty()
             });
+            names.values_mut().for_each(|it| it.is_imported = false);
         }
         let file = program.functions[function as usize].span.file;
         program.modules.push(Module { function, names: Rc::new(names), file });
@@ -118,14 +121,16 @@ impl Compiler<'_> {
 
     fn find(&self, name: &str) -> Fallible<(PathBuf, Source)> {
         let folder = &self.text.source.folder;
-        let modules = self.program.catalog.modules;
-        if let Some((_, text)) = modules.iter().find(|(known, _)| *known == name) {
+        let is_in_reach =
+            |it: &&(&str, &str)| whole_module(it.0) == it.0 || self.is_in_standard_library();
+        let mut modules = self.program.catalog.modules.iter().filter(is_in_reach);
+        if let Some((_, text)) = modules.find(|(known, _)| *known == name) {
             return Ok((name.into(), Source::new(name, folder, text)));
         }
         let standard = name.starts_with("std/").then(|| {
             format!(
                 "the standard library has {}",
-                listed(modules.iter().map(|(name, _)| *name), "and")
+                listed(self.program.catalog.public_modules(), "and")
             )
         });
         let file = self.program.files.read(folder, name, limits::SOURCE_BYTES);

@@ -1,7 +1,7 @@
 //! The functions and classes that the standard library declares.
 
 use crate::base::source::FileId;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, whole_module};
 use crate::syntax::ast::Syntax;
 use crate::syntax::{self, doc_above};
 
@@ -50,7 +50,12 @@ pub fn declarations(catalog: &Catalog) -> Vec<Declaration> {
             let doc = doc_above(text, node.span.start);
             if !doc.is_empty() {
                 let name = &text[name.range()];
-                declarations.push(Declaration { module, name, head: head.trim_end(), doc });
+                declarations.push(Declaration {
+                    module: whole_module(module),
+                    name,
+                    head: head.trim_end(),
+                    doc,
+                });
             }
         }
     }

@@ -1,16 +1,20 @@
 //! Outlines and what is worked out from them: splines, arc length, strokes and morphs.
 
 pub mod arc_length;
+pub mod boolean;
 pub mod course;
 pub mod morph;
 pub mod outline;
 mod pairing;
 pub mod path_data;
+pub mod projection;
 pub mod recording;
+pub mod sampling;
 pub mod slab;
 pub mod spline;
 pub mod stroking;
 pub mod trim;
+pub mod warp;
 
 /// `angle`, plus the whole turns that bring it nearest to `near`. In degrees.
 fn unwrapped(angle: f64, near: f64) -> f64 {

@@ -93,6 +93,17 @@ impl Outline {
         Outline::polyline(points, true)
     }
 
+    /// Clockwise from the top, with a level side at the bottom. What a fraction of a side adds opens at the top.
+    pub fn regular_polygon(sides: f64, radius: f64) -> Outline {
+        let half = (sides / 2.0).ceil() as i32;
+        let steps =
+            (-half..half).map(|index| (f64::from(index) + 0.5).clamp(-sides / 2.0, sides / 2.0));
+        let mut corners =
+            Vec::from_iter(steps.map(|step| direction(FRAC_PI_2 + step * TAU / sides)));
+        corners.pop_if(|last| last.x == 0.0);
+        Outline::polyline(corners.into_iter().map(|corner| (corner * radius).to_point()), true)
+    }
+
     pub fn transformed(&self, transform: Affine) -> Outline {
         let stroke_shares = self.stroke_shares.clone();
         Outline { stroke_shares, ..Outline::new(transform * &self.path, self.parameters.clone()) }

@@ -71,6 +71,26 @@ impl Interpreter {
         let goal = Bind::new(self.closure(goal), span, None);
         let function = self.closure(pace);
         let pace = self.pace(&function, span);
+        let trail = self.new_trail(goal, pace);
+        Value::Bound(Rc::new(Bind { trail: Some(trail), ..Bind::new(function, span, None) }))
+    }
+
+    /// Looks at what `function` gives as an eased bind would, and keeps that for `length`.
+    pub(super) fn history(&mut self, function: Value, length: Time, span: Span) -> Value {
+        let pace = Pace { curve: Value::Null, length };
+        Value::Opaque(self.new_trail(Bind::new(function, span, None), Ok(pace)))
+    }
+
+    /// The last is the present value.
+    pub(super) fn past_of(&mut self, trail: &Trail) -> Fallible<Vec<Value>> {
+        let now = self.playback.clock_time();
+        self.trails.has_early_read |= now < trail.right_from.get();
+        let mut past = trail.past(now)?;
+        past.push(self.bound_value(&trail.goal)?);
+        self.spend(past.len()).map(|()| past)
+    }
+
+    fn new_trail(&mut self, goal: Bind, pace: Fallible<Pace>) -> Rc<Trail> {
         let has_history = self.changes.pure_since().is_none();
         let trail = Rc::new(Trail {
             goal,
@@ -82,7 +102,7 @@ impl Interpreter {
         if has_history && trail.length() > Time::ZERO {
             self.trails.all.get_mut().push(Rc::downgrade(&trail));
         }
-        Value::Bound(Rc::new(Bind { trail: Some(trail), ..Bind::new(function, span, None) }))
+        trail
     }
 
     fn pace(&mut self, function: &Value, span: Span) -> Fallible<Pace> {

@@ -1,6 +1,7 @@
 //! A table's cell as a value of some type. It is data, and is never run.
 
 use super::Interpreter;
+use crate::base::date::Date;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::catalog::{BaseType, Cardinality, Choice, Type};
@@ -17,18 +18,20 @@ pub enum CellType {
     Boolean,
     Color,
     Time,
+    Date,
     Point,
     Choice,
 }
 
 impl CellType {
     /// Those that `load` can be given.
-    pub const NAMED: [(&str, CellType); 6] = [
+    pub const NAMED: [(&str, CellType); 7] = [
         ("String", CellType::String),
         ("Number", CellType::Number),
         ("Boolean", CellType::Boolean),
         ("Color", CellType::Color),
         ("Time", CellType::Time),
+        ("Date", CellType::Date),
         ("Point", CellType::Point),
     ];
 
@@ -39,6 +42,7 @@ impl CellType {
             Value::Boolean(_) => CellType::Boolean,
             Value::Color(_) => CellType::Color,
             Value::Time(_) => CellType::Time,
+            Value::Date(_) => CellType::Date,
             Value::Point(_) => CellType::Point,
             Value::Choice(_) => CellType::Choice,
             _ => return None,
@@ -53,6 +57,7 @@ impl CellType {
             BaseType::Boolean => CellType::Boolean,
             BaseType::Color | BaseType::Paint => CellType::Color,
             BaseType::Time => CellType::Time,
+            BaseType::Date => CellType::Date,
             BaseType::Point => CellType::Point,
             _ => return None,
         })
@@ -66,6 +71,7 @@ impl CellType {
             CellType::Boolean => "a Boolean: true or false, yes or no, 1 or 0",
             CellType::Color => "a Color, such as #ff5a7a or navy",
             CellType::Time => "a Time, such as 1.5s, 200ms or 1:30",
+            CellType::Date => "a Date that has one reading, such as 2024-03-01",
             CellType::Point => "a Point, such as (40, 25.5)",
             CellType::Choice => "a choice, such as LEFT",
         }
@@ -73,20 +79,17 @@ impl CellType {
 
     /// `None` if `text` is none. `amount` is what it is as a Number.
     pub fn read(self, text: &str, amount: Option<f64>, fps: f64) -> Option<Value> {
-        let lower = || text.to_lowercase();
         match self {
             CellType::String => Some(Value::text(text)),
             CellType::Number => amount.map(Value::Number),
-            CellType::Boolean => match &*lower() {
+            CellType::Boolean => match &*text.to_lowercase() {
                 "true" | "yes" | "y" | "1" => Some(Value::Boolean(true)),
                 "false" | "no" | "n" | "0" => Some(Value::Boolean(false)),
                 _ => None,
             },
-            CellType::Color => {
-                let digits = text.strip_prefix('#').or(Some(text).filter(|it| it.len() == 6));
-                Color::named(&lower()).or_else(|| Color::from_hex(digits?)).map(Value::Color)
-            }
+            CellType::Color => Color::parse(text).map(Value::Color),
             CellType::Time => time(text, fps).map(Value::Time),
+            CellType::Date => Date::readings(text).only().map(Value::Date),
             CellType::Point => {
                 let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
                 let (x, y) = inside.unwrap_or(text).split_once(',')?;
@@ -134,7 +137,7 @@ impl Interpreter {
             };
             let error = Diagnostic::error(format!("a cell cannot set `{column}`, which is {what}"));
             return Err(error.help(
-                "give it a String, Number, Boolean, Color, Time or Point, as in `var name = \"\"`",
+                "give it a String, Number, Boolean, Color, Time, Date or Point, as in `var name = \"\"`",
             ));
         };
         if (text.is_empty() || is_missing(text)) && of != CellType::String {

@@ -57,6 +57,7 @@ impl Interpreter {
         span: Span,
         fields: Vec<(Attr, Value)>,
     ) -> Fallible<Rc<Store>> {
+        self.other_reads += 1;
         let mut decided: Vec<Attr> = fields.iter().map(|(attr, _)| *attr).collect();
         let (members, built_in): (Vec<_>, _) =
             fields.into_iter().partition(|(attr, _)| matches!(attr.role, Role::Member(_)));

@@ -78,6 +78,7 @@ impl Interpreter {
         let mut lints = self.lints.take().unwrap_or_default();
         self.warn_of_late_assignments(&mut lints);
         self.check_binds_for_cycles()?;
+        self.warn_of_sampled(&lints);
         if entry == Entry::Typed {
             return self.start_collected(*collector, span);
         }

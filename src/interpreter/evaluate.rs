@@ -8,8 +8,8 @@ use super::Interpreter;
 use super::collect::is_nothing;
 use super::operators::{self, Steps};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::format::Format;
 use crate::base::limits;
-use crate::base::number::Format;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::BaseType;
@@ -135,14 +135,7 @@ impl Interpreter {
                     .and_then(|frames| frames.checked_add(*time));
                 Value::Time(sum.ok_or_else(time_overflow)?)
             }
-            Kind::Run(RunValue::Now) => Value::Time(self.playback.now()),
-            Kind::Run(RunValue::Caption) => {
-                Value::String(self.speech()?.map(|it| it.text).unwrap_or_default())
-            }
-            Kind::Run(RunValue::Cursor) => Value::Time(self.cursor()?),
-            Kind::Run(RunValue::Main) => Value::Object(self.main.clone()),
-            Kind::Run(RunValue::Mouse) => Value::Record(self.mouse.clone()),
-            Kind::Run(RunValue::Stage) => Value::Object(self.scene.mention_stage(span)),
+            Kind::Run(which) => self.run_value(*which, span)?,
             Kind::Labelled(call) => self.call_labelled(call, span)?,
             Kind::EasedBind(goal, pace) => self.eased_bind(*goal, *pace, span),
             Kind::Late(function, picks) => self.late(*function, *picks, span)?,
@@ -290,21 +283,29 @@ impl Interpreter {
         Ok(left)
     }
 
+    fn run_value(&mut self, which: RunValue, span: Span) -> Fallible<Value> {
+        match which {
+            RunValue::Now | RunValue::Caption | RunValue::Mouse => self.clock_reads += 1,
+            RunValue::Cursor | RunValue::Main | RunValue::Stage => self.other_reads += 1,
+        }
+        Ok(match which {
+            RunValue::Now => Value::Time(self.playback.now()),
+            RunValue::Caption => {
+                Value::String(self.speech()?.map(|it| it.text).unwrap_or_default())
+            }
+            RunValue::Cursor => Value::Time(self.cursor()?),
+            RunValue::Main => Value::Object(self.main.clone()),
+            RunValue::Mouse => Value::Record(self.mouse.clone()),
+            RunValue::Stage => Value::Object(self.scene.mention_stage(span)),
+        })
+    }
+
     fn template(&mut self, first: &str, parts: &[(Expr, Option<Format>, String)]) -> Evaluated {
         let mut text = first.to_owned();
         for (expr, format, after) in parts {
             match (self.evaluate_expr(expr)?, format) {
                 (value, None) => value.print_to(&mut text, self).at(expr.span)?,
-                (Value::Number(number), Some(format)) => text += &format.apply(number),
-                (Value::Time(time), Some(format)) => text += &(format.apply(time.seconds()) + "s"),
-                (Value::Point(point), Some(format)) => {
-                    text += &format!("({}, {})", format.apply(point.x), format.apply(point.y))
-                }
-                (other, _) => {
-                    return Err(mismatch("a value with a format", BaseType::Number.one(), &other)
-                        .at(expr.span)
-                        .into());
-                }
+                (value, Some(format)) => text += &value.formatted(format).at(expr.span)?,
             }
             text += after;
             check_text_length(text.len())?;

@@ -1,6 +1,6 @@
 //! Warnings for set-up code that runs without error, yet draws what its author did not mean.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,12 +30,21 @@ pub struct Lints {
     inserted: FxHashMap<Span, Insertion>,
     /// Sounds and Videos.
     pub(super) played: Vec<Rc<Store>>,
+    pub(super) sampled: Vec<super::sampled::Sampled>,
 }
 
 pub(super) struct Keyed {
     pub latest: Span,
     /// The serial that stores had reached at its first key.
     first: u64,
+    store: Weak<Store>,
+    key: u32,
+}
+
+impl Keyed {
+    pub fn place(&self) -> Option<Place> {
+        Some(Place { store: self.store.upgrade()?, key: self.key })
+    }
 }
 
 struct Insertion {
@@ -51,7 +60,12 @@ impl Interpreter {
                 lints
                     .keyed
                     .entry(part.id())
-                    .or_insert_with(|| Keyed { latest: span, first: next_serial() })
+                    .or_insert_with(|| Keyed {
+                        latest: span,
+                        first: next_serial(),
+                        store: Rc::downgrade(&part.store),
+                        key: part.key,
+                    })
                     .latest = span;
             }
         }

@@ -29,6 +29,9 @@ impl Interpreter {
             (Value::Time(time), Some(Component::Minutes)) => time.seconds() / 60.0,
             (Value::Time(time), Some(Component::Seconds)) => time.seconds(),
             (Value::Time(time), Some(Component::Millis)) => time.millis(),
+            (Value::Date(date), Some(Component::Year)) => date.parts()[0].into(),
+            (Value::Date(date), Some(Component::Month)) => date.parts()[1].into(),
+            (Value::Date(date), Some(Component::Day)) => date.parts()[2].into(),
             _ => return Err(self.unknown_member(owner, &member.name, false).at(member.span)),
         };
         Ok(Value::Number(number))

@@ -26,6 +26,7 @@ mod places;
 mod playback;
 mod ranges;
 mod readings;
+mod sampled;
 mod settings;
 mod showing;
 mod stack;
@@ -51,7 +52,7 @@ use crate::motion::noise::Random;
 use crate::scene::{AssetCache, Assets, Reader, Scene};
 use crate::timeline;
 use crate::value::cycles::CycleCollector;
-use crate::value::{Bind, Context, Place, Recheck, Store, Value};
+use crate::value::{Bind, Code, Context, Place, Recheck, Store, Value};
 use budget::StepBudget;
 use changes::Changes;
 use frame_rate::FrameRate;
@@ -82,6 +83,10 @@ pub struct Interpreter {
     /// Outermost first.
     constructions: Vec<classes::Construction>,
     trails: binds::Trails,
+    /// How often code has read `now`, `caption` or `mouse`.
+    clock_reads: u64,
+    /// How often it has read anything else that none of its variables leads to.
+    other_reads: u64,
     /// The modules that have run.
     imported: FxHashSet<usize>,
     random: Random,
@@ -122,6 +127,8 @@ impl Interpreter {
             runs_begun: 0,
             constructions: Vec::new(),
             trails: binds::Trails::default(),
+            clock_reads: 0,
+            other_reads: 0,
             imported: FxHashSet::default(),
             lints: None,
             out_of_range: Vec::new(),
@@ -130,6 +137,7 @@ impl Interpreter {
     }
 
     pub fn with_scene<T>(&mut self, work: impl FnOnce(&mut Reader) -> T) -> T {
+        self.other_reads += 1;
         let scene = self.scene.clone();
         work(&mut Reader::new(self, &scene))
     }
@@ -216,6 +224,17 @@ impl Context for Interpreter {
 
     fn version_for(&self, serial: u64) -> u64 {
         self.changes.version_for(serial)
+    }
+
+    fn globals_of(&self, code: Code) -> &[Rc<Store>] {
+        match code {
+            Code::Script(index) => &self.program.functions[index as usize].globals,
+            Code::Library(_) => &[],
+        }
+    }
+
+    fn untracked_reads(&self) -> u64 {
+        self.clock_reads + self.other_reads
     }
 
     fn pure_since(&self) -> Option<u64> {

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Interpreter;
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::date::Date;
+use crate::base::diagnostic::{Cause, Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::syntax::ast::Binary::{self, *};
 use crate::value::{Value, check_item_count, check_text_length, no_answer, time_overflow};
@@ -35,7 +36,7 @@ impl Interpreter {
         operator: Binary,
         right: &Value,
     ) -> Fallible<Value> {
-        use Value::{Number, Point, String};
+        use Value::{Date, Number, Point, String};
         let time = |time: Option<Time>| time.map(Value::Time).ok_or_else(time_overflow);
         let size = |value: &Value| {
             if let String(text) = value {
@@ -64,6 +65,17 @@ impl Interpreter {
             (Value::Time(a), Divide, Number(b)) => time(a.divided_by(*b)),
             (Value::Time(a), Divide, Value::Time(b)) => Ok(Number(a.ratio(*b))),
             (Value::Time(a), Remainder, Value::Time(b)) => Ok(Value::Time(Time(a.0 % b.0))),
+            (Date(a), Subtract, Date(b)) => Ok(Number(a.days_since(*b))),
+            (Date(date), Add, Number(days)) | (Number(days), Add, Date(date)) => {
+                date.plus_days(*days).map(Date)
+            }
+            (Date(date), Subtract, Number(days)) => date.plus_days(-days).map(Date),
+            (Date(date), Add, Value::Time(time)) | (Value::Time(time), Add, Date(date)) => {
+                date.plus_seconds(time.seconds()).map(Date)
+            }
+            (Date(date), Subtract, Value::Time(time)) => {
+                date.plus_seconds(-time.seconds()).map(Date)
+            }
             (Point(a), Add, Point(b)) => Point(*a + b.to_vec2()).unless_nan(),
             (Point(a), Subtract, Point(b)) => Point(*a - b.to_vec2()).unless_nan(),
             (Point(a), Multiply, Number(b)) | (Number(b), Multiply, Point(a)) => {
@@ -120,7 +132,7 @@ fn cannot_operate(left: &Value, operator: Binary, right: &Value) -> Diagnostic {
 
 #[cold]
 fn division_by_zero() -> Diagnostic {
-    Diagnostic::error("division by zero")
+    Diagnostic::error("division by zero").caused_by(Cause::NoAnswer)
 }
 
 pub fn negated(value: &Value) -> Fallible<Value> {
@@ -152,6 +164,7 @@ pub struct Steps {
 enum StepsOf {
     Numbers { from: f64, to: f64, step: f64 },
     Times { from: Time, step: Time },
+    Dates { from: Date, days: f64 },
 }
 
 /// The share of a step by which rounding may miss a range's end.
@@ -170,6 +183,10 @@ impl Steps {
             (&Value::Time(from), &Value::Time(to), Some(&Value::Time(step))) => {
                 ((to - from).ratio(step), StepsOf::Times { from, step })
             }
+            (&Value::Date(from), &Value::Date(to), None | Some(Value::Number(_))) => {
+                let days = step.and_then(Value::number).unwrap_or(1.0);
+                (to.days_since(from) / days, StepsOf::Dates { from, days })
+            }
             (Value::Time(_), Value::Time(_), None) => {
                 return Err(Diagnostic::error("a range of Times needs a step")
                     .help("as in `[0s..1s step 250ms]`"));
@@ -177,7 +194,7 @@ impl Steps {
             _ => {
                 let help = from.unit_advice(to).or_else(|| from.unit_advice(step?));
                 return Err(Diagnostic::error(
-                    "a range's ends and step must be all Numbers or all Times",
+                    "a range's ends and step must be all Numbers or all Times, or Dates and a Number of days",
                 )
                 .maybe_help(help));
             }
@@ -195,6 +212,9 @@ impl Steps {
     pub fn at(&self, index: usize) -> Value {
         match self.of {
             StepsOf::Times { from, step } => Value::Time(from + Time(step.0 * index as i64)),
+            StepsOf::Dates { from, days } => {
+                Value::Date(from.plus_days(days * index as f64).unwrap_or(from))
+            }
             StepsOf::Numbers { from, .. } if index == 0 => Value::Number(from),
             StepsOf::Numbers { from, to, step: 1.0 }
                 if index + 1 < self.count || to == from + index as f64 =>

@@ -64,6 +64,13 @@ impl Color {
         Some(Color::from_bytes(bytes))
     }
 
+    /// As data writes one: a name in any case, or digits, which need no `#` if there are six.
+    pub fn parse(text: &str) -> Option<Color> {
+        let text = text.trim();
+        let digits = text.strip_prefix('#').or(Some(text).filter(|it| it.len() == 6));
+        Color::named(&text.to_lowercase()).or_else(|| Color::from_hex(digits?))
+    }
+
     /// A CSS colour name, in lower case.
     pub fn named(name: &str) -> Option<Color> {
         if !name.bytes().all(|letter| letter.is_ascii_lowercase()) {

@@ -103,7 +103,7 @@ impl Session {
         loop {
             let mut end = self.now();
             for trail in self.interpreter.trails() {
-                let latest = self.last_event + trail.length();
+                let latest = self.last_event + trail.settling_time();
                 let seen = self.interpreter.look_at(&trail)?;
                 let has_changed = trail.has_seen(&seen) == Some(false);
                 end = end.max(if has_changed { latest } else { trail.settles_at().min(latest) });

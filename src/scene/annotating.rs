@@ -14,7 +14,7 @@ use crate::value::{Store, Value};
 
 impl Reader<'_> {
     /// From `target`'s own coordinates to those that `mark` is placed in.
-    fn seen_from(&mut self, mark: &Rc<Store>, target: &Rc<Store>) -> Fallible<Affine> {
+    pub fn seen_from(&mut self, mark: &Rc<Store>, target: &Rc<Store>) -> Fallible<Affine> {
         let (mut ours, mut theirs) = (self.lineage(mark)?, self.lineage(target)?);
         // Where their shared ancestors lie makes no difference, and may itself depend on the mark.
         while pop_shared(&mut ours, &mut theirs).is_some() {

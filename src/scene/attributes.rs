@@ -29,7 +29,7 @@ attributes! {
     pub CLIP = optional("clip", BaseType::Class(Class(&clip::CLIP)), "Only what is inside this shape shows. It is in the node's own coordinates.");
     pub MASK = optional("mask", BaseType::Node, "It shows only as far as this node is opaque. The mask is in the node's own coordinates.");
     pub BLEND_MODE = choice("blendMode", BLEND_MODES, "How it mixes with what is behind it.");
-    pub EFFECT = optional("effect", BaseType::Effects, "A `Blur`, `DropShadow`, `Glow` or `ColorAdjust`, or a sequence of them, which apply in order.");
+    pub EFFECT = optional("effect", BaseType::Effects, "A `Blur`, `DropShadow`, `Glow`, `ColorAdjust` or `Warp`, or a sequence of them, which apply in order.");
     pub BOUNDS = computed("bounds", BaseType::RecordOf(BOX).one(), &Getter::Always(placement::bounds),
         "`{ x, y, width, height, center }` in its parent's coordinates, without the stroke.");
 
@@ -61,9 +61,9 @@ attributes! {
     pub POINTS = sequence("points", BaseType::Point, "The points, relative to `(x, y)`.");
     pub RADIUS = number("radius", 0.0, "The distance from the centre, `(x, y)`.");
     pub SRC = string("src", "The file, relative to the script.");
-    pub FITTED_WIDTH = optional("width", BaseType::Number, "The width drawn. With none, it follows the file's proportions.")
+    pub FITTED_WIDTH = optional("width", BaseType::Number, "The width drawn. With none, it follows the picture's proportions.")
         .role(Role::Derived(&Getter::UnlessGiven(placement::own_width)));
-    pub FITTED_HEIGHT = optional("height", BaseType::Number, "The height drawn. With none, it follows the file's proportions.")
+    pub FITTED_HEIGHT = optional("height", BaseType::Number, "The height drawn. With none, it follows the picture's proportions.")
         .role(Role::Derived(&Getter::UnlessGiven(placement::own_height)));
 
     pub BESIDE = optional("beside", BaseType::NodeOrStage, "What it is placed by and kept with: outside another node, or inside the Stage. `(x, y)` is then an offset.").gliding();

@@ -42,6 +42,8 @@ pub enum Behavior {
     /// For a node with this box.
     Gradient(fn(&mut Reader, &Store, Rect) -> Fallible<Option<Paint>>),
     Effect(Read<Effect>),
+    /// The effect that changes the items themselves.
+    Warp,
     Stage,
     Camera,
     Span,
@@ -165,7 +167,7 @@ pub const fn describe(descriptor: &'static Descriptor) -> ClassInfo {
         }
         Behavior::Node(_) => (ClassKind::Node, &[NODE, HANDLERS]),
         Behavior::Gradient(_) => (ClassKind::Gradient, &[]),
-        Behavior::Effect(_) => (ClassKind::Effect, &[]),
+        Behavior::Effect(_) | Behavior::Warp => (ClassKind::Effect, &[]),
         Behavior::Stage => (ClassKind::Stage, &[HANDLERS]),
         Behavior::Camera => (ClassKind::Camera, &[]),
         Behavior::Span => (ClassKind::Span, &[]),
@@ -205,6 +207,7 @@ impl Node {
             Behavior::Node(node) => Some(node),
             Behavior::Gradient(_)
             | Behavior::Effect(_)
+            | Behavior::Warp
             | Behavior::Stage
             | Behavior::Camera
             | Behavior::Span

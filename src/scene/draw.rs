@@ -10,7 +10,7 @@ use super::attributes::{
     VISIBLE, Z_INDEX,
 };
 use super::descriptor::{Container, Node};
-use super::nodes::clip;
+use super::nodes::{clip, warp};
 use super::pen::Pen;
 use super::style::check_shadow_around;
 use super::{Reader, fast_path, strokes, tinting};
@@ -206,7 +206,7 @@ impl Reader<'_> {
         let mask = mask?;
         let mut items = vec![Item::piece(content)];
         let mut effect = None;
-        for (next, _) in self.effects(node)? {
+        for (next, object) in self.effects(node)? {
             if effect.is_some() {
                 items = vec![Item::piece(Content::Group(Box::new(Group {
                     items,
@@ -214,6 +214,11 @@ impl Reader<'_> {
                     ..Group::default()
                 })))];
             }
+            let Some(next) = next else {
+                effect = None;
+                warp::apply(self, &object, &mut items)?;
+                continue;
+            };
             if next.keeps_original() {
                 check_shadow_around(&items).at(node.span())?;
             }

@@ -26,7 +26,11 @@ impl Reader<'_> {
             Behavior::Node(node) => self.prepare_node(object, node),
             Behavior::Stage => stage::center_own_camera(self, object),
             Behavior::Camera => stage::center_camera(self, object),
-            Behavior::Gradient(_) | Behavior::Effect(_) | Behavior::Span | Behavior::Sound => {}
+            Behavior::Gradient(_)
+            | Behavior::Effect(_)
+            | Behavior::Warp
+            | Behavior::Span
+            | Behavior::Sound => {}
         }
         let Some(validation) = &descriptor.validation else { return Ok(()) };
         // A bind may read what has not been declared yet, so it waits until it is drawn.

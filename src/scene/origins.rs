@@ -77,7 +77,8 @@ impl Reader<'_> {
         if let Some((log, class)) = self.origins.as_mut().zip(node.class()) {
             let new = Origin { class, span: node.span(), effect: None, takes_input: false };
             let origin = log.origins.entry(id).or_insert(new);
-            origin.effect = origin.effect.or(effect.first().map(|(_, span)| *span));
+            origin.effect =
+                origin.effect.or(effect.iter().find(|it| it.0.is_some()).map(|it| it.1.span()));
             origin.takes_input |= takes_input(node);
         }
         Ok(())

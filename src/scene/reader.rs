@@ -31,6 +31,7 @@ pub struct Reader<'a> {
     /// The serial of the node that a layout is giving a size, and that size.
     pub(super) given: (u64, GivenSize),
     pub(super) pen: Pen,
+    pub(super) is_in_inset: bool,
 }
 
 /// Beyond this, a length is as good as endless, and its square still fits in a Number.
@@ -49,6 +50,7 @@ impl<'a> Reader<'a> {
             origins: None,
             given: (0, [None; 2]),
             pen: Pen::DONE,
+            is_in_inset: false,
         }
     }
 

@@ -1,5 +1,7 @@
 //! Paints, strokes and effects.
 
+use std::rc::Rc;
+
 use kurbo::{Cap, Join, Rect};
 
 use super::Reader;
@@ -88,18 +90,20 @@ impl Reader<'_> {
         }
     }
 
-    /// In the order in which they apply, each with where it was made.
-    pub(super) fn effects(&mut self, node: &Store) -> Fallible<Vec<(Effect, Span)>> {
+    /// In the order in which they apply, each with its object. A Warp has only that.
+    pub(super) fn effects(&mut self, node: &Store) -> Fallible<Vec<(Option<Effect>, Rc<Store>)>> {
         let mut effects = Vec::new();
         for thing in self.value(node, EFFECT)?.things(self.context).at(node.span())? {
-            let Some((object, Behavior::Effect(effect))) =
-                thing.object().and_then(|it| Some((it, Behavior::of(it)?)))
-            else {
+            let Some(object) = thing.object().filter(|_| thing.is(BaseType::Effect)) else {
                 return Err(mismatch("each item of `effect`", BaseType::Effect.one(), &thing)
                     .at(node.span()));
             };
             check_depth(effects.len(), node)?;
-            effects.push((effect(self, object)?, object.span()));
+            let effect = match Behavior::of(object) {
+                Some(Behavior::Effect(effect)) => Some(effect(self, object)?),
+                _ => None,
+            };
+            effects.push((effect, object.clone()));
         }
         Ok(effects)
     }

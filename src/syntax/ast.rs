@@ -2,7 +2,7 @@
 //! A name is the span of its text.
 
 pub use super::literal::Literal;
-use crate::base::number::Format;
+use crate::base::format::Format;
 use crate::base::source::Span;
 
 #[derive(Default)]

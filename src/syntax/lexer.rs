@@ -7,7 +7,7 @@ use logos::Logos;
 use super::literal::{self, Literal};
 use super::token::{Kind, Token};
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::base::number::Format;
+use crate::base::format::Format;
 use crate::base::source::{FileId, Span};
 
 #[derive(Default)]
@@ -172,7 +172,7 @@ impl Lexer<'_> {
             }
         };
         if opens_value {
-            let first_token = resumed.map_or(self.out.tokens.len(), |(first, _)| first);
+            let first_token = resumed.as_ref().map_or(self.out.tokens.len(), |(first, _)| *first);
             self.templates.push(Template { quote, opened: self.at - 1, depth: 0, first_token });
         }
         let kind = match (resumed.is_some(), opens_value) {
@@ -214,12 +214,7 @@ impl Lexer<'_> {
         let length = rest.find(['}', '\n', '"', '\'']).unwrap_or(rest.len());
         let format = Format::parse(&rest[..length]);
         self.at += length;
-        if format.is_none() {
-            let error = Diagnostic::error(format!("`{}` is not a number format", &rest[..length])).help(
-                r"`{x:.2}` gives two decimals, `{x:,.0}` thousands, `{x:02}` leading zeros; `\{` is a plain brace",
-            );
-            self.fail(start..self.at, error);
-        }
+        let format = format.map_err(|error| self.fail(start..self.at, error)).ok();
         if rest[length..].starts_with('}') {
             self.at += 1;
             self.resume_string(start, format);

@@ -1,7 +1,7 @@
 //! The values of number, time and colour literals.
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::base::number::Format;
+use crate::base::format::Format;
 use crate::base::time::{FLICKS_PER_SECOND, Time};
 use crate::motion::color::Color;
 

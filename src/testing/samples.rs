@@ -38,9 +38,11 @@ impl Dice {
             BaseType::Boolean => &["true", "false"],
             BaseType::String => &["'Wave'", "'logo.svg'", "'photo.jpg'"],
             BaseType::Time => &["1s", "30f"],
+            BaseType::Date => &["date(2024, 2, 29)", "date('1999-12-31 23:59')"],
             BaseType::Color | BaseType::Stop => &["gold", "teal", "#f008"],
             BaseType::Paint => &["tomato", "LinearGradient { stops: [gold, navy] }"],
-            BaseType::Point => &["(0, 30)", "(40, -9)", "(90, 70)"],
+            BaseType::Picture => &["[[gold, teal], [null, navy]]", "(x, y) -> hsl(99 * x, 1, y)"],
+            BaseType::Point | BaseType::PointOrGap => &["(0, 30)", "(40, -9)", "(90, 70)"],
             BaseType::Record | BaseType::RecordOf(_) => {
                 &["{ time: 0s, x: 9, y: 30 }", "{ time: 0s, x: 70, y: 0 }"]
             }

@@ -7,6 +7,7 @@ use kurbo::Point;
 
 use super::gradient::{flat_like, with_matching_stops};
 use super::{Context, Glide, Holds, Store, Value, check_item_count, check_nesting, time_overflow};
+use crate::base::date::Date;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::interpolation::mix;
 use crate::base::time::Time;
@@ -19,6 +20,7 @@ pub enum Blend {
     Color(Color, Color),
     Point(Point, Point),
     Time(Time, Time),
+    Date(Date, Date),
     /// A part that is the same at both ends.
     Same(Value),
     Morph(Morph),
@@ -55,9 +57,11 @@ impl Blend {
             (Value::Sequence(_), Value::Number(_)) if is_lines => {
                 Blend::new(from, &widened(to), None, context)
             }
-            (Value::Number(_), Value::Number(_)) | (Value::Point(_), Value::Point(_)) => {
-                Blend::new(from, to, declared, context)
-            }
+            (Value::Number(_), Value::Number(_))
+            | (Value::Point(_), Value::Point(_))
+            | (Value::Time(_), Value::Time(_))
+            | (Value::Date(_), Value::Date(_))
+            | (Value::Color(_), Value::Color(_)) => Blend::new(from, to, declared, context),
             _ if glides && !(is_lines && from.is(BaseType::Lines) && to.is(BaseType::Lines)) => {
                 Ok(Blend::Glide(Box::new([from.clone(), to.clone()])))
             }
@@ -94,6 +98,7 @@ impl Blend {
             (&Value::Color(from), &Value::Color(to)) => return Ok(Blend::Color(from, to)),
             (&Value::Point(from), &Value::Point(to)) => return Ok(Blend::Point(from, to)),
             (&Value::Time(from), &Value::Time(to)) => return Ok(Blend::Time(from, to)),
+            (&Value::Date(from), &Value::Date(to)) => return Ok(Blend::Date(from, to)),
             (Value::Null, &Value::Color(to)) if is_paint => {
                 return Ok(Blend::Color(Color::TRANSPARENT, to));
             }
@@ -160,6 +165,7 @@ impl Blend {
                 let moved = (*to - *from).times(progress).and_then(|way| from.checked_add(way));
                 Value::Time(moved.ok_or_else(time_overflow)?)
             }
+            Blend::Date(from, to) => Value::Date(from.mix(*to, progress)?),
             Blend::Same(value) => value.clone(),
             Blend::Glide(ends) => Glide::between(&ends[0], &ends[1], progress),
             Blend::Morph(morph) => Value::Outline(Arc::new(morph.at(progress))),

@@ -1,10 +1,11 @@
 //! Equality and order.
 
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Context, Value, check_nesting};
 use crate::base::diagnostic::{Diagnostic, Fallible};
@@ -52,6 +53,32 @@ impl Value {
         Ok(true)
     }
 
+    /// The same for values that are equal. It looks into short sequences and records only.
+    pub fn digest(&self, depth: usize, context: &mut dyn Context) -> Fallible<u64> {
+        let bits = |number: f64| (number + 0.0).to_bits();
+        Ok(FxBuildHasher.hash_one(match self {
+            Value::Number(number) => bits(*number).swap_bytes(),
+            Value::Point(point) => bits(point.x).swap_bytes() ^ bits(point.y),
+            Value::Time(time) => time.0 as u64,
+            Value::Date(date) => date.shown() as u64,
+            Value::Color(color) => u32::from_le_bytes(color.bytes()).into(),
+            Value::String(text) => FxBuildHasher.hash_one(text),
+            Value::Object(object) => object.serial,
+            // A record's fields may come in any order.
+            Value::Sequence(store) | Value::Record(store) if depth < 2 && store.len() <= 16 => {
+                let is_ordered = matches!(self, Value::Sequence(_));
+                let mut sum = 0u64;
+                for item in store.values(context)? {
+                    sum = sum
+                        .rotate_left(7 * u32::from(is_ordered))
+                        .wrapping_add(item.digest(depth + 1, context)?);
+                }
+                sum
+            }
+            _ => 0,
+        }))
+    }
+
     /// Like `equals`, but every reference by identity.
     pub fn is_same(&self, other: &Value) -> bool {
         use Value::*;
@@ -60,6 +87,7 @@ impl Value {
             (Boolean(a), Boolean(b)) => a == b,
             (Number(a), Number(b)) => a == b,
             (Time(a), Time(b)) => a == b,
+            (Date(a), Date(b)) => a.order(*b).is_eq(),
             // Colours that print the same are the same.
             (Color(a), Color(b)) => a.bytes() == b.bytes(),
             (Point(a), Point(b)) => a == b,
@@ -80,11 +108,21 @@ impl Value {
         }
     }
 
+    /// Like `is_same`, but also in what does not print.
+    pub fn is_identical(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Color(a), Value::Color(b)) => a == b,
+            (Value::Date(a), Value::Date(b)) => a == b,
+            _ => self.is_same(other),
+        }
+    }
+
     /// `None` where a Number is NaN.
     pub fn order(&self, other: &Value) -> Fallible<Option<Ordering>> {
         match (self, other) {
             (Value::Number(a), Value::Number(b)) => Ok(a.partial_cmp(b)),
             (Value::Time(a), Value::Time(b)) => Ok(Some(a.cmp(b))),
+            (Value::Date(a), Value::Date(b)) => Ok(Some(a.order(*b))),
             (Value::String(a), Value::String(b)) => Ok(Some(a.cmp(b))),
             _ => {
                 let message =
@@ -94,12 +132,16 @@ impl Value {
         }
     }
 
-    /// The fix for a Number that was used beside a Time.
+    /// The fix for a Number that was used beside a Time, or a String beside a Date.
     pub fn unit_advice(&self, other: &Value) -> Option<String> {
         match (self, other) {
             (Value::Time(_), number @ Value::Number(_))
             | (number @ Value::Number(_), Value::Time(_)) => {
                 super::mismatch("", BaseType::Time.one(), number).help.clone()
+            }
+            (Value::Date(_), text @ Value::String(_))
+            | (text @ Value::String(_), Value::Date(_)) => {
+                super::mismatch("", BaseType::Date.one(), text).help.clone()
             }
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Place, Store, Trail, Value, next_serial};
+use super::{Code, Place, Store, Trail, Value, next_serial};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::Type;
@@ -26,6 +26,10 @@ pub trait Context {
     fn warn(&mut self, warning: Diagnostic);
     /// Changes whenever a value that something of this age can refer to may have changed.
     fn version_for(&self, serial: u64) -> u64;
+    /// The top-level variables that a function names.
+    fn globals_of(&self, code: Code) -> &[Rc<Store>];
+    /// Rises whenever code reads what none of its variables leads to, such as `now` or the scene.
+    fn untracked_reads(&self) -> u64;
     /// In a bind or an interpolator, the serial from which on stores are its own.
     fn pure_since(&self) -> Option<u64>;
     fn note_change(&mut self);

@@ -10,6 +10,7 @@ mod lazy;
 mod loans;
 mod place;
 mod print;
+mod recall;
 mod store;
 mod trail;
 mod typing;
@@ -25,11 +26,13 @@ pub use glide::{Glide, Matched};
 pub use keys::Keys;
 pub use lazy::{Axis, Bind, Context, Driver, Recheck, Rest};
 pub use place::{Place, PlaceId};
+pub use recall::Recall;
 pub use store::{Holds, Store, next_serial};
-pub use trail::{Looks, Pace, Trail};
+pub use trail::{FOR_GOOD, Looks, Pace, Trail};
 pub use typing::{Found, mismatch};
 
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::date::Date;
+use crate::base::diagnostic::{Cause, Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::base::{limits, number};
 use crate::catalog::signature::Arity;
@@ -45,6 +48,7 @@ pub enum Value {
     Boolean(bool),
     Number(f64),
     Time(Time),
+    Date(Date),
     Color(Color),
     Point(Point),
     Choice(Choice),
@@ -157,6 +161,7 @@ impl Value {
             Value::Boolean(_) => ValueType::Boolean,
             Value::Number(_) => ValueType::Number,
             Value::Time(_) => ValueType::Time,
+            Value::Date(_) => ValueType::Date,
             Value::Color(_) => ValueType::Color,
             Value::Point(_) => ValueType::Point,
             Value::Choice(choice) => ValueType::Choice(*choice),
@@ -282,7 +287,14 @@ pub fn check_nesting(depth: usize) -> Fallible<()> {
 
 #[cold]
 pub fn no_answer() -> Diagnostic {
-    Diagnostic::error("this has no answer that is a Number")
+    Diagnostic::error("this has no answer that is a Number").caused_by(Cause::NoAnswer)
+}
+
+/// For a function that is drawn, which has a gap where it has no answer.
+pub fn answer_or_null(result: Fallible<Value>) -> Fallible<Value> {
+    result.or_else(
+        |error| if error.cause == Some(Cause::NoAnswer) { Ok(Value::Null) } else { Err(error) },
+    )
 }
 
 pub fn time_overflow() -> Diagnostic {

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Context, Glide, Store, Value, check_nesting, check_text_length};
+use super::{Context, Glide, Store, Value, check_nesting, check_text_length, mismatch};
 use crate::base::diagnostic::Fallible;
+use crate::base::format::Format;
 use crate::base::number::shortest;
 use crate::catalog::{Access, BaseType};
 use crate::motion::easing::Easing;
@@ -24,6 +25,26 @@ impl Value {
         let mut text = String::new();
         self.print_to(&mut text, context)?;
         Ok(text)
+    }
+
+    /// As `"{value:format}"` gives it.
+    pub fn formatted(&self, format: &Format) -> Fallible<String> {
+        let wrong = |base: BaseType| mismatch("a value with a format", base.one(), self);
+        match (self, format) {
+            (Value::Number(number), Format::Number(format)) => Ok(format.apply(*number)),
+            (Value::Time(time), Format::Number(format)) => Ok(format.apply(time.seconds()) + "s"),
+            (Value::Point(point), Format::Number(format)) => {
+                Ok(format!("({}, {})", format.apply(point.x), format.apply(point.y)))
+            }
+            (Value::Date(date), Format::Date(pattern)) => {
+                Ok(date.formatted(pattern).unwrap_or_else(|| date.to_string()))
+            }
+            (Value::Date(_), Format::Number(_)) => {
+                Err(wrong(BaseType::Number).help("a Date takes a format such as `%b %Y`"))
+            }
+            (_, Format::Number(_)) => Err(wrong(BaseType::Number)),
+            (_, Format::Date(_)) => Err(wrong(BaseType::Date)),
+        }
     }
 
     pub fn print_to(&self, text: &mut String, context: &mut dyn Context) -> Fallible<()> {
@@ -50,6 +71,7 @@ impl Printer<'_> {
             Value::Boolean(boolean) => write!(text, "{boolean}"),
             Value::Number(number) => text.write_str(&shortest(*number)),
             Value::Time(time) => write!(text, "{time}"),
+            Value::Date(date) => write!(text, "{date}"),
             Value::Color(color) => write!(text, "{color}"),
             Value::Point(point) => write!(text, "({}, {})", shortest(point.x), shortest(point.y)),
             Value::Choice(choice) => write!(text, "{choice}"),

@@ -277,6 +277,15 @@ impl Store {
         self.slots.borrow_mut().insert(index, value);
     }
 
+    /// Makes it as if the attribute had never been set.
+    pub fn remove(&self, attr: Attr) {
+        if let Some((object, index)) = self.as_object().zip(self.slot_of(attr)) {
+            self.put(attr, Value::Null);
+            object.present.set(halves(object.present() & !attr.bit()));
+            self.slots.borrow_mut().remove(index);
+        }
+    }
+
     #[inline]
     pub fn put_slot(&self, index: usize, value: Value) {
         // The old value is dropped after the borrow ends, since dropping may reach this store.

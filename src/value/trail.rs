@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use kurbo::Point;
 
-use super::{Bind, Context, Value, check_nesting, time_overflow};
+use super::{Bind, Context, Opaque, Value, check_nesting, time_overflow};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::catalog::BaseType;
@@ -32,7 +32,30 @@ pub struct Trail {
     pub right_from: Cell<Time>,
 }
 
+/// The length of one that forgets nothing, and that rest does not wait for.
+pub const FOR_GOOD: Time = Time(i64::MAX / 8);
+
+impl Opaque for Trail {
+    fn name(&self) -> &'static str {
+        "a history"
+    }
+}
+
 impl Trail {
+    /// How long it goes on changing after its expression has stopped.
+    pub fn settling_time(&self) -> Time {
+        if self.length() == FOR_GOOD { Time::ZERO } else { self.length() }
+    }
+
+    /// What its expression was at its length ago, and at each look since.
+    pub fn past(&self, now: Time) -> Fallible<Vec<Value>> {
+        let looks = self.looks.borrow();
+        let expired = looks.partition_point(|(time, _)| *time + self.length() <= now);
+        let recent =
+            looks.iter().skip(expired.saturating_sub(1)).take_while(|(time, _)| *time < now);
+        recent.map(|(_, seen)| seen.clone()).collect()
+    }
+
     pub fn length(&self) -> Time {
         self.pace.as_ref().map_or(Time::ZERO, |pace| pace.length)
     }
@@ -58,14 +81,17 @@ impl Trail {
     /// When its last step is over.
     pub fn settles_at(&self) -> Time {
         let looks = self.looks.borrow();
-        looks.back().filter(|_| looks.len() > 1).map_or(Time::ZERO, |last| last.0 + self.length())
+        looks
+            .back()
+            .filter(|_| looks.len() > 1)
+            .map_or(Time::ZERO, |last| last.0 + self.settling_time())
     }
 
     /// `value` as it is now, if it is of a type that can be eased.
     pub fn snapshot(value: Value, depth: usize, context: &mut dyn Context) -> Fallible<Value> {
         check_nesting(depth)?;
         match value {
-            Value::Number(_) | Value::Time(_) | Value::Point(_) | Value::Color(_) => Ok(value),
+            Value::Number(_) | Value::Time(_) | Value::Date(_) | Value::Point(_) | Value::Color(_) => Ok(value),
             Value::Sequence(items) => {
                 let items = items.values(context)?.into_iter();
                 let items = items.map(|item| Trail::snapshot(item, depth + 1, context));
@@ -74,7 +100,7 @@ impl Trail {
             _ if value.is(BaseType::Node) => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
                 .help("to glide, tween it where it changes: `label.beside => other dur 1s`, or `row.content => nodes dur 1s`")),
             _ => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
-                .help("an eased bind takes Numbers, Times, Points, Colors, and sequences of them")),
+                .help("an eased bind takes Numbers, Times, Dates, Points, Colors, and sequences of them")),
         }
     }
 
@@ -107,8 +133,7 @@ fn is_unchanged(last: &Value, seen: &Value) -> bool {
             last.len() == seen.len()
                 && (0..last.len()).all(|at| is_unchanged(&last.slot(at), &seen.slot(at)))
         }
-        (Value::Color(last), Value::Color(seen)) => last == seen,
-        _ => last.is_same(seen),
+        _ => last.is_identical(seen),
     }
 }
 
@@ -146,6 +171,10 @@ fn sum_of_steps(steps: &[(Value, f64)], context: &mut dyn Context) -> Fallible<V
             let flicks = change(|it| if let Value::Time(time) = it { time.0 as f64 } else { 0.0 });
             let sum = Time::from_flicks(flicks).and_then(|change| start.checked_add(change));
             sum.map(Value::Time).ok_or_else(time_overflow)
+        }
+        Value::Date(start) => {
+            let days = change(|it| if let Value::Date(date) = it { date.days() } else { 0.0 });
+            start.plus_days(days).map(Value::Date)
         }
         Value::Sequence(items) => {
             let item = |at| {

@@ -194,12 +194,18 @@ impl Found<'_> {
                 "`.seconds` gives a Time as a Number".into()
             }
             (BaseType::Color | BaseType::Paint | BaseType::Stop, V::String) => {
-                format!("a colour has no quotes: `{}`", self.short_text()?.to_lowercase())
+                match self.short_text() {
+                    Some(text) => format!("a colour has no quotes: `{}`", text.to_lowercase()),
+                    None => "`color(text)` reads a colour from a String".into(),
+                }
             }
-            (BaseType::String | BaseType::Words, V::Number | V::Time | V::Boolean) => {
+            (BaseType::Date, V::String) => {
+                "`date(text)` reads a Date from a String, and `load` does so with `types: { day: Date }`".into()
+            }
+            (BaseType::String | BaseType::Words, V::Number | V::Time | V::Date | V::Boolean) => {
                 "put it in a string: `\"{value}\"`".into()
             }
-            (BaseType::Point, V::Sequence | V::Record | V::Number) => {
+            (BaseType::Point | BaseType::PointOrGap, V::Sequence | V::Record | V::Number) => {
                 "a Point is written `(x, y)`".into()
             }
             (BaseType::Boolean, V::Number) => "compare it with something, as in `n != 0`".into(),

@@ -38,6 +38,7 @@ impl Inferred {
             BaseType::Boolean => Inferred::Exactly(ValueType::Boolean),
             BaseType::String => Inferred::Exactly(ValueType::String),
             BaseType::Time => Inferred::Exactly(ValueType::Time),
+            BaseType::Date => Inferred::Exactly(ValueType::Date),
             BaseType::Color => Inferred::Exactly(ValueType::Color),
             BaseType::Point => Inferred::Exactly(ValueType::Point),
             BaseType::Class(class) => Inferred::object(class),
@@ -157,13 +158,18 @@ impl Inferred {
     /// What an operator gives.
     pub(super) fn operated(&self, operator: Binary, right: &Inferred) -> Inferred {
         use Binary::*;
-        use ValueType::{Boolean, Number, Point, String, Time};
+        use ValueType::{Boolean, Date, Number, Point, String, Time};
         Inferred::Exactly(match (operator, self.value_type(), right.value_type()) {
             (Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual | And | Or, ..) => {
                 Boolean
             }
             (_, Some(Number), Some(Number)) | (Divide, Some(Time), Some(Time)) => Number,
-            (Add | Subtract, Some(Time), _)
+            (Subtract, Some(Date), Some(Date)) => Number,
+            (Add, Some(Date), _)
+            | (Add, _, Some(Date))
+            | (Subtract, Some(Date), Some(Number | Time)) => Date,
+            (Subtract, Some(Time), _)
+            | (Add, Some(Time), Some(_))
             | (Multiply | Divide, Some(Time), Some(Number))
             | (Multiply, _, Some(Time)) => Time,
             (Add | Subtract | Multiply | Divide, Some(Point), _) | (Multiply, _, Some(Point)) => {

@@ -101,7 +101,7 @@ fn standard_declarations() -> &'static [Declaration] {
 fn standard_classes() -> &'static [(Class, &'static str)] {
     static CLASSES: LazyLock<Vec<(Class, &str)>> = LazyLock::new(|| {
         let imports: String =
-            CATALOG.modules.iter().map(|(module, _)| format!("import \"{module}\"\n")).collect();
+            CATALOG.public_modules().map(|module| format!("import \"{module}\"\n")).collect();
         let config = RunConfig::new(Settings::default(), Files::below([]))
             .with_script(Source::new("", "", &imports));
         let classes = Analysis::new(&config).script_classes();
@@ -338,7 +338,7 @@ pub fn names() -> Vec<String> {
     let standard = standard_declarations()
         .iter()
         .map(|function| function.name)
-        .chain(CATALOG.modules.iter().map(|(module, _)| *module));
+        .chain(CATALOG.public_modules());
     fixed.chain(standard).map(String::from).chain(globals::names(&CATALOG)).collect()
 }
 
@@ -372,12 +372,12 @@ pub fn index() -> String {
         );
     }
     section("Values", GLOBALS.iter().map(|(name, ..)| name.to_string()).collect());
-    for (module, _) in CATALOG.modules {
+    for module in CATALOG.public_modules() {
         section(
             module,
             standard_declarations()
                 .iter()
-                .filter(|function| function.module == *module)
+                .filter(|function| function.module == module)
                 .map(|function| function.name.into())
                 .collect(),
         );

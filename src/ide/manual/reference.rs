@@ -45,10 +45,9 @@ pub fn reference() -> String {
     text += "\n## Values\n\n";
     text.extend(GLOBALS.iter().map(|(name, _, doc)| format!("- `{name}`: {doc}\n")));
     text += "- The easings, which [Motion](motion.md) shows, and the colour names of CSS.\n";
-    for (module, _) in CATALOG.modules {
+    for module in CATALOG.public_modules() {
         let _ = write!(text, "\n## {module}\n\n");
-        let functions =
-            standard_declarations().iter().filter(|function| function.module == *module);
+        let functions = standard_declarations().iter().filter(|function| function.module == module);
         for function in functions {
             let _ = writeln!(text, "- `{}`: {}", function.head, function.doc);
             let class = standard_classes()

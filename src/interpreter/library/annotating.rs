@@ -1,14 +1,15 @@
 //! What `std/annotate` is built from.
 
 use super::nodes::pointer;
+use super::plotting::with_gaps;
 use super::{Builtin, Call, gives};
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::catalog::BaseType::{Any, Boolean, Node, Point, Pointer, Words};
+use crate::catalog::BaseType::{Any, Boolean, Function, Node, Point, Pointer, Time, Words};
 use crate::catalog::Receiver;
 use crate::catalog::signature::{Returns, parameter};
 use crate::interpreter::Interpreter;
 use crate::scene::attributes::{ROCK, SWELL, TINT};
-use crate::value::{Glide, Value};
+use crate::value::{FOR_GOOD, Glide, Trail, Value};
 
 #[rustfmt::skip]
 pub const INTERNAL: &[Builtin] = &[
@@ -51,6 +52,15 @@ pub const INTERNAL: &[Builtin] = &[
             }
             other => !other.is_null(),
         }))),
+    Receiver::StandardLibrary.method("history", &[parameter("function", Function), parameter("length", Time).nullable()], Returns::Any,
+        "Keeps what the function gives at each of the Stage's frame times, for so long, or for good.", "",
+        |this, call| Ok(this.history(call.value(0).clone(), call.time(1).unwrap_or(FOR_GOOD).min(FOR_GOOD), call.span()))),
+    Receiver::StandardLibrary.method("pastOf", &[parameter("history", Any)], Returns::Any,
+        "The Points that a history has kept, and the present one. Anything else is a gap.", "",
+        |this, call| {
+            let past = this.past_of(call.value(0).opaque::<Trail>().ok_or_else(|| call.wrong(0))?)?;
+            Ok(with_gaps(past.iter().map(Value::point).collect()))
+        }),
     Receiver::StandardLibrary.method("swellOf", &[parameter("node", Node)], gives(Pointer),
         "A scale about the centre of its box, which leaves its own free.", "",
         |_, call| pointer(call, SWELL)),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::{Builtin, Call, function};
+use crate::base::date::Date;
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::base::source::with_plain_line_ends;
@@ -13,7 +14,7 @@ use crate::catalog::signature::{Returns, parameter};
 use crate::interpreter::Interpreter;
 use crate::interpreter::cells::CellType;
 use crate::io::subtitles::{self, Subtitle};
-use crate::io::table::{Decimal, Hints, Lints, Table, is_missing};
+use crate::io::table::{DateColumn, Decimal, Hints, Lints, Table, is_missing};
 use crate::io::text;
 use crate::value::{Context, Keys, Store, Value, check_item_count};
 
@@ -121,22 +122,36 @@ fn not_json(text: &str, name: &str, error: &serde_json::Error) -> Diagnostic {
         .maybe_help(help.map(String::from))
 }
 
-fn column_types(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(String, CellType)>> {
+struct TypedColumn {
+    name: String,
+    of: CellType,
+    /// How its dates are written.
+    pattern: Option<String>,
+}
+
+fn column_types(this: &mut Interpreter, call: &Call) -> Fallible<Vec<TypedColumn>> {
     let Value::Record(types) = call.value(TYPES) else { return Ok(Vec::new()) };
     let (keys, values) = (types.keys(), types.values(this)?);
     let typed = |(column, value): (&Rc<str>, Value)| {
         let name = value.printed(this)?;
+        if Date::is_pattern(&name) {
+            return Ok(TypedColumn {
+                name: column.to_string(),
+                of: CellType::Date,
+                pattern: Some(name),
+            });
+        }
         let found = CellType::NAMED.iter().find(|(known, _)| *known == name).ok_or_else(|| {
             let names = CellType::NAMED.map(|(name, _)| name);
             let error = Diagnostic::error(format!("`{name}` is no type for the column `{column}`"));
             call.placed(TYPES, error.help(format!("a column may be {}", listed(names, "or"))))
         })?;
-        Ok((column.to_string(), found.1))
+        Ok(TypedColumn { name: column.to_string(), of: found.1, pattern: None })
     };
     keys.names.iter().zip(values).map(typed).collect()
 }
 
-fn hints(call: &Call, types: &[(String, CellType)]) -> Fallible<Hints> {
+fn hints(call: &Call, types: &[TypedColumn]) -> Fallible<Hints> {
     let decimal = match call.value(DECIMAL) {
         Value::Null => None,
         Value::String(mark) if &**mark == "." => Some(Decimal::Point),
@@ -148,7 +163,7 @@ fn hints(call: &Call, types: &[(String, CellType)]) -> Fallible<Hints> {
         return Err(call.error(HEADER, "must be the number of a line, from 1"));
     }
     let typed =
-        types.iter().map(|(column, of)| (column.clone(), *of == CellType::Number)).collect();
+        types.iter().map(|column| (column.name.clone(), column.of == CellType::Number)).collect();
     Ok(Hints { decimal, header: header.map(|line| line as usize), typed, has_unknown_types: false })
 }
 
@@ -158,8 +173,10 @@ fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec
     let mut table = Table::with_hints(text, call.text(0)?, &hints(call, &types)?)?;
     let keys: Rc<Keys> =
         Rc::new(table.columns.iter().map(|column| Rc::from(column.as_str())).collect());
-    let type_of = |column: &String| types.iter().find(|it| it.0 == *column).map(|it| it.1);
-    let types = Vec::from_iter(table.columns.iter().map(type_of));
+    let typed = table.columns.iter().map(|column| types.iter().find(|it| it.name == *column));
+    let patterns = typed.clone().map(|column| column.and_then(|it| it.pattern.clone()));
+    let mut dates = Vec::from_iter(patterns.map(DateColumn::new));
+    let types = Vec::from_iter(typed.map(|column| column.map(|it| it.of)));
     let fps = this.frame_rate.get();
     let mut rows = Vec::new();
     let mut lints = Lints::default();
@@ -176,6 +193,9 @@ fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec
             (_, "") => Ok(Value::Null),
             (None, text) => Ok(number.map_or_else(|| Value::text(text), Value::Number)),
             (Some(of), text) if of != CellType::String && is_missing(text) => Ok(Value::Null),
+            (Some(CellType::Date), _) => {
+                dates[column].read(&row, rows.len(), column).map(Value::Date)
+            }
             (Some(of), text) => of.read(text, number, fps).ok_or_else(|| {
                 row.error(&format!(
                     "`{}` must be {}, not \"{text}\"",
@@ -185,10 +205,15 @@ fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec
             }),
         };
         let cells = numbers.into_iter().enumerate().map(cell).collect::<Fallible<_>>()?;
-        rows.push(Value::Record(Store::record(keys.clone(), cells)));
+        rows.push(Store::record(keys.clone(), cells));
         check_item_count(rows.len())?;
     }
-    Ok((Value::sequence(rows), lints.warnings(&table)))
+    for (column, dates) in dates.into_iter().enumerate() {
+        for (row, date) in dates.corrections()? {
+            rows[row].put_slot(column, Value::Date(date));
+        }
+    }
+    Ok((Value::sequence(rows.into_iter().map(Value::Record).collect()), lints.warnings(&table)))
 }
 
 fn from_json(json: Json) -> Fallible<Value> {

@@ -6,9 +6,11 @@ use color::{Hsl, Oklch};
 
 use super::{Builtin, Call, Unary, constant, function, gives};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::interpolation::unit;
 use crate::base::number::shortest;
 use crate::base::time::Time;
 use crate::catalog::BaseType::{self, Amount, Any, Number};
+use crate::catalog::Receiver;
 use crate::catalog::signature::{Parameter, Passing, Returns, parameter};
 use crate::interpreter::Interpreter;
 use crate::motion::color::Color;
@@ -101,6 +103,20 @@ pub const BUILTINS: &[Builtin] = &[
             let [lightness, chroma, hue, alpha] = channels(call)?;
             angle(call, hue)?;
             Ok(Value::Color(Color::from_space::<Oklch>([lightness, chroma, hue, alpha])))
+        }),
+    constant("color", &[parameter("text", BaseType::String)], gives(BaseType::Color),
+        "The colour that a String spells, in hexadecimal digits or by its name.",
+        "assert(color(\"#ff8800\") == #f80 and color(\"Navy\") == navy)",
+        |call| Color::parse(call.text(0)?).map(Value::Color).ok_or_else(|| {
+            let error = Diagnostic::error(format!("\"{}\" is not a colour", call.text(0).unwrap_or_default()));
+            call.placed(0, error.help("write \"#f80\", \"#ff8800\", \"#ff880080\" or a name such as \"navy\""))
+        })),
+    Receiver::Color.method("withAlpha", &[parameter("alpha", Number)], gives(BaseType::Color),
+        "The same colour with this alpha, from 0 to 1.",
+        "assert(red.withAlpha(0.2) == #ff000033)",
+        |_, call| {
+            let color = if let Value::Color(color) = *call.receiver() { color } else { Color::TRANSPARENT };
+            Ok(Value::Color(color.with_alpha(unit(call.number(0)?) as f32)))
         }),
 ];
 

@@ -4,12 +4,16 @@
 mod annotating;
 mod call;
 mod data;
+mod dates;
 mod maths;
 mod media;
 mod motion;
 mod nodes;
 mod pieces;
+mod plotting;
 mod sequences;
+mod shapes;
+mod space;
 mod text;
 
 use std::sync::LazyLock;
@@ -42,8 +46,9 @@ enum Body {
 type InARun = fn(&mut Interpreter, &Call) -> Fallible<Value>;
 
 /// Each topic's name, with its built-ins.
-pub static TOPICS: [(&str, &[Builtin]); 8] = [
+pub static TOPICS: [(&str, &[Builtin]); 10] = [
     ("Nodes", nodes::BUILTINS),
+    ("Shapes", shapes::BUILTINS),
     ("Pieces of text", pieces::BUILTINS),
     ("Motion", motion::BUILTINS),
     ("Sound, video and speech", media::BUILTINS),
@@ -51,6 +56,7 @@ pub static TOPICS: [(&str, &[Builtin]); 8] = [
     ("Text", text::BUILTINS),
     ("Sequences and records", sequences::BUILTINS),
     ("Data", data::BUILTINS),
+    ("Dates", dates::BUILTINS),
 ];
 
 const STANDARD_LIBRARY: &[(&str, &str)] = &[
@@ -58,7 +64,18 @@ const STANDARD_LIBRARY: &[(&str, &str)] = &[
     ("std/transitions", include_str!("../std/transitions.anim")),
     ("std/annotate", include_str!("../std/annotate.anim")),
     ("std/captions", include_str!("../std/captions.anim")),
+    ("std/plot/look", include_str!("../std/plot/look.anim")),
+    ("std/plot/scales", include_str!("../std/plot/scales.anim")),
+    ("std/plot/ticks", include_str!("../std/plot/ticks.anim")),
+    ("std/plot/figure", include_str!("../std/plot/figure.anim")),
+    ("std/plot/axes", include_str!("../std/plot/axes.anim")),
+    ("std/plot/graphs", include_str!("../std/plot/graphs.anim")),
+    ("std/plot/rows", include_str!("../std/plot/rows.anim")),
+    ("std/plot/charts", include_str!("../std/plot/charts.anim")),
+    ("std/plot/pie", include_str!("../std/plot/pie.anim")),
+    ("std/plot/race", include_str!("../std/plot/race.anim")),
     ("std/plot", include_str!("../std/plot.anim")),
+    ("std/space", include_str!("../std/space.anim")),
 ];
 
 /// In the order of the catalog's signatures.
@@ -70,6 +87,8 @@ static BUILTINS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
         .chain(pieces::INTERNAL)
         .chain(annotating::INTERNAL)
         .chain(media::INTERNAL)
+        .chain(plotting::INTERNAL)
+        .chain(space::INTERNAL)
         .collect()
 });
 

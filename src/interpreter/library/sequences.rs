@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+
 use super::{Builtin, Call, function, gives};
 use crate::base::diagnostic::Fallible;
 use crate::catalog::BaseType::{self, Any, Boolean, Function, Number, Record};
@@ -44,7 +46,7 @@ pub const BUILTINS: &[Builtin] = &[
             items(this, call)?.into_iter().try_fold(call.value(1).clone(), |so_far, item| this.call_back(function, &[so_far, item], call.span()))
         }),
     Receiver::Sequence.method("sort", &[], Returns::SameItems,
-        "Its Numbers, Times or Strings in rising order.",
+        "Its Numbers, Times, Dates or Strings in rising order.",
         "assert([3, 1, 2].sort() == [1, 2, 3])",
         |this, call| {
             sorted(items(this, call)?.into_iter().map(|item| (item.clone(), item)).collect())
@@ -108,6 +110,34 @@ pub const BUILTINS: &[Builtin] = &[
             this.spend(text.len() / 16)?;
             Value::checked_text(text)
         }),
+    Receiver::Sequence.method("flatten", &[], Returns::Value(Any.sequence()),
+        "Its items, with each sequence among them replaced by its own.",
+        "assert([[1, 2], [], 3].flatten() == [1, 2, 3])",
+        |this, call| {
+            let mut flat = Vec::new();
+            for item in items(this, call)? {
+                let Value::Sequence(inner) = item else { flat.push(item); continue };
+                check_item_count(flat.len() + inner.len())?;
+                this.spend(inner.len())?;
+                flat.extend(inner.values(this)?);
+            }
+            Ok(Value::sequence(flat))
+        }),
+    Receiver::Sequence.method("groupBy", &[parameter("function", Function)], Returns::Value(Record.sequence()),
+        "`{ key, items }` for each different thing that a function gives for its items, in the order of their first.",
+        "assert([1, 2, 3].groupBy(n -> n % 2) == [{ key: 1, items: [1, 3] }, { key: 0, items: [2] }])",
+        |this, call| {
+            let keyed = mapped(this, call)?;
+            let group = |(key, items)| Value::record([("key", key), ("items", Value::sequence(items))]);
+            Ok(Value::sequence(grouped(this, keyed)?.into_iter().map(group).collect()))
+        }),
+    Receiver::Sequence.method("unique", &[], Returns::SameItems,
+        "Its items, without those that equal an earlier one.",
+        "assert([2, 1, 2].unique() == [2, 1])",
+        |this, call| {
+            let keyed = items(this, call)?.into_iter().map(|item| (Value::Null, item)).collect();
+            Ok(Value::sequence(grouped(this, keyed)?.into_iter().map(|(key, _)| key).collect()))
+        }),
     Receiver::Sequence.method("contains", &[parameter("value", Any)], gives(Boolean),
         "Whether an item equals `value`.",
         "assert([1, 2].contains(2))",
@@ -136,6 +166,28 @@ fn mapped(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(Value, Value)>> 
         Ok((item, result))
     };
     items.into_iter().enumerate().map(apply).collect()
+}
+
+/// Each different key, with its items.
+fn grouped(
+    this: &mut Interpreter,
+    keyed: Vec<(Value, Value)>,
+) -> Fallible<Vec<(Value, Vec<Value>)>> {
+    let mut groups: Vec<(Value, Vec<Value>)> = Vec::new();
+    let mut alike: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+    'items: for (item, key) in keyed {
+        let candidates = alike.entry(key.digest(0, this)?).or_default();
+        this.spend(4 + candidates.len())?;
+        for &index in &*candidates {
+            if groups[index].0.equals(&key, this)? {
+                groups[index].1.push(item);
+                continue 'items;
+            }
+        }
+        candidates.push(groups.len());
+        groups.push((key, vec![item]));
+    }
+    Ok(groups)
 }
 
 fn filter(this: &mut Interpreter, call: &Call) -> Fallible<Value> {

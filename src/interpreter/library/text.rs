@@ -1,7 +1,8 @@
 //! Printing, and the methods of Strings.
 
-use super::{Builtin, Call, function, gives};
+use super::{Builtin, Call, constant, function, gives};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::format::Format;
 use crate::catalog::BaseType::{self, Any, Boolean, Number};
 use crate::catalog::Receiver;
 use crate::catalog::signature::{Passing, Returns, parameter};
@@ -22,6 +23,17 @@ pub const BUILTINS: &[Builtin] = &[
         "Fails with an error unless the condition is true.",
         "assert(1 + 1 == 2, \"arithmetic\")",
         assert),
+    constant("format", &[parameter("value", Any), parameter("format", BaseType::String)], gives(BaseType::String),
+        "A value as `\"{value:format}\"` writes it, for a format that is itself a value.",
+        "assert(format(0.25, \"%\") == \"25%\")",
+        |call| {
+            let format = Format::parse(call.text(1)?).map_err(|error| call.placed(1, error))?;
+            call.value(0).formatted(&format).map(Value::text).map_err(|error| call.placed(0, error))
+        }),
+    constant("typeOf", &[parameter("value", Any)], gives(BaseType::String),
+        "The name of its type or its class, as messages give it.",
+        "assert(typeOf(2) == \"Number\" and typeOf([]) == \"sequence\" and typeOf(null) == \"null\")",
+        |call| Ok(Value::text(call.value(0).value_type().name()))),
     Receiver::String.method("split",
         &[parameter("separator", BaseType::String)],
         Returns::Value(BaseType::String.sequence()),

@@ -121,9 +121,7 @@ impl Lints {
 
 impl Column {
     fn warning(self, name: &str, table: &Table) -> Option<Diagnostic> {
-        let is_name = name.starts_with(char::is_alphabetic)
-            && name.chars().all(|it| it.is_alphanumeric() || it == '_');
-        let key = if is_name { name.to_owned() } else { format!("{name:?}") };
+        let key = super::key(name);
         let advice = |of: &str| format!("give `load` the argument `types: {{ {key}: {of} }}`");
         if let Some(loss) = self.loss {
             return Some(

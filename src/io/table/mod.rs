@@ -1,6 +1,7 @@
 //! Reads CSV as spreadsheets write it: data, recordings and input events all come through here.
 
 mod amounts;
+mod dates;
 mod header;
 mod hints;
 mod lines;
@@ -14,6 +15,7 @@ mod survey;
 mod tests;
 
 pub use amounts::is_missing;
+pub use dates::DateColumn;
 pub use hints::Hints;
 pub use lints::Lints;
 pub use numbers::{Decimal, numeric};
@@ -30,6 +32,13 @@ use survey::Survey;
 
 const PLAIN_NUMBERS: &str =
     "save the file with a point before decimals, and nothing between thousands";
+
+/// A column's name as a script writes it before a `:`.
+fn key(name: &str) -> String {
+    let is_name = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    if is_name { name.to_owned() } else { format!("{name:?}") }
+}
 
 pub struct Table<'a> {
     /// Trimmed, and each different from the others.

@@ -1,6 +1,7 @@
 //! Reads image files. It goes by the content and not by the name, turns a photo upright, and
 //! brings its colours to sRGB.
 
+pub mod computed;
 mod jpeg;
 mod profile;
 

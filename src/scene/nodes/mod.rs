@@ -8,10 +8,12 @@ pub(super) mod ellipse;
 pub(super) mod gradients;
 pub mod group;
 mod image;
+mod inset;
 pub(super) mod layouts;
 mod lines;
 pub mod media;
-mod path;
+pub mod path;
+mod pixels;
 pub mod recording;
 pub(super) mod rect;
 mod slider;
@@ -20,6 +22,7 @@ pub mod stage;
 mod star;
 pub mod svg;
 pub mod text;
+pub(super) mod warp;
 
 use crate::catalog::Class;
 
@@ -36,6 +39,7 @@ pub static CLASSES: &[Class] = &[
     Class(&ellipse::ELLIPSE),
     Class(&arc::ARC),
     Class(&star::STAR),
+    Class(&star::REGULAR_POLYGON),
     Class(&lines::LINE),
     Class(&lines::POLYGON),
     Class(&lines::POLYLINE),
@@ -53,6 +57,8 @@ pub static CLASSES: &[Class] = &[
     Class(&text::PIECE),
     Class(&text::GLYPH),
     Class(&image::IMAGE),
+    Class(&pixels::PIXELS),
+    Class(&inset::INSET),
     Class(&media::VIDEO),
     Class(&media::SOUND),
     Class(&svg::SVG),
@@ -65,4 +71,5 @@ pub static CLASSES: &[Class] = &[
     Class(&effects::DROP_SHADOW),
     Class(&effects::GLOW),
     Class(&effects::COLOR_ADJUST),
+    Class(&warp::WARP),
 ];

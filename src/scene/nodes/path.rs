@@ -13,7 +13,7 @@ use crate::scene::descriptor::{Descriptor, Ends, Pivot, describe, shape};
 use crate::value::{Store, Value};
 
 attributes! {
-    DATA = stored("d", BaseType::Outline.one(), Initial::Text(""), "SVG path data, or another shape to take the outline of.");
+    pub DATA = stored("d", BaseType::Outline.one(), Initial::Text(""), "SVG path data, or another shape to take the outline of.");
 }
 
 pub static PATH: ClassInfo = describe(&Descriptor {

@@ -11,7 +11,7 @@ use crate::catalog::attribute::{
     Check, attributes, choice, number, optional, point, several, stored, string,
 };
 use crate::catalog::{Access, Attr, BaseType, Choice, Class, ClassInfo, Initial, Role};
-use crate::display::{Content, Item, Paint, Picture, Pose, occlusion};
+use crate::display::{Content, Geometry, Item, Paint, Picture, Pose, Shape, occlusion};
 use crate::motion::color::{Color, Space};
 use crate::scene::Reader;
 use crate::scene::attributes::{CONTENT, ON_KEY};
@@ -67,7 +67,7 @@ pub static STAGE: ClassInfo = describe(&Descriptor {
 });
 
 /// Whether light text would read better on it than dark.
-pub(in crate::scene) fn is_dark(reader: &mut Reader) -> Fallible<bool> {
+pub fn is_dark(reader: &mut Reader) -> Fallible<bool> {
     let is_dark = |color: Color| {
         let [red, green, blue, alpha] = color.bytes().map(f64::from);
         alpha >= 128.0 && 0.3 * red + 0.59 * green + 0.11 * blue < 128.0
@@ -129,6 +129,33 @@ impl Reader<'_> {
         self.scene.color_space.set(Some((version, space)));
         Ok(space)
     }
+}
+
+/// The background and the content, as `camera` shows them in `frame`. With none, all of it fits.
+pub(super) fn seen_in(
+    reader: &mut Reader,
+    camera: Option<&Store>,
+    frame: Rect,
+) -> Fallible<Vec<Item>> {
+    let stage = reader.scene.stage_object();
+    let size = size(reader, &stage)?;
+    let center = size.to_vec2() / 2.0;
+    let fitting = Vec2::splat((frame.width() / size.width).min(frame.height() / size.height));
+    let mut pose = match camera {
+        Some(camera) => view(reader, camera, center)?,
+        None => Pose { pivot: center, scale: fitting, ..Pose::IDENTITY },
+    };
+    pose.position += frame.center().to_vec2() - center;
+    let mut items = reader.items_in(&stage, CONTENT)?;
+    reader.add_film(&mut items)?;
+    let backdrop = reader.paint(&stage, BACKGROUND, frame)?;
+    let backdrop =
+        backdrop.map(|paint| Content::Shape(Shape::filled(Geometry::Rect(frame, 0.0), paint)));
+    Ok(backdrop
+        .map(Item::piece)
+        .into_iter()
+        .chain([Item::posed(pose, Content::group(items))])
+        .collect())
 }
 
 /// A bind or a tween may have taken it out of range.

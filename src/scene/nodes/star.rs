@@ -1,4 +1,4 @@
-//! The Star node.
+//! Star and RegularPolygon.
 
 use std::rc::Rc;
 
@@ -14,6 +14,7 @@ use crate::value::{Store, Value};
 
 attributes! {
     CORNERS = number("corners", 5.0, "How many tips it has.");
+    SIDES = number("sides", 6.0, "How many sides it has. A fraction grows the next one, so it tweens.");
     INNER_RADIUS = optional("innerRadius", BaseType::Number, "The distance to the dents. With none, it is 0.4 of `radius`.")
         .role(Role::Derived(&Getter::UnlessGiven(|reader, node| inner_radius(reader, node).map(Value::Number))));
 }
@@ -25,6 +26,19 @@ pub static STAR: ClassInfo = describe(&Descriptor {
     attributes: &[&[CORNERS, RADIUS, INNER_RADIUS]],
     validation: None,
     behavior: shape(Pivot::Origin, Ends::Closed, star),
+});
+
+pub static REGULAR_POLYGON: ClassInfo = describe(&Descriptor {
+    name: "RegularPolygon",
+    doc: "A polygon of equal sides about `(x, y)`, which stands on one of them. `radius` reaches to its corners.",
+    example: "RegularPolygon { sides: 3, radius: 50, fill: coral }",
+    attributes: &[&[SIDES, RADIUS]],
+    validation: None,
+    behavior: shape(Pivot::Origin, Ends::Closed, |reader, node| {
+        let radius = reader.size(node, RADIUS)?;
+        let sides = reader.number(node, SIDES)?.clamp(3.0, 10_000.0);
+        reader.outline_from(node, (sides, radius), |_| Ok(Outline::regular_polygon(sides, radius)))
+    }),
 });
 
 fn star(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Geometry> {

@@ -36,7 +36,7 @@ impl<'a> Grammar<'a> {
             |value| self.followed_by(value, after(Kind::Tween, curve.clone()), Syntax::Tween);
         let key = self.followed_by(
             tweened(first),
-            after(Kind::Arrow, tweened(tight.clone())),
+            after(Kind::Arrow, tweened(curve.clone())),
             Syntax::Key,
         );
         self.followed_by(key, after(Kind::Dur, tight), Syntax::Dur)

@@ -12,7 +12,7 @@ use chumsky::prelude::*;
 use super::ast::{Field, Literal, NodeId, Syntax, Tree};
 use super::problem::Problem;
 use super::token::{Kind, Token};
-use crate::base::number::Format;
+use crate::base::format::Format;
 use crate::base::source::{FileId, Span};
 
 type Extra = extra::Err<Problem>;
@@ -158,7 +158,7 @@ impl<'a> Grammar<'a> {
 
     fn text(self, kind: Kind) -> Rule<'a, (String, Option<Format>)> {
         let text = move |_, at: &mut Where<'a, '_>| match self.value_at(at.span()) {
-            Literal::Text(text, format) => (text.clone(), *format),
+            Literal::Text(text, format) => (text.clone(), format.clone()),
             _ => (String::new(), None),
         };
         just(kind).map_with(text).boxed()

@@ -141,7 +141,7 @@ impl<'a> Grammar<'a> {
         )
     }
 
-    /// What follows `tween`. The body of a `->` there ends before `dur`.
+    /// What follows `tween` or `=>`. The body of a `->` there ends before `dur`.
     pub(super) fn curve(self, knot: &Knot<'a>, tight: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
         let is_short = self.ahead(starts_short_function);
         let short = self.short_function(knot, self.body(knot, tight.clone()));

@@ -1,0 +1,87 @@
+//! Union, intersection, difference and exclusion of filled outlines.
+
+use kurbo::BezPath;
+pub use linesweeper::BinaryOp as Operation;
+use linesweeper::{FillRule, binary_op};
+
+use super::trim::closed;
+
+/// What a path fills.
+pub struct Region {
+    pub path: BezPath,
+    pub even_odd: bool,
+}
+
+/// The first region, with each of the others in turn. It fills the same by either rule.
+pub fn combine(regions: &[Region], operation: Operation) -> Option<BezPath> {
+    let mut paths = regions.iter().map(|region| match region.even_odd {
+        true => apply(&closed(&region.path), &BezPath::new(), FillRule::EvenOdd, Operation::Union),
+        false => Some(closed(&region.path)),
+    });
+    let first = paths.next().unwrap_or(Some(BezPath::new()))?;
+    if regions.len() == 1 {
+        return apply(&first, &BezPath::new(), FillRule::NonZero, Operation::Union);
+    }
+    paths.try_fold(first, |all, path| apply(&all, &path?, FillRule::NonZero, operation))
+}
+
+fn apply(a: &BezPath, b: &BezPath, rule: FillRule, operation: Operation) -> Option<BezPath> {
+    let contours = binary_op(a, b, rule, operation).ok()?;
+    Some(contours.into_contours().flat_map(|contour| contour.path).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use kurbo::{Affine, ParamCurveNearest, Point, Rect, Shape, Vec2};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::geometry::outline::Outline;
+
+    /// On a coarse grid, so that edges touch and coincide.
+    fn region() -> impl Strategy<Value = Region> {
+        let corner = (0..6, 0..6).prop_map(|(x, y)| Point::new(f64::from(x), f64::from(y)));
+        (0..5, prop::collection::vec(corner, 6), 0..3, any::<bool>()).prop_map(
+            |(kind, points, turn, even_odd)| {
+                let frame = Rect::from_points(points[0], points[1]);
+                let outline = match kind {
+                    0 => Outline::rect(frame, 0.0),
+                    1 => Outline::rect(frame, 1.0),
+                    2 => Outline::ellipse(Vec2::new(frame.width(), frame.height())),
+                    3 => Outline::star(5, 3.0, 1.0),
+                    _ => Outline::polyline(points.iter().copied(), false),
+                };
+                let place = Affine::scale(20.0)
+                    * Affine::translate(points[2].to_vec2())
+                    * Affine::rotate(f64::from(turn) * std::f64::consts::FRAC_PI_4);
+                Region { path: place * outline.path, even_odd }
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn fills_what_the_operation_says(regions in prop::collection::vec(region(), 1..4), which in 0..4usize) {
+            let (operation, rule): (_, fn(bool, bool) -> bool) = [
+                (Operation::Union, (|a, b| a || b) as fn(bool, bool) -> bool),
+                (Operation::Intersection, |a, b| a && b),
+                (Operation::Difference, |a, b| a && !b),
+                (Operation::Xor, |a, b| a != b),
+            ][which];
+            let result = combine(&regions, operation).unwrap();
+            for index in 0..400 {
+                let point = Point::new(f64::from(index % 20) * 13.1 - 60.3, f64::from(index / 20) * 13.1 - 60.7);
+                let is_near = |it: &Region| closed(&it.path).segments().any(|it| it.nearest(point, 1e-3).distance_sq < 1e-4);
+                let fills = |it: &Region| {
+                    let winding = closed(&it.path).winding(point);
+                    if it.even_odd { winding % 2 != 0 } else { winding != 0 }
+                };
+                let expected = regions.iter().map(fills).reduce(rule).unwrap();
+                prop_assert!(result.winding(point).abs() == i32::from(expected) || regions.iter().any(is_near));
+            }
+        }
+    }
+}

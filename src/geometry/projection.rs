@@ -1,0 +1,168 @@
+//! Surfaces and curves in space, as flat faces and lines from the back to the front. z is up.
+
+use kurbo::{Point, Vec2};
+
+pub type Vector = [f64; 3];
+
+/// Points in rows, where `None` is a hole. With one row it is a curve, and with one point the place of a label.
+pub struct Mesh {
+    pub columns: usize,
+    pub points: Vec<Option<Vector>>,
+}
+
+pub struct View {
+    right: Vector,
+    up: Vector,
+    toward_eye: Vector,
+    /// From the origin to the eye. It may be infinite.
+    distance: f64,
+    /// The pixels of one unit at the origin, and where that is drawn.
+    zoom: f64,
+    center: Point,
+}
+
+pub struct Piece {
+    /// The index of its mesh.
+    pub mesh: usize,
+    pub form: Form,
+    /// How near it is to the eye.
+    depth: f64,
+}
+
+pub enum Form {
+    /// `normal` is of length 1, and on the side that is seen.
+    Face {
+        corners: [Point; 4],
+        center: Vector,
+        normal: Vector,
+    },
+    Line(Vec<Point>),
+    Label,
+}
+
+/// Nearer to the eye than this share of its distance, nothing is drawn.
+const NEAREST: f64 = 0.05;
+
+/// In a space that reaches about 1 from the origin. Any more, and a line shows through a coarse surface.
+const MOST_LIFT: f64 = 0.1;
+
+pub fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+pub fn minus(a: Vector, b: Vector) -> Vector {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+pub fn normalized(vector: Vector) -> Vector {
+    let length = dot(vector, vector).sqrt().max(f64::MIN_POSITIVE);
+    vector.map(|part| part / length)
+}
+
+fn cross(a: Vector, b: Vector) -> Vector {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+impl View {
+    /// The eye is `azimuth` degrees from the x axis toward the y axis, and `elevation` above their plane.
+    pub fn new(azimuth: f64, elevation: f64, distance: f64, zoom: f64, center: Point) -> View {
+        let around = Vec2::from_angle(azimuth.to_radians());
+        let (height, level) = elevation.to_radians().sin_cos();
+        let toward_eye = [around.x * level, around.y * level, height];
+        let right = [-around.y, around.x, 0.0];
+        View { right, up: cross(toward_eye, right), toward_eye, distance, zoom, center }
+    }
+
+    /// `None` at the eye or behind it.
+    pub fn project(&self, point: Vector) -> Option<Point> {
+        let away = 1.0 - dot(point, self.toward_eye) / self.distance;
+        let flat = Vec2::new(dot(point, self.right), -dot(point, self.up));
+        Some(self.center + flat * (self.zoom / away)).filter(|it| away > NEAREST && it.is_finite())
+    }
+
+    /// A direction above and to the left of the eye.
+    pub fn over_the_shoulder(&self) -> Vector {
+        normalized(
+            [0, 1, 2].map(|at| self.toward_eye[at] + 0.8 * self.up[at] - 0.6 * self.right[at]),
+        )
+    }
+
+    /// Each mesh comes with the share of it that is drawn, if it is a curve. The farthest piece is first.
+    pub fn pieces(&self, meshes: &[(&Mesh, f64)]) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        let mut lift = 0.0f64;
+        for (index, (mesh, _)) in meshes.iter().enumerate().filter(|it| !it.1.0.is_curve()) {
+            lift = lift.max(self.add_faces(index, mesh, &mut pieces));
+        }
+
+        for (index, (mesh, share)) in meshes.iter().enumerate().filter(|it| it.1.0.is_curve()) {
+            if let [Some(place)] = mesh.points[..] {
+                let depth = dot(place, self.toward_eye) + 2.0 * lift;
+                pieces.push(Piece { mesh: index, form: Form::Label, depth });
+            }
+            for [a, b] in mesh.segments(*share) {
+                let Some((start, end)) = self.project(a).zip(self.project(b)) else { continue };
+                let depth = (dot(a, self.toward_eye) + dot(b, self.toward_eye)) / 2.0 + lift;
+                pieces.push(Piece { mesh: index, form: Form::Line(vec![start, end]), depth });
+            }
+        }
+        pieces.sort_by(|a, b| a.depth.total_cmp(&b.depth));
+        pieces.dedup_by(|next, last| last.mesh == next.mesh && last.form.take_in(&next.form));
+        pieces
+    }
+
+    /// Gives how far a curve that lies on it must be lifted to be drawn after its faces.
+    fn add_faces(&self, index: usize, mesh: &Mesh, pieces: &mut Vec<Piece>) -> f64 {
+        let placed: Vec<_> = mesh.points.iter().map(|it| it.zip(self.project((*it)?))).collect();
+        let mut diagonals = Vec::new();
+        for first in (0..placed.len() - mesh.columns).filter(|at| (at + 1) % mesh.columns != 0) {
+            let [Some(a), Some(b), Some(c), Some(d)] =
+                [0, 1, mesh.columns + 1, mesh.columns].map(|step| placed[first + step])
+            else {
+                continue;
+            };
+            let corners = [a.1, b.1, c.1, d.1];
+            let center = [0, 1, 2].map(|at| (a.0[at] + b.0[at] + c.0[at] + d.0[at]) / 4.0);
+            let diagonal = minus(c.0, a.0);
+            let side = -(c.1 - a.1).cross(d.1 - b.1).signum();
+            let normal = normalized(cross(diagonal, minus(d.0, b.0))).map(|part| part * side);
+            let depth = dot(center, self.toward_eye);
+            pieces.push(Piece { mesh: index, form: Form::Face { corners, center, normal }, depth });
+            diagonals.push(dot(diagonal, diagonal).sqrt());
+        }
+        (diagonals.iter().sum::<f64>() / diagonals.len().max(1) as f64).min(MOST_LIFT)
+    }
+}
+
+impl Mesh {
+    fn is_curve(&self) -> bool {
+        self.points.len() <= self.columns
+    }
+
+    fn segments(&self, share: f64) -> impl Iterator<Item = [Vector; 2]> {
+        let reach = share * (self.points.len() as f64 - 1.0);
+        self.points.windows(2).enumerate().filter_map(move |(index, pair)| {
+            let (a, b) = pair[0].zip(pair[1])?;
+            let part = Some((reach - index as f64).min(1.0)).filter(|part| *part > 0.0)?;
+            Some([
+                a,
+                if part == 1.0 { b } else { [0, 1, 2].map(|at| a[at] + (b[at] - a[at]) * part) },
+            ])
+        })
+    }
+}
+
+impl Form {
+    /// Joins a line that goes on from either end of this one.
+    fn take_in(&mut self, other: &Form) -> bool {
+        let (Form::Line(own), Form::Line(other)) = (self, other) else { return false };
+        if own.last() == other.first() {
+            own.extend(&other[1..]);
+        } else if own.first() == other.last() {
+            own.insert(0, other[0]);
+        } else {
+            return false;
+        }
+        true
+    }
+}
