@@ -32,10 +32,11 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 15] = [
+    let sections: [(&str, Section); 16] = [
         ("draw", draw),
         ("window", window),
         ("listing", listing),
+        ("charts", charts),
         ("scripts", scripts),
         ("start", start),
         ("export", export),
@@ -141,9 +142,10 @@ fn window(folder: &Folder) {
 }
 
 /// As the window draws it: one frame at a time, of which each has a sixtieth of a second.
-fn listing(folder: &Folder) {
-    let [mean, slow, worst] = medians(5, || {
-        let mut animation = anim::Animation::open(folder.path().join("listing.anim")).unwrap();
+/// The mean, the 99th percentile and the worst of 360 frames, in milliseconds.
+fn frame_times(folder: &Folder, script: &str) -> [f64; 3] {
+    medians(5, || {
+        let mut animation = anim::Animation::open(folder.path().join(script)).unwrap();
         animation.frame(1.0).unwrap();
         let mut times = Vec::from_iter((1..=360).map(|frame| {
             let began = Instant::now();
@@ -153,7 +155,38 @@ fn listing(folder: &Folder) {
         }));
         times.sort_by(f64::total_cmp);
         [times.iter().sum::<f64>() / 360.0, times[356], times[359]]
-    });
+    })
+}
+
+fn charts(folder: &Folder) {
+    let surface = "var space = show(Space {})
+        var surface = show(Surface { on: space, f: (x, y) -> 2 * cos(2 * (x, y).length) * exp(-(x * x + y * y) / 7) })
+        space.azimuth => by(180) tween LINEAR dur 6s";
+    let rows = |count| {
+        format!(
+            "def rows = for (i in [1..{count}]) {{ x: i, a: noise(i / 90), b: noise(i / 40, 3) }}"
+        )
+    };
+    let revealed =
+        |class| format!("show({class} {{ rows: rows }}).reveal => from(0) tween LINEAR dur 6s");
+    let race = "show(BarRace { rows: [for (t in [0..60]) for (n in [1..200]) { t: t, name: \"n{n}\", v: 2 + noise(t / 9, n) }].flatten().flatten() }).play(6s)";
+    println!("| ms a frame | mean | 99th percentile |\n| --- | --- | --- |");
+    for (name, script) in [
+        ("a 40×40 surface that turns", surface.to_owned()),
+        ("the same with mesh lines", surface.replace("on: space,", "on: space, stroke: #0006,")),
+        ("a race of 200 names over 61 times", race.to_owned()),
+        ("two lines of 10,000 points", format!("{}\n{}", rows(10_000), revealed("LineChart"))),
+        ("4,000 dots", format!("{}\n{}", rows(2_000), revealed("ScatterChart"))),
+    ] {
+        let head = "import 'std/plot'\nimport 'std/space'\nStage { width: 1920, height: 1080 }";
+        folder.write("scene.anim", format!("{head}\n{script}"));
+        let [mean, slow, _] = frame_times(folder, "scene.anim");
+        println!("| {name} | {mean:.1} | {slow:.1} |");
+    }
+}
+
+fn listing(folder: &Folder) {
+    let [mean, slow, worst] = frame_times(folder, "listing.anim");
     println!(
         "A frame takes {mean:.1} ms on average, {slow:.1} ms at the 99th percentile, and {worst:.1} ms at worst."
     );

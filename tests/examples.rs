@@ -36,6 +36,29 @@ fn each_is_sound_and_moves() {
 }
 
 #[test]
+fn the_gallery_is_sound_and_as_short_as_its_page_says() {
+    let page = std::fs::read_to_string(project("docs/gallery.md")).unwrap();
+    let scripts = common::scripts_in(&project("examples/gallery"));
+    assert_eq!(scripts.len(), 27);
+    for path in scripts {
+        let checked = common::finish(common::anim(&project("")).arg("check").arg(&path), "");
+        assert_eq!(checked.succeeded().stderr, "");
+        let mut animation = Animation::open(&path).unwrap();
+        let frame = animation.seek(seconds(1.9)).and_then(|()| animation.frame(0.25)).unwrap();
+        assert!(frame.rgba().chunks(4).any(|it| *it != frame.rgba()[..4]), "{path:?} is blank");
+
+        let text = std::fs::read_to_string(&path).unwrap();
+        let code = text.lines().filter(|line| !line.is_empty() && !line.starts_with("//"));
+        let lines: usize = code.map(|line| line.chars().count().div_ceil(100)).sum();
+        let link = format!("/{})", path.file_name().unwrap().display());
+        let row = page.lines().find(|row| row.contains(&link)).unwrap();
+        let counts =
+            Vec::from_iter(row.split('|').filter_map(|it| it.trim().parse::<usize>().ok()));
+        assert!(counts[0] == lines && lines <= counts[1], "{row} has {lines}");
+    }
+}
+
+#[test]
 fn the_reel_has_a_version_for_each_row() {
     if lacks(&["ffmpeg", "ffprobe"]) {
         return;

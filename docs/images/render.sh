@@ -12,7 +12,18 @@ done
 for name in complete-the-square dijkstra odd-numbers; do
     render "$name" "$name.gif" --width 640 --fps 15
 done
+for name in race lakes; do
+    render "$name" "$name.gif" --width 480 --fps 15
+done
 render reel reel.png --at 4.5s --width 338
+
+mkdir -p gallery
+for shot in emblem:0 braces:0 vector:0 image:0 booleans:8.6 along-shapes:2.2 tweens:2.9 angle:3.3 linked-dots:2.4 \
+    docking:1.1 frame-box:4.5 turning:1.5 trail:3.6 two-graphs:0 minimum:1.4 areas:0.7 rectangle-under:4.9 \
+    line-diagram:0 following-camera:3.2 inset:3 fixed-caption:0 light:1.2 orbit:1 sway:2 surface:2 warped-grid:9 \
+    unit-circle:3.4; do
+    render "gallery/${shot%:*}" "gallery/${shot%:*}.png" --at "${shot#*:}" --width 360
+done
 
 # The tutorial's script as it stands after each of its first three blocks.
 for step in 1 2 3; do

@@ -133,7 +133,11 @@ impl Date {
             read.set_month(read.month().or(Some(1))).ok()?;
             read.set_day(Some(1)).ok()?;
         }
-        Some(Date::of(read.to_datetime().ok()?, read.hour().is_some()))
+        let moment = read.to_datetime().ok()?;
+        // `%Y` alone would take the 24 of `3/4/24` for a year of antiquity.
+        let is_whole =
+            !pattern.contains("%Y") || text.contains(&format!("{:04}", moment.year().abs()));
+        is_whole.then(|| Date::of(moment, read.hour().is_some()))
     }
 
     /// Reads the usual ways to write one. The year has four digits, and a time zone is left out.
@@ -153,7 +157,6 @@ impl Date {
 
     fn parse(text: &str, order: Order) -> Option<Date> {
         let (day, time) = split_off_time(text.trim());
-        day.split(|it: char| !it.is_ascii_digit()).find(|digits| digits.len() == 4)?;
         let by_order = match order {
             Order::DayFirst => ["%d/%m/%Y", "%d-%m-%Y"],
             Order::MonthFirst => ["%m/%d/%Y", "%m-%d-%Y"],

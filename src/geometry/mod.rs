@@ -3,6 +3,7 @@
 pub mod arc_length;
 pub mod boolean;
 pub mod course;
+pub mod mesh;
 pub mod morph;
 pub mod outline;
 mod pairing;

@@ -2,18 +2,14 @@
 
 use kurbo::{Point, Vec2};
 
-pub type Vector = [f64; 3];
-
-/// Points in rows, where `None` is a hole. With one row it is a curve, and with one point the place of a label.
-pub struct Mesh {
-    pub columns: usize,
-    pub points: Vec<Option<Vector>>,
-}
+use super::mesh::{Mesh, Vector};
 
 pub struct View {
     right: Vector,
     up: Vector,
     toward_eye: Vector,
+    /// Nearly that. Pieces are sorted along it.
+    sorting: Vector,
     /// From the origin to the eye. It may be infinite.
     distance: f64,
     /// The pixels of one unit at the origin, and where that is drawn.
@@ -46,6 +42,10 @@ const NEAREST: f64 = 0.05;
 /// In a space that reaches about 1 from the origin. Any more, and a line shows through a coarse surface.
 const MOST_LIFT: f64 = 0.1;
 
+/// In degrees. The order of the pieces changes only in such steps, and between them a vector export can
+/// tween each piece. Pieces that overlap are so near side by side that the error does not show.
+const SORTING_STEP: f64 = 12.0;
+
 pub fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
@@ -63,14 +63,22 @@ fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
+fn direction(azimuth: f64, elevation: f64) -> Vector {
+    let around = Vec2::from_angle(azimuth.to_radians());
+    let (height, level) = elevation.to_radians().sin_cos();
+    [around.x * level, around.y * level, height]
+}
+
 impl View {
     /// The eye is `azimuth` degrees from the x axis toward the y axis, and `elevation` above their plane.
     pub fn new(azimuth: f64, elevation: f64, distance: f64, zoom: f64, center: Point) -> View {
         let around = Vec2::from_angle(azimuth.to_radians());
-        let (height, level) = elevation.to_radians().sin_cos();
-        let toward_eye = [around.x * level, around.y * level, height];
+        let toward_eye = direction(azimuth, elevation);
+        let [rough_azimuth, rough_elevation] =
+            [azimuth, elevation].map(|angle| ((angle / SORTING_STEP).floor() + 0.5) * SORTING_STEP);
+        let sorting = direction(rough_azimuth, rough_elevation);
         let right = [-around.y, around.x, 0.0];
-        View { right, up: cross(toward_eye, right), toward_eye, distance, zoom, center }
+        View { right, up: cross(toward_eye, right), toward_eye, sorting, distance, zoom, center }
     }
 
     /// `None` at the eye or behind it.
@@ -91,18 +99,20 @@ impl View {
     pub fn pieces(&self, meshes: &[(&Mesh, f64)]) -> Vec<Piece> {
         let mut pieces = Vec::new();
         let mut lift = 0.0f64;
-        for (index, (mesh, _)) in meshes.iter().enumerate().filter(|it| !it.1.0.is_curve()) {
-            lift = lift.max(self.add_faces(index, mesh, &mut pieces));
+        for (index, (mesh, _)) in meshes.iter().enumerate() {
+            if let Mesh::Faces(faces) = mesh {
+                lift = lift.max(self.add_faces(index, faces, &mut pieces));
+            }
         }
-
-        for (index, (mesh, share)) in meshes.iter().enumerate().filter(|it| it.1.0.is_curve()) {
-            if let [Some(place)] = mesh.points[..] {
-                let depth = dot(place, self.toward_eye) + 2.0 * lift;
+        for (index, (mesh, share)) in meshes.iter().enumerate() {
+            let Mesh::Curve(points) = mesh else { continue };
+            if let [Some(place)] = points[..] {
+                let depth = dot(place, self.sorting) + 2.0 * lift;
                 pieces.push(Piece { mesh: index, form: Form::Label, depth });
             }
-            for [a, b] in mesh.segments(*share) {
+            for [a, b] in segments(points, *share) {
                 let Some((start, end)) = self.project(a).zip(self.project(b)) else { continue };
-                let depth = (dot(a, self.toward_eye) + dot(b, self.toward_eye)) / 2.0 + lift;
+                let depth = (dot(a, self.sorting) + dot(b, self.sorting)) / 2.0 + lift;
                 pieces.push(Piece { mesh: index, form: Form::Line(vec![start, end]), depth });
             }
         }
@@ -112,44 +122,30 @@ impl View {
     }
 
     /// Gives how far a curve that lies on it must be lifted to be drawn after its faces.
-    fn add_faces(&self, index: usize, mesh: &Mesh, pieces: &mut Vec<Piece>) -> f64 {
-        let placed: Vec<_> = mesh.points.iter().map(|it| it.zip(self.project((*it)?))).collect();
-        let mut diagonals = Vec::new();
-        for first in (0..placed.len() - mesh.columns).filter(|at| (at + 1) % mesh.columns != 0) {
-            let [Some(a), Some(b), Some(c), Some(d)] =
-                [0, 1, mesh.columns + 1, mesh.columns].map(|step| placed[first + step])
-            else {
-                continue;
-            };
-            let corners = [a.1, b.1, c.1, d.1];
-            let center = [0, 1, 2].map(|at| (a.0[at] + b.0[at] + c.0[at] + d.0[at]) / 4.0);
-            let diagonal = minus(c.0, a.0);
-            let side = -(c.1 - a.1).cross(d.1 - b.1).signum();
-            let normal = normalized(cross(diagonal, minus(d.0, b.0))).map(|part| part * side);
-            let depth = dot(center, self.toward_eye);
-            pieces.push(Piece { mesh: index, form: Form::Face { corners, center, normal }, depth });
-            diagonals.push(dot(diagonal, diagonal).sqrt());
+    fn add_faces(&self, mesh: usize, faces: &[[Vector; 4]], pieces: &mut Vec<Piece>) -> f64 {
+        let mut diagonals = 0.0;
+        for &[a, b, c, d] in faces {
+            let placed = [a, b, c, d].map(|corner| self.project(corner));
+            let [Some(p), Some(q), Some(r), Some(s)] = placed else { continue };
+            let center = [0, 1, 2].map(|at| (a[at] + b[at] + c[at] + d[at]) / 4.0);
+            let side = -(r - p).cross(s - q).signum();
+            let normal = normalized(cross(minus(c, a), minus(d, b))).map(|part| part * side);
+            let form = Form::Face { corners: [p, q, r, s], center, normal };
+            pieces.push(Piece { mesh, form, depth: dot(center, self.sorting) });
+            diagonals += dot(minus(c, a), minus(c, a)).sqrt();
         }
-        (diagonals.iter().sum::<f64>() / diagonals.len().max(1) as f64).min(MOST_LIFT)
+        (diagonals / faces.len().max(1) as f64).min(MOST_LIFT)
     }
 }
 
-impl Mesh {
-    fn is_curve(&self) -> bool {
-        self.points.len() <= self.columns
-    }
-
-    fn segments(&self, share: f64) -> impl Iterator<Item = [Vector; 2]> {
-        let reach = share * (self.points.len() as f64 - 1.0);
-        self.points.windows(2).enumerate().filter_map(move |(index, pair)| {
-            let (a, b) = pair[0].zip(pair[1])?;
-            let part = Some((reach - index as f64).min(1.0)).filter(|part| *part > 0.0)?;
-            Some([
-                a,
-                if part == 1.0 { b } else { [0, 1, 2].map(|at| a[at] + (b[at] - a[at]) * part) },
-            ])
-        })
-    }
+/// Of the first `share` of a curve.
+fn segments(points: &[Option<Vector>], share: f64) -> impl Iterator<Item = [Vector; 2]> {
+    let reach = share * (points.len() as f64 - 1.0);
+    points.windows(2).enumerate().filter_map(move |(index, pair)| {
+        let (a, b) = pair[0].zip(pair[1])?;
+        let part = Some(reach - index as f64).filter(|part| *part > 0.0)?;
+        Some([a, if part >= 1.0 { b } else { [0, 1, 2].map(|at| a[at] + (b[at] - a[at]) * part) }])
+    })
 }
 
 impl Form {

@@ -21,12 +21,14 @@ struct Inputs {
 enum Part {
     Plain(Value),
     Function(Code),
-    /// Its slots follow in their turn.
+    /// A slot that is looked into afterwards.
+    Later,
+    /// Its slots follow.
     Store {
         length: usize,
         keys: Option<Rc<Keys>>,
     },
-    /// The store that was met as this one in order.
+    /// The store that was met at this index.
     Again(usize),
 }
 
@@ -67,15 +69,27 @@ impl Inputs {
         while let Some(value) = pending.pop() {
             match value.resolved(context).ok()? {
                 Value::Sequence(store) | Value::Record(store) | Value::Shared(store) => {
-                    let order = met.len();
-                    let first = *met.entry(store.serial).or_insert(order);
-                    if first != order {
+                    // One that a single slot holds cannot be met again.
+                    if Rc::strong_count(&store) > 2
+                        && let Some(first) = met.insert(store.serial, parts.len())
+                    {
+                        met.insert(store.serial, first);
                         parts.push(Part::Again(first));
                         continue;
                     }
                     let keys = matches!(store.holds, Holds::Record(_)).then(|| store.keys());
                     parts.push(Part::Store { length: store.len(), keys });
-                    pending.extend(store.slots.borrow().iter().cloned());
+                    for slot in store.slots.borrow().iter() {
+                        match slot {
+                            Value::Number(_) | Value::String(_) | Value::Date(_) => {
+                                parts.push(Part::Plain(slot.clone()))
+                            }
+                            _ => {
+                                parts.push(Part::Later);
+                                pending.push(slot.clone());
+                            }
+                        }
+                    }
                 }
                 Value::Function(function) => {
                     parts.push(Part::Function(function.code));
@@ -99,6 +113,7 @@ impl PartialEq for Part {
             (Part::Plain(Value::Unset), Part::Plain(Value::Unset)) => true,
             (Part::Plain(a), Part::Plain(b)) => a.is_identical(b),
             (Part::Function(a), Part::Function(b)) => a == b,
+            (Part::Later, Part::Later) => true,
             (Part::Again(a), Part::Again(b)) => a == b,
             (Part::Store { length: a, keys: ours }, Part::Store { length: b, keys: theirs }) => {
                 a == b

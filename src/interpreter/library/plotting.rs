@@ -4,6 +4,7 @@ use kurbo::Rect;
 
 use super::{Builtin, Call, gives};
 use crate::base::diagnostic::{Cause, Diagnostic, Fallible, Severity};
+use crate::base::interpolation::mix;
 use crate::base::suggestions;
 use crate::catalog::BaseType::{self, Any, Boolean, Function, Node, Number, Point, Pointer};
 use crate::catalog::Receiver;
@@ -86,6 +87,25 @@ pub const INTERNAL: &[Builtin] = &[
         &[parameter("points", Any).sequence(), parameter("corner", Point), parameter("opposite", Point)], Returns::Any,
         "What lies between the corners, of lines through Points, with null for a gap.", "",
         |this, call| Ok(with_gaps(sampling::clipped(&points(this, call, 0)?, window(call, 1)?)))),
+    Receiver::StandardLibrary.method("runsOf", &[parameter("points", Any).sequence()], Returns::Any,
+        "The sequences of Points between the gaps.", "",
+        |this, call| {
+            let points = points(this, call, 0)?;
+            let runs = points.split(Option::is_none).filter(|run| !run.is_empty());
+            Ok(Value::sequence(runs.map(|run| with_gaps(run.to_vec())).collect()))
+        }),
+    Receiver::StandardLibrary.method("mappedBetween",
+        &[parameter("points", Any).sequence(), parameter("low", Point), parameter("high", Point), parameter("start", Point), parameter("end", Point)],
+        Returns::Any,
+        "The Points, stretched so that `low` and `high` come to `start` and `end`. Null stays.", "",
+        |this, call| {
+            let [low, high, start, end] = [call.point(1)?, call.point(2)?, call.point(3)?, call.point(4)?];
+            let place = |it: kurbo::Point| kurbo::Point::new(
+                mix(start.x, end.x, (it.x - low.x) / (high.x - low.x)),
+                mix(start.y, end.y, (it.y - low.y) / (high.y - low.y)),
+            );
+            Ok(with_gaps(points(this, call, 0)?.into_iter().map(|it| it.map(place).filter(|it| it.is_finite())).collect()))
+        }),
     Receiver::StandardLibrary.method("seenFrom",
         &[parameter("mark", Node), parameter("target", Node), parameter("points", Any).sequence()], Returns::Any,
         "Points of `target`, in the coordinates that `mark` is placed in. Null stays.", "",

@@ -12,8 +12,9 @@ use crate::base::{limits, number};
 use crate::catalog::BaseType::{self, Function, Number, Record};
 use crate::catalog::signature::{Returns, parameter};
 use crate::catalog::{Attr, Choice, Class, Receiver};
+use crate::geometry::mesh::{Mesh, Vector};
 use crate::geometry::outline::Outline;
-use crate::geometry::projection::{Form, Mesh, Vector, View, dot, minus, normalized};
+use crate::geometry::projection::{Form, View, dot, minus, normalized};
 use crate::interpreter::Interpreter;
 use crate::motion::color::{Color, Space};
 use crate::scene::attributes::{FILL, LINE_CAP, LINE_JOIN, STROKE, STROKE_WIDTH};
@@ -36,10 +37,10 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("meshOf",
         &[
             parameter("f", Function), parameter("us", Number).sequence(), parameter("vs", Number).sequence(),
-            parameter("middle", Number).sequence(), parameter("stretch", Number).sequence(),
+            parameter("middle", Number).sequence(), parameter("stretch", Number).sequence(), parameter("heights", Number).sequence().optional(),
         ],
         Returns::Any,
-        "The points that `f` gives for each `u` and `v`, less `middle` and times `stretch`. A Number is the height at `(u, v)`.", "",
+        "The points that `f` gives for each `u` and `v`, less `middle` and times `stretch`. A Number is the height at `(u, v)`, if it is within `heights`.", "",
         mesh_of),
     Receiver::StandardLibrary.method("projected", &[parameter("view", Record), parameter("point", Number).sequence()], Returns::Any,
         "Where a point of a mesh is drawn, or null behind the eye.", "",
@@ -76,13 +77,16 @@ fn mesh_of(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         let limit = number::grouped(limits::MESH_POINTS as u64);
         return Err(Diagnostic::error(format!("this is over the limit of {limit} samples in all")));
     }
-    let mut points = Vec::with_capacity(us.len() * vs.len());
-    for (&u, &v) in vs.iter().flat_map(|v| us.iter().map(move |u| (u, v))) {
+    let heights = numbers(this, call.value(5))?;
+    let is_in_range = |z: f64| {
+        heights.first().is_none_or(|low| z >= *low) && heights.last().is_none_or(|high| z <= *high)
+    };
+    let mut at = |[u, v]: [f64; 2]| {
         this.spend(10)?;
         let given = this.call_back(call.value(0), &[u, v].map(Value::Number), call.span());
         let point = match answer_or_null(given)? {
             Value::Null => None,
-            Value::Number(height) if vs.len() > 1 => Some([u, v, height]),
+            Value::Number(height) if vs.len() > 1 => is_in_range(height).then_some([u, v, height]),
             other => Some(vector(this, &other)?.ok_or_else(|| {
                 let wanted = if vs.len() > 1 { "a height or `[x, y, z]`" } else { "`[x, y, z]`" };
                 let found = other.printed(this).unwrap_or_default();
@@ -90,9 +94,12 @@ fn mesh_of(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
             })?),
         };
         let placed = point.map(|point| [0, 1, 2].map(|at| (point[at] - middle[at]) * stretch[at]));
-        points.push(placed.filter(|point| point.iter().all(|part| part.abs() < 1e6)));
-    }
-    Ok(Value::Opaque(Rc::new(Mesh { columns: us.len().max(1), points })))
+        Ok(placed.filter(|point| point.iter().all(|part| part.abs() < 1e6)))
+    };
+    Ok(Value::Opaque(Rc::new(match vs[..] {
+        [only] => Mesh::Curve(us.iter().map(|u| at([*u, only])).collect::<Fallible<_>>()?),
+        _ => Mesh::surface(&us, &vs, at)?,
+    })))
 }
 
 fn view(this: &mut Interpreter, record: &Value) -> Fallible<View> {
@@ -126,7 +133,7 @@ impl Look {
         let fill = |it| {
             color(it).ok_or_else(|| crate::value::mismatch("`fill`", BaseType::Color.one(), it))
         };
-        let heights = mesh.points.iter().flatten().map(|point| point[2]);
+        let heights = mesh.points().map(|point| point[2]);
         Ok(Look {
             fills: fills.iter().map(fill).collect::<Fallible<_>>()?,
             heights: heights.fold((f64::MAX, f64::MIN), |(low, high), z| (low.min(z), high.max(z))),
@@ -165,7 +172,7 @@ fn shapes_of(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let (mut meshes, mut looks) = (Vec::new(), Vec::new());
     for (thing, mesh) in things.iter().zip(&held) {
         let mesh = mesh.opaque::<Mesh>().ok_or_else(|| call.wrong(1))?;
-        this.spend(mesh.points.len() * 20)?;
+        this.spend(mesh.points().count() * 5)?;
         meshes.push((mesh, field(this, thing, "share")?.number().unwrap_or(1.0)));
         looks.push(Look::of(this, thing, mesh)?);
     }
