@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use jiff::SignedDuration;
-use jiff::civil::{self, DateTime};
+use jiff::civil::{self, DateTime, Weekday};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 
 use super::diagnostic::{Diagnostic, Fallible};
@@ -126,17 +126,26 @@ impl Date {
         conversions.any(|rest| !rest.is_empty()) && Date::of(EPOCH, false).formatted(text).is_some()
     }
 
-    /// A month or a day that `pattern` lacks is the first.
+    /// A month, a day or a weekday that `pattern` lacks is the first.
     pub fn parse_as(text: &str, pattern: &str) -> Option<Date> {
         let mut read = BrokenDownTime::parse(pattern, text).ok()?;
-        if read.to_date().is_err() && read.day().is_none() {
+        let year = read.year();
+        let week = read.iso_week().or(read.monday_based_week()).or(read.sunday_based_week());
+        if week.is_some() {
+            let first =
+                if read.sunday_based_week().is_some() { Weekday::Sunday } else { Weekday::Monday };
+            read.set_weekday(read.weekday().or(Some(first)));
+            if read.iso_week().is_some() && read.iso_week_year().is_none() {
+                read.set_iso_week_year(year).ok()?;
+                read.set_year(None).ok()?;
+            }
+        } else if read.day().is_none() && read.day_of_year().is_none() && read.weekday().is_none() {
             read.set_month(read.month().or(Some(1))).ok()?;
             read.set_day(Some(1)).ok()?;
         }
         let moment = read.to_datetime().ok()?;
         // `%Y` alone would take the 24 of `3/4/24` for a year of antiquity.
-        let is_whole =
-            !pattern.contains("%Y") || text.contains(&format!("{:04}", moment.year().abs()));
+        let is_whole = !pattern.contains("%Y") || text.contains(&format!("{:04}", year?.abs()));
         is_whole.then(|| Date::of(moment, read.hour().is_some()))
     }
 
@@ -171,6 +180,12 @@ impl Date {
         let time = TIMES.iter().find_map(|pattern| civil::Time::strptime(pattern, time).ok())?;
         Some(Date::of(date.moment().date().to_datetime(time), true))
     }
+}
+
+/// As it is written after a time of day, such as `+01:00`.
+pub fn zone_of(text: &str) -> &str {
+    let time = &text[text.find(':').unwrap_or(text.len())..];
+    time.find(['Z', '+', '-']).map_or("", |start| &time[start..])
 }
 
 /// The day, and the time of day without its zone.

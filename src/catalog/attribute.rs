@@ -29,6 +29,8 @@ pub struct Attribute {
     pub check: Option<Check>,
     /// Whether a tween leaves it to the scene to show both of its ends at once.
     pub glides: bool,
+    /// Whether a class of the standard library declares it.
+    pub is_from_library: bool,
     pub doc: &'static str,
 }
 
@@ -129,6 +131,7 @@ pub const fn stored(
         role,
         check: None,
         glides: false,
+        is_from_library: false,
         doc,
     }
 }
@@ -173,6 +176,11 @@ pub const fn read_only(name: &'static str, of: Type, role: Role, doc: &'static s
 }
 
 impl Attribute {
+    /// Whether messages and editors mention it. What the library does not document is its own.
+    pub fn is_offered(&self) -> bool {
+        !(self.is_from_library && self.doc.is_empty())
+    }
+
     pub const fn access(self, access: Access) -> Attribute {
         Attribute { access, ..self }
     }

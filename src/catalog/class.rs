@@ -154,7 +154,10 @@ impl Class {
 
     /// Those that set it apart from other classes.
     pub fn main_attributes(self) -> impl Iterator<Item = Attr> {
-        self.members().iter().chain(self.0.own.first().copied().unwrap_or_default().iter().copied())
+        self.members()
+            .iter()
+            .filter(|member| member.is_offered())
+            .chain(self.0.own.first().copied().unwrap_or_default().iter().copied())
     }
 
     pub fn attribute(self, name: &str) -> Option<Attr> {

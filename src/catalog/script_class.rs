@@ -37,6 +37,7 @@ pub struct MemberDraft {
     /// Its initial value as it is written, or a function's parameters.
     pub written: String,
     pub glides: bool,
+    pub is_from_library: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -125,6 +126,7 @@ fn members(draft: &'static ClassDraft, base: Option<Class>, classes: &[Class]) -
                 Access::ReadOnly
             });
         let attribute = if member.glides { attribute.gliding() } else { attribute };
+        let attribute = Attribute { is_from_library: member.is_from_library, ..attribute };
         members.push(match member.kind {
             MemberKind::Function => attribute.role(Role::Method),
             MemberKind::Variable | MemberKind::Constant => {

@@ -8,7 +8,11 @@ impl Catalog {
     pub fn unknown_attribute(&self, class: Class, name: &str, with_methods: bool) -> Diagnostic {
         let error = Diagnostic::error(format!("{} has no `{name}`", with_article(class.name)));
         let methods = self.methods_of(ValueType::Object(class)).filter(|_| with_methods);
-        let known = class.attributes().map(|attr| attr.name).chain(methods.map(|it| it.name));
+        let known = class
+            .attributes()
+            .filter(|attr| attr.is_offered())
+            .map(|attr| attr.name)
+            .chain(methods.map(|it| it.name));
         let main = listed(class.main_attributes().map(|attr| attr.name), "and");
         let help = match class.script {
             None => Some(format!("it has {main}; `anim doc {class}` lists everything")),

@@ -152,8 +152,9 @@ impl Compiler<'_> {
             _ => return None,
         };
         let doc = doc_above(&text.source.text, span.start);
+        let is_from_library = self.program.catalog.is_module(&text.source.name);
         // Only the library can see both ends of a glide.
-        let glides = self.program.catalog.is_module(&text.source.name)
+        let glides = is_from_library
             && kind == MemberKind::Variable
             && matches!(of, TypeDraft::Known(Type { base: BaseType::Any | BaseType::Node, .. }));
         Some(MemberDraft {
@@ -163,6 +164,7 @@ impl Compiler<'_> {
             of,
             written: written.into(),
             glides,
+            is_from_library,
         })
     }
 

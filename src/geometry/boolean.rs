@@ -7,6 +7,7 @@ use linesweeper::{FillRule, binary_op};
 use super::trim::closed;
 
 /// What a path fills.
+#[derive(Debug)]
 pub struct Region {
     pub path: BezPath,
     pub even_odd: bool,

@@ -112,7 +112,9 @@ fn path(mut tokens: &[Token], text: &str) -> String {
 }
 
 pub fn settable(class: Class) -> impl Iterator<Item = Attr> {
-    class.attributes().filter(|attribute| attribute.access != Access::ReadOnly)
+    class
+        .attributes()
+        .filter(|attribute| attribute.access != Access::ReadOnly && attribute.is_offered())
 }
 
 pub fn easings() -> impl Iterator<Item = String> {

@@ -195,8 +195,13 @@ impl Context for Interpreter {
             None if let Some(member) =
                 place.member().filter(|_| matches!(place.content(), Value::Unset)) =>
             {
-                Err(Diagnostic::error(format!("`{member}` has no value yet"))
-                    .help("give it one in its class, or where the object is made"))
+                let help = match member.of.annotation().filter(|_| member.is_from_library) {
+                    Some(of) => {
+                        format!("give it in the braces, as `{member}: …`; its type is {of}")
+                    }
+                    None => "give it one in its class, or where the object is made".into(),
+                };
+                Err(Diagnostic::error(format!("`{member}` has no value yet")).help(help))
             }
             None if place.member().is_some_and(|it| it.glides) => {
                 place.content().resolved(self).map(crate::value::Glide::as_read)
@@ -220,6 +225,10 @@ impl Context for Interpreter {
 
     fn warn(&mut self, warning: Diagnostic) {
         self.messages.warn(warning);
+    }
+
+    fn blamed(&self, error: Diagnostic, site: Span) -> Diagnostic {
+        self.blame(error, site)
     }
 
     fn version_for(&self, serial: u64) -> u64 {

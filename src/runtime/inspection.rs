@@ -119,7 +119,7 @@ impl Inspection<'_> {
         let node = self.session.node_of(key, &self.naming, &self.drawn)?;
         let class = node.class()?;
         let is_worth_showing = |attr: &Attr| match (attr.role, attr.access) {
-            (Role::Member(_), _) => true,
+            (Role::Member(_), _) => attr.is_offered(),
             (Role::Method, _) | (_, Access::Both(..) | Access::ReadOnly) => false,
             _ => node.has(attr) || [OPACITY, ROTATE].contains(attr),
         };

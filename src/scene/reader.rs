@@ -237,7 +237,7 @@ impl<'a> Reader<'a> {
         self.depth += 1;
         let result = limits::with_stack(|| work(self));
         self.depth -= 1;
-        result
+        result.map_err(|error| self.context.blamed(error, node.span()))
     }
 
     /// For a walk that starts anew at another node.

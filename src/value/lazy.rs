@@ -24,6 +24,8 @@ pub trait Context {
     /// The outline of a shape in its parent's coordinates.
     fn outline_of(&mut self, shape: &Rc<Store>) -> Fallible<Arc<Outline>>;
     fn warn(&mut self, warning: Diagnostic);
+    /// Moves an error that lies in the standard library to `site`, unless that does too.
+    fn blamed(&self, error: Diagnostic, site: Span) -> Diagnostic;
     /// Changes whenever a value that something of this age can refer to may have changed.
     fn version_for(&self, serial: u64) -> u64;
     /// The top-level variables that a function names.

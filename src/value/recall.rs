@@ -9,6 +9,10 @@ use super::{Code, Context, Glide, Holds, Keys, Store, Value};
 use crate::base::diagnostic::Fallible;
 use crate::motion::color::Space;
 
+/// Past either, nothing is kept. Binds can lead on without end.
+const MOST_BINDS: usize = 2_000;
+const MOST_PARTS: usize = 4_000_000;
+
 pub struct Recall<T>(RefCell<Option<(Inputs, T)>>);
 
 /// By content, since a bind makes its sequences and functions anew for each frame.
@@ -66,7 +70,12 @@ impl Inputs {
         let mut parts = Vec::new();
         let mut met = FxHashMap::default();
         let mut pending = roots.to_vec();
+        let mut binds = 0;
         while let Some(value) = pending.pop() {
+            binds += usize::from(matches!(value, Value::Bound(_)));
+            if binds > MOST_BINDS || parts.len() > MOST_PARTS {
+                return None;
+            }
             match value.resolved(context).ok()? {
                 Value::Sequence(store) | Value::Record(store) | Value::Shared(store) => {
                     // One that a single slot holds cannot be met again.

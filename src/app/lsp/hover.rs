@@ -75,7 +75,10 @@ pub fn about(analysis: &Analysis, name: Span) -> Option<(String, String)> {
     if let Some(class) =
         analysis.index.classes.get(&name).filter(|class| !class.members().is_empty())
     {
-        text += &format!("\n\nIt has {}.", listed(class.members().iter().map(|it| it.name), "and"));
+        text += &format!(
+            "\n\nIt has {}.",
+            listed(class.members().iter().filter(|it| it.is_offered()).map(|it| it.name), "and")
+        );
     }
     Some((head, text.trim_start().into()))
 }

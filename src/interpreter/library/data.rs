@@ -208,12 +208,14 @@ fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec
         rows.push(Store::record(keys.clone(), cells));
         check_item_count(rows.len())?;
     }
-    for (column, dates) in dates.into_iter().enumerate() {
+    let mut warnings = lints.warnings(&table);
+    for (column, mut dates) in dates.into_iter().enumerate() {
+        warnings.extend(dates.warning.take());
         for (row, date) in dates.corrections()? {
             rows[row].put_slot(column, Value::Date(date));
         }
     }
-    Ok((Value::sequence(rows.into_iter().map(Value::Record).collect()), lints.warnings(&table)))
+    Ok((Value::sequence(rows.into_iter().map(Value::Record).collect()), warnings))
 }
 
 fn from_json(json: Json) -> Fallible<Value> {

@@ -3,6 +3,7 @@
 use kurbo::Rect;
 
 use super::{Builtin, Call, gives};
+use crate::base::date::{Date, Readings};
 use crate::base::diagnostic::{Cause, Diagnostic, Fallible, Severity};
 use crate::base::interpolation::mix;
 use crate::base::suggestions;
@@ -120,6 +121,16 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("isDark", &[], gives(Boolean),
         "Whether light text would read better on the Stage than dark.", "",
         |this, _| this.with_scene(stage::is_dark).map(Value::Boolean)),
+    Receiver::StandardLibrary.method("looksLikeDate", &[parameter("text", BaseType::String)], gives(Boolean),
+        "Whether it has one reading as a Date, or two.", "",
+        |_, call| Ok(Value::Boolean(!matches!(Date::readings(call.text(0)?), Readings::None)))),
+    Receiver::StandardLibrary.method("warnAt",
+        &[parameter("node", Node), parameter("message", BaseType::String), parameter("help", BaseType::String)], Returns::Nothing,
+        "Warns once, at the place where the node was made.", "",
+        |this, call| {
+            this.warn(Diagnostic::warning(call.text(1)?).at(call.shape(0)?.span()).help(call.text(2)?));
+            Ok(Value::Null)
+        }),
     Receiver::StandardLibrary.method("fail",
         &[
             parameter("message", BaseType::String), parameter("help", BaseType::String).nullable(),

@@ -53,8 +53,7 @@ fn combined(this: &mut Interpreter, call: &Call, operation: Operation) -> Fallib
             if let Some(node) = shape.object() {
                 even_odd = matches!(node.get(FILL_RULE, this)?, Value::Choice(Choice::EvenOdd));
                 let paints = [FILL, STROKE, STROKE_WIDTH, LINE_JOIN];
-                for attr in paints.into_iter().filter(|attr| regions.is_empty() && node.has(*attr))
-                {
+                for attr in paints.into_iter().filter(|attr| regions.is_empty() && node.has(attr)) {
                     fields.push((attr, node.get(attr, this)?));
                 }
             }

@@ -1,7 +1,7 @@
 //! Columns of dates. Whether `3/4/2024` has its day or its month first is decided for the whole column.
 
 use super::Row;
-use crate::base::date::{Date, Order, Readings};
+use crate::base::date::{Date, Order, Readings, zone_of};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub struct DateColumn {
     /// The cells with two readings, by row, as they are with the month first.
     doubtful: Vec<(usize, Date)>,
     first_doubt: Option<Diagnostic>,
+    first_zone: Option<String>,
+    pub warning: Option<Diagnostic>,
 }
 
 impl DateColumn {
@@ -25,6 +27,14 @@ impl DateColumn {
         let text = row.cell(column);
         let name = &row.table.columns[column];
         let advice = |pattern: &str| format!("`types: {{ {}: \"{pattern}\" }}`", super::key(name));
+        let zone = zone_of(text);
+        if self.first_zone.get_or_insert_with(|| zone.into()) != zone && self.warning.is_none() {
+            let problem = format!(
+                "\"{text}\" has another time zone than the rows above it, and zones are left out"
+            );
+            let help = "a Date is the time as it is written; to compare moments, save them all in one zone";
+            self.warning = Some(Diagnostic::warning(row.placed(&problem)).help(help));
+        }
         if let Some(pattern) = &self.pattern {
             return Date::parse_as(text, pattern).ok_or_else(|| {
                 row.error(&format!("`{name}` must be a Date like \"{pattern}\", not \"{text}\""))

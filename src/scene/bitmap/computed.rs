@@ -53,6 +53,8 @@ pub struct Texture {
 /// Along each side of the grid that a warp moves.
 pub const CELLS: usize = 48;
 const LONGEST_SIDE: f64 = 2048.0;
+/// In the boxes of all cells, which a warp that folds lays over each other.
+const MOST_SCANNED: f64 = 2e7;
 
 impl Texture {
     pub fn new(bitmap: Arc<Bitmap>) -> Texture {
@@ -69,7 +71,14 @@ impl Texture {
     ) -> (Arc<Bitmap>, Rect) {
         let frame =
             grid.iter().fold(Rect::from_points(grid[0], grid[0]), |all, it| all.union_pt(*it));
-        let density = density.min(LONGEST_SIDE / frame.size().max_side());
+        let cells =
+            (0..CELLS * (CELLS + 1)).filter(|first| first % (CELLS + 1) < CELLS).map(|first| {
+                let [a, b, c, d] = [0, 1, CELLS + 1, CELLS + 2].map(|step| grid[first + step]);
+                Rect::from_points(a, b).union(Rect::from_points(c, d)).area()
+            });
+        let density = density
+            .min(LONGEST_SIDE / frame.size().max_side())
+            .min((MOST_SCANNED / cells.sum::<f64>()).sqrt());
         let size = (frame.size() * density).expand().max((1.0, 1.0).into());
         let grid = Vec::from_iter(grid.iter().map(|it| (*it - frame.origin()) * density));
         let (width, height) = (size.width as usize, size.height as usize);

@@ -25,7 +25,7 @@ attributes! {
 pub static INSET: ClassInfo = describe(&Descriptor {
     name: "Inset",
     doc: "A window, whose top left is `(x, y)`, that shows the scene through a camera of its own, without the `overlay` or any Inset.",
-    example: "show(Circle { x: 100, y: 100, radius: 9 })\nshow(Inset { x: 400, camera: Camera { x: 100, y: 100, zoom: 6 }, stroke: gray })",
+    example: "Inset { x: 400, camera: Camera { x: 100, y: 100, zoom: 6 }, stroke: gray }",
     attributes: &[&[VIEW, WIDTH, HEIGHT, CORNER_RADIUS, STROKE, STROKE_WIDTH]],
     validation: None,
     behavior: Behavior::Node(Node::Leaf(Leaf {
