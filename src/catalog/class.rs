@@ -148,6 +148,11 @@ impl Class {
         self.members().iter().filter(|member| matches!(member.role, Role::Member(_)))
     }
 
+    /// Whether it is a class of the standard library, or extends one.
+    pub fn is_from_library(self) -> bool {
+        self.members().iter().any(|member| member.is_from_library)
+    }
+
     pub fn member_slots(self) -> usize {
         self.stored_members().count()
     }

@@ -10,7 +10,7 @@ use super::traces::Cause;
 use crate::base::diagnostic::{Fallible, counted};
 use crate::base::number::shortest;
 use crate::base::source::{Sources, Span};
-use crate::catalog::{Access, Attr, BaseType, Role};
+use crate::catalog::{Access, Attr, BaseType, Class, Role};
 use crate::display::{Picture, hit};
 use crate::motion::color::Color;
 use crate::scene::KeySite;
@@ -86,12 +86,17 @@ impl Session {
 }
 
 impl Inspection<'_> {
-    /// The topmost node that is drawn there, and then those around it.
+    /// The topmost node that is drawn there, and then those around it. An object of the standard library counts as one node.
     pub fn nodes_at(&self, point: Point) -> Vec<NodeKey> {
         let hits = hit::nodes_at(&self.picture.items, point).into_iter();
         let nodes =
             hits.filter_map(|(id, _)| self.drawn.get(&id)).filter(|node| self.naming.knows(node));
-        nodes.filter_map(|node| self.naming.key_of(node, &self.drawn)).collect()
+        let nodes = Vec::from_iter(nodes);
+        let whole = nodes.iter().rposition(|node| node.class().is_some_and(Class::is_from_library));
+        nodes[whole.unwrap_or(0)..]
+            .iter()
+            .filter_map(|node| self.naming.key_of(node, &self.drawn))
+            .collect()
     }
 
     pub fn outline(&mut self, key: &NodeKey) -> Option<Outline> {

@@ -105,6 +105,9 @@ impl Printer<'_> {
         let Some(class) = store.class() else { return Ok(()) };
         // What a timeline is made of is long, and says little in print.
         let shown = store.all_given().filter(|(attr, _)| attr.of.base != BaseType::KeyFrame);
+        // So is what the standard library builds a node from.
+        let built = if class.is_from_library() { store.class_defaults() } else { 0 };
+        let shown = shown.filter(|(attr, _)| built & attr.bit() == 0);
         let mut fields: Vec<_> = shown.map(|(attr, value)| (Some(attr.name), value)).collect();
         let rank = |name| ATTRIBUTE_ORDER.split(' ').position(|known| Some(known) == name);
         fields.sort_by_cached_key(|(name, _)| rank(*name).unwrap_or(usize::MAX));

@@ -330,6 +330,7 @@ const DRAGS: &[(&str, f64, &str)] = &[
     ("var a = show(Circle { y: 2, radius: 200 })\na.x => 9 dur 1s\na => { x: 20 tween LINEAR } dur 1s", 1.5, "var a = show(Circle { y: -18, radius: 200 })\na.x => 9 dur 1s\na => { x: 50 tween LINEAR } dur 1s"),
     ("var a = show(Circle { radius: 200 })\n(a.position => by((5, 5)) dur 1s).repeat(3)", 9.0, "var a = show(Circle { radius: 200 })\n(a.position => by((35, -15)) dur 1s).repeat(3)"),
     ("import 'std/effects'\nslideIn(show(Circle { x: 1, y: 2, radius: 200 }))", 9.0, "import 'std/effects'\nslideIn(show(Circle { x: 31, y: -18, radius: 200 }))"),
+    ("import 'std/plot'\nshow(BarChart { x: -200, y: -90, rows: [1] })", 0.0, "import 'std/plot'\nshow(BarChart { x: -170, y: -110, rows: [1] })"),
     ("var a = show(Circle { x: 50 + 50, radius: 200 })", 0.0, "`x` comes from `50 + 50`, at a.anim:1"),
     ("var a = show(Circle { radius: 200\ny: bind 3 })", 0.0, "`y` is bound, at a.anim:2"),
     ("var a = show(Circle { x: 1, radius: 200 })\na.x = 5", 0.0, "`x` is assigned, at a.anim:2"),

@@ -57,10 +57,11 @@ impl DateColumn {
             Readings::None => {
                 let problem =
                     format!("`{name}` must be a Date, such as 2024-03-01, not \"{text}\"");
-                let help = format!(
-                    "for another way to write them, give its pattern, as in {}",
-                    advice("%d/%m/%y")
-                );
+                let help = match super::numeric(text) {
+                    Some(_) if text.len() != 8 => "if a spreadsheet saved its count of days, give the column a date format there, and save it again".into(),
+                    Some(_) => format!("give its pattern, as in {}", advice("%Y%m%d")),
+                    None => format!("for another way to write them, give its pattern, as in {}", advice("%d/%m/%y")),
+                };
                 return Err(row.error(&problem).help(help));
             }
         };
