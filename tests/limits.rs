@@ -200,3 +200,14 @@ fn long_texts_that_glide() {
     run("Stage { content: Code { text: '('.repeat(100000), language: 'js' } }", "").succeeded();
     all_fail(&[("Stage { content: Code { text: 'a'.repeat(1000001) } }", "limit of 1,000,000")]);
 }
+
+#[test]
+fn a_counter_takes_little_memory_in_a_vector_export() {
+    let folder = Folder::with(
+        "var count = 0
+        Stage { content: Text { y: 60, text: bind '{count:,.3} {\"and counting, \".repeat(20)}' } }
+        count => 1e6 tween LINEAR dur 12s",
+    );
+    // Each of its wordings, as one outline, would come to over 400 MB.
+    folder.shell("ulimit -d 250000; exec anim render scene.anim -o out.svg").succeeded();
+}

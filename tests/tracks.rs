@@ -105,10 +105,15 @@ fn a_recording_agrees_with_a_linear_scan() {
 
 #[test]
 fn text_moves_by_fractions_of_a_pixel() {
-    let script = "var text = Text { x: 10, y: 30, text: \"Hill\" }
+    // A long one is drawn in another way.
+    ["Hill".into(), format!("Hill{}", " ".repeat(500))].iter().for_each(|it| moves_smoothly(it));
+}
+
+fn moves_smoothly(text: &str) {
+    let script = "var text = Text { x: 10, y: 30, text: \"WORDS\" }
                   Stage { width: 80, height: 40, background: transparent, content: text }
                   text.position => by((1, 1)) tween LINEAR dur 10f";
-    let mut animation = Animation::from_source(script).unwrap();
+    let mut animation = Animation::from_source(&script.replace("WORDS", text)).unwrap();
     let center = |frame: u32| {
         animation.seek(seconds(f64::from(frame) / 60.0)).unwrap();
         let drawn = animation.frame(1.0).unwrap();

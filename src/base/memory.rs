@@ -36,6 +36,24 @@ pub fn release() {
     }
 }
 
+/// As on x86-64, and on most other systems that have them.
+pub const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks for the largest pages for memory that has not been touched yet. Without them, `photos` of
+/// `cargo bench -- draw` takes half as long again, and `ball` twice as long.
+pub fn prefer_huge_pages(bytes: &mut [u8]) {
+    let skipped = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    let pages = bytes.get_mut(skipped..).unwrap_or_default().as_chunks_mut::<HUGE_PAGE>().0;
+    if !pages.is_empty() {
+        #[cfg(target_os = "linux")]
+        #[expect(unsafe_code, reason = "the pages are borrowed, and this advice changes no byte")]
+        let _ = unsafe {
+            let advice = rustix::mm::Advice::LinuxHugepage;
+            rustix::mm::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), advice)
+        };
+    }
+}
+
 /// Adds up what small pieces of work are about to take, and checks whenever that comes to much.
 #[derive(Default)]
 pub struct Meter(usize);

@@ -9,6 +9,7 @@ pub mod memory;
 pub mod number;
 pub mod source;
 pub mod suggestions;
+pub mod threads;
 pub mod time;
 pub mod xml;
 

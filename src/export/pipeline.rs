@@ -8,6 +8,7 @@ use super::schedule::Schedule;
 use super::{Observer, Request};
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::base::memory;
+use crate::base::threads::joined;
 use crate::base::time::Time;
 use crate::display::Picture;
 use crate::io::files;
@@ -68,7 +69,7 @@ pub fn run(
         let writer = writer.map_err(no_thread)?;
         let made = make_all(replay, request, schedule, size, &jobs, observer);
         drop(jobs);
-        let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let written = joined(writer.join());
         // Ctrl-C also reaches ffmpeg, whose complaint would then mislead.
         replay.session.check_interrupt()?;
         made.and(replay.explained(written))
@@ -90,7 +91,7 @@ fn threads_that_fit(jobs: usize, frames: u64, (width, height): (usize, usize)) -
     memory::check(bytes).map(|()| 1).map_err(|error| error.help("make the picture smaller"))
 }
 
-fn no_thread(error: std::io::Error) -> Diagnostic {
+pub(super) fn no_thread(error: std::io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot start a thread: {}", files::reason(&error)))
         .help("draw fewer frames at once with `--jobs`")
 }
@@ -150,7 +151,7 @@ fn draw_all(
     for job in jobs {
         let drawn = job.map(|pictures| {
             if canvas.width == 0 {
-                canvas = Canvas::new(width, height);
+                canvas = Canvas::lasting(width, height);
             }
             expose(&pictures, &mut rasterizer, &mut canvas)?;
             let mut packet = spares.try_recv().unwrap_or_default();

@@ -3,6 +3,7 @@
 pub mod arc_length;
 pub mod boolean;
 pub mod course;
+mod dashing;
 pub mod mesh;
 pub mod morph;
 pub mod outline;
@@ -10,6 +11,7 @@ mod pairing;
 pub mod path_data;
 pub mod projection;
 pub mod recording;
+mod ribbon;
 pub mod sampling;
 pub mod slab;
 pub mod spline;

@@ -1,6 +1,7 @@
 //! The form that every shape ends up in: Bézier segments, with the shape's own parameter.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::sync::Arc;
 
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Vec2};
 
@@ -12,10 +13,26 @@ pub struct Outline {
     pub parameters: Option<Vec<f64>>,
     /// The tight box, kept because every frame may ask for the centre.
     pub bounds: Rect,
-    /// If it is text, how many of the path's elements each letter has.
-    pub letters: Vec<usize>,
+    /// If it is text, what the path is made of.
+    pub letters: Vec<Letter>,
     /// In a morph where contours come or go, the share of a stroke's width that each contour has.
     pub stroke_shares: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Letter {
+    /// In ems. All texts in a font share it.
+    pub form: Arc<Outline>,
+    pub origin: Vec2,
+    /// How long an em is.
+    pub size: f64,
+}
+
+impl PartialEq for Letter {
+    fn eq(&self, other: &Letter) -> bool {
+        (self.origin, self.size) == (other.origin, other.size)
+            && (Arc::ptr_eq(&self.form, &other.form) || self.form.path == other.form.path)
+    }
 }
 
 /// A cubic that spans this angle strays from its circle by under 1e-7 of the radius.
@@ -30,6 +47,20 @@ impl Outline {
             _ => path.bounding_box(),
         };
         Outline { path, parameters, bounds, letters: Vec::new(), stroke_shares: Vec::new() }
+    }
+
+    pub fn of_letters(letters: Vec<Letter>) -> Outline {
+        let count = letters.iter().map(|letter| letter.form.path.elements().len()).sum();
+        let mut elements = Vec::with_capacity(count);
+        let mut bounds: Option<Rect> = None;
+        for letter in letters.iter().filter(|letter| !letter.form.path.is_empty()) {
+            let transform = Affine::scale(letter.size).then_translate(letter.origin);
+            elements.extend(letter.form.path.iter().map(|element| transform * element));
+            let own = transform.transform_rect_bbox(letter.form.bounds);
+            bounds = Some(bounds.map_or(own, |all| all.union(own)));
+        }
+        let path = BezPath::from_vec(elements);
+        Outline { path, bounds: bounds.unwrap_or_default(), letters, ..Outline::default() }
     }
 
     pub fn polyline(points: impl IntoIterator<Item = Point>, closed: bool) -> Outline {
@@ -111,8 +142,8 @@ impl Outline {
 
     /// Each with its share of a stroke's width.
     pub fn contours(&self) -> impl Iterator<Item = (&[PathEl], f64)> {
-        let contours = self.path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
-        contours.zip(self.stroke_shares.iter().copied().chain(std::iter::repeat(1.0)))
+        super::trim::contours(&self.path)
+            .zip(self.stroke_shares.iter().copied().chain(std::iter::repeat(1.0)))
     }
 
     pub fn is_closed(&self) -> bool {

@@ -7,7 +7,7 @@ use kurbo::{BezPath, Line, ParamCurve, ParamCurveExtrema, PathEl, PathSeg};
 /// Either end of `kept` may be infinite. Where the path leaves and comes back, a line joins the two points.
 pub fn between(path: &BezPath, kept: Range<f64>) -> BezPath {
     let mut result = BezPath::new();
-    for contour in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+    for contour in super::trim::contours(path) {
         let closed = contour.iter().copied().chain([PathEl::ClosePath]);
         let pieces = kurbo::segments(closed).flat_map(|segment| split(segment, &kept));
         let mut end = None;

@@ -4,8 +4,10 @@ use std::f64::consts::FRAC_PI_8;
 
 use kurbo::{BezPath, Cap, PathEl, Point, Stroke, StrokeOpts};
 
+use super::dashing;
 use super::outline::Outline;
-use super::trim::Trimmer;
+use super::ribbon::Ribbon;
+use super::trim::{Trimmer, contours};
 
 /// More dashes than this on one outline are too fine, or too far away, to be told apart.
 const MOST_DASHES: f64 = 100_000.0;
@@ -18,35 +20,74 @@ pub fn expand(
     trim: (f64, f64),
     tolerance: f64,
 ) -> (BezPath, f32) {
-    if trim.0 >= trim.1 || style.width <= 0.0 {
-        return (BezPath::new(), 1.0);
+    let Line { path, style, tolerance, share } = Line::new(outline, style, trim, tolerance);
+    (kurbo::stroke(&path, &style, &StrokeOpts::default(), tolerance), share)
+}
+
+/// [`expand`] as lines, which go to `add`. It is quicker than flattening what that gives.
+pub fn flatten(
+    outline: &Outline,
+    style: &Stroke,
+    trim: (f64, f64),
+    tolerance: f64,
+    mut add: impl FnMut(PathEl),
+) -> f32 {
+    let Line { path, style, tolerance, share } = Line::new(outline, style, trim, tolerance);
+    let mut ribbon = Ribbon::new(&style, tolerance);
+    for contour in contours(&path) {
+        if ribbon.as_mut().and_then(|ribbon| ribbon.trace(contour, &mut add)).is_none() {
+            let contour = contour.iter().copied();
+            let ink = kurbo::stroke(contour, &style, &StrokeOpts::default(), tolerance);
+            kurbo::flatten(ink, tolerance, &mut add);
+        }
     }
-    let tolerance = tolerance.max((outline.bounds.size().max_side() + style.width) * 1e-8);
-    let expanded = |path: &BezPath, style: &Stroke| {
-        kurbo::stroke(path, style, &StrokeOpts::default(), tolerance)
-    };
-    let path = without_specks(outline, style.width);
-    if trim == (0.0, 1.0) && style.dash_pattern.is_empty() {
-        return (expanded(&path, style), 1.0);
+    share
+}
+
+/// What is left to stroke after trimming and dashing, and how.
+struct Line {
+    path: BezPath,
+    style: Stroke,
+    tolerance: f64,
+    share: f32,
+}
+
+impl Line {
+    fn new(outline: &Outline, style: &Stroke, trim: (f64, f64), tolerance: f64) -> Line {
+        let tolerance = tolerance.max((outline.bounds.size().max_side() + style.width) * 1e-8);
+        let is_empty = trim.0 >= trim.1 || style.width <= 0.0;
+        let path = if is_empty { BezPath::new() } else { without_specks(outline, style.width) };
+        if is_empty || (trim == (0.0, 1.0) && style.dash_pattern.is_empty()) {
+            return Line { path, style: style.clone(), tolerance, share: 1.0 };
+        }
+        let measured = Trimmer::new(&path);
+        let mut style = style.clone();
+        let mut share = 1.0;
+        let period: f64 = style.dash_pattern.iter().sum();
+        if period > 0.0
+            && (period < 4.0 * tolerance
+                || measured.length / period * style.dash_pattern.len() as f64 > MOST_DASHES)
+        {
+            share = (1.0 - bare_length(&style) / period) as f32;
+            style.dash_pattern.clear();
+        } else if period > 0.0 {
+            // Dashes stay where they are as the start is trimmed, and one of no length still has caps.
+            style.dash_offset = (style.dash_offset + trim.0 * measured.length).rem_euclid(period);
+            style
+                .dash_pattern
+                .iter_mut()
+                .step_by(2)
+                .for_each(|dash| *dash = dash.max(period * 1e-6));
+        }
+        let part = (trim != (0.0, 1.0))
+            .then(|| measured.between(trim.0 * measured.length, trim.1 * measured.length));
+        let mut path = part.unwrap_or(path);
+        let pattern = std::mem::take(&mut style.dash_pattern);
+        if pattern.iter().sum::<f64>().is_normal() && style.dash_offset.is_finite() {
+            path = dashing::dashes(&path, style.dash_offset, &pattern, tolerance / 20.0);
+        }
+        Line { path, style, tolerance, share }
     }
-    let measured = Trimmer::new(&path);
-    let mut style = style.clone();
-    let mut share = 1.0;
-    let period: f64 = style.dash_pattern.iter().sum();
-    if period > 0.0
-        && (period < 4.0 * tolerance
-            || measured.length / period * style.dash_pattern.len() as f64 > MOST_DASHES)
-    {
-        share = (1.0 - bare_length(&style) / period) as f32;
-        style.dash_pattern.clear();
-    } else if period > 0.0 {
-        // Dashes stay where they are as the start is trimmed, and one of no length still has caps.
-        style.dash_offset = (style.dash_offset + trim.0 * measured.length).rem_euclid(period);
-        style.dash_pattern.iter_mut().step_by(2).for_each(|dash| *dash = dash.max(period * 1e-6));
-    }
-    let part = (trim != (0.0, 1.0))
-        .then(|| measured.between(trim.0 * measured.length, trim.1 * measured.length));
-    (expanded(part.as_ref().unwrap_or(&path), &style), share)
 }
 
 /// Rounding leaves handles and segments that are far too short to see. They point anywhere, and

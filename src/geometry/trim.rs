@@ -14,9 +14,8 @@ impl Trimmer {
     pub fn new(path: &BezPath) -> Trimmer {
         let size = path.control_box().size();
         let accuracy = (size.width + size.height).max(f64::MIN_POSITIVE) * 1e-7;
-        let contours = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
         let segments =
-            contours.flat_map(|contour| kurbo::segments(contour.iter().copied()).enumerate());
+            contours(path).flat_map(|contour| kurbo::segments(contour.iter().copied()).enumerate());
         let segments: Vec<_> = segments
             .map(|(index, segment)| (segment, segment.arclen(accuracy), index == 0))
             .collect();
@@ -51,6 +50,9 @@ impl Trimmer {
 
 /// The path with every contour closed, as a fill sees it.
 pub fn closed(path: &BezPath) -> BezPath {
-    let contours = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
-    contours.flat_map(|contour| contour.iter().copied().chain([PathEl::ClosePath])).collect()
+    contours(path).flat_map(|contour| contour.iter().copied().chain([PathEl::ClosePath])).collect()
+}
+
+pub fn contours(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
+    path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
 }

@@ -12,7 +12,7 @@ pub fn warp<E>(
     moved: &mut impl FnMut(Point) -> Result<Point, E>,
 ) -> Result<BezPath, E> {
     let mut warped = BezPath::new();
-    for contour in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+    for contour in super::trim::contours(path) {
         let mut last = None;
         for segment in kurbo::segments(contour.iter().copied()) {
             let mut start = match last {

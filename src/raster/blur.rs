@@ -2,8 +2,13 @@
 
 use fearless_simd::{Level, dispatch};
 
+use crate::base::threads::side_by_side;
+
+/// Blurring so many takes about five times as long as starting a thread.
+const BYTES_FOR_A_THREAD: usize = 1 << 18;
+
 /// Blurs rows of `width` pixels, each of `channels` bytes. Outside them all is 0.
-pub fn blur(bytes: &mut [u8], width: usize, channels: usize, deviation: f32) {
+pub fn blur(bytes: &mut [u8], width: usize, channels: usize, deviation: f32, threads: usize) {
     if deviation < 0.05 || deviation.is_nan() {
         return;
     }
@@ -14,12 +19,29 @@ pub fn blur(bytes: &mut [u8], width: usize, channels: usize, deviation: f32) {
     let total: f32 = weights.iter().sum();
     weights.iter_mut().for_each(|weight| *weight /= total);
 
-    dispatch!(Level::new(), _ => convolve(bytes, width * channels, channels, &weights));
+    let length = width * channels;
+    let threads = (bytes.len() / BYTES_FOR_A_THREAD).clamp(1, threads.max(1));
+    let each = (bytes.len() / length).div_ceil(threads) * length;
+    let reach = radius * length;
+    let beside = Vec::from_iter((0..bytes.len()).step_by(each).map(|start| {
+        let ends = [start.saturating_sub(reach)..start, start + each..start + each + reach];
+        ends.map(|it| bytes[it.start.min(bytes.len())..it.end.min(bytes.len())].to_vec())
+    }));
+    side_by_side(bytes.chunks_mut(each).zip(&beside), |(own, beside)| {
+        dispatch!(Level::new(), _ => convolve(own, beside, length, channels, &weights));
+    });
 }
 
 /// Down and then across, a block of sums at a time, so that those stay in registers.
+/// Of the rows above and below, it has those that the kernel reaches.
 #[inline(always)]
-fn convolve(bytes: &mut [u8], length: usize, channels: usize, weights: &[f32]) {
+fn convolve(
+    bytes: &mut [u8],
+    [above, below]: &[Vec<u8>; 2],
+    length: usize,
+    channels: usize,
+    weights: &[f32],
+) {
     const BLOCK: usize = 32;
     let radius = weights.len() / 2;
     let stride = length.next_multiple_of(BLOCK);
@@ -27,15 +49,21 @@ fn convolve(bytes: &mut [u8], length: usize, channels: usize, weights: &[f32]) {
     let mut window = vec![0.0f32; stride * weights.len()];
     let mut down = vec![0.0f32; stride + 2 * radius * channels];
     let height = bytes.len() / length;
-    for next in 0..height + radius {
+    // Rows are counted from the highest that can be reached.
+    for next in radius - above.len() / length..height + 2 * radius {
         let newest = &mut window[next % weights.len() * stride..][..length];
-        match bytes.get(next * length..(next + 1) * length) {
+        let (rows, index) = match next.checked_sub(radius) {
+            None => (&above[..], above.len() / length + next - radius),
+            Some(index) if index < height => (&*bytes, index),
+            Some(index) => (&below[..], index - height),
+        };
+        match rows.get(index * length..(index + 1) * length) {
             Some(row) => {
                 newest.iter_mut().zip(row).for_each(|(value, byte)| *value = f32::from(*byte))
             }
             None => newest.fill(0.0),
         }
-        let Some(y) = next.checked_sub(radius) else { continue };
+        let Some(y) = next.checked_sub(2 * radius) else { continue };
         let (newer, older) = window.split_at((next % weights.len() + 1) * stride);
         for at in (0..stride).step_by(BLOCK) {
             let mut sums = [0.0; BLOCK];
@@ -58,9 +86,25 @@ fn convolve(bytes: &mut [u8], length: usize, channels: usize, weights: &[f32]) {
                     .zip(&down[tap * channels + at..][..BLOCK])
                     .for_each(|(sum, value)| *sum += weight * value);
             }
-            block.copy_from_slice(
-                &sums.map(|sum: f32| (sum + 8_388_608.0).to_bits() as u8)[..block.len()],
-            );
+            for (byte, sum) in block.iter_mut().zip(sums) {
+                *byte = (sum + 8_388_608.0f32).to_bits() as u8;
+            }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_make_no_difference() {
+        let [one, three] = [1, 3].map(|threads| {
+            let mut bytes =
+                Vec::from_iter((0..1001 * 800_u32).map(|it| (it % 251 * it % 241) as u8));
+            blur(&mut bytes, 1001, 1, 1.2, threads);
+            bytes
+        });
+        assert!(one == three);
     }
 }

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 use kurbo::Size;
 
 use super::direct::{BAND_HEIGHT, CommandList};
+use crate::base::memory::{HUGE_PAGE, prefer_huge_pages};
 
 /// RGBA with premultiplied alpha, row by row.
 #[derive(Default)]
@@ -43,8 +44,22 @@ impl DerefMut for Pixels {
 
 impl Canvas {
     pub fn new(width: usize, height: usize) -> Canvas {
-        let memory = vec![[0; 4]; width * height + CACHE_LINE / 4];
-        let start = (memory.as_ptr().addr().wrapping_neg() % CACHE_LINE) / 4;
+        Canvas::aligned(width, height, CACHE_LINE)
+    }
+
+    /// For one that many frames are drawn on.
+    pub fn lasting(width: usize, height: usize) -> Canvas {
+        let is_large = 4 * width * height >= HUGE_PAGE;
+        let mut canvas =
+            Canvas::aligned(width, height, if is_large { HUGE_PAGE } else { CACHE_LINE });
+        prefer_huge_pages(canvas.pixels.memory.as_flattened_mut());
+        canvas
+    }
+
+    /// Its memory starts and ends at multiples of so many bytes.
+    fn aligned(width: usize, height: usize, bytes: usize) -> Canvas {
+        let memory = vec![[0; 4]; (width * height).next_multiple_of(bytes / 4) + bytes / 4];
+        let start = (memory.as_ptr().addr().wrapping_neg() % bytes) / 4;
         Canvas {
             pixels: Pixels { memory, used: start..start + width * height },
             ..Canvas::of(width, height, Vec::new())

@@ -14,7 +14,7 @@ use super::paints::scaled;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::memory::Meter;
 use crate::base::{limits, locked, memory};
-use crate::display::{Bitmap, Content, Effect, Image, Item, Pixels};
+use crate::display::{Bitmap, Content, Effect, Image, Item, Pixels, Sampling};
 
 const MOST_HALVINGS: u32 = 14;
 /// Images with more pixels are decoded one at a time, however many threads draw.
@@ -108,8 +108,17 @@ pub fn fit(image: &Image, width: f64, height: f64) -> Affine {
 }
 
 /// How many pixels of the canvas one of the bitmap's spans, at most.
-pub fn scale_of(image: &Image, transform: Affine) -> f64 {
+fn scale_of(image: &Image, transform: Affine) -> f64 {
     (transform * fit(image, image.bitmap.width.into(), image.bitmap.height.into())).spectral_norm()
+}
+
+/// What it comes to at this size. All that is made smaller is linear.
+pub fn sampling(image: &Image, transform: Affine) -> Sampling {
+    match image.sampling {
+        Sampling::Nearest if scale_of(image, transform) > 0.999 => Sampling::Nearest,
+        Sampling::Cubic if scale_of(image, transform) > 1.001 => Sampling::Cubic,
+        _ => Sampling::Linear,
+    }
 }
 
 /// The smallest version that still has a pixel for each one that it covers.
@@ -167,11 +176,13 @@ fn to_pixmap<const N: usize>(
         let size = (width.div_ceil(2), height.div_ceil(2));
         return to_pixmap::<N>(halved(pixels, width).as_flattened(), size, halvings - 1);
     }
-    let mut pixmap = Pixmap::new(width as u16, height as u16);
-    for (own, pixel) in pixmap.data_as_u8_slice_mut().as_chunks_mut::<4>().0.iter_mut().zip(pixels)
-    {
+    let mut bytes = vec![0; 4 * width * height];
+    memory::prefer_huge_pages(&mut bytes);
+    for (own, pixel) in bytes.as_chunks_mut::<4>().0.iter_mut().zip(pixels) {
         *own = std::array::from_fn(|channel| pixel.get(channel).copied().unwrap_or(255));
     }
+    let metadata = PixelMetadata::new(ImageAlphaType::AlphaPremultiplied, true);
+    let mut pixmap = Pixmap::from_parts(bytes, width as u16, height as u16, metadata);
     pixmap.recompute_may_have_transparency();
     pixmap
 }

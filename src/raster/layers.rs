@@ -5,7 +5,8 @@ use vello_cpu::peniko::{Extend, ImageQuality};
 
 use super::painter::Painter;
 use super::paints::{self, scaled};
-use super::{Canvas, blur};
+use super::{Canvas, Rasterizer, blur};
+use crate::base::limits;
 use crate::display::{
     Adjustment, Effect, Group, Item, any_blends, ink_of, magnification, moved_by,
 };
@@ -32,14 +33,23 @@ impl Region {
         Affine::scale(self.step).then_translate(self.rect.origin().to_vec2())
     }
 
-    pub fn draw(self, transform: Affine, paint: impl FnOnce(&mut Painter, Affine)) -> Canvas {
+    fn canvas(self) -> Canvas {
         let size = (self.rect.size() / self.step).round();
-        let mut canvas = Canvas::new(size.width as usize, size.height as usize);
+        Canvas::new(size.width as usize, size.height as usize)
+    }
+
+    pub fn draw(self, transform: Affine, paint: impl FnOnce(&mut Painter, Affine)) -> Canvas {
+        let mut canvas = self.canvas();
         let mut painter = Painter::new(canvas.width, canvas.height);
         paint(&mut painter, self.to_canvas().inverse() * transform);
         painter.finish(&mut canvas);
         canvas
     }
+}
+
+#[inline(always)]
+pub fn luminance([red, green, blue, _]: [u8; 4]) -> u8 {
+    ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue) + 128) >> 8) as u8
 }
 
 /// By how much a layer of this many pixels must be scaled to be worth its memory. At most 1.
@@ -108,19 +118,22 @@ impl Softening {
     }
 
     /// The small picture.
-    pub fn draw(self, items: &[Item], transform: Affine) -> Canvas {
-        let mut canvas =
-            self.region.draw(transform, |painter, transform| painter.items(items, transform));
+    pub fn draw(self, items: &[Item], transform: Affine, threads: usize) -> Canvas {
+        let mut canvas = self.region.canvas();
+        let transform = self.region.to_canvas().inverse() * transform;
+        limits::with_stack(|| {
+            Rasterizer::on_threads(threads).draw_items(None, items, transform, &mut canvas)
+        });
         let step = self.region.step;
         // Drawing small and enlarging again blur a little too.
         let remaining =
             ((self.deviation / step).powi(2) - if step > 1.0 { 0.25 } else { 0.0 }).sqrt() as f32;
         let Some(color) = self.tint else {
-            blur::blur(canvas.pixels.as_flattened_mut(), canvas.width, 4, remaining);
+            blur::blur(canvas.pixels.as_flattened_mut(), canvas.width, 4, remaining, threads);
             return canvas;
         };
         let mut cover: Vec<u8> = canvas.pixels.iter().map(|pixel| pixel[3]).collect();
-        blur::blur(&mut cover, canvas.width, 1, remaining);
+        blur::blur(&mut cover, canvas.width, 1, remaining, threads);
         let [red, green, blue, alpha] = color.bytes();
         let shades: [[u8; 4]; 256] = std::array::from_fn(|share| {
             [red, green, blue, 255].map(|channel| scaled(channel, scaled(alpha, share as u8)))
@@ -147,12 +160,8 @@ impl Painter {
             region.draw(transform, |painter, transform| painter.with_effect(group, transform));
         let cover =
             region.draw(transform, |painter, transform| painter.items(&mask.items, transform));
-        for (pixel, &[red, green, blue, alpha]) in content.pixels.iter_mut().zip(cover.pixels()) {
-            let luminance = || {
-                ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue) + 128) >> 8)
-                    as u8
-            };
-            let share = if mask.by_luminance { luminance() } else { alpha };
+        for (pixel, &cover) in content.pixels.iter_mut().zip(cover.pixels()) {
+            let share = if mask.by_luminance { luminance(cover) } else { cover[3] };
             *pixel = pixel.map(|channel| scaled(channel, share));
         }
         self.lay(&content, region, Affine::IDENTITY);
@@ -215,7 +224,7 @@ impl Painter {
         }
         let view = rest.inverse().transform_rect_bbox(self.view);
         if let Some((softening, moved)) = Softening::new(effect, items, round, view) {
-            self.lay(&softening.draw(items, moved), softening.region, rest);
+            self.lay(&softening.draw(items, moved, 1), softening.region, rest);
         }
     }
 

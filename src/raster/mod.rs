@@ -20,7 +20,7 @@ pub use canvas::Canvas;
 pub use images::LoadedImages;
 
 use crate::base::diagnostic::Fallible;
-use crate::display::{Content, Geometry, Item, Paint, Picture, Shape};
+use crate::display::{Content, Geometry, Item, Picture, Shape};
 use painter::Painter;
 
 /// Keeps its working memory from frame to frame. What it draws depends on that frame alone.
@@ -48,23 +48,37 @@ impl Rasterizer {
     /// or if there is no memory for a filter.
     pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) -> Fallible<()> {
         self.images = load_images(picture, canvas.size())?;
-        if !self.direct.draw(picture, to_canvas(picture, canvas), canvas, self.threads) {
-            self.draw_through_vello(picture, canvas);
-        }
+        self.draw_items(Some(picture), &picture.items, to_canvas(picture, canvas), canvas);
         Ok(())
     }
 
-    fn draw_through_vello(&mut self, picture: &Picture, canvas: &mut Canvas) {
+    /// On the background of `stage`, if there is one.
+    fn draw_items(
+        &mut self,
+        stage: Option<&Picture>,
+        items: &[Item],
+        transform: Affine,
+        canvas: &mut Canvas,
+    ) {
+        if !self.direct.draw(stage, items, transform, canvas, self.threads) {
+            self.draw_through_vello(stage, items, transform, canvas);
+        }
+    }
+
+    fn draw_through_vello(
+        &mut self,
+        stage: Option<&Picture>,
+        items: &[Item],
+        transform: Affine,
+        canvas: &mut Canvas,
+    ) {
         let painter =
             self.painter.take().filter(|painter| painter.size() == (canvas.width, canvas.height));
         let painter = self
             .painter
             .insert(painter.unwrap_or_else(|| Painter::new(canvas.width, canvas.height)));
-        painter.items(
-            picture.background.as_ref().map(|paint| background_item(picture, paint)).as_slice(),
-            to_canvas(picture, canvas),
-        );
-        painter.items(&picture.items, to_canvas(picture, canvas));
+        painter.items(stage.and_then(background_item).as_slice(), transform);
+        painter.items(items, transform);
         painter.finish(canvas);
     }
 }
@@ -92,9 +106,9 @@ fn stretch(from: Size, to: Size) -> Affine {
     Affine::scale_non_uniform(to.width / from.width, to.height / from.height)
 }
 
-fn background_item(picture: &Picture, paint: &Paint) -> Item {
-    Item::piece(Content::Shape(Shape::filled(
+fn background_item(picture: &Picture) -> Option<Item> {
+    Some(Item::piece(Content::Shape(Shape::filled(
         Geometry::Rect(picture.size.to_rect().inflate(1.0, 1.0), 0.0),
-        paint.clone(),
-    )))
+        picture.background.clone()?,
+    ))))
 }

@@ -120,11 +120,10 @@ impl Painter {
         // The rasteriser has loaded those in view already, and has reported any error.
         let pixmap = (image.rect.area() > 0.0).then(|| images::pixmap_for(image, transform));
         let Some(Ok(pixmap)) = pixmap else { return };
-        let scale = images::scale_of(image, transform);
-        let quality = match image.sampling {
-            Sampling::Nearest if scale > 0.999 => ImageQuality::Low,
-            Sampling::Cubic if scale > 1.001 => ImageQuality::High,
-            _ => ImageQuality::Medium,
+        let quality = match images::sampling(image, transform) {
+            Sampling::Nearest => ImageQuality::Low,
+            Sampling::Linear => ImageQuality::Medium,
+            Sampling::Cubic => ImageQuality::High,
         };
         let to_rect = images::fit(image, pixmap.width().into(), pixmap.height().into());
         let brush = paints::image_brush(pixmap, quality, Extend::Pad);

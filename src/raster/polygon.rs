@@ -1,6 +1,6 @@
 //! Turns curves into lines on the canvas, finely where they show and coarsely far outside it.
 
-use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Point, Rect};
+use kurbo::{Affine, BezPath, ParamCurve, PathSeg, Point, Rect};
 
 use crate::geometry::trim;
 
@@ -20,7 +20,7 @@ pub fn flatten(path: &BezPath, transform: Affine, view: Rect, lines: &mut BezPat
         return;
     }
     let mut tamed = BezPath::new();
-    for contour in placed.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+    for contour in trim::contours(&placed) {
         for (index, segment) in kurbo::segments(contour.iter().copied()).enumerate() {
             if index == 0 {
                 tamed.move_to(clamped(segment.start(), near));

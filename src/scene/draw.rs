@@ -235,7 +235,7 @@ impl Reader<'_> {
     }
 }
 
-fn blend_mode(choice: Choice) -> Option<BlendMode> {
+pub(super) fn blend_mode(choice: Choice) -> Option<BlendMode> {
     Some(match choice {
         Choice::Multiply => BlendMode::Multiply,
         Choice::Screen => BlendMode::Screen,

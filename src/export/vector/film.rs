@@ -5,8 +5,9 @@ use std::sync::Arc;
 use kurbo::{Rect, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::moments::Moment;
+use super::moments::{Moment, Moments};
 use super::series::{Presence, Series};
+use super::spelling::{Spelling, can_spell};
 use crate::base::limits;
 use crate::display::{
     self, Bitmap, BlendMode, Content, Effect, Geometry, Item, Paint, Pose, Sampling, Shape,
@@ -31,6 +32,8 @@ pub struct Layer {
     pub distortion: Series<Pose>,
     pub opacity: Series<f32>,
     pub body: Body,
+    /// If it is a text that has changed. Once that is filmed letter by letter, its body is a group.
+    pub spelling: Option<Box<Spelling>>,
 }
 
 #[derive(Clone)]
@@ -69,9 +72,9 @@ pub enum MaskKind {
     InvertedAlpha,
 }
 
-/// Counts about how much memory the film takes.
-#[derive(Default)]
-pub struct Footage {
+pub struct Footage<'a> {
+    pub moments: &'a Moments,
+    /// About how much memory the film takes.
     pub bytes: usize,
 }
 
@@ -144,6 +147,7 @@ impl Layer {
             distortion: Series::new(0, Pose::IDENTITY),
             opacity: Series::new(0, 1.0),
             body,
+            spelling: None,
         }
     }
 
@@ -184,6 +188,7 @@ impl Layer {
     fn suits(&self, item: &Item) -> bool {
         self.id == item.id
             && match (&self.body, &item.content) {
+                (_, content) if self.spelling.is_some() => matches!(content, Content::Shape(_)),
                 (Body::Shape(_), Content::Shape(_)) => true,
                 (Body::Group(own), Content::Image(image)) => {
                     own.bitmap() == Some((&image.bitmap, image.sampling))
@@ -196,7 +201,17 @@ impl Layer {
     fn film(&mut self, moment: Moment, item: Item, footage: &mut Footage) {
         self.film_pose(moment, item.pose, item.opacity, footage);
         match (&mut self.body, item.content) {
+            (Body::Group(own), Content::Shape(shape))
+                if let Some(spelling) = &mut self.spelling =>
+            {
+                spelling.film(&mut own.content, moment, &shape, footage)
+            }
             (Body::Shape(shapes), Content::Shape(shape)) => {
+                let is_reworded = can_spell(&shape) && shapes.at(moment).geometry != shape.geometry;
+                let is_due = is_reworded && {
+                    let spelling = self.spelling.get_or_insert_default();
+                    spelling.is_due_after(shapes.at(moment)) | spelling.is_due_after(&shape)
+                };
                 let own_path = match &shape.geometry {
                     Geometry::Path(outline) if Arc::strong_count(outline) <= 2 => {
                         size_of_val(outline.path.elements())
@@ -205,6 +220,9 @@ impl Layer {
                 };
                 footage.bytes +=
                     usize::from(shapes.push(moment, shape)) * (2 * size_of::<Shape>() + own_path);
+                if is_due {
+                    self.spell_out(footage);
+                }
             }
             (Body::Group(own), Content::Image(display::Image { bitmap, rect, sampling, .. })) => {
                 let image = &mut own.content.layers[0];
@@ -222,6 +240,17 @@ impl Layer {
             }
             _ => {}
         }
+    }
+
+    fn spell_out(&mut self, footage: &mut Footage) {
+        let (Body::Shape(shapes), Some(spelling)) = (&self.body, &mut self.spelling) else {
+            return;
+        };
+        let mut content = Stack::default();
+        for (run, shape) in self.presence.0.iter().flat_map(|range| shapes.runs(range.clone())) {
+            run.for_each(|moment| spelling.film(&mut content, moment, shape, footage));
+        }
+        self.body = Body::Group(Box::new(Group { content, ..Group::default() }));
     }
 
     fn film_pose(&mut self, moment: Moment, pose: Pose, opacity: f32, footage: &mut Footage) {

@@ -10,7 +10,7 @@ use rustc_hash::FxHasher;
 use super::series::Series;
 use crate::base::interpolation::unit;
 use crate::display::{Content, Geometry, Gradient, Group, Item, Mask, Paint, Pose, Shape, Stroke};
-use crate::geometry::trim::Trimmer;
+use crate::geometry::trim::{Trimmer, contours};
 use crate::motion::color::Color;
 
 /// Equal for two shapes if they differ only in numbers.
@@ -43,10 +43,6 @@ pub fn segments_of(geometry: &Geometry) -> u64 {
         outline.path.iter().for_each(|element| discriminant(&element).hash(&mut hasher));
     }
     hasher.finish()
-}
-
-pub fn contours(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
-    path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
 }
 
 /// The x and y of every point.
@@ -120,8 +116,8 @@ pub fn letters(shape: &Shape) -> Vec<Item> {
     // The same letter elsewhere must give the very same numbers.
     let snapped = |number: f64| (number * 65536.0).round() / 65536.0;
     let start = first_point(rest).unwrap_or_default();
-    for (place, &count) in (0u64..).zip(&outline.letters) {
-        let (elements, later) = rest.split_at(count);
+    for (place, letter) in (0u64..).zip(&outline.letters) {
+        let (elements, later) = rest.split_at(letter.form.path.elements().len());
         rest = later;
         let Some(origin) = first_point(elements) else { continue };
         let path = Affine::translate(-origin) * BezPath::from_vec(elements.into());

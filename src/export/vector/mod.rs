@@ -14,6 +14,7 @@ mod paints;
 mod precision;
 mod series;
 mod simplify;
+mod spelling;
 mod stand_ins;
 mod steps;
 mod svg;
@@ -132,7 +133,7 @@ fn film(
 ) -> Result<(Stack, Origins), Failure> {
     let mut stack = Stack::default();
     let mut origins = Origins::default();
-    let mut footage = Footage::default();
+    let mut footage = Footage { moments, bytes: 0 };
     let mut meter = Meter::default();
     let mut stand_ins = StandIns::for_format(format);
     for (moment, &time) in (0..).zip(&moments.times) {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::film::{Body, Footage, Group, Layer, Mask, MaskKind, Stack};
-use super::forms::{self, contours, form_of, is_dashed, is_text, is_trimmed, segments_of};
+use super::forms::{self, form_of, is_dashed, is_trimmed, segments_of};
 use super::luminance;
 use super::moments::Moments;
 use super::series::{Presence, Series};
@@ -17,10 +17,8 @@ use crate::display::{
     Adjustment, Content, Effect, Geometry, GradientForm, Item, Paint, Pose, Shape, Spread,
 };
 use crate::export::Format;
+use crate::geometry::trim::contours;
 use crate::scene::{Origin, Origins};
-
-/// A text with more wordings than this is smaller letter by letter.
-const MOST_WHOLE_TEXTS: usize = 6;
 
 const WITHOUT_FILTER: &str = "this is drawn without its filter";
 
@@ -142,12 +140,8 @@ impl<'a> Simplifier<'a> {
             FxBuildHasher.hash_one((form_of(shape), is_opened))
         };
         let forms: FxHashSet<u64> = shapes.values().map(form).collect();
-        if forms.len() > MOST_WHOLE_TEXTS && !trims && shapes.values().all(is_text) {
-            let is_major = |moment| self.moments.is_major(moment);
-            return refilmed(shapes, presence, is_major, forms::letters, &mut self.meter).map(Some);
-        }
         let mut refilm = |pieces: &dyn Fn(&Shape) -> Vec<Item>| {
-            refilmed(shapes, presence, |_| true, pieces, &mut self.meter).map(Some)
+            refilmed(shapes, presence, self.moments, pieces, &mut self.meter).map(Some)
         };
         let first = shapes.first();
         let has_contours = contours(&first.geometry.outline().path).count() > 1;
@@ -299,24 +293,20 @@ fn starts_at_a_corner(geometry: &Geometry) -> bool {
     }
 }
 
-/// Films the pieces of each shape. A change shows from the next moment for which `counts` is true.
+/// Films the pieces of each shape.
 fn refilmed(
     shapes: &Series<Shape>,
     presence: &Presence,
-    counts: impl Fn(u32) -> bool,
+    moments: &Moments,
     pieces: impl Fn(&Shape) -> Vec<Item>,
     meter: &mut Meter,
 ) -> Fallible<Stack> {
     let mut stack = Stack::default();
     for range in &presence.0 {
-        let mut items = Vec::new();
         for (run, shape) in shapes.runs(range.clone()) {
-            let first = run.clone().find(|moment| *moment == range.start || counts(*moment));
+            let items = pieces(shape);
             for moment in run {
-                if Some(moment) == first {
-                    items = pieces(shape);
-                }
-                let mut footage = Footage::default();
+                let mut footage = Footage { moments, bytes: 0 };
                 stack.film(moment, items.clone(), &mut footage);
                 meter.take(footage.bytes)?;
             }

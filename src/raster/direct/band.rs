@@ -1,16 +1,13 @@
 //! Draws areas and sprites into some rows of the canvas.
-//!
-//! A group that is clipped or faded is drawn straight on the canvas too. What was under it is saved as it
-//! opens, and is mixed back in as it closes, which comes to the same as a layer of its own.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
 
-use super::blend::{Brush, FULL, Pixel, blend_span, change_chunk, laid, mixed, share, span};
-use super::commands::{DrawCommand, Ink};
-use super::coverage::{Rows, Run};
+use super::blend::{Brush, FULL, Pixel, change_chunk, laid, mixed, share, span};
+use super::commands::{Area, DrawCommand, Ink};
+use super::coverage::{Cover, Coverage, Fill, each_cover};
+use super::edges::{Border, STRIP};
 use super::sprite::Drawn;
 use super::{CHUNK, Extent, overlap};
 
@@ -21,36 +18,39 @@ pub struct Band<'a, S: Simd> {
     pub width: usize,
     pub rows: Range<usize>,
     pub chunks: Range<usize>,
+    pub scratch: &'a mut Scratch,
+}
+
+/// One thread's working memory.
+#[derive(Default)]
+pub struct Scratch {
     /// What lay under each group that is open, in whole chunks.
-    pub saved: &'a mut Vec<Pixel>,
+    pub saved: Vec<Pixel>,
+    /// The coverage of a text's letters.
+    pub sums: Vec<u8>,
+    pub coverage: Coverage,
+    /// Some of a row of a gradient or an image.
+    colors: Vec<[Pixel; CHUNK]>,
 }
 
-/// How much of some chunks of a row an area covers.
-enum Cover {
-    Edge(usize, [u32; CHUNK]),
-    Even(Range<usize>, u32),
-}
-
-/// Goes over all of `chunks`, from left to right.
+/// Each strip that some rows touch, with those of them that it has.
 #[inline(always)]
-fn each_cover(runs: &[Run], chunks: &Range<usize>, mut draw: impl FnMut(Cover)) {
-    let mut next = chunks.start;
-    let mut even = 0;
-    for run in runs.iter().take_while(|run| usize::from(run.chunk) < chunks.end) {
-        let chunk = usize::from(run.chunk);
-        if chunk >= next {
-            if chunk > next {
-                draw(Cover::Even(next..chunk, even));
-            }
-            draw(Cover::Edge(chunk, run.wide_shares()));
-            next = chunk + 1;
-        }
-        even = run.after.into();
-    }
-    draw(Cover::Even(next..chunks.end, even));
+pub fn strips_of(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
+    strips.map(move |strip| (strip, overlap(&rows, &(strip * STRIP..(strip + 1) * STRIP))))
 }
 
 impl<S: Simd> Band<'_, S> {
+    /// Has `draw`, with all that is inlined into it, compiled by itself for each kind of processor.
+    /// One function for all would take minutes to build.
+    #[inline(never)]
+    pub fn apart(&mut self, draw: impl FnOnce(&mut Self)) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || draw(self),
+        )
+    }
+
     #[inline(always)]
     pub fn row(&mut self, y: usize) -> &mut [Pixel] {
         &mut self.pixels[(y - self.rows.start) * self.width..][..self.width]
@@ -70,125 +70,114 @@ impl<S: Simd> Band<'_, S> {
         }
     }
 
-    #[inline(always)]
-    pub fn area(&mut self, coverage: Rows, ink: &Ink, command: &DrawCommand) {
-        let (chunks, rows) = self.part(&command.extent);
-        let color = command.color;
-        let runs = |y: usize| coverage.row(y - command.extent.rows().start);
-        match ink {
-            Ink::Flat => {
-                let simd = self.simd;
-                let brush = Brush::new(self.simd, color);
-                for y in rows {
-                    let runs = runs(y);
-                    let row = self.row(y);
-                    for (index, run) in runs.iter().enumerate() {
-                        let chunk = usize::from(run.chunk);
-                        if chunks.contains(&chunk) {
-                            brush.paint(row, chunk, u32x8::load_array(simd, run.wide_shares()));
+    pub fn area(&mut self, border: Border, area: &Area, command: &DrawCommand) {
+        let simd = self.simd;
+        let extent = &command.extent;
+        let fill =
+            &Fill { chunks: extent.chunks(), even_odd: area.even_odd, opacity: command.opacity };
+        match &area.ink {
+            Ink::Flat => self.apart(
+                #[inline(always)]
+                |band| band.flat(border, fill, command),
+            ),
+            Ink::Ramp(ramp) => {
+                let shades = ramp.shades();
+                self.shaded(
+                    border,
+                    fill,
+                    extent,
+                    shades.is_opaque,
+                    #[inline(always)]
+                    |chunks, y, colors| {
+                        for (chunk, colors) in chunks.zip(colors) {
+                            *colors = ramp.colors(shades, chunk * CHUNK, y);
                         }
-                        let next = runs.get(index + 1).map_or(chunks.end, |next| next.chunk.into());
-                        if (run.after > 0) & (next > chunk + 1) {
-                            blend_span(
-                                span(row, overlap(&(chunk + 1..next), &chunks)),
-                                color,
-                                run.after.into(),
-                            );
+                    },
+                )
+            }
+            Ink::Texture(texture) => self.shaded(
+                border,
+                fill,
+                extent,
+                texture.is_opaque(),
+                #[inline(always)]
+                |chunks, y, colors| texture.shade(simd, extent, chunks, y, colors),
+            ),
+            Ink::Group => self.clip(border, fill, extent),
+        }
+    }
+
+    #[inline(always)]
+    fn flat(&mut self, border: Border, fill: &Fill, command: &DrawCommand) {
+        let (chunks, rows) = self.part(&command.extent);
+        let simd = self.simd;
+        let width = self.width;
+        let brush = Brush::new(simd, command);
+        for (strip, rows) in strips_of(rows) {
+            let tiles = self.scratch.coverage.tiles(simd, border.in_strip(strip), fill);
+            let pixels = &mut self.pixels[(strip * STRIP - self.rows.start) * width..];
+            let row = |y: usize| y % STRIP * width..(y % STRIP + 1) * width;
+            for (index, tile) in tiles.iter().enumerate() {
+                let left = tile.chunk * CHUNK;
+                match pixels.get_mut(left..left + (STRIP - 1) * width + CHUNK) {
+                    _ if !chunks.contains(&tile.chunk) => {}
+                    // Rows outside the extent have no share.
+                    Some(mut rest) if left + CHUNK <= width => {
+                        for pair in 0..STRIP / 2 {
+                            let (upper, lower) = rest.split_at_mut(width);
+                            let (lower, below) = lower.split_at_mut(width.min(lower.len()));
+                            if let Some(both) = upper.first_chunk_mut().zip(lower.first_chunk_mut())
+                            {
+                                brush.paint_pair(both.into(), tile.pair(simd, pair));
+                            }
+                            rest = below;
+                        }
+                    }
+                    _ => {
+                        for y in rows.clone() {
+                            brush.paint(&mut pixels[row(y)], tile.chunk, tile.shares(simd, y));
                         }
                     }
                 }
-            }
-            Ink::Ramp(ramp) => {
-                let shades = ramp.shades();
-                for y in rows {
-                    let row = self.row(y);
-                    each_cover(
-                        runs(y),
-                        &chunks,
-                        #[inline(always)]
-                        |cover| {
-                            let (chunks, shares, is_whole) = match cover {
-                                Cover::Even(_, 0) => return,
-                                Cover::Even(chunks, share) => {
-                                    (chunks, [share; CHUNK], share == FULL && shades.is_opaque)
-                                }
-                                Cover::Edge(chunk, shares) => (chunk..chunk + 1, shares, false),
-                            };
-                            for chunk in chunks {
-                                let colors = ramp.colors(shades, chunk * CHUNK, y);
-                                match is_whole {
-                                    true => change_chunk(row, chunk, |_, lane| colors[lane]),
-                                    false => change_chunk(row, chunk, |under, lane| {
-                                        laid(under, colors[lane], shares[lane])
-                                    }),
-                                }
-                            }
-                        },
-                    );
+                let next = tiles.get(index + 1).map_or(chunks.end, |next| next.chunk);
+                if (tile.after != [0; STRIP]) & (next > tile.chunk + 1) {
+                    let inside = overlap(&(tile.chunk + 1..next), &chunks);
+                    for y in rows.clone() {
+                        let inside = span(&mut pixels[row(y)], inside.clone());
+                        brush.paint_span(inside, tile.after[y % STRIP].into());
+                    }
                 }
             }
-            Ink::Group => self.close_with(
-                &command.extent,
-                #[inline(always)]
-                |y, row, saved| {
-                    each_cover(
-                        runs(y),
-                        &chunks,
-                        #[inline(always)]
-                        |cover| match cover {
-                            Cover::Edge(chunk, shares) => {
-                                let Some(saved) =
-                                    saved[(chunk - chunks.start) * CHUNK..].first_chunk::<CHUNK>()
-                                else {
-                                    return;
-                                };
-                                change_chunk(row, chunk, |drawn, lane| {
-                                    mixed(saved[lane], drawn, shares[lane])
-                                });
-                            }
-                            Cover::Even(own, share) => restore(
-                                &saved[(own.start - chunks.start) * CHUNK..],
-                                span(row, own),
-                                share,
-                            ),
-                        },
-                    )
-                },
-            ),
         }
     }
 
-    #[inline(always)]
-    pub fn open(&mut self, extent: &Extent) {
+    /// `shade` gives the colours of some chunks of a row.
+    fn shaded(
+        &mut self,
+        border: Border,
+        fill: &Fill,
+        extent: &Extent,
+        is_opaque: bool,
+        shade: impl Fn(Range<usize>, usize, &mut [[Pixel; CHUNK]]),
+    ) {
         let (chunks, rows) = self.part(extent);
-        for y in rows {
-            let end = self.saved.len() + chunks.len() * CHUNK;
-            let row = &mut self.pixels[(y - self.rows.start) * self.width..][..self.width];
-            self.saved.extend_from_slice(span(row, chunks.clone()));
-            self.saved.resize(end, [0; 4]);
+        let Scratch { colors, coverage, .. } = &mut *self.scratch;
+        colors.resize(colors.len().max(chunks.len()), Default::default());
+        for (strip, rows) in strips_of(rows) {
+            let tiles = coverage.tiles(self.simd, border.in_strip(strip), fill);
+            for y in rows {
+                let row = &mut self.pixels[(y - self.rows.start) * self.width..][..self.width];
+                each_cover(tiles, y, &chunks, |cover| {
+                    if !matches!(cover, Cover::Even(_, 0)) {
+                        let pixels = span(row, cover.chunks());
+                        self.simd.vectorize(
+                            #[inline(always)]
+                            || lay_shades(pixels, (cover, y), is_opaque, colors, &shade),
+                        )
+                    }
+                });
+            }
         }
-    }
-
-    #[inline(always)]
-    pub fn close(&mut self, command: &DrawCommand) {
-        let (chunks, _) = self.part(&command.extent);
-        let opacity = share(command.opacity, FULL as f32);
-        self.close_with(
-            &command.extent,
-            #[inline(always)]
-            |_, row, saved| restore(saved, span(row, chunks.clone()), opacity),
-        );
-    }
-
-    /// `mix` gets each row, by its number, and what was saved of it.
-    #[inline(always)]
-    fn close_with(&mut self, extent: &Extent, mut mix: impl FnMut(usize, &mut [Pixel], &[Pixel])) {
-        let (chunks, rows) = self.part(extent);
-        let start = self.saved.len() - rows.len() * chunks.len() * CHUNK;
-        for (y, saved) in rows.zip(self.saved[start..].chunks_exact(chunks.len() * CHUNK)) {
-            mix(y, &mut self.pixels[(y - self.rows.start) * self.width..][..self.width], saved);
-        }
-        self.saved.truncate(start);
     }
 
     #[inline(always)]
@@ -212,15 +201,35 @@ impl<S: Simd> Band<'_, S> {
     }
 }
 
-/// Leaves `share` of what was drawn.
+/// `pixels` are those of the cover, in row `y`.
 #[inline(always)]
-fn restore(saved: &[Pixel], drawn: &mut [Pixel], share: u32) {
-    match share {
-        FULL => {}
-        0 => drawn.copy_from_slice(&saved[..drawn.len()]),
-        _ => drawn
-            .iter_mut()
-            .zip(saved)
-            .for_each(|(drawn, saved)| *drawn = mixed(*saved, *drawn, share)),
+fn lay_shades(
+    pixels: &mut [Pixel],
+    (cover, y): (Cover, usize),
+    is_opaque: bool,
+    colors: &mut [[Pixel; CHUNK]],
+    shade: &impl Fn(Range<usize>, usize, &mut [[Pixel; CHUNK]]),
+) {
+    let replaces =
+        is_opaque && matches!(cover, Cover::Even(_, FULL)) && pixels.len().is_multiple_of(CHUNK);
+    let target = if replaces { pixels.as_chunks_mut().0 } else { &mut *colors };
+    shade(cover.chunks(), y, target);
+    let colors = colors.as_flattened();
+    match cover {
+        _ if replaces => {}
+        Cover::Even(_, share) if is_opaque => {
+            for (under, over) in pixels.iter_mut().zip(colors) {
+                *under = mixed(*under, *over, share);
+            }
+        }
+        Cover::Even(_, share) => {
+            for (under, over) in pixels.iter_mut().zip(colors) {
+                *under = laid(*under, *over, share);
+            }
+        }
+        Cover::Edge(_, shares) => {
+            let colors = &colors[..CHUNK];
+            change_chunk(pixels, 0, |under, lane| laid(under, colors[lane], shares[lane]))
+        }
     }
 }

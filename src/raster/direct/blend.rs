@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u8x32, u16x16, u32x8};
+use fearless_simd::{f32x8, u8x32, u16x16, u16x32, u32x8, u32x16};
 
 use super::CHUNK;
+use super::commands::DrawCommand;
 
 /// The share of a pixel that a colour replaces wholly.
 pub const FULL: u32 = 256;
@@ -38,35 +39,91 @@ pub fn rounded<S: Simd>(numbers: f32x8<S>) -> u32x8<S> {
 #[derive(Clone, Copy)]
 pub struct Brush<S: Simd> {
     color: Pixel,
-    even: u16x16<S>,
-    odd: u16x16<S>,
+    adds: bool,
+    simd: S,
 }
 
 impl<S: Simd> Brush<S> {
     #[inline(always)]
-    pub fn new(simd: S, color: Pixel) -> Brush<S> {
-        let pairs: u16x16<S> = u32x8::splat(simd, u32::from_ne_bytes(color)).bitcast();
-        Brush { color, even: pairs & 0xff, odd: pairs >> 8 }
+    pub fn new(simd: S, &DrawCommand { color, adds, .. }: &DrawCommand) -> Brush<S> {
+        Brush { color, adds, simd }
     }
 
-    /// [`mixed`] for a chunk, which may be the short last one of `row`.
+    /// [`mixed`] or [`added`] for a chunk, which may be the short last one of `row`.
     #[inline(always)]
     pub fn paint(self, row: &mut [Pixel], chunk: usize, shares: u32x8<S>) {
         let Some(pixels) = row.get_mut(chunk * CHUNK..(chunk + 1) * CHUNK) else {
-            return paint_row_end(&mut row[chunk * CHUNK..], self.color, *shares);
+            return paint_row_end(&mut row[chunk * CHUNK..], self.color, self.adds, *shares);
         };
         let bytes = pixels.as_flattened_mut();
-        let twice: u16x16<S> = (shares | shares << 16).bitcast();
-        let under: u16x16<S> = u8x32::from_slice(shares.simd, bytes).bitcast();
-        let even = (under << 8) + (self.even - (under & 0xff)) * twice + 0x80;
-        let odd = (under & 0xff00) + (self.odd - (under >> 8)) * twice + 0x80;
-        (even >> 8 | odd & 0xff00).bitcast::<u8x32<S>>().store_slice(bytes);
+        let under = u8x32::from_slice(self.simd, bytes);
+        let over = u32x8::splat(self.simd, u32::from_ne_bytes(self.color));
+        self.painted::<_, u16x16<S>>(under, over.bitcast(), (shares | shares << 16).bitcast())
+            .store_slice(bytes);
+    }
+
+    /// Two whole chunks at once.
+    #[inline(always)]
+    pub fn paint_pair(self, [upper, lower]: [&mut [Pixel; CHUNK]; 2], shares: u32x16<S>) {
+        let simd = self.simd;
+        let [upper, lower] = [upper.as_flattened_mut(), lower.as_flattened_mut()];
+        let under = u8x32::from_slice(simd, upper).combine(u8x32::from_slice(simd, lower));
+        let over = u32x16::splat(simd, u32::from_ne_bytes(self.color));
+        let painted =
+            self.painted::<_, u16x32<S>>(under, over.bitcast(), (shares | shares << 16).bitcast());
+        let (first, second) = painted.split();
+        first.store_slice(upper);
+        second.store_slice(lower);
+    }
+
+    #[inline(always)]
+    fn painted<Bytes, Pairs>(self, under: Bytes, over: Pairs, shares: Pairs) -> Bytes
+    where
+        Bytes: SimdInt<S, Element = u8>,
+        Pairs: SimdInt<S, Element = u16, ByteVector = Bytes>,
+    {
+        match self.adds {
+            true => under
+                .saturating_add(mixed_pairs(Pairs::splat(self.simd, 0), over, shares).to_bytes()),
+            false => mixed_pairs(Pairs::from_bytes(under), over, shares).to_bytes(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn paint_span(self, span: &mut [Pixel], share: u32) {
+        match (share, self.adds) {
+            (0, _) => {}
+            (FULL, false) => span.fill(self.color),
+            (_, false) => span.iter_mut().for_each(|it| *it = mixed(*it, self.color, share)),
+            (_, true) => span.iter_mut().for_each(|it| *it = added(*it, self.color, share)),
+        }
     }
 }
 
 #[cold]
-fn paint_row_end(pixels: &mut [Pixel], color: Pixel, shares: [u32; CHUNK]) {
-    pixels.iter_mut().zip(shares).for_each(|(pixel, share)| *pixel = mixed(*pixel, color, share));
+fn paint_row_end(pixels: &mut [Pixel], color: Pixel, adds: bool, shares: [u32; CHUNK]) {
+    let paint = if adds { added } else { mixed };
+    pixels.iter_mut().zip(shares).for_each(|(pixel, share)| *pixel = paint(*pixel, color, share));
+}
+
+#[inline(always)]
+fn added(under: Pixel, over: Pixel, share: u32) -> Pixel {
+    let over = mixed([0; 4], over, share);
+    std::array::from_fn(|channel| under[channel].saturating_add(over[channel]))
+}
+
+/// [`mixed`] for a chunk. Each pixel's share is there twice.
+#[inline(always)]
+pub fn mixed_chunk<S: Simd>(under: u8x32<S>, over: u8x32<S>, shares: u16x16<S>) -> u8x32<S> {
+    mixed_pairs(under.bitcast(), over.bitcast(), shares).bitcast()
+}
+
+/// [`mixed`] for any number of pairs of channels.
+#[inline(always)]
+pub fn mixed_pairs<S: Simd, V: SimdInt<S, Element = u16>>(under: V, over: V, shares: V) -> V {
+    let even = (under << 8) + ((over & 0xff) - (under & 0xff)) * shares + 0x80;
+    let odd = (under & 0xff00) + ((over >> 8) - (under >> 8)) * shares + 0x80;
+    even >> 8 | odd & 0xff00
 }
 
 /// Rounds a number from 0 to 65,535.
@@ -74,6 +131,16 @@ fn paint_row_end(pixels: &mut [Pixel], color: Pixel, shares: [u32; CHUNK]) {
 pub fn whole(number: f32) -> u32 {
     // Adding 2²³ leaves the rounded number in the low bits. A cast would not be vectorised.
     (number + 8_388_608.0).to_bits() & 0xffff
+}
+
+/// Rounds down, and a whole number perhaps to the one below. It is for numbers from 0 to 65,535, and
+/// much quicker than `as`, which must saturate.
+#[inline(always)]
+pub fn whole_part(number: f32) -> (usize, f32) {
+    /// An `f32` this large has no room for a fraction.
+    const SHIFT: f32 = (3 << 22) as f32;
+    let shifted = number - 0.5 + SHIFT;
+    (usize::from(shifted.to_bits() as u16), shifted - SHIFT)
 }
 
 /// Unlike `f32::max`, one instruction.
@@ -136,13 +203,4 @@ pub fn change_chunk(row: &mut [Pixel], chunk: usize, change: impl Fn(Pixel, usiz
 pub fn span(row: &mut [Pixel], chunks: Range<usize>) -> &mut [Pixel] {
     let end = (chunks.end * CHUNK).min(row.len());
     row.get_mut(chunks.start * CHUNK..end).unwrap_or_default()
-}
-
-#[inline(always)]
-pub fn blend_span(span: &mut [Pixel], color: Pixel, share: u32) {
-    match share {
-        0 => {}
-        FULL => span.fill(color),
-        _ => span.iter_mut().for_each(|pixel| *pixel = mixed(*pixel, color, share)),
-    }
 }

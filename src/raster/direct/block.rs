@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, u32x8};
 use kurbo::{Affine, Rect, Vec2};
 
 use super::band::Band;
-use super::blend::{Brush, FULL, LANES, Pixel, at_most, blend_span, rounded, shares, span};
+use super::blend::{Brush, FULL, LANES, Pixel, at_most, rounded, shares, span};
 use super::commands::DrawCommand;
 use super::{CHUNK, overlap};
 use crate::display::Geometry;
@@ -76,7 +76,7 @@ impl<S: Simd> Band<'_, S> {
         let top = rows.start as i32 as f32 + 0.5 - center_y;
         let pixels = &mut self.pixels
             [(rows.start - self.rows.start) * width..(rows.end - self.rows.start) * width];
-        let brush = Brush::new(simd, command.color);
+        let brush = Brush::new(simd, command);
         let lanes = f32x8::load_array(simd, LANES) + (0.5 - center_x);
         let mut column = Column { brush, pixels, width, top: f32x8::splat(simd, top) };
         if across == 0.0 && down == 0.0 && radius > 0.0 {
@@ -120,9 +120,8 @@ impl<S: Simd> Band<'_, S> {
         }
         let mut y = column.top;
         for row in column.pixels.chunks_exact_mut(width).filter(|_| !even.is_empty()) {
-            blend_span(
+            brush.paint_span(
                 span(row, even.clone()),
-                command.color,
                 shares(within(y.abs(), down + radius), scale)[0],
             );
             y += 1.0;
@@ -144,10 +143,24 @@ impl<S: Simd> Column<'_, S> {
     fn paint(&mut self, chunk: usize, shares_at: impl Fn(f32x8<S>) -> u32x8<S>) {
         let mut rest = &mut *self.pixels;
         let mut y = self.top;
-        while let Some((row, below)) = rest.split_at_mut_checked(self.width) {
-            self.brush.paint(row, chunk, shares_at(y));
+        while rest.len() >= 2 * self.width {
+            let (both, below) = rest.split_at_mut(2 * self.width);
+            let (upper, lower) = both.split_at_mut(self.width);
+            let (first, second) = (shares_at(y), shares_at(y + 1.0));
+            match (upper.as_chunks_mut().0.get_mut(chunk), lower.as_chunks_mut().0.get_mut(chunk)) {
+                (Some(upper), Some(lower)) => {
+                    self.brush.paint_pair([upper, lower], first.combine(second))
+                }
+                _ => {
+                    self.brush.paint(upper, chunk, first);
+                    self.brush.paint(lower, chunk, second);
+                }
+            }
             rest = below;
-            y += 1.0;
+            y += 2.0;
+        }
+        if !rest.is_empty() {
+            self.brush.paint(rest, chunk, shares_at(y));
         }
     }
 }

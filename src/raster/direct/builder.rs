@@ -3,22 +3,27 @@
 use std::sync::Arc;
 
 use kurbo::{Affine, Rect};
+use rustc_hash::FxHashMap;
 
 use super::block::Block;
 use super::commands::{Area, CommandList, DrawCommand, Ink, Primitive};
 use super::polygon_cache::PolygonCache;
 use super::ramp::Ramp;
 use super::sprite::{Sprite, Subject};
+use super::stamps::{LEAST_LETTERS, Lettering};
+use super::texture::Texture;
 use super::{CHUNK, Extent};
 use crate::base::limits;
-use crate::display::{Clip, Content, Group, Item, Paint, Picture, Shape, Stroke};
+use crate::display::{
+    BlendMode, Clip, Content, Geometry, Group, Image, Item, Mask, Paint, Picture, Sampling, Shape,
+    Stroke, ink_of,
+};
 use crate::motion::color::Color;
-use crate::raster::background_item;
 use crate::raster::layers::Softening;
 use crate::raster::paints::scaled;
+use crate::raster::{background_item, images};
 
-/// Past these, making a sprite of each costs more than vello does for all of them at once.
-const MOST_SHARP_SPRITES: usize = 200;
+/// Sprites are all in memory at once, while vello draws one thing after another.
 const MOST_CANVASES_OF_SPRITES: f64 = 6.0;
 
 /// Caches the polygons and the sprites of the last frame.
@@ -31,14 +36,16 @@ pub(super) struct CommandListBuilder {
     polygons: PolygonCache,
     sprites: Vec<Arc<Sprite>>,
     old_sprites: Vec<Arc<Sprite>>,
-    /// How many of the sprites are sharp, and how many pixels they all hold.
-    load: (usize, f64),
+    sprite_pixels: f64,
+    /// Whether anything in the innermost layer blends with what is under it.
+    has_blend: bool,
 }
 
 impl CommandListBuilder {
     pub fn build(
         &mut self,
-        picture: &Picture,
+        stage: Option<&Picture>,
+        items: &[Item],
         transform: Affine,
         size: (usize, usize),
         memory: Vec<DrawCommand>,
@@ -46,16 +53,16 @@ impl CommandListBuilder {
         self.canvas = Rect::new(0.0, 0.0, size.0 as f64, size.1 as f64);
         self.view = self.canvas;
         self.commands = memory;
-        self.load = (0, 0.0);
+        self.sprite_pixels = 0.0;
         self.old_sprites = std::mem::take(&mut self.sprites);
-        let background = match &picture.background {
+        let background = match stage.and_then(|stage| stage.background.as_ref()) {
             None => [0; 4],
             Some(Paint::Color(color)) => {
                 let [red, green, blue, alpha] = color.bytes();
                 [red, green, blue, 255].map(|channel| scaled(channel, alpha))
             }
-            Some(paint @ Paint::Gradient(gradient)) => {
-                self.items(&[background_item(picture, paint)], transform)?;
+            Some(Paint::Gradient(gradient)) => {
+                self.items(stage.and_then(background_item).as_slice(), transform);
                 [
                     0,
                     0,
@@ -64,13 +71,38 @@ impl CommandListBuilder {
                 ]
             }
         };
-        let outcome = self.items(&picture.items, transform);
+        self.items(items, transform);
+        self.outline_rare_letters();
         self.old_sprites.clear();
         self.polygons.evict_unused();
-        outcome.map(|()| CommandList { background, commands: std::mem::take(&mut self.commands) })
+        let commands = std::mem::take(&mut self.commands);
+        (self.sprite_pixels <= MOST_CANVASES_OF_SPRITES * self.canvas.area())
+            .then_some(CommandList { background, commands })
     }
 
-    fn items(&mut self, items: &[Item], outer: Affine) -> Option<()> {
+    /// Texts of a size that few letters have become areas.
+    fn outline_rare_letters(&mut self) {
+        let mut counts = FxHashMap::<_, usize>::default();
+        for command in &self.commands {
+            if let Primitive::Letters(text) = &command.primitive {
+                *counts.entry(text.size()).or_default() += text.outline.letters.len();
+            }
+        }
+        counts.retain(|_, count| *count < LEAST_LETTERS);
+        for command in self.commands.iter_mut().take_while(|_| !counts.is_empty()) {
+            if let Primitive::Letters(text) = &command.primitive
+                && counts.contains_key(&text.size())
+            {
+                let geometry = Geometry::Path(text.outline.clone());
+                let (polygon, transform) =
+                    self.polygons.get(&geometry, None, text.transform, self.canvas);
+                let area = Area { polygon, transform, even_odd: false, ink: Ink::Flat };
+                command.primitive = Primitive::Area(Box::new(area));
+            }
+        }
+    }
+
+    fn items(&mut self, items: &[Item], outer: Affine) {
         let is_sound = outer.determinant().is_normal() && outer.is_finite();
         for item in items {
             if let Content::Shape(Shape {
@@ -88,122 +120,180 @@ impl CommandListBuilder {
             {
                 self.add(bounds, *color, item.opacity, Primitive::Block(block));
             } else if let Some(transform) = item.shown_with(outer) {
-                self.content(&item.content, transform, item.opacity)?;
+                self.content(&item.content, transform, item.opacity);
             }
         }
-        Some(())
     }
 
-    fn content(&mut self, content: &Content, transform: Affine, opacity: f32) -> Option<()> {
+    fn content(&mut self, content: &Content, transform: Affine, opacity: f32) {
         match content {
             Content::Shape(shape) if can_draw(shape) => match (&shape.fill, &shape.stroke) {
                 // The fill must not show through the stroke.
-                (Some(_), Some(_)) => {
-                    self.grouped(None, transform, opacity, |this| this.shape(shape, transform, 1.0))
+                (Some(_), Some(_)) if opacity < 1.0 => {
+                    self.layer(opacity, None, |this| this.shape(shape, transform, 1.0))
                 }
                 _ => self.shape(shape, transform, opacity),
             },
-            Content::Group(group) if can_draw_group(group, transform) => limits::with_stack(|| {
-                self.grouped(group.clip.as_ref(), transform, opacity, |this| {
-                    this.with_effect(group, transform)
-                })
-            }),
-            _ if content.blends_with_backdrop() => None,
-            _ => {
-                let ink = content.ink(transform).filter(|ink| ink.area() > 0.0).unwrap_or_default();
-                // What is drawn apart and then turned bleeds a little past its ink.
-                let bleed = if matches!(content, Content::Group(_)) && ink.area() > 0.0 {
-                    2.0
-                } else {
-                    0.0
-                };
-                // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
-                let bounds = on_grid(ink.inflate(bleed, bleed), 16.0).intersect(self.view);
-                self.load = (self.load.0 + 1, self.load.1 + bounds.area());
-                self.sprite(bounds, opacity, || {
-                    Sprite::new(Subject::Sharp(content.clone()), transform, bounds)
-                })
+            Content::Image(image) if images::sampling(image, transform) != Sampling::Cubic => {
+                self.image(image, transform, opacity)
             }
+            Content::Group(group) => limits::with_stack(|| self.group(group, transform, opacity)),
+            _ => self.sharp_sprite(content.clone(), transform, opacity),
         }
     }
 
-    /// What `draw` adds is clipped and faded as one.
-    fn grouped(
-        &mut self,
-        clip: Option<&Clip>,
-        transform: Affine,
-        opacity: f32,
-        draw: impl FnOnce(&mut Self) -> Option<()>,
-    ) -> Option<()> {
-        if clip.is_none() && opacity == 1.0 {
-            return draw(self);
+    fn group(&mut self, group: &Group, transform: Affine, opacity: f32) {
+        let is_layer = opacity < 1.0 || group.blend.is_some() || group.is_isolated;
+        let inside = |this: &mut Self| match &group.mask {
+            Some(mask) => this.masked(mask, transform, |this| this.with_effect(group, transform)),
+            None if group.effect.is_some() => this.with_effect(group, transform),
+            None => this.items(&group.items, transform),
+        };
+        let layered = |this: &mut Self| match is_layer {
+            true => this.layer(opacity, group.blend, inside),
+            false => inside(this),
+        };
+        match &group.clip {
+            Some(clip) => self.clipped(clip, transform, layered),
+            None => layered(self),
         }
-        let outer_view = self.view;
+    }
+
+    /// Leaves a place for the command that opens a group, and has `draw` add the rest within `bounds`.
+    /// Gives that place.
+    fn open(&mut self, bounds: Rect, draw: impl FnOnce(&mut Self)) -> usize {
         let first = self.commands.len();
-        let mut primitive = Primitive::Close;
-        if let Some(clip) = clip {
-            let transform = transform * clip.pose.affine();
-            if !(transform.determinant().is_normal() && transform.is_finite()) {
-                return Some(());
-            }
-            let (polygon, transform) =
-                self.polygons.get(&clip.geometry, None, transform, self.canvas);
-            self.view = on_grid(polygon.bounds(transform), CHUNK as f64).intersect(outer_view);
-            primitive = Primitive::Area(Box::new(Area {
-                polygon,
-                transform,
-                even_odd: clip.even_odd,
-                ink: Ink::Group,
-            }));
-        }
-        self.commands.push(DrawCommand {
-            extent: Extent::default(),
-            opacity: 1.0,
-            color: [0; 4],
-            primitive: Primitive::Open,
-        });
+        self.commands.push(DrawCommand::of_group(Extent::default(), 1.0, Primitive::Open));
+        let outer_view = self.view;
+        self.view = bounds.intersect(outer_view);
         if self.view.area() > 0.0 {
-            draw(self)?;
+            draw(self);
         }
         self.view = outer_view;
-        match &mut self.commands[first..] {
-            [_, only] if clip.is_none() => {
-                only.opacity *= opacity;
-                self.commands.swap_remove(first);
-            }
-            [open, inner @ ..]
-                if let Some(extent) =
-                    inner.iter().map(|command| command.extent.clone()).reduce(Extent::union) =>
-            {
-                open.extent = extent.clone();
-                self.commands.push(DrawCommand { extent, opacity, color: [0; 4], primitive });
-            }
-            _ => self.commands.truncate(first),
-        }
-        Some(())
+        first
     }
 
-    fn with_effect(&mut self, group: &Group, transform: Affine) -> Option<()> {
-        let Some(effect) = group.effect.as_ref().filter(|it| Softening::shows(it, transform))
-        else {
-            return self.items(&group.items, transform);
-        };
-        if let Some((softening, moved)) =
-            Softening::new(effect, &group.items, transform, self.canvas)
+    /// That of the group which opens at `first`. One with nothing in it is taken away.
+    fn enclose(&mut self, first: usize) -> Option<Extent> {
+        let inner = self.commands[first + 1..].iter().map(|command| command.extent.clone());
+        let extent = inner.reduce(Extent::union);
+        match &extent {
+            Some(extent) => self.commands[first].extent = extent.clone(),
+            None => self.commands.truncate(first),
+        }
+        extent
+    }
+
+    fn clipped(&mut self, clip: &Clip, transform: Affine, draw: impl FnOnce(&mut Self)) {
+        let transform = transform * clip.pose.affine();
+        if !(transform.determinant().is_normal() && transform.is_finite()) {
+            return;
+        }
+        let (polygon, transform) = self.polygons.get(&clip.geometry, None, transform, self.canvas);
+        let first = self.open(on_grid(polygon.bounds(transform), CHUNK as f64), draw);
+        if let Some(extent) = self.enclose(first) {
+            let area = Area { polygon, transform, even_odd: clip.even_odd, ink: Ink::Group };
+            self.commands.push(DrawCommand::of_group(extent, 1.0, Primitive::Area(Box::new(area))));
+        }
+    }
+
+    /// What `draw` adds is faded, and blended with what is under it, as one. Its parts blend only with each other.
+    fn layer(&mut self, opacity: f32, mode: Option<BlendMode>, draw: impl FnOnce(&mut Self)) {
+        let had_blend = std::mem::take(&mut self.has_blend);
+        let first = self.open(self.view, draw);
+        let begins_clear = self.has_blend || mode.is_some();
+        self.has_blend = had_blend || mode.is_some();
+        if let [only] = &mut self.commands[first + 1..]
+            && mode.is_none_or(|mode| mode == BlendMode::Add && only.has_one_color())
         {
-            let bounds = on_grid(softening.region.rect, CHUNK as f64).intersect(self.view);
-            self.load.1 += bounds.area() / softening.region.step;
-            let subject =
-                || Subject::Soft(group.items.clone(), softening.seen_from(bounds.origin()));
-            self.sprite(bounds, 1.0, || Sprite::new(subject(), moved, bounds))?;
+            only.opacity *= opacity;
+            only.adds = mode.is_some();
+            self.commands.swap_remove(first);
+        } else if !begins_clear && opacity == 1.0 {
+            self.commands.remove(first);
+        } else if let Some(extent) = self.enclose(first) {
+            let mut close = Primitive::Fade;
+            if begins_clear {
+                self.commands[first].primitive = Primitive::OpenLayer;
+                close = Primitive::Composite(mode);
+            }
+            self.commands.push(DrawCommand::of_group(extent, opacity, close));
         }
-        if effect.keeps_original() { self.items(&group.items, transform) } else { Some(()) }
     }
 
-    fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) -> Option<()> {
-        match (&shape.fill, Block::of(&shape.geometry, transform)) {
-            (Some(Paint::Color(color)), Some((block, bounds))) => {
+    fn masked(&mut self, mask: &Mask, transform: Affine, draw: impl FnOnce(&mut Self)) {
+        let Some(ink) = ink_of(&mask.items, transform) else { return };
+        let first = self.open(on_grid(ink, CHUNK as f64), draw);
+        let Some(extent) = self.enclose(first) else { return };
+        let had_blend = self.has_blend;
+        let second = self.open(extent.rect(), |this| this.items(&mask.items, transform));
+        self.has_blend = had_blend;
+        self.commands[second] = DrawCommand::of_group(extent.clone(), 1.0, Primitive::OpenLayer);
+        let close = Primitive::Mask { by_luminance: mask.by_luminance };
+        self.commands.push(DrawCommand::of_group(extent, 1.0, close));
+    }
+
+    /// Its items blend only with each other, even if it has no effect.
+    fn with_effect(&mut self, group: &Group, transform: Affine) {
+        let effect = group.effect.as_ref().filter(|it| Softening::shows(it, transform));
+        match effect {
+            Some(effect) if !Softening::is_round(effect, transform) => {
+                let items = group.items.clone();
+                let alone = Group { items, effect: Some(effect.clone()), ..Group::default() };
+                return self.sharp_sprite(Content::Group(Box::new(alone)), transform, 1.0);
+            }
+            Some(effect)
+                if let Some((softening, moved)) =
+                    Softening::new(effect, &group.items, transform, self.canvas) =>
+            {
+                let bounds = on_grid(softening.region.rect, CHUNK as f64).intersect(self.view);
+                self.sprite_pixels += bounds.area() / softening.region.step;
+                let subject =
+                    || Subject::Soft(group.items.clone(), softening.seen_from(bounds.origin()));
+                self.sprite(bounds, 1.0, || Sprite::new(subject(), moved, bounds));
+            }
+            _ => {}
+        }
+        if effect.is_none_or(|effect| effect.keeps_original()) {
+            self.layer(1.0, None, |this| this.items(&group.items, transform));
+        }
+    }
+
+    fn sharp_sprite(&mut self, content: Content, transform: Affine, opacity: f32) {
+        let Some(ink) = content.ink(transform).filter(|ink| ink.area() > 0.0) else { return };
+        // What is drawn apart and then turned bleeds a little past its ink.
+        let bleed = if matches!(content, Content::Group(_)) { 2.0 } else { 0.0 };
+        // A coarse grid keeps the small pictures of blurs from shimmering as the sprite moves.
+        let bounds = on_grid(ink.inflate(bleed, bleed), 16.0).intersect(self.view);
+        self.sprite_pixels += bounds.area();
+        self.sprite(bounds, opacity, || Sprite::new(Subject::Sharp(content), transform, bounds));
+    }
+
+    fn image(&mut self, image: &Image, transform: Affine, opacity: f32) {
+        let is_seen = transform.transform_rect_bbox(image.rect).intersect(self.view).area() > 0.0;
+        let is_seen = is_seen && image.rect.area() > 0.0;
+        let Some(texture) = is_seen.then(|| Texture::new(image, transform)).flatten() else {
+            return;
+        };
+        let frame = Geometry::Rect(image.rect, 0.0);
+        let (polygon, transform) = self.polygons.get(&frame, None, transform, self.canvas);
+        let bounds = polygon.bounds(transform);
+        let area = Area { polygon, transform, even_odd: false, ink: Ink::Texture(texture) };
+        self.add(bounds, Color::BLACK, opacity, Primitive::Area(Box::new(area)));
+    }
+
+    fn shape(&mut self, shape: &Shape, transform: Affine, opacity: f32) {
+        match (&shape.fill, &shape.geometry) {
+            (Some(Paint::Color(color)), geometry)
+                if let Some((block, bounds)) = Block::of(geometry, transform) =>
+            {
                 self.add(bounds, *color, opacity, Primitive::Block(block))
+            }
+            (Some(Paint::Color(color)), Geometry::Path(outline))
+                if !shape.even_odd
+                    && let Some((text, bounds)) = Lettering::of(outline, transform) =>
+            {
+                self.add(bounds, *color, opacity, Primitive::Letters(Box::new(text)))
             }
             (Some(paint), _) => self.area(shape, None, transform, paint, opacity),
             (None, _) => {}
@@ -211,7 +301,6 @@ impl CommandListBuilder {
         if let Some(stroke) = &shape.stroke {
             self.area(shape, Some(stroke), transform, &stroke.paint, opacity);
         }
-        Some(())
     }
 
     fn area(
@@ -252,18 +341,19 @@ impl CommandListBuilder {
         let right = lower(bounds.x1, self.view.x1);
         let bottom = lower(bounds.y1, self.view.y1);
         if left < right && top < bottom && opacity > 0.0 {
-            let chunks = left as u32 / CHUNK as u32..ceiling(right).div_ceil(CHUNK as u32);
-            let extent = Extent { chunks, rows: top as u32..ceiling(bottom) };
+            let chunks = left as u32 / CHUNK as u32..(right.ceil() as u32).div_ceil(CHUNK as u32);
+            let extent = Extent { chunks, rows: top as u32..bottom.ceil() as u32 };
             self.commands.push(DrawCommand {
                 extent,
                 opacity,
                 color: [red, green, blue, 255],
+                adds: false,
                 primitive,
             });
         }
     }
 
-    fn sprite(&mut self, bounds: Rect, opacity: f32, make: impl FnOnce() -> Sprite) -> Option<()> {
+    fn sprite(&mut self, bounds: Rect, opacity: f32, make: impl FnOnce() -> Sprite) {
         if bounds.area() > 0.0 {
             let new = make();
             let place = self.sprites.len();
@@ -273,27 +363,11 @@ impl CommandListBuilder {
             self.add(bounds, Color::BLACK, opacity, Primitive::Sprite(sprite.clone()));
             self.sprites.push(sprite);
         }
-        (self.load.0 <= MOST_SHARP_SPRITES
-            && self.load.1 <= MOST_CANVASES_OF_SPRITES * self.canvas.area())
-        .then_some(())
     }
 }
 
 fn on_grid(rect: Rect, step: f64) -> Rect {
     rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step)
-}
-
-/// `ceil` is a call into the C library on the oldest processors that a build must run on.
-#[inline(always)]
-fn ceiling(length: f64) -> u32 {
-    length as u32 + u32::from(f64::from(length as u32) < length)
-}
-
-fn can_draw_group(group: &Group, transform: Affine) -> bool {
-    group.mask.is_none()
-        && group.blend.is_none()
-        && !group.is_isolated
-        && group.effect.as_ref().is_none_or(|effect| Softening::is_round(effect, transform))
 }
 
 fn can_draw(shape: &Shape) -> bool {

@@ -9,6 +9,9 @@ use super::block::Block;
 use super::polygon_cache::Polygon;
 use super::ramp::Ramp;
 use super::sprite::Sprite;
+use super::stamps::Lettering;
+use super::texture::Texture;
+use crate::display::BlendMode;
 
 pub struct CommandList {
     pub(super) background: [u8; 4],
@@ -21,6 +24,8 @@ pub(super) struct DrawCommand {
     pub opacity: f32,
     /// Opaque. Its alpha has gone into `opacity`.
     pub color: [u8; 4],
+    /// Whether that colour is added to what is under it.
+    pub adds: bool,
     pub primitive: Primitive,
 }
 
@@ -28,10 +33,18 @@ pub(super) struct DrawCommand {
 pub(super) enum Primitive {
     Block(Block),
     Area(Box<Area>),
+    Letters(Box<Lettering>),
     Sprite(Arc<Sprite>),
-    /// Begins a group, which a `Close`, or an area of `Ink::Group`, with the same extent ends.
+    /// Begins a group. What ends it has the same extent: a `Fade`, a `Mask` or an area of `Ink::Group`.
     Open,
-    Close,
+    Fade,
+    /// Begins a group on clear pixels, which a `Composite` or a `Mask` ends.
+    OpenLayer,
+    Composite(Option<BlendMode>),
+    /// Ends a layer, and the group around that, which shows where the layer has ink.
+    Mask {
+        by_luminance: bool,
+    },
 }
 
 pub(super) struct Area {
@@ -45,8 +58,23 @@ pub(super) struct Area {
 pub(super) enum Ink {
     Flat,
     Ramp(Ramp),
+    Texture(Texture),
     /// The area is the clip of the group that it ends.
     Group,
+}
+
+impl DrawCommand {
+    /// One that begins or ends a group.
+    pub fn of_group(extent: Extent, opacity: f32, primitive: Primitive) -> DrawCommand {
+        DrawCommand { extent, opacity, color: [0; 4], adds: false, primitive }
+    }
+
+    pub fn has_one_color(&self) -> bool {
+        match &self.primitive {
+            Primitive::Area(area) => matches!(area.ink, Ink::Flat),
+            other => matches!(other, Primitive::Block(_) | Primitive::Letters(_)),
+        }
+    }
 }
 
 impl CommandList {

@@ -7,25 +7,32 @@ mod block;
 mod builder;
 mod commands;
 mod coverage;
+mod edges;
+mod groups;
+mod modes;
 mod polygon_cache;
 mod ramp;
 mod sprite;
+mod stamps;
+mod texture;
 
 use std::ops::Range;
 use std::sync::Mutex;
 
 use fearless_simd::{Level, Simd, dispatch};
-use kurbo::Affine;
+use kurbo::{Affine, Rect};
 
 pub use commands::CommandList;
 
 use super::Canvas;
 use crate::base::locked;
-use crate::display::Picture;
-use band::Band;
+use crate::base::threads::side_by_side;
+use crate::display::{Item, Picture};
+use band::{Band, Scratch};
 use builder::CommandListBuilder;
 use commands::{DrawCommand, Primitive};
-use coverage::Coverage;
+use edges::{Edges, STRIP};
+use stamps::Stamps;
 
 /// Pixels are worked on this many at a time, in chunks that start at a multiple of it.
 const CHUNK: usize = 8;
@@ -39,8 +46,10 @@ pub struct Direct {
     bands: Vec<Work>,
     /// The commands in the damage that need work before any band can have them. Threads take them in turn.
     to_prepare: Vec<u32>,
-    /// One for each thread.
-    coverages: Vec<Coverage>,
+    /// One for each thread, of which so many took turns in this frame.
+    prepared: Vec<(Edges, Stamps)>,
+    turns: usize,
+    scratches: Vec<Scratch>,
     /// The memory of an earlier command list.
     spare: Vec<DrawCommand>,
 }
@@ -66,12 +75,21 @@ impl Extent {
         self.rows.start as usize / BAND_HEIGHT..(self.rows.end as usize).div_ceil(BAND_HEIGHT)
     }
 
+    fn strips(&self) -> Range<usize> {
+        self.rows.start as usize / STRIP..(self.rows.end as usize).div_ceil(STRIP)
+    }
+
     fn chunks(&self) -> Range<usize> {
         self.chunks.start as usize..self.chunks.end as usize
     }
 
     fn rows(&self) -> Range<usize> {
         self.rows.start as usize..self.rows.end as usize
+    }
+
+    fn rect(&self) -> Rect {
+        let [left, right] = [self.chunks.start, self.chunks.end].map(|it| it * CHUNK as u32);
+        Rect::new(left.into(), self.rows.start.into(), right.into(), self.rows.end.into())
     }
 
     fn union(self, other: Extent) -> Extent {
@@ -86,17 +104,18 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
 }
 
 impl Direct {
-    /// Gives false, and draws nothing, if vello alone will do it better.
+    /// Gives false, and draws nothing, if its sprites would take too much memory.
     pub fn draw(
         &mut self,
-        picture: &Picture,
+        stage: Option<&Picture>,
+        items: &[Item],
         transform: Affine,
         canvas: &mut Canvas,
         most_threads: usize,
     ) -> bool {
         let size = (canvas.width, canvas.height);
         let Some(list) =
-            self.builder.build(picture, transform, size, std::mem::take(&mut self.spare))
+            self.builder.build(stage, items, transform, size, std::mem::take(&mut self.spare))
         else {
             return false;
         };
@@ -112,10 +131,10 @@ impl Direct {
         true
     }
 
-    /// How many threads worked out coverage for the last frame that it drew.
+    /// How many threads prepared the last frame that it drew.
     #[cfg(test)]
     pub fn threads_used(&self) -> usize {
-        self.coverages.len()
+        self.turns
     }
 
     fn find_damage(
@@ -185,8 +204,11 @@ impl Direct {
             if is_seen {
                 work += command.extent.chunks.len() * command.extent.rows.len();
                 self.to_prepare.extend(
-                    matches!(command.primitive, Primitive::Area(_) | Primitive::Sprite(_))
-                        .then_some(index),
+                    matches!(
+                        command.primitive,
+                        Primitive::Area(_) | Primitive::Letters(_) | Primitive::Sprite(_)
+                    )
+                    .then_some(index),
                 );
             }
         }
@@ -194,76 +216,88 @@ impl Direct {
     }
 
     fn prepare(&mut self, list: &CommandList, threads: usize) {
-        self.coverages.resize_with(threads.min(self.to_prepare.len()).max(1), Coverage::default);
+        let turns = threads.min(self.to_prepare.len()).max(1);
+        self.turns = turns;
+        self.prepared.resize_with(self.prepared.len().max(turns), Default::default);
         let due = &self.to_prepare;
-        let turns = self.coverages.len();
-        side_by_side(self.coverages.iter_mut().enumerate(), |(turn, coverage)| {
+        side_by_side(self.prepared[..turns].iter_mut().enumerate(), |(turn, prepared)| {
             let commands =
                 due.iter().skip(turn).step_by(turns).map(|&index| &list.commands[index as usize]);
-            dispatch!(Level::new(), simd => prepare(simd, commands, coverage));
+            prepare(commands, prepared, threads / turns);
         });
     }
 
-    fn redraw(&self, list: &CommandList, canvas: &mut Canvas, threads: usize) {
+    fn redraw(&mut self, list: &CommandList, canvas: &mut Canvas, threads: usize) {
         let width = canvas.width;
-        let bands =
-            Mutex::new(canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate());
-        side_by_side(0..threads, |_| {
-            let mut saved = Vec::new();
+        let mut scratches = std::mem::take(&mut self.scratches);
+        scratches.resize_with(scratches.len().max(threads), Scratch::default);
+        let bands = canvas.pixels.chunks_mut(width * BAND_HEIGHT).zip(&self.bands).enumerate();
+        let bands = Mutex::new(bands.filter(|(_, (_, work))| !work.damage.is_empty()));
+        side_by_side(scratches[..threads].iter_mut(), |scratch| {
             while let Some((index, (pixels, work))) = { locked(&bands).next() } {
                 let top = index * BAND_HEIGHT;
                 let rows = top..top + pixels.len() / width;
                 let chunks = work.damage.clone();
-                let saved = &mut saved;
-                dispatch!(Level::new(), simd => self.draw_band(Band { simd, rows, pixels, width, chunks, saved }, work, list));
+                let scratch = &mut *scratch;
+                dispatch!(Level::new(), simd => self.draw_band(Band { simd, rows, pixels, width, chunks, scratch }, work, list));
             }
         });
+        self.scratches = scratches;
     }
 
-    /// Inlined, with all that it calls, into a copy for each kind of processor.
-    #[inline(always)]
+    #[inline(never)]
     fn draw_band<S: Simd>(&self, mut band: Band<S>, work: &Work, list: &CommandList) {
-        band.fill(list.background);
+        macro_rules! apart {
+            ($method:ident($($argument:expr),*)) => {
+                band.apart(#[inline(always)] |band| band.$method($($argument),*))
+            };
+        }
+        apart!(fill(list.background));
         for &(command, place) in &work.commands {
             let command = &list.commands[command as usize];
-            let place = place as usize;
-            let turns = self.coverages.len();
+            let extent = &command.extent;
+            let prepared = || {
+                let place = place as usize;
+                (&self.prepared[place % self.turns], place / self.turns)
+            };
             match &command.primitive {
-                Primitive::Block(block) => band.block(block, command),
+                Primitive::Block(block) => apart!(block(block, command)),
                 Primitive::Area(area) => {
-                    band.area(self.coverages[place % turns].rows(place / turns), &area.ink, command)
+                    let ((edges, _), place) = prepared();
+                    band.area(edges.border(place), area, command)
                 }
-                Primitive::Sprite(sprite) => band.sprite(sprite.drawn(), command),
-                Primitive::Open => band.open(&command.extent),
-                Primitive::Close => band.close(command),
+                Primitive::Letters(_) => {
+                    let ((_, stamps), place) = prepared();
+                    apart!(letters(stamps.page(place), command))
+                }
+                Primitive::Sprite(sprite) => apart!(sprite(sprite.drawn(1), command)),
+                Primitive::Open => band.open(extent, false),
+                Primitive::OpenLayer => band.open(extent, true),
+                Primitive::Fade => apart!(fade(command)),
+                Primitive::Composite(mode) => apart!(composite(*mode, command)),
+                Primitive::Mask { by_luminance } => apart!(mask(extent, *by_luminance)),
             }
         }
     }
 }
 
-#[inline(always)]
-fn prepare<'a, S: Simd>(
-    simd: S,
+fn prepare<'a>(
     commands: impl Iterator<Item = &'a DrawCommand>,
-    coverage: &mut Coverage,
+    (edges, stamps): &mut (Edges, Stamps),
+    threads: usize,
 ) {
-    coverage.clear();
-    for command in commands {
-        coverage.begin();
-        match &command.primitive {
-            Primitive::Area(area) => coverage.add(simd, area, &command.extent, command.opacity),
-            Primitive::Sprite(sprite) => _ = sprite.drawn(),
+    edges.clear();
+    stamps.clear();
+    for DrawCommand { primitive, extent, .. } in commands {
+        edges.begin(extent);
+        stamps.begin();
+        match primitive {
+            Primitive::Area(area) => edges.add(&area.polygon, area.transform, extent),
+            Primitive::Letters(text) => {
+                dispatch!(Level::new(), simd => stamps.add(simd, text, extent))
+            }
+            Primitive::Sprite(sprite) => _ = sprite.drawn(threads),
             _ => {}
         }
     }
-}
-
-/// Does the first job on this thread, and each other on one of its own.
-fn side_by_side<T: Send>(mut jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-    let own = jobs.next();
-    let work = &work;
-    std::thread::scope(|scope| {
-        jobs.for_each(|job| drop(scope.spawn(move || work(job))));
-        own.into_iter().for_each(work);
-    });
 }

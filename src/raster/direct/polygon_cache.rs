@@ -7,6 +7,7 @@ use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::display::{Geometry, Stroke};
+use crate::geometry::outline::Outline;
 use crate::geometry::stroking;
 use crate::raster::polygon::{self, TOLERANCE};
 
@@ -22,21 +23,32 @@ pub struct Polygon {
 }
 
 impl Polygon {
-    fn new(share: f32, trace: impl FnOnce(&mut dyn FnMut(PathEl))) -> Polygon {
-        let mut polygon = Polygon { points: Vec::new(), contour_ends: Vec::new(), share };
-        trace(&mut |element| {
-            if matches!(element, PathEl::MoveTo(_)) {
-                polygon.close();
-            }
-            match element.end_point() {
-                Some(point) => polygon.points.push(point),
-                None => polygon.points.extend(
-                    polygon.points.get(polygon.contour_ends.last().copied().unwrap_or(0)).copied(),
-                ),
-            }
-        });
+    pub fn filled(path: impl IntoIterator<Item = PathEl>, tolerance: f64) -> Polygon {
+        let mut polygon = Polygon::empty();
+        kurbo::flatten(path, tolerance, |element| polygon.add(element));
         polygon.close();
         polygon
+    }
+
+    fn stroked(outline: &Outline, stroke: &Stroke, tolerance: f64) -> Polygon {
+        let mut polygon = Polygon::empty();
+        let add = |element| polygon.add(element);
+        polygon.share = stroking::flatten(outline, &stroke.style, stroke.trim, tolerance, add);
+        polygon.close();
+        polygon
+    }
+
+    fn empty() -> Polygon {
+        Polygon { points: Vec::new(), contour_ends: Vec::new(), share: 1.0 }
+    }
+
+    #[inline]
+    fn add(&mut self, element: PathEl) {
+        if matches!(element, PathEl::MoveTo(_)) {
+            self.close();
+        }
+        let start = || self.points.get(self.contour_ends.last().copied().unwrap_or(0)).copied();
+        self.points.extend(element.end_point().or_else(start));
     }
 
     fn close(&mut self) {
@@ -91,24 +103,19 @@ impl PolygonCache {
         // In steps, so that the polygon depends on this frame alone and yet outlasts a slow zoom.
         let scale = ((transform.spectral_norm() * 0.999).log2() * 2.0).ceil() / 2.0;
         let tolerance = TOLERANCE / scale.exp2();
-        let area = || {
-            let outline = geometry.outline();
-            stroke.map_or_else(
-                || (outline.path.clone(), 1.0),
-                |stroke| stroking::expand(&outline, &stroke.style, stroke.trim, tolerance),
-            )
-        };
         let bounds = geometry.bounds();
         if (bounds.size().max_side() + stroke.map_or(0.0, Stroke::reach)) * scale.exp2()
             > LARGEST_CACHED
         {
-            let (path, share) = area();
+            let outline = geometry.outline();
+            let (path, share) = stroke.map_or_else(
+                || (outline.path.clone(), 1.0),
+                |stroke| stroking::expand(&outline, &stroke.style, stroke.trim, tolerance),
+            );
             let mut lines = BezPath::new();
             polygon::flatten(&path, transform, view, &mut lines);
-            return (
-                Arc::new(Polygon::new(share, |add| lines.iter().for_each(add))),
-                Affine::IDENTITY,
-            );
+            let polygon = Polygon { share, ..Polygon::filled(lines, TOLERANCE) };
+            return (Arc::new(polygon), Affine::IDENTITY);
         }
         let mut hasher = FxHasher::default();
         let pen = stroke.map_or([0.0; 4], |stroke| {
@@ -132,8 +139,11 @@ impl PolygonCache {
             entry.is_used = true;
             return (entry.polygon.clone(), transform);
         }
-        let (path, share) = area();
-        let polygon = Arc::new(Polygon::new(share, |add| kurbo::flatten(&path, tolerance, add)));
+        let outline = geometry.outline();
+        let polygon = Arc::new(match stroke {
+            Some(stroke) => Polygon::stroked(&outline, stroke, tolerance),
+            None => Polygon::filled(&outline.path, tolerance),
+        });
         let stroke = stroke.map(|stroke| (stroke.style.clone(), stroke.trim));
         self.0.insert(
             key,

@@ -1,16 +1,14 @@
 //! What vello draws, on a canvas of its own, and is cached for as long as it stays the same.
 
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use kurbo::{Affine, Rect, Vec2};
-use vello_cpu::Pixmap;
+use kurbo::{Affine, Rect};
 
 use super::blend::{FULL, Pixel, mixed};
-use crate::display::{Content, Image, Item};
+use crate::display::{Content, Item};
+use crate::raster::Canvas;
 use crate::raster::layers::Softening;
 use crate::raster::painter::Painter;
-use crate::raster::{Canvas, images};
 
 pub struct Sprite {
     pub subject: Subject,
@@ -28,15 +26,11 @@ pub enum Subject {
 }
 
 /// It has every pixel across. Down, a blur has one row for every `step`.
-pub enum Drawn {
-    Own {
-        canvas: Canvas,
-        step: f32,
-        /// Where the sprite's top is, in rows of the canvas.
-        top: f32,
-    },
-    /// These columns and rows of an image, such as a video's frame, that lies pixel on pixel.
-    PartOf(Arc<Pixmap>, Range<usize>, Range<usize>),
+pub struct Drawn {
+    canvas: Canvas,
+    step: f32,
+    /// Where the sprite's top is, in rows of the canvas.
+    top: f32,
 }
 
 impl PartialEq for Sprite {
@@ -62,27 +56,9 @@ impl Sprite {
             && self.subject == other.subject
     }
 
-    fn part_of(&self, image: &Image) -> Option<Drawn> {
-        let size = image.bitmap.size();
-        let [a, b, c, d, x, y] =
-            (self.transform * images::fit(image, size.width, size.height)).as_coeffs();
-        let is_aligned =
-            [a - 1.0, b, c, d - 1.0, x - x.round(), y - y.round()].iter().all(|it| it.abs() < 1e-7);
-        let own =
-            Rect::new(0.0, 0.0, self.size.0 as f64, self.size.1 as f64) - Vec2::new(x, y).round();
-        (is_aligned && size.to_rect().contains_rect(own)).then_some(())?;
-        let pixmap = images::pixmap_for(image, self.transform).ok()?;
-        Some(Drawn::PartOf(
-            pixmap,
-            own.x0 as usize..own.x1 as usize,
-            own.y0 as usize..own.y1 as usize,
-        ))
-    }
-
-    pub fn drawn(&self) -> &Drawn {
+    pub fn drawn(&self, threads: usize) -> &Drawn {
         let (width, height) = self.size;
         self.drawn.get_or_init(|| match &self.subject {
-            Subject::Sharp(Content::Image(image)) if let Some(part) = self.part_of(image) => part,
             Subject::Sharp(content) => {
                 let mut canvas = Canvas::new(width, height);
                 let mut painter = Painter::new(width, height);
@@ -93,15 +69,15 @@ impl Sprite {
                     .pixels
                     .iter_mut()
                     .for_each(|pixel| *pixel = pixel.map(|channel| channel.min(pixel[3])));
-                Drawn::Own { canvas, step: 1.0, top: 0.0 }
+                Drawn { canvas, step: 1.0, top: 0.0 }
             }
             Subject::Soft(items, softening) => {
-                let small = softening.draw(items, self.transform);
+                let small = softening.draw(items, self.transform, threads);
                 let region = softening.region;
                 let step = region.step as f32;
                 let origin = region.rect.origin();
                 let canvas = widened(&small, width, step, -origin.x as f32 / step);
-                Drawn::Own { canvas, step, top: -origin.y as f32 / step }
+                Drawn { canvas, step, top: -origin.y as f32 / step }
             }
         })
     }
@@ -144,17 +120,9 @@ impl Drawn {
     /// The rows that a row of the sprite lies between, and the share of the lower one.
     #[inline(always)]
     pub fn rows_around(&self, y: usize) -> (&[Pixel], &[Pixel], u32) {
-        match self {
-            Drawn::Own { canvas, step, top } => {
-                let (upper, lower, share) = neighbours(y, *step, *top, canvas.height);
-                let row = |index: usize| &canvas.pixels[index * canvas.width..][..canvas.width];
-                (row(upper), row(lower), share)
-            }
-            Drawn::PartOf(pixmap, columns, rows) => {
-                let start = (rows.start + y).min(rows.end - 1) * usize::from(pixmap.width());
-                let row = &pixmap.data_as_u8_slice().as_chunks().0[start..][columns.clone()];
-                (row, row, 0)
-            }
-        }
+        let Drawn { canvas, step, top } = self;
+        let (upper, lower, share) = neighbours(y, *step, *top, canvas.height);
+        let row = |index: usize| &canvas.pixels[index * canvas.width..][..canvas.width];
+        (row(upper), row(lower), share)
     }
 }

@@ -2,8 +2,10 @@
 
 use kurbo::{Affine, BezPath, CubicBez, ParamCurve, PathSeg, Rect};
 
-use crate::display::{Content, Effect, Geometry, Group, Item, Picture, Shape};
-use crate::geometry::stroking;
+use crate::display::{
+    BlendMode, Content, Effect, Geometry, Group, Item, Picture, Shape, any_blends,
+};
+use crate::geometry::{stroking, trim};
 use crate::raster::layers::Softening;
 
 /// Of 255. Each side rounds to bytes after every draw, and they do so in different ways.
@@ -13,8 +15,15 @@ const FLATTENING: f64 = 0.04;
 /// In pixels. A block takes coverage from the distance to a round edge, as if that were upright.
 /// Where it leans by 45°, that is off by (3 - 2√2) / 4 of a pixel.
 const BLOCK_FORMULA: f64 = 0.043;
+/// In pixels. A letter is mixed from places a sixth of one apart, which is off by a quarter of that
+/// where its edge passes from one pixel to the next.
+const LETTER_PLACE: f64 = std::f64::consts::SQRT_2 / 24.0;
 /// In pixels. Curves are measured in pieces of at most this size.
 const PIECE: f64 = 0.25;
+
+/// They can make anything of a byte's rounding. `blending.rs` has them on bytes that are the same.
+const STEEP_MODES: [BlendMode; 4] =
+    [BlendMode::ColorDodge, BlendMode::ColorBurn, BlendMode::Hue, BlendMode::Saturation];
 
 pub struct Allowance {
     view: Rect,
@@ -47,13 +56,26 @@ impl Allowance {
         }
     }
 
-    /// Vello draws what is masked or blurred for both sides, so the curves of that get nothing.
+    /// What is blurred is drawn in one way for both sides, so the curves of that get nothing.
     fn group(&mut self, group: &Group, transform: Affine) {
-        if group.mask.is_some() {
-            return;
+        if let Some(mask) = &group.mask {
+            self.items(&mask.items, transform);
         }
         if let Some(clip) = &group.clip {
-            self.path(&clip.geometry.outline().path, transform * clip.pose.affine(), FLATTENING);
+            let path = &clip.geometry.outline().path;
+            let transform = transform * clip.pose.affine();
+            self.path(path, transform, FLATTENING);
+            // There vello clips each draw by itself, and what is hidden shows at the edge.
+            if group.blend == Some(BlendMode::Add) || any_blends(&group.items) {
+                let edges = trim::closed(path);
+                edges
+                    .segments()
+                    .for_each(|it| self.curve(transform * it.to_cubic(), FLATTENING, 1e6));
+            }
+        }
+        if group.blend.is_some_and(|mode| STEEP_MODES.contains(&mode)) {
+            let ink = Content::Group(Box::new(group.clone())).ink(transform);
+            self.add(ink.unwrap_or_default().inflate(2.0, 2.0), 1.0);
         }
         let effect = group.effect.as_ref().filter(|effect| Softening::shows(effect, transform));
         if effect.is_none_or(Effect::keeps_original) {
@@ -64,6 +86,9 @@ impl Allowance {
     fn shape(&mut self, shape: &Shape, transform: Affine) {
         let outline = shape.geometry.outline();
         if shape.fill.is_some() {
+            for segment in outline.path.segments().filter(|_| !outline.letters.is_empty()) {
+                self.curve(transform * segment.to_cubic(), 4.0 * LETTER_PLACE, 0.25);
+            }
             let formula = match shape.geometry {
                 Geometry::Ellipse(radii) if radii.x == radii.y => BLOCK_FORMULA,
                 Geometry::Rect(..) => BLOCK_FORMULA,
@@ -82,12 +107,12 @@ impl Allowance {
     /// Straight edges get nothing: both sides work out their exact areas.
     fn path(&mut self, path: &BezPath, transform: Affine, drift: f64) {
         for segment in path.segments().filter(|segment| !matches!(segment, PathSeg::Line(_))) {
-            self.curve(transform * segment.to_cubic(), drift);
+            self.curve(transform * segment.to_cubic(), drift, 1.0);
         }
     }
 
-    /// Gives each pixel the length of the curve near it, times the distance that it may drift.
-    fn curve(&mut self, curve: CubicBez, drift: f64) {
+    /// Gives each pixel the length of the curve near it, times the distance that it may drift and `weight`.
+    fn curve(&mut self, curve: CubicBez, drift: f64, weight: f64) {
         let hull = Rect::from_points(curve.p0, curve.p3).union_pt(curve.p1).union_pt(curve.p2);
         let reach = hull.inflate(drift, drift);
         if !reach.overlaps(self.view) {
@@ -95,11 +120,14 @@ impl Allowance {
         }
         if hull.size().max_side() > PIECE {
             let (first, second) = curve.subdivide();
-            self.curve(first, drift);
-            return self.curve(second, drift);
+            self.curve(first, drift, weight);
+            return self.curve(second, drift, weight);
         }
-        let pixels = reach.expand().intersect(self.view);
-        let area = drift * hull.width().hypot(hull.height());
+        self.add(reach, weight * drift * hull.width().hypot(hull.height()));
+    }
+
+    fn add(&mut self, rect: Rect, area: f64) {
+        let pixels = rect.expand().intersect(self.view);
         for y in pixels.y0 as usize..pixels.y1 as usize {
             for x in pixels.x0 as usize..pixels.x1 as usize {
                 self.doubt[y * self.view.width() as usize + x] += area;

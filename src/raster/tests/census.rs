@@ -57,6 +57,7 @@ impl Census {
         self.count("rounded rectangle", shape.geometry.corner_radius() > 0.0);
         self.count("stroke", shape.stroke.is_some());
         self.count("path", matches!(shape.geometry, Geometry::Path(_)));
+        self.count("text", matches!(&shape.geometry, Geometry::Path(it) if !it.letters.is_empty()));
         self.count("even-odd fill", shape.even_odd);
         self.count("stroke without a fill", shape.fill.is_none());
         shape.fill.iter().for_each(|paint| self.paint(paint));

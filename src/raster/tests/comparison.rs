@@ -9,12 +9,10 @@ const PICTURES: u64 = 400;
 
 #[test]
 fn the_direct_path_draws_what_vello_draws() {
-    let mut generated = Census::default();
     let mut drawn_directly = Census::default();
     let mut compared = 0;
     for seed in 0..PICTURES {
         let picture = Generator::new(seed).picture();
-        generated.add(&picture);
         let direct = drawn(&picture);
         if !took_direct_path(&direct) {
             continue;
@@ -33,7 +31,7 @@ fn the_direct_path_draws_what_vello_draws() {
             );
         }
     }
-    assert!(generated.has_every_blend_mode());
+    assert!(drawn_directly.has_every_blend_mode());
     drawn_directly.assert_has_every_kind();
     assert!(compared > PICTURES * 8 / 10, "only {compared} pictures took the direct path");
 }

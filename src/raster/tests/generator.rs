@@ -11,6 +11,7 @@ use crate::display::{
     GradientForm, Group, Image, Item, Mask, Paint, Picture, PixelSource, Pixels, Pose, Sampling,
     Shape, Spread, Stroke, Tiles,
 };
+use crate::geometry::outline::{Letter, Outline};
 use crate::motion::color::Color;
 use crate::motion::noise::Random;
 
@@ -38,13 +39,19 @@ pub const BLEND_MODES: [BlendMode; 16] = [
 
 pub struct Generator {
     random: Random,
-    /// One blend mode can send the whole frame through vello, so most pictures must have none.
-    may_blend: bool,
+    /// What texts are made of. They wind one way, as a font's do.
+    forms: [Arc<Outline>; 4],
 }
 
 impl Generator {
     pub fn new(seed: u64) -> Generator {
-        Generator { random: Random::new(seed), may_blend: false }
+        let forms = [
+            Outline::default(),
+            Outline::rect(Rect::new(0.0, -0.7, 0.6, -0.2), 0.0),
+            Outline::ellipse(Vec2::new(0.2, 0.45)),
+            Outline::star(5, 0.3, 0.1),
+        ];
+        Generator { random: Random::new(seed), forms: forms.map(Arc::new) }
     }
 
     pub fn upto(&mut self, most: f64) -> f64 {
@@ -132,13 +139,28 @@ impl Generator {
         path
     }
 
+    fn text(&mut self) -> Geometry {
+        let size = self.one_of(&[7.0, 16.5, 60.0]);
+        let start = self.offset(30.0);
+        // With enough spaces after it, it is drawn from stamps.
+        let count = self.one_of(&[8, 500, 500]);
+        let letter = |place: u32| Letter {
+            form: self.forms[if place < 8 { (self.random.next() * 4.0) as usize } else { 0 }]
+                .clone(),
+            origin: start + Vec2::new(f64::from(place % 4) * 0.6, f64::from(place / 4)) * size,
+            size,
+        };
+        Geometry::Path(Arc::new(Outline::of_letters((0..count).map(letter).collect())))
+    }
+
     fn geometry(&mut self) -> Geometry {
         let rect = self.rect();
-        match self.upto(6.0) as u32 {
+        match self.upto(7.0) as u32 {
             0 => Geometry::Ellipse(Vec2::splat(rect.width())),
             1 => Geometry::Ellipse(rect.size().to_vec2()),
             2 => Geometry::Rect(rect, 0.0),
             3 => Geometry::Rect(rect, self.upto(rect.size().min_side() / 2.0)),
+            4 => self.text(),
             _ => Geometry::of(self.path()),
         }
     }
@@ -168,12 +190,12 @@ impl Generator {
         }
     }
 
-    fn bitmap(&mut self) -> Bitmap {
-        let width = self.one_of(&[1, 3, 16]);
-        let height = self.one_of(&[1, 5, 16]);
-        let pixels = (0..width * height).flat_map(|_| self.color().bytes()).collect();
-        let source = Box::new(Pixels::Rgba(pixels));
-        Bitmap { width, height, is_opaque: false, source, prepared: OnceLock::new() }
+    pub fn bitmap(&mut self, width: u32, height: u32) -> Bitmap {
+        let is_opaque = self.one_in(3);
+        let pixels = (0..width * height).map(|_| self.color());
+        let pixels = pixels.flat_map(|it| if is_opaque { it.with_alpha(1.0) } else { it }.bytes());
+        let source = Box::new(Pixels::Rgba(pixels.collect()));
+        Bitmap { width, height, is_opaque, source, prepared: OnceLock::new() }
     }
 
     fn pose(&mut self, farthest: f64) -> Pose {
@@ -230,37 +252,40 @@ impl Generator {
     }
 
     fn group(&mut self, depth: u32) -> Group {
-        let effect = self.one_in(3).then(|| self.effect());
-        let is_drawn_apart = effect.as_ref().is_some_and(|effect| !effect.keeps_original());
         Group {
-            items: self.children(depth, is_drawn_apart),
+            items: self.children(depth),
             clip: self.one_in(3).then(|| self.clip()),
-            effect,
+            effect: self.one_in(3).then(|| self.effect()),
             mask: self
                 .one_in(5)
-                .then(|| Mask { items: self.children(depth, true), by_luminance: self.one_in(2) }),
-            blend: (self.may_blend && !self.one_in(4)).then(|| self.one_of(&BLEND_MODES)),
+                .then(|| Mask { items: self.children(depth), by_luminance: self.one_in(2) }),
+            blend: match self.upto(12.0) as u32 {
+                0 => Some(BlendMode::Add),
+                1..4 => Some(self.one_of(&BLEND_MODES)),
+                _ => None,
+            },
             is_isolated: self.one_in(12),
         }
     }
 
-    /// Those that are drawn apart from the canvas may blend, and leave the frame on the direct path.
-    fn children(&mut self, depth: u32, are_drawn_apart: bool) -> Vec<Item> {
-        let outside = self.may_blend;
-        self.may_blend |= are_drawn_apart;
-        let items = (0..self.one_of(&[1, 2, 3, 3])).map(|_| self.item_at(depth + 1)).collect();
-        self.may_blend = outside;
-        items
+    fn children(&mut self, depth: u32) -> Vec<Item> {
+        (0..self.one_of(&[1, 2, 3, 3])).map(|_| self.item_at(depth + 1)).collect()
     }
 
     fn item_at(&mut self, depth: u32) -> Item {
         let content = if depth < 2 && self.one_in(3) {
             Content::Group(Box::new(self.group(depth)))
-        } else if self.one_in(10) {
+        } else if self.one_in(7) {
+            let (width, height) = (self.one_of(&[1, 3, 16, 45]), self.one_of(&[1, 5, 16]));
             Content::Image(Image {
-                bitmap: Arc::new(self.bitmap()),
+                bitmap: Arc::new(self.bitmap(width, height)),
                 rect: self.rect(),
-                sampling: self.one_of(&[Sampling::Linear, Sampling::Cubic]),
+                sampling: self.one_of(&[
+                    Sampling::Nearest,
+                    Sampling::Linear,
+                    Sampling::Linear,
+                    Sampling::Cubic,
+                ]),
                 origin: None,
             })
         } else {
@@ -277,8 +302,14 @@ impl Generator {
         item
     }
 
+    /// Each covers the canvas, with a paint that only vello has.
+    pub fn too_many_sprites(&mut self) -> Vec<Item> {
+        let gradient = Arc::new(Gradient { spread: Spread::Repeat, ..self.gradient() });
+        let sheet = Shape::filled(Geometry::Rect(SIZE.to_rect(), 0.0), Paint::Gradient(gradient));
+        vec![Item { opacity: 0.1, ..Item::piece(Content::Shape(sheet)) }; 7]
+    }
+
     pub fn picture(&mut self) -> Picture {
-        self.may_blend = self.one_in(8);
         Picture {
             size: SIZE,
             background: (!self.one_in(4)).then(|| self.paint()),

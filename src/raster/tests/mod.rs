@@ -1,6 +1,7 @@
 //! Tests of drawing, and the ways of drawing that they share.
 
 mod allowance;
+mod blending;
 mod census;
 mod comparison;
 mod decoding;
@@ -23,7 +24,12 @@ fn drawn(picture: &Picture) -> Canvas {
 
 fn drawn_through_vello(picture: &Picture) -> Canvas {
     let mut canvas = blank(picture);
-    Rasterizer::default().draw_through_vello(picture, &mut canvas);
+    Rasterizer::default().draw_through_vello(
+        Some(picture),
+        &picture.items,
+        kurbo::Affine::IDENTITY,
+        &mut canvas,
+    );
     canvas
 }
 

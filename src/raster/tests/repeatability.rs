@@ -10,7 +10,7 @@ use crate::raster::{Canvas, Rasterizer};
 fn a_frame_does_not_depend_on_the_frames_before_it() {
     const FRAMES: usize = 600;
     let mut rasterizer = Rasterizer::default();
-    let mut generator = Generator::new(1);
+    let mut generator = Generator::new(3);
     let mut picture = generator.picture();
     let mut canvas = blank(&picture);
     let mut census = Census::default();
@@ -19,6 +19,7 @@ fn a_frame_does_not_depend_on_the_frames_before_it() {
         let index = generator.upto(picture.items.len() as f64) as usize;
         match generator.upto(6.0) as u32 {
             _ if generator.one_in(15) => picture = generator.picture(),
+            _ if generator.one_in(100) => picture.items.extend(generator.too_many_sprites()),
             0 => picture.items.insert(index, generator.item()),
             1 if picture.items.len() > 1 => drop(picture.items.remove(index)),
             2 => picture.items.swap(index, 0),
@@ -47,7 +48,7 @@ fn a_frame_does_not_depend_on_how_many_threads_draw_it() {
     let mut shared_frames = 0;
     for round in 0..ROUNDS {
         let picture = generator.picture();
-        // Many more would hold too many sprites for the direct path.
+        // Many more would hold too much in sprites for the direct path.
         let picture = Picture { items: (0..20).map(|_| generator.item()).collect(), ..picture };
         let [one, three] = [1, 3].map(|threads| {
             let mut rasterizer = Rasterizer::on_threads(threads);

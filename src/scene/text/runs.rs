@@ -186,9 +186,9 @@ pub fn gather(
                 nearest
             })
             .collect();
-        let morphs = shown
-            .iter()
-            .any(|(_, it)| !Rc::ptr_eq(&it.form, &glyph.form) && it.form.path != glyph.form.path);
+        let morphs = shown.iter().any(|(_, it)| {
+            !Rc::ptr_eq(&it.form, &glyph.form) && it.form.outline.path != glyph.form.outline.path
+        });
         let rank =
             cut.typeset.letters.partition_point(|letter| letter.range.start <= glyph.range.start);
         // A line's number comes with its first letter.

@@ -71,7 +71,7 @@ pub struct Shaped {
 impl Shaped {
     /// Such as a soft hyphen, or a mark of direction.
     pub fn is_unseen(&self) -> bool {
-        self.advance == 0.0 && self.form.path.is_empty()
+        self.advance == 0.0 && self.form.outline.path.is_empty()
     }
 
     pub fn width(&self, voices: &[Voice]) -> f64 {

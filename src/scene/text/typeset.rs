@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, Rect, Shape as _, Vec2};
+use kurbo::{Affine, BezPath, Rect, Vec2};
 use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::selection::Selector;
 use super::tokens::Tokens;
 use crate::display::Item;
-use crate::geometry::outline::Outline;
+use crate::geometry::outline::{Letter, Outline};
 use crate::geometry::slab;
 use crate::motion::color::Color;
 
@@ -57,9 +57,8 @@ pub struct Glyph {
 /// What a glyph looks like. Its lengths are in ems.
 #[derive(Default, PartialEq)]
 pub struct Form {
-    pub path: BezPath,
-    pub bounds: Rect,
-    /// What is drawn in place of `path`.
+    pub outline: Arc<Outline>,
+    /// What is drawn in place of that.
     pub inset: Option<Inset>,
 }
 
@@ -84,7 +83,7 @@ pub enum Tint {
 
 impl Form {
     pub fn new(path: BezPath, inset: Option<Inset>) -> Rc<Form> {
-        Rc::new(Form { bounds: path.bounding_box(), path, inset })
+        Rc::new(Form { outline: Arc::new(Outline::new(path, None)), inset })
     }
 
     /// An outline can morph into any other, and an inset only stay what it is.
@@ -107,7 +106,7 @@ impl Glyph {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.form.path.is_empty() && self.form.inset.is_none()
+        self.form.outline.path.is_empty() && self.form.inset.is_none()
     }
 
     pub fn shift(&mut self, by: Vec2) {
@@ -144,7 +143,7 @@ impl Glyph {
         Some(Glyph {
             range: edges[first]..edges[end],
             cell: Rect { x0: across(left), x1: across(right), ..self.cell },
-            form: Form::new(slab::between(&self.form.path, kept), None),
+            form: Form::new(slab::between(&self.form.outline.path, kept), None),
             ..self.clone()
         })
     }
@@ -200,19 +199,8 @@ pub fn beginning_in(glyphs: &[Glyph], range: &Range<usize>) -> Range<usize> {
     first_from(range.start)..first_from(range.end)
 }
 
-pub fn outline_of<'a>(
-    glyphs: impl IntoIterator<Item = &'a Glyph, IntoIter: Clone>,
-) -> Arc<Outline> {
-    let glyphs = glyphs.into_iter();
-    let letters: Vec<usize> = glyphs.clone().map(|it| it.form.path.elements().len()).collect();
-    let mut elements = Vec::with_capacity(letters.iter().sum());
-    let mut bounds: Option<Rect> = None;
-    for glyph in glyphs.filter(|glyph| !glyph.form.path.is_empty()) {
-        let transform = glyph.transform();
-        elements.extend(glyph.form.path.iter().map(|element| transform * element));
-        let own = transform.transform_rect_bbox(glyph.form.bounds);
-        bounds = Some(bounds.map_or(own, |all| all.union(own)));
-    }
-    let path = BezPath::from_vec(elements);
-    Arc::new(Outline { path, bounds: bounds.unwrap_or_default(), letters, ..Outline::default() })
+pub fn outline_of<'a>(glyphs: impl IntoIterator<Item = &'a Glyph>) -> Arc<Outline> {
+    let letter =
+        |it: &Glyph| Letter { form: it.form.outline.clone(), origin: it.origin, size: it.size };
+    Arc::new(Outline::of_letters(glyphs.into_iter().map(letter).collect()))
 }

@@ -10,12 +10,11 @@ use super::transforms::Transform;
 use crate::display::{Geometry, Gradient, GradientForm, Shape, Stroke};
 use crate::export::vector::curve::Curve;
 use crate::export::vector::fit::Fitter;
-use crate::export::vector::forms::{
-    contours, coordinates, is_trimmed, length, longest, with_coordinates,
-};
+use crate::export::vector::forms::{coordinates, is_trimmed, length, longest, with_coordinates};
 use crate::export::vector::paints::{self, Paints};
 use crate::export::vector::precision::Precision;
 use crate::export::vector::series::Series;
+use crate::geometry::trim::contours;
 
 struct Elements<'a> {
     fitter: Fitter<'a>,

@@ -25,7 +25,7 @@ struct Ink {
 
 impl Ink {
     fn path(&self) -> BezPath {
-        Affine::scale(self.scale).then_translate(self.origin) * &self.form.path
+        Affine::scale(self.scale).then_translate(self.origin) * &self.form.outline.path
     }
 
     /// About its own corner, so that it is the same form wherever it stands.
@@ -67,7 +67,7 @@ pub fn glyphs(
             Some(Inset::Art(items)) => {
                 crate::display::ink_of(items, Affine::IDENTITY).unwrap_or_default()
             }
-            _ => form.bounds,
+            _ => form.outline.bounds,
         };
         let cell = ink.scale_from_origin(scale * size) + origin;
         let range = place.clone();

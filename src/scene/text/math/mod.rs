@@ -86,7 +86,7 @@ fn fallback_metrics(tex: &str, fonts: &Fonts) -> HashMap<char, FallbackGlyphMetr
     };
     let measure = |letter| {
         let face = fonts.fallback(letter, Style::REGULAR)?;
-        let ink = face.form_of(letter)?.bounds;
+        let ink = face.form_of(letter)?.outline.bounds;
         let width = face.advance_of(letter)?;
         Some((letter, FallbackGlyphMetrics { width, height: -ink.y0, depth: ink.y1.max(0.0) }))
     };
