@@ -504,3 +504,24 @@ fn a_closed_pipe_ends_the_command_quietly() {
         assert_eq!(folder.shell(&format!("anim {command} | head -c 1")).succeeded().stderr, "");
     }
 }
+
+#[test]
+fn a_gif_of_many_colours_is_near_them_and_the_same_with_any_jobs() {
+    let folder = Folder::with(
+        "var down = LinearGradient { start: (0, 0), end: (0, 300), stops: [black, lime] }
+         var across = LinearGradient { start: (0, 0), end: (500, 0), stops: [red, blue] }
+         var sheet = Rect { width: 500, height: 300, fill: across, blendMode: ADD }
+         Stage { width: 500, height: 300, fps: 2, background: down, content: [sheet, Rect { x: 9, y: 9, width: 6, height: 6, fill: #fe0102 }] }
+         sheet.opacity => 0.9 tween LINEAR dur 0.5s",
+    );
+    folder.anim("render scene.anim -o one.gif --jobs 1").succeeded();
+    folder.anim("render scene.anim -o three.gif --jobs 3").succeeded();
+    assert!(folder.read("one.gif") == folder.read("three.gif"));
+    let exact = folder.anim("render scene.anim -o - --format rgba").succeeded().bytes;
+    let frames = gif_frames(&folder.read("one.gif"));
+    assert_eq!(frames.len(), 2);
+    for ((shown, ..), exact) in frames.iter().zip(exact.chunks(500 * 300 * 4)) {
+        assert_eq!(shown.as_chunks::<4>().0[11 * 500 + 11], [254, 1, 2, 255]);
+        assert!(shown.iter().zip(exact).all(|(a, b)| a.abs_diff(*b) <= 20));
+    }
+}

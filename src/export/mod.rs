@@ -2,7 +2,6 @@
 
 mod apng;
 mod gif;
-mod palette;
 mod pipeline;
 mod schedule;
 mod sheet;
