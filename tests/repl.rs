@@ -282,3 +282,23 @@ fn a_script_that_is_saved_elsewhere_finds_its_recordings() {
     assert!(folder.text("out/o.anim").contains("../a.wav"));
     folder.anim("check out/o.anim").succeeded();
 }
+
+#[test]
+fn long_work_says_that_it_is_still_under_way() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let again =
+        "var t = Timeline { keyFrames: at (1ms) { trigger {} }, repeatCount: INFINITY }; t.start()";
+    for (entries, note) in [
+        (&["while (true) {}"][..], "note: the script is still running, after"),
+        (&[again, ":step 9000h"], "note: the script is still playing, at"),
+    ] {
+        let terminal = Terminal::new("");
+        entries.iter().for_each(|entry| terminal.enter(entry));
+        terminal.shows(note);
+        terminal.press("C-c");
+        terminal.enter("6 * 7");
+        terminal.shows("42");
+    }
+}

@@ -437,3 +437,19 @@ fn a_node_that_is_shown_where_it_is_made_names_its_layer() {
     folder.anim("render scene.anim -o out.json").succeeded();
     assert!(folder.text("out.json").contains("\"nm\":\"ball\""));
 }
+
+#[test]
+fn what_is_in_an_unseen_group_is_not_looked_at_and_its_fades_keep_their_keys() {
+    let script =
+        "var slide = Group { opacity: 0, content: Rect { width: 9, height: 9, x: bind now / 1s } }
+        stage.content = [slide]
+        wait(1s)
+        slide.opacity => 1 tween LINEAR dur 1s
+        slide.opacity => 0 tween LINEAR dur 1s
+        wait(1s)";
+    let file = lottie(script, "");
+    let slide = layer(&file, "slide");
+    assert_eq!([&slide["ip"], &slide["op"]].map(|it| it.as_f64().unwrap().round()), [60.0, 180.0]);
+    let opacities = [60.0, 90.0, 120.0, 165.0].map(|frame| value_at(&slide["ks"]["o"], 0, frame));
+    assert_eq!(opacities.map(f64::round), [0.0, 50.0, 100.0, 25.0]);
+}

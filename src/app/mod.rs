@@ -1,6 +1,7 @@
 //! The `anim` command: all that needs a terminal, a window, a wall clock or signals.
 
 pub mod cli;
+mod heartbeat;
 mod lsp;
 mod memory_limit;
 mod moment;

@@ -279,18 +279,11 @@ impl Interpreter {
         self.note_deletion(&items, from.span);
         let at =
             position(&self.evaluate_expr(index)?, items.len(), "sequence", "item").at(index.span)?;
-        self.spend((items.len() - at) / 16)?;
+        let looked_at = if items.was_driven.get() { at..items.len() } else { 0..0 };
+        self.spend(looked_at.len().max(at.min(items.len() - at)) / 16)?;
         // A timeline animates a position in the sequence, which is about to hold another item.
         let is_driven = |slot: &Value| matches!(slot, Value::Driven(_));
-        let driven: Vec<usize> = items
-            .slots
-            .borrow()
-            .iter()
-            .enumerate()
-            .skip(at)
-            .filter(|(_, slot)| is_driven(slot))
-            .map(|(at, _)| at)
-            .collect();
+        let driven = Vec::from_iter(looked_at.filter(|&at| is_driven(&items.slots.borrow()[at])));
         for moved in driven {
             if let Value::Driven(owner) = items.slot(moved) {
                 let value = owner.value(self)?;

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Settings;
+use super::{Beat, Settings, Work};
 use crate::base::diagnostic::{Cause, Diagnostic, Fallible};
 use crate::base::{memory, number};
+
+const STEPS_TO_A_BEAT: u64 = 1 << 19;
 
 pub struct StepBudget {
     /// The steps until the next look at `interrupt`, and those allowed after them.
@@ -15,12 +17,20 @@ pub struct StepBudget {
     steps_taken: i64,
     max_steps: u64,
     interrupt: Arc<AtomicBool>,
+    heartbeat: Option<fn(Beat)>,
 }
 
 impl StepBudget {
     pub fn new(settings: &Settings) -> StepBudget {
+        let Settings { max_steps, heartbeat, .. } = *settings;
         let interrupt = settings.interrupt.clone();
-        StepBudget { fuel: 0, reserve: 0, steps_taken: 0, max_steps: settings.max_steps, interrupt }
+        StepBudget { fuel: 0, reserve: 0, steps_taken: 0, max_steps, interrupt, heartbeat }
+    }
+
+    pub fn beat(&self, work: Work, is_first: bool) {
+        if let Some(listen) = self.heartbeat {
+            listen(Beat { work, is_first });
+        }
     }
 
     /// For work that a checked step is sure to follow.
@@ -58,7 +68,12 @@ impl StepBudget {
         let drawn = self.reserve.min(self.fuel.unsigned_abs() + (1 << 14));
         self.steps_taken += drawn as i64;
         self.fuel += drawn as i64;
+        let beats = (self.max_steps - self.reserve) / STEPS_TO_A_BEAT;
         self.reserve -= drawn;
+        let steps = (self.max_steps - self.reserve) / STEPS_TO_A_BEAT * STEPS_TO_A_BEAT;
+        if steps > beats * STEPS_TO_A_BEAT {
+            self.beat(Work::Evaluating { steps, limit: self.max_steps }, beats == 0);
+        }
         if self.fuel >= 0 {
             return Ok(());
         }

@@ -40,7 +40,7 @@ use rustc_hash::FxHashSet;
 pub use entry::{Entry, Query};
 pub use messages::Output;
 pub use playback::{Control, Playback, Speech};
-pub use settings::Settings;
+pub use settings::{Beat, Settings, Work};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::base::limits;
+use crate::base::time::Time;
 use crate::io::batch::Cell;
 
 #[derive(Clone)]
@@ -22,6 +23,21 @@ pub struct Settings {
     pub terminal_width: Option<usize>,
     /// Stops the running code when it is set.
     pub interrupt: Arc<AtomicBool>,
+    /// Is called many times a second during long work.
+    pub heartbeat: Option<fn(Beat)>,
+}
+
+pub struct Beat {
+    pub work: Work,
+    /// Of this piece of work.
+    pub is_first: bool,
+}
+
+pub enum Work {
+    /// The set-up, or one trigger.
+    Evaluating { steps: u64, limit: u64 },
+    /// On the way to one time, or to rest.
+    Playing { triggers: u64, time: Time },
 }
 
 impl Default for Settings {
@@ -35,6 +51,7 @@ impl Default for Settings {
             is_inspected: false,
             terminal_width: None,
             interrupt: Arc::default(),
+            heartbeat: None,
         }
     }
 }

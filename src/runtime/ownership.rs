@@ -112,6 +112,12 @@ impl Driver for Hold {
         Some(from.mix(to, progress, space))
     }
 
+    fn stands_still(&self, context: &mut dyn Context) -> Fallible<bool> {
+        let local = self.playhead.local(context)?;
+        let passage = self.playhead.flat.tracks[self.track].passage(local);
+        Ok(passage.is_none_or(|it| it.behind < Time::ZERO || it.ahead < Time::ZERO))
+    }
+
     fn rest(&self, context: &mut dyn Context) -> Fallible<Option<Rest>> {
         let local = self.playhead.local(context)?;
         Ok(self.playhead.flat.tracks[self.track].rest(local).filter(|_| self.assigned().is_none()))

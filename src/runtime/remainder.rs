@@ -57,6 +57,10 @@ impl Driver for Remainder {
         }
     }
 
+    fn stands_still(&self, _: &mut dyn Context) -> Fallible<bool> {
+        Ok(matches!(*self.0.borrow(), Shows::Value(..)))
+    }
+
     fn rest(&self, _: &mut dyn Context) -> Fallible<Option<Rest>> {
         Ok(if let Shows::Value(_, rest) = &*self.0.borrow() { rest.clone() } else { None })
     }

@@ -17,9 +17,11 @@ use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::source::{Source, Span};
 use crate::base::time::Time;
 use crate::base::{limits, number, suggestions};
-use crate::interpreter::{Entry, Interpreter, Output};
+use crate::interpreter::{Entry, Interpreter, Output, Work};
 use crate::timeline::Mark;
 use crate::value::{Context, Value};
+
+const TRIGGERS_TO_A_BEAT: u64 = 16;
 
 /// The only way to a run from outside the runtime. `views.rs` has what can be asked of it.
 pub struct Session {
@@ -145,12 +147,22 @@ impl Session {
 
     /// Does all that is due by `time`. After an error it stands where that happened, and can go on.
     pub fn advance_to(&mut self, time: Time) -> Fallible<()> {
+        self.advance_since(self.actions, time)
+    }
+
+    /// As part of work that began after so many triggers.
+    fn advance_since(&mut self, began: u64, time: Time) -> Fallible<()> {
         while let Some(due) = self.next_event().filter(|due| *due <= time) {
             self.set_time(due)?;
             self.last_event = self.now();
             self.check_interrupt()?;
+            let before = self.actions;
             let outcome = self.step();
             self.done(outcome)?;
+            if before != self.actions && (before - began).is_multiple_of(TRIGGERS_TO_A_BEAT) {
+                let work = Work::Playing { triggers: self.actions, time: self.now() };
+                self.interpreter.budget.beat(work, before == began);
+            }
         }
         self.set_time(time)
     }
@@ -246,10 +258,11 @@ impl Session {
 
     /// Plays until nothing finite is left, or until `most_actions` triggers have run in all.
     pub fn settle(&mut self, most_actions: u64) -> Fallible<Outlook> {
+        let began = self.actions;
         self.advance_to(self.now())?;
         while self.clock.finite.get() > 0 || !self.input.is_empty() {
             match self.next_event() {
-                Some(due) if self.actions <= most_actions => self.advance_to(due)?,
+                Some(due) if self.actions <= most_actions => self.advance_since(began, due)?,
                 _ => return Ok(Outlook::Busy),
             }
         }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::attributes::EFFECT;
+use super::attributes::{EFFECT, OPACITY};
+use super::descriptor::Node;
 use super::{Reader, takes_input};
 use crate::base::diagnostic::{Fallible, Severity};
 use crate::base::source::Span;
 use crate::catalog::Class;
 use crate::display::{Content, Item, Picture};
-use crate::value::{Store, next_serial};
+use crate::value::{Store, Value, next_serial};
 
 /// Where the script made a node.
 #[derive(Clone, Copy)]
@@ -33,6 +34,7 @@ pub(super) struct OriginLog {
 
 impl Reader<'_> {
     /// Keeps nodes of opacity 0, and gives every node its pivot, so that neither jumps as a tween begins.
+    /// But a container that stays unseen is left out, or each picture would cost as much as the whole film.
     pub fn picture_with_origins(
         &mut self,
         stage: &Store,
@@ -55,7 +57,7 @@ impl Reader<'_> {
         // Nodes that one expression makes again for each picture count as the same.
         let id = if is_new { FxBuildHasher.hash_one(node.span()) | 1 << 63 } else { node.serial };
         let draw = |this: &mut Self| {
-            if !this.is_visible(node)? {
+            if !this.is_visible(node)? || opacity == 0.0 && this.is_a_still_container(node)? {
                 return Ok(None);
             }
             let mut item = Item { id, ..this.shown_item(node, opacity, content)? };
@@ -70,6 +72,15 @@ impl Reader<'_> {
         item.or_else(|error| {
             if opacity == 0.0 && error.severity == Severity::Error { Ok(None) } else { Err(error) }
         })
+    }
+
+    /// As to its opacity. A bind may do anything.
+    fn is_a_still_container(&mut self, node: &Store) -> Fallible<bool> {
+        match (Node::of(node), node.given(OPACITY)) {
+            (Some(Node::Container(_)), Some(Value::Driven(it))) => it.stands_still(self.context),
+            (Some(Node::Container(_)), Some(Value::Number(_))) => Ok(true),
+            _ => Ok(false),
+        }
     }
 
     fn note_origin(&mut self, id: u64, node: &Store) -> Fallible<()> {

@@ -10,6 +10,7 @@ use kurbo::Affine;
 use super::Reader;
 use super::beside::BesideCache;
 use super::descriptor::{Node, Shape};
+use super::memo::Memo;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::display::Geometry;
 use crate::geometry::arc_length::PathMeasure;
@@ -21,9 +22,17 @@ use crate::value::{Store, Value};
 #[derive(Default)]
 pub(super) struct NodeCache {
     pub beside: OnceCell<Box<BesideCache>>,
-    measure: RefCell<Option<(Geometry, Affine, Rc<PathMeasure>)>>,
+    track: OnceCell<Box<TrackCache>>,
     /// Its class's, such as an outline or a laid-out text.
     own: RefCell<Option<Rc<dyn Any>>>,
+}
+
+/// A shape as a track. It has none if it has no points.
+#[derive(Default)]
+struct TrackCache {
+    /// Spares reading its points for each thing that moves along it.
+    current: RefCell<Memo<(), Option<Rc<PathMeasure>>>>,
+    last: RefCell<Option<(Geometry, Affine, Rc<PathMeasure>)>>,
 }
 
 /// With all that it was made from.
@@ -97,20 +106,27 @@ impl Reader<'_> {
     }
 
     pub fn measure(&mut self, shape: &Rc<Store>) -> Fallible<Rc<PathMeasure>> {
-        let (geometry, transform) = self.placed(shape)?;
+        self.track(shape)?.ok_or_else(|| no_points(shape))
+    }
+
+    fn track(&mut self, shape: &Rc<Store>) -> Fallible<Option<Rc<PathMeasure>>> {
         let cache = shape.attachment_or_default::<NodeCache>();
-        if let Some((.., measure)) =
-            cache.measure.borrow().as_ref().filter(|it| it.0 == geometry && it.1 == transform)
-        {
-            return Ok(measure.clone());
-        }
-        let outline = geometry.outline().transformed(transform);
-        if outline.path.elements().is_empty() {
-            return Err(no_points(shape));
-        }
-        let measure = Rc::new(PathMeasure::new(&outline.path, outline.parameters));
-        cache.measure.replace(Some((geometry, transform, measure.clone())));
-        Ok(measure)
+        let TrackCache { current, last } = &**cache.track.get_or_init(Box::default);
+        self.remembered(current, shape, (), |this| {
+            let (geometry, transform) = this.placed(shape)?;
+            if let Some((.., measure)) =
+                last.borrow().as_ref().filter(|it| it.0 == geometry && it.1 == transform)
+            {
+                return Ok(Some(measure.clone()));
+            }
+            let outline = geometry.outline().transformed(transform);
+            if outline.path.elements().is_empty() {
+                return Ok(None);
+            }
+            let measure = Rc::new(PathMeasure::new(&outline.path, outline.parameters));
+            last.replace(Some((geometry, transform, measure.clone())));
+            Ok(Some(measure))
+        })
     }
 
     pub fn course(&mut self, shape: &Rc<Store>) -> Fallible<Course> {
@@ -124,8 +140,7 @@ impl Reader<'_> {
 }
 
 pub(super) fn length(reader: &mut Reader, shape: &Rc<Store>) -> Fallible<Value> {
-    let is_empty = reader.geometry(shape)?.outline().path.elements().is_empty();
-    Ok(Value::Number(if is_empty { 0.0 } else { reader.measure(shape)?.length() }))
+    Ok(Value::Number(reader.track(shape)?.map_or(0.0, |track| track.length())))
 }
 
 fn no_points(shape: &Store) -> Diagnostic {

@@ -68,6 +68,10 @@ pub trait Driver: Any {
     fn ready_color(&self, _: Space) -> Option<Color> {
         None
     }
+    /// True only if no tween is under way, begins or ends just now.
+    fn stands_still(&self, _: &mut dyn Context) -> Fallible<bool> {
+        Ok(false)
+    }
     /// If an entrance or an exit has the target.
     fn rest(&self, _: &mut dyn Context) -> Fallible<Option<Rest>> {
         Ok(None)

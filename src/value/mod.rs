@@ -11,6 +11,7 @@ mod loans;
 mod place;
 mod print;
 mod recall;
+mod slots;
 mod store;
 mod trail;
 mod typing;

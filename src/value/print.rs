@@ -112,7 +112,7 @@ impl Printer<'_> {
         let rank = |name| ATTRIBUTE_ORDER.split(' ').position(|known| Some(known) == name);
         fields.sort_by_cached_key(|(name, _)| rank(*name).unwrap_or(usize::MAX));
         if let Some(members) = store.members() {
-            let own = class.stored_members().zip(members.slots.borrow().clone());
+            let own = class.stored_members().zip(members.slots.borrow().to_vec());
             let variables = own.filter(|(member, _)| member.access == Access::Full);
             fields.splice(..0, variables.map(|(member, value)| (Some(member.name), value)));
         }

@@ -4,9 +4,8 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use super::loans::Links;
+use super::slots::Slots;
 use super::{Context, Keys, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
@@ -23,10 +22,10 @@ pub struct Store {
     /// Whether the cycle collector has it on its list.
     pub(super) suspected: Cell<bool>,
     is_watched: Cell<bool>,
+    /// False if no timeline has ever had one of its slots.
+    pub was_driven: Cell<bool>,
     pub(super) links: OnceCell<Box<Links>>,
 }
-
-pub type Slots = SmallVec<[Value; 1]>;
 
 pub enum Holds {
     Variable(Cell<Option<Type>>),
@@ -66,12 +65,13 @@ impl Store {
             slots: RefCell::new(slots),
             suspected: Cell::new(false),
             is_watched: Cell::new(false),
+            was_driven: Cell::new(false),
             links: OnceCell::new(),
         })
     }
 
     pub fn variable(value: Value) -> Rc<Store> {
-        Store::new(Holds::Variable(Cell::new(None)), Slots::from_buf([value]))
+        Store::new(Holds::Variable(Cell::new(None)), Slots::One(value))
     }
 
     pub fn record(keys: Rc<Keys>, values: Vec<Value>) -> Rc<Store> {
@@ -288,6 +288,7 @@ impl Store {
 
     #[inline]
     pub fn put_slot(&self, index: usize, value: Value) {
+        self.was_driven.set(self.was_driven.get() | matches!(value, Value::Driven(_)));
         // The old value is dropped after the borrow ends, since dropping may reach this store.
         let _old =
             self.slots.borrow_mut().get_mut(index).map(|slot| std::mem::replace(slot, value));

@@ -168,6 +168,7 @@ impl ScriptOptions {
             max_steps: self.max_steps,
             overrides: self.set.clone(),
             interrupt: interrupt.clone(),
+            heartbeat: super::heartbeat::for_terminal(),
             ..Settings::default()
         };
         let mut config =

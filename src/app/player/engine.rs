@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use kurbo::Point;
 use rustc_hash::FxHashSet;
 
+use super::hindsight::Hindsight;
 use super::{Console, Message};
 use crate::base::diagnostic::Failure;
 use crate::base::source::Span;
@@ -23,6 +25,9 @@ use crate::timeline::Mark;
 /// Of the voices that a frame tells of. Sound goes on for so long if no other frame comes.
 const HEARD_BEHIND: Time = Time(Time::SECOND.0 / 10);
 const HEARD_AHEAD: Time = Time(Time::SECOND.0 * 10);
+
+/// A run that took longer to get where it is would hold up a step back.
+const SLOW_TO_REPLAY: Duration = Duration::from_millis(25);
 
 type Job = Box<dyn FnOnce(&mut Replay) + Send>;
 
@@ -225,10 +230,16 @@ pub struct Worker {
     images: LoadedImages,
     console: Console,
     clock_changes: u64,
+    /// About how long it would take to play the run up to where it is.
+    pub(super) replay_time: Duration,
+    hindsight: Option<Hindsight>,
+    /// The earlier frame that is shown, while the run stays where it is.
+    pub(super) recalled: Option<(Time, Picture)>,
 }
 
 impl Worker {
     pub fn new(config: RunConfig, time: Time, console: Console) -> Worker {
+        let began = Instant::now();
         let mut replay = Replay::new(config, Some(console.output()));
         let outcome = replay.seek(Time::ZERO);
         let marks = Some(replay.session.marks());
@@ -241,11 +252,39 @@ impl Worker {
             images: LoadedImages::default(),
             console,
             clock_changes: 0,
+            replay_time: began.elapsed(),
+            hindsight: None,
+            recalled: None,
+        }
+    }
+
+    fn show(&mut self, time: Time) -> Result<(), Failure> {
+        let shown = self.recalled.take().map_or(self.replay.now(), |(time, _)| time);
+        let goes_back = time < self.replay.now();
+        let hindsight = self.hindsight.as_ref().filter(|_| goes_back);
+        if let Some(picture) = hindsight.and_then(|it| it.picture_at(time, shown)) {
+            self.recalled = Some((time, picture));
+            return Ok(());
+        }
+        let began = Instant::now();
+        let outcome = self.play_to(time);
+        self.replay_time =
+            began.elapsed() + if goes_back { Duration::ZERO } else { self.replay_time };
+        outcome
+    }
+
+    /// The inspector asks the run itself, and input would change the copy's past all the time.
+    fn keep_hindsight(&mut self, frame: &Frame) {
+        if self.replay_time < SLOW_TO_REPLAY || frame.wants_input || self.focus.is_watched {
+            self.hindsight = None;
+        } else if self.recalled.is_none() && frame.stage.is_some() {
+            let start = || Hindsight::start(self.replay.config.clone(), frame.fps);
+            self.hindsight.get_or_insert_with(start).follow(frame.time);
         }
     }
 
     /// A REPL's clock stops exactly where all comes to rest, so that its times stay round.
-    fn show(&mut self, time: Time) -> Result<(), Failure> {
+    fn play_to(&mut self, time: Time) -> Result<(), Failure> {
         let replay = &mut self.replay;
         let may_rest = replay.config.settings.is_interactive
             && !replay.session.listens()
@@ -269,6 +308,11 @@ impl Worker {
         // Its time may be of a clock that an error or a job has since stopped or moved.
         let stale = self.frame.sets_time || clock_changes_seen < self.clock_changes;
         let seek = |replay: &mut Replay, time| if stale { Ok(()) } else { replay.seek(time) };
+        if !matches!(request, Request::Show(_) | Request::Call(_)) {
+            // Hindsight has been there, so the way back has no error.
+            let _ = self.recalled.take().map(|(time, _)| self.replay.seek(time));
+            self.hindsight.take_if(|_| !matches!(request, Request::Ask(_)));
+        }
         let outcome = match request {
             Request::Show(_) if stale => Ok(()),
             Request::Show(time) => self.show(time),
@@ -310,7 +354,7 @@ impl Worker {
         self.clock_changes += u64::from(frame.sets_time);
         session.forget_read_of_now();
         frame.engine = engine;
-        frame.time = session.now();
+        frame.time = self.recalled.as_ref().map_or(session.now(), |(time, _)| *time);
         frame.fps = session.fps();
         frame.wants_input = session.listens();
         frame.stage = session.stage_span();
@@ -321,6 +365,9 @@ impl Worker {
             frame.title = title.chars().filter(|letter| !letter.is_control()).take(200).collect();
             frame.duration = session.stated_duration().unwrap_or_default();
             let drawn = match frame.wants_input {
+                _ if let Some((_, picture)) = &self.recalled => {
+                    Ok((picture.clone(), FxHashSet::default()))
+                }
                 true => session.picture_with_pressable(),
                 false => session.picture().map(|picture| (picture, FxHashSet::default())),
             };
@@ -346,7 +393,9 @@ impl Worker {
         }
         let session = &self.replay.session;
         let is_waiting = session.next_event().or(self.replay.next_run()).is_some();
-        frame.is_still = !(session.is_moving() || is_waiting || session.has_read_now());
+        let changes = session.is_moving() || is_waiting || session.has_read_now();
+        frame.is_still = !changes && self.recalled.is_none();
+        self.keep_hindsight(&frame);
         self.replay.take_warnings().iter().for_each(|warning| self.console.report(warning));
         frame
     }

@@ -5,6 +5,7 @@ mod console;
 mod controls;
 mod engine;
 mod files;
+mod hindsight;
 mod hud;
 mod inspector;
 #[cfg(feature = "window")]
@@ -399,7 +400,8 @@ impl Player {
     fn study(&mut self, work: impl FnOnce(&RunConfig) -> Message + Send + 'static) {
         let messages = self.sender.clone();
         self.engine.call(move |replay| {
-            let config = replay.config.clone();
+            let mut config = replay.config.clone();
+            config.settings.heartbeat = None;
             std::thread::spawn(move || drop(messages.send(work(&config))));
         });
     }

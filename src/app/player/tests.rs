@@ -486,3 +486,23 @@ fn subtitles_do_not_keep_the_bar_growing() {
     desk.wait(4000);
     assert_eq!((desk.state.transport.length(), desk.said.len()), (seconds(2.0), 0));
 }
+
+#[test]
+fn a_step_back_in_a_slow_run_shows_that_frame_and_playing_goes_on_from_it() {
+    let mut desk = Desk::new(
+        "var dot = show(Circle { radius: 9 })
+        Timeline { repeatCount: INFINITY, keyFrames: at (1f) { trigger { dot.x += 1 } } }.start()
+        stage.duration = 10s",
+    );
+    desk.worker.replay_time = Duration::from_secs(9);
+    let place = |desk: &Desk| desk.state.screen.picture().items[0].pose.position.x;
+    desk.go_to(5.0);
+    for (keys, frame) in [("left", 299.0), ("left left", 297.0), ("right", 298.0)] {
+        desk.keys(keys);
+        assert_eq!((place(&desk), (desk.now() * 60.0).round()), (frame, frame));
+        assert!(desk.worker.recalled.is_some());
+    }
+    desk.keys("space");
+    desk.wait(510);
+    assert_eq!(place(&desk), 328.0);
+}

@@ -219,8 +219,10 @@ fn sorted(mut keyed: Vec<(Value, Value)>) -> Fallible<Value> {
 }
 
 fn index_of(this: &mut Interpreter, call: &Call) -> Fallible<Option<usize>> {
-    for (index, item) in items(this, call)?.iter().enumerate() {
-        if item.equals(call.value(0), this)? {
+    let Some(items) = call.receiver().store() else { return Ok(None) };
+    for index in 0..items.len() {
+        this.spend(1)?;
+        if items.slot(index).resolved(this)?.equals(call.value(0), this)? {
             return Ok(Some(index));
         }
     }
