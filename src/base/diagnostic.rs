@@ -75,6 +75,12 @@ impl Diagnostic {
         Diagnostic::new(Severity::Error, message)
     }
 
+    /// Whether it must be passed on even where a mistake of the script's is put up with.
+    pub fn stops_the_run(&self) -> bool {
+        self.severity != Severity::Error
+            || matches!(self.cause, Some(Cause::OutOfSteps | Cause::OutOfMemory))
+    }
+
     pub fn interrupted() -> Diagnostic {
         Diagnostic::new(Severity::Interrupted, "interrupted")
     }

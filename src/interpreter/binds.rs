@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use super::Interpreter;
 use super::collect::is_key_values;
-use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible, Severity};
+use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::{BaseType, ClassKind};
@@ -160,12 +160,7 @@ impl Interpreter {
     /// What a look at its expression sees. An error there waits until the bind is read, unless it stops the run.
     pub fn look_at(&mut self, trail: &Trail) -> Fallible<Fallible<Value>> {
         match self.bound_value(&trail.goal).and_then(|goal| Trail::snapshot(goal, 0, self)) {
-            Err(error)
-                if error.severity != Severity::Error
-                    || matches!(error.cause, Some(Cause::OutOfSteps | Cause::OutOfMemory)) =>
-            {
-                Err(error)
-            }
+            Err(error) if error.stops_the_run() => Err(error),
             seen => Ok(seen),
         }
     }

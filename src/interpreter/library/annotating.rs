@@ -73,7 +73,11 @@ pub const INTERNAL: &[Builtin] = &[
 ];
 
 /// What a pointer leads to: one value, or those of a glide, each with its weight.
-fn ends(this: &mut Interpreter, call: &Call, index: usize) -> Fallible<Vec<(Value, f64)>> {
+pub(super) fn ends(
+    this: &mut Interpreter,
+    call: &Call,
+    index: usize,
+) -> Fallible<Vec<(Value, f64)>> {
     let Value::Pointer(place) = call.value(index) else { return Err(call.wrong(index)) };
     Ok(Glide::parts(&place.content().resolved(this)?))
 }

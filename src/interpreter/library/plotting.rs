@@ -4,7 +4,7 @@ use kurbo::Rect;
 
 use super::{Builtin, Call, gives};
 use crate::base::date::{Date, Readings};
-use crate::base::diagnostic::{Cause, Diagnostic, Fallible, Severity};
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::interpolation::mix;
 use crate::base::suggestions;
 use crate::catalog::BaseType::{self, Any, Boolean, Function, Node, Number, Point, Pointer};
@@ -13,9 +13,7 @@ use crate::catalog::signature::{Passing, Returns, parameter};
 use crate::geometry::sampling;
 use crate::interpreter::Interpreter;
 use crate::scene::nodes::stage;
-use crate::value::{
-    Context, Glide, Opaque, Recall, Value, answer_or_null, check_item_count, mismatch,
-};
+use crate::value::{Context, Opaque, Recall, Value, answer_or_null, check_item_count, mismatch};
 
 #[derive(Default)]
 struct Memo(Recall<Value>);
@@ -43,8 +41,7 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("partsOf", &[parameter("target", Pointer)], Returns::Any,
         "`{ value, weight }` for what a pointer leads to, or for each end of its tween.", "",
         |this, call| {
-            let Value::Pointer(place) = call.value(0) else { return Err(call.wrong(0)) };
-            let parts = Glide::parts(&place.content().resolved(this)?).into_iter();
+            let parts = super::annotating::ends(this, call, 0)?.into_iter();
             let part = |(value, weight)| Value::record([("value", value), ("weight", Value::Number(weight))]);
             Ok(Value::sequence(parts.map(part).collect()))
         }),
@@ -54,8 +51,7 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("ifPure", &[parameter("function", Function)], Returns::Any,
         "What the function gives, or null if it fails or would change anything.", "",
         |this, call| this.call_pure(call.value(0), &[], call.span()).or_else(|error| {
-            let stops_the_run = matches!(error.cause, Some(Cause::OutOfSteps | Cause::OutOfMemory));
-            if stops_the_run || error.severity != Severity::Error { Err(error) } else { Ok(Value::Null) }
+            if error.stops_the_run() { Err(error) } else { Ok(Value::Null) }
         })),
     Receiver::StandardLibrary.method("warnIfAnimated",
         &[parameter("function", Function), parameter("samples", Number).sequence()], Returns::Nothing,
