@@ -2,10 +2,12 @@
 //!
 //! `ANIM_PEER_RUNNER` may name a Python program that runs other tools on the same workloads:
 //! `RUNNER PEER WORKLOAD draw|export --timeout S` prints one JSON object with `ms_per_frame`,
-//! `wall_s` or `timed_out_after_s`.
+//! `wall_s` or `timed_out_after_s`. For `draw`, it finds the photos in the folder `ANIM_PHOTOS`.
 
-#[path = "../tests/common/mod.rs"]
+mod cliffs;
+#[path = "../../tests/common/mod.rs"]
 mod common;
+mod drawing;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -32,9 +34,12 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 16] = [
-        ("draw", draw),
-        ("window", window),
+    let sections: [(&str, Section); 19] = [
+        ("draw", drawing::draw),
+        ("window", drawing::window),
+        ("gif", drawing::gif),
+        ("cliffs", cliffs::cliffs),
+        ("stepping", cliffs::stepping),
         ("listing", listing),
         ("charts", charts),
         ("scripts", scripts),
@@ -83,15 +88,21 @@ fn medians<const N: usize>(rounds: usize, mut measure: impl FnMut() -> [f64; N])
     })
 }
 
+/// The milliseconds that a peer takes to draw a frame, after the words of `prefix`.
+fn peer_draws(folder: &Folder, prefix: &[&str], name: &str, workload: &str) -> f64 {
+    let mut python = Command::new("env");
+    python.args(prefix).arg("python3").env("ANIM_PHOTOS", folder.path());
+    peer(python, [name, workload, "draw"], "ms_per_frame")
+}
+
+fn peer_exports(name: &str, workload: &str) -> f64 {
+    peer(Command::new("python3"), [name, workload, "export"], "wall_s")
+}
+
 /// NaN if there is no runner, or the peer does not have this workload. Negative if it ran out of time.
-fn peer(name: &str, workload: &str, mode: &str, key: &str) -> f64 {
-    let said = std::env::var_os("ANIM_PEER_RUNNER").and_then(|runner| {
-        Command::new("python3")
-            .arg(runner)
-            .args([name, workload, mode, "--timeout", "150"])
-            .output()
-            .ok()
-    });
+fn peer(mut python: Command, task: [&str; 3], key: &str) -> f64 {
+    let said = std::env::var_os("ANIM_PEER_RUNNER")
+        .and_then(|runner| python.arg(runner).args(task).args(["--timeout", "150"]).output().ok());
     let figures =
         said.and_then(|said| serde_json::from_slice::<serde_json::Value>(&said.stdout).ok());
     let figure = |figures: serde_json::Value| {
@@ -108,53 +119,11 @@ fn beside(theirs: f64, ours: f64) -> String {
     }
 }
 
-fn draw(folder: &Folder) {
-    println!(
-        "| ms a frame | anim | Blend2D, 1 thread | Blend2D, all cores |\n| --- | --- | --- | --- |"
-    );
-    for (name, script, length) in WORKLOADS {
-        let ours = || {
-            run(folder, &format!("render {script} -o - --format rgba")) * 1000.0
-                / f64::from(length * 60)
-        };
-        let theirs = |blend2d| peer(blend2d, name, "draw", "ms_per_frame");
-        let [ours, one, all] = medians(3, || [ours(), theirs("blend2d"), theirs("blend2d-mt")]);
-        println!("| {name} | {ours:.2} | {} | {} |", beside(one, ours), beside(all, ours));
-    }
-}
-
-/// Each frame is finished before the next is begun.
-fn window(folder: &Folder) {
-    println!("| ms a frame | anim | Blend2D, all cores |\n| --- | --- | --- |");
-    let options = anim::Options::new().set("count", "10000");
-    let ours = || {
-        let mut animation = options.open(folder.path().join("swarm.anim")).unwrap();
-        let began = Instant::now();
-        for frame in 0..120 {
-            animation.seek(anim::Time::from_seconds(f64::from(frame) / 60.0).unwrap()).unwrap();
-            animation.frame(1.0).unwrap();
-        }
-        began.elapsed().as_secs_f64() * 1000.0 / 120.0
-    };
-    let [ours, theirs] =
-        medians(3, || [ours(), peer("blend2d-mt", "swarm10k", "draw", "ms_per_frame")]);
-    println!("| swarm10k | {ours:.2} | {} |", beside(theirs, ours));
-}
-
 /// As the window draws it: one frame at a time, of which each has a sixtieth of a second.
-/// The mean, the 99th percentile and the worst of 360 frames, in milliseconds.
 fn frame_times(folder: &Folder, script: &str) -> [f64; 3] {
     medians(5, || {
         let mut animation = anim::Animation::open(folder.path().join(script)).unwrap();
-        animation.frame(1.0).unwrap();
-        let mut times = Vec::from_iter((1..=360).map(|frame| {
-            let began = Instant::now();
-            animation.seek(common::seconds(f64::from(frame) / 60.0)).unwrap();
-            animation.frame(1.0).unwrap();
-            began.elapsed().as_secs_f64() * 1000.0
-        }));
-        times.sort_by(f64::total_cmp);
-        [times.iter().sum::<f64>() / 360.0, times[356], times[359]]
+        drawing::frame_times(&mut animation, 1.0, 360)
     })
 }
 
@@ -254,11 +223,11 @@ fn export(folder: &Folder) {
 fn rivals(folder: &Folder) {
     println!("| seconds | anim | Manim | Remotion |\n| --- | --- | --- | --- |");
     // Remotion's first run fills a cache.
-    peer("remotion", "strokes", "export", "wall_s");
+    peer_exports("remotion", "strokes");
     for (name, script, _) in &WORKLOADS[..5] {
         let ours = run(folder, &format!("render {script} -o out.mp4"));
         let [manim, remotion] =
-            ["manim", "remotion"].map(|rival| beside(peer(rival, name, "export", "wall_s"), ours));
+            ["manim", "remotion"].map(|rival| beside(peer_exports(rival, name), ours));
         println!("| {name} | {ours:.2} | {manim} | {remotion} |");
     }
 }
