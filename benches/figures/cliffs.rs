@@ -4,13 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::common::Folder;
 use super::common::display::Display;
-use super::drawing::make_photos;
 use super::{medians, peak_memory, run};
 
 const RAW: &str = "-o - --format rgba";
 
 pub fn cliffs(folder: &Folder) {
-    make_photos(folder);
     let swarm = folder.text("swarm.anim");
     println!("| swarm, and | times as long |\n| --- | --- |");
     for (name, nodes) in [

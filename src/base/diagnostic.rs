@@ -77,7 +77,12 @@ impl Diagnostic {
 
     /// Whether it must be passed on even where a mistake of the script's is put up with.
     pub fn stops_the_run(&self) -> bool {
-        self.severity != Severity::Error
+        self.severity != Severity::Error || self.is_runaway()
+    }
+
+    /// Whether code was cut short, by the user or by a limit on all its work.
+    pub fn is_runaway(&self) -> bool {
+        self.severity == Severity::Interrupted
             || matches!(self.cause, Some(Cause::OutOfSteps | Cause::OutOfMemory))
     }
 
@@ -192,11 +197,8 @@ impl Failure {
         self.diagnostics.first().map_or(Severity::Error, |first| first.severity)
     }
 
-    /// Whether code was cut short, by the user or by a limit on all its work.
     pub fn is_runaway(&self) -> bool {
-        self.severity() == Severity::Interrupted
-            || self.has_cause(Cause::OutOfSteps)
-            || self.has_cause(Cause::OutOfMemory)
+        self.diagnostics.iter().any(Diagnostic::is_runaway)
     }
 
     pub fn has_cause(&self, cause: Cause) -> bool {

@@ -54,6 +54,12 @@ pub fn prefer_huge_pages(bytes: &mut [u8]) {
     }
 }
 
+pub fn zeroed_in_huge_pages(length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    prefer_huge_pages(&mut bytes);
+    bytes
+}
+
 /// Adds up what small pieces of work are about to take, and checks whenever that comes to much.
 #[derive(Default)]
 pub struct Meter(usize);

@@ -43,6 +43,15 @@ impl Time {
         Time::from_flicks(frames * FLICKS_PER_SECOND as f64 / fps)
     }
 
+    pub(crate) fn nearest_frame(self, fps: f64) -> f64 {
+        (self.seconds() * fps).round()
+    }
+
+    /// The one that is on at this time. A frame's own time may have been rounded down to a flick.
+    pub(crate) fn frame(self, fps: f64) -> f64 {
+        (self.seconds() * fps + 1e-6).floor()
+    }
+
     pub(crate) fn checked_add(self, other: Time) -> Option<Time> {
         Time(self.0.checked_add(other.0)?).in_range()
     }

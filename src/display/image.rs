@@ -40,6 +40,10 @@ pub trait PixelSource: Send + Sync {
     fn fetch(&self) -> Fallible<()> {
         Ok(())
     }
+    /// Whether it is all that one file shows, unlike the frame of a clip.
+    fn is_a_file(&self) -> bool {
+        false
+    }
     /// In sRGB, upright, and the same each time.
     fn decode(&self) -> Fallible<Pixels>;
     /// A file that any player shows as those pixels.
@@ -74,6 +78,15 @@ pub struct EncodedImage {
 impl Bitmap {
     pub fn size(&self) -> Size {
         Size::new(self.width.into(), self.height.into())
+    }
+
+    /// Whether decoding it takes longer than a frame lasts.
+    pub fn is_large(&self) -> bool {
+        self.size().area() > 4e6
+    }
+
+    pub fn is_photo(&self) -> bool {
+        self.is_large() && self.source.is_a_file()
     }
 }
 

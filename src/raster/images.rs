@@ -6,26 +6,24 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use kurbo::{Affine, Rect};
-use vello_cpu::peniko::ImageAlphaType;
-use vello_cpu::{PixelMetadata, Pixmap};
+use vello_cpu::Pixmap;
 
 use super::filters;
-use super::paints::scaled;
+use super::texels::Texels;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::memory::Meter;
 use crate::base::{limits, locked, memory};
-use crate::display::{Bitmap, Content, Effect, Image, Item, Pixels, Sampling};
+use crate::display::{Bitmap, Content, Effect, Image, Item, Sampling};
 
 const MOST_HALVINGS: u32 = 14;
-/// Images with more pixels are decoded one at a time, however many threads draw.
-const LARGE: f64 = 4e6;
 
 static CACHE: Mutex<Cache> = Mutex::new(Cache { entries: BTreeMap::new(), bytes: 0, uses: 0 });
+/// Those are decoded one at a time, however many threads draw.
 static DECODING_LARGE: Mutex<()> = Mutex::new(());
 
 struct Cache {
     /// By a bitmap's serial and how often it was halved, each with when it was last used.
-    entries: BTreeMap<(u64, u32), (Arc<Pixmap>, u64)>,
+    entries: BTreeMap<(u64, u32), (Arc<Texels>, u64)>,
     bytes: usize,
     uses: u64,
 }
@@ -38,13 +36,13 @@ struct Ticket {
 
 /// The pixels that a picture needs. They stay in the cache for as long as this lives.
 #[derive(Default)]
-pub struct LoadedImages(#[expect(dead_code)] Vec<Arc<Pixmap>>);
+pub struct LoadedImages(#[expect(dead_code)] Vec<Arc<Texels>>);
 
 impl LoadedImages {
     pub(super) fn of(items: &[Item], transform: Affine, view: Rect) -> Fallible<LoadedImages> {
         let mut loaded = Vec::new();
         let mut load =
-            |image: &Image, transform| pixmap_for(image, transform).map(|it| loaded.push(it));
+            |image: &Image, transform| texels_for(image, transform).map(|it| loaded.push(it));
         visit_seen(items, transform, Some(view), &mut load).map(|()| LoadedImages(loaded))
     }
 }
@@ -52,6 +50,13 @@ impl LoadedImages {
 pub(super) fn fetch(items: &[Item], transform: Affine, view: Rect) -> Fallible<()> {
     let mut fetch = |image: &Image, _| image.bitmap.source.fetch().map_err(|it| placed(it, image));
     visit_seen(items, transform, Some(view), &mut fetch)
+}
+
+/// An error is left for whoever draws them.
+pub(super) fn decode_photos(items: &[Item], view: Rect) {
+    let _ = visit_seen(items, Affine::IDENTITY, Some(view), &mut |image, transform| {
+        if image.bitmap.is_photo() { texels_for(image, transform).map(drop) } else { Ok(()) }
+    });
 }
 
 fn placed(error: Diagnostic, image: &Image) -> Diagnostic {
@@ -121,107 +126,88 @@ pub fn sampling(image: &Image, transform: Affine) -> Sampling {
     }
 }
 
-/// The smallest version that still has a pixel for each one that it covers.
-pub fn pixmap_for(image: &Image, transform: Affine) -> Fallible<Arc<Pixmap>> {
-    let halvings = ((-scale_of(image, transform).log2() + 1e-6) as u32).min(MOST_HALVINGS);
-    reduced(&image.bitmap, halvings).map_err(|error| placed(error, image))
+/// Of the smallest version that still has a pixel for each one that it covers.
+fn halvings_for(image: &Image, transform: Affine) -> u32 {
+    ((-scale_of(image, transform).log2() + 1e-6) as u32).min(MOST_HALVINGS)
 }
 
-fn reduced(bitmap: &Bitmap, halvings: u32) -> Fallible<Arc<Pixmap>> {
-    let ticket = bitmap.prepared.get_or_init(|| Box::new(Ticket::new()));
-    let ticket: &Ticket = ticket.downcast_ref().expect("only this module prepares a bitmap");
-    let _decoding = locked(&ticket.decoding);
-    let nearest = locked(&CACHE).nearest(ticket.serial, halvings);
-    let pixmap = match nearest {
-        Some((done, pixmap)) if done == halvings => return Ok(pixmap),
-        Some((done, larger)) => {
-            let size = (larger.width().into(), larger.height().into());
-            to_pixmap::<4>(larger.data_as_u8_slice(), size, halvings - done)
-        }
-        None => {
-            let _turn = (bitmap.size().area() > LARGE).then(|| locked(&DECODING_LARGE));
-            let size = (bitmap.width as usize, bitmap.height as usize);
-            match bitmap.source.decode()? {
-                Pixels::Rgb(bytes) => to_pixmap::<3>(&bytes, size, halvings),
-                Pixels::Opaque(bytes) if halvings == 0 => {
-                    let metadata = PixelMetadata::new(ImageAlphaType::AlphaPremultiplied, false);
-                    Pixmap::from_parts(bytes, size.0 as u16, size.1 as u16, metadata)
-                }
-                Pixels::Opaque(bytes) => to_pixmap::<4>(&bytes, size, halvings),
-                Pixels::Rgba(mut bytes) => {
-                    for [colors @ .., alpha] in bytes.as_chunks_mut::<4>().0 {
-                        *colors = colors.map(|channel| scaled(channel, *alpha));
-                    }
-                    to_pixmap::<4>(&bytes, size, halvings)
-                }
-            }
-        }
-    };
-    let pixmap = Arc::new(pixmap);
-    let has_evicted = locked(&CACHE).insert((ticket.serial, halvings), pixmap.clone());
-    if has_evicted || bitmap.size().area() > LARGE {
-        memory::release();
+pub fn texels_for(image: &Image, transform: Affine) -> Fallible<Arc<Texels>> {
+    reduced(&image.bitmap, halvings_for(image, transform)).map_err(|error| placed(error, image))
+}
+
+/// From now on, the cache has that version in this form.
+pub fn pixmap_for(image: &Image, transform: Affine) -> Fallible<Arc<Pixmap>> {
+    let texels = texels_for(image, transform)?;
+    let pixmap = texels.to_pixmap();
+    if let Texels::Rgb { .. } = *texels {
+        let key = (Ticket::of(&image.bitmap).serial, halvings_for(image, transform));
+        locked(&CACHE).insert(key, Arc::new(Texels::Rgba(pixmap.clone())));
     }
     Ok(pixmap)
 }
 
 /// Halves step by step, so that it is no matter which larger version it starts from.
-fn to_pixmap<const N: usize>(
-    bytes: &[u8],
-    (width, height): (usize, usize),
-    halvings: u32,
-) -> Pixmap {
-    let pixels = bytes.as_chunks::<N>().0;
-    if halvings > 0 {
-        let size = (width.div_ceil(2), height.div_ceil(2));
-        return to_pixmap::<N>(halved(pixels, width).as_flattened(), size, halvings - 1);
+fn reduced(bitmap: &Bitmap, halvings: u32) -> Fallible<Arc<Texels>> {
+    let ticket = Ticket::of(bitmap);
+    let _decoding = locked(&ticket.decoding);
+    let nearest = locked(&CACHE).nearest(ticket.serial, halvings);
+    let is_large = bitmap.is_large();
+    let turn = (is_large && nearest.is_none()).then(|| locked(&DECODING_LARGE));
+    let (done, mut texels) = match nearest {
+        Some((done, texels)) if done == halvings => return Ok(texels),
+        Some(larger) => larger,
+        None => {
+            let pixels = bitmap.source.decode()?;
+            (0, Arc::new(Texels::new(pixels, bitmap.width as u16, bitmap.height as u16)))
+        }
+    };
+    let mut larger = None;
+    for _ in done..halvings {
+        texels = Arc::new(larger.insert(texels).halved());
     }
-    let mut bytes = vec![0; 4 * width * height];
-    memory::prefer_huge_pages(&mut bytes);
-    for (own, pixel) in bytes.as_chunks_mut::<4>().0.iter_mut().zip(pixels) {
-        *own = std::array::from_fn(|channel| pixel.get(channel).copied().unwrap_or(255));
+    let mut cache = locked(&CACHE);
+    let has_evicted = cache.insert((ticket.serial, halvings), texels.clone());
+    // A zoom would need it next, and a large image is slow to decode again.
+    if let Some(larger) = larger.filter(|_| is_large) {
+        cache.insert_if_there_is_room((ticket.serial, halvings - 1), larger);
     }
-    let metadata = PixelMetadata::new(ImageAlphaType::AlphaPremultiplied, true);
-    let mut pixmap = Pixmap::from_parts(bytes, width as u16, height as u16, metadata);
-    pixmap.recompute_may_have_transparency();
-    pixmap
-}
-
-/// An odd last row or column counts twice.
-fn halved<const N: usize>(pixels: &[[u8; N]], width: usize) -> Vec<[u8; N]> {
-    let mut half = Vec::with_capacity(width.div_ceil(2) * (pixels.len() / width).div_ceil(2));
-    for rows in pixels.chunks(2 * width) {
-        let lower = &rows[rows.len() - width..];
-        half.extend(rows[..width].chunks(2).zip(lower.chunks(2)).map(|(upper, lower)| {
-            let four = [upper[0], upper[upper.len() - 1], lower[0], lower[lower.len() - 1]];
-            std::array::from_fn(|channel| {
-                ((four.iter().map(|one| u16::from(one[channel])).sum::<u16>() + 2) / 4) as u8
-            })
-        }));
+    drop((cache, turn));
+    if has_evicted || is_large {
+        memory::release();
     }
-    half
+    Ok(texels)
 }
 
 impl Cache {
     /// The smallest version that was halved no more often than this.
-    fn nearest(&mut self, serial: u64, halvings: u32) -> Option<(u32, Arc<Pixmap>)> {
-        let ((_, done), (pixmap, last_use)) =
+    fn nearest(&mut self, serial: u64, halvings: u32) -> Option<(u32, Arc<Texels>)> {
+        let ((_, done), (texels, last_use)) =
             self.entries.range_mut((serial, 0)..=(serial, halvings)).next_back()?;
         self.uses += 1;
         *last_use = self.uses;
-        Some((*done, pixmap.clone()))
+        Some((*done, texels.clone()))
+    }
+
+    /// It is the first to go.
+    fn insert_if_there_is_room(&mut self, key: (u64, u32), texels: Arc<Texels>) {
+        let bytes = self.bytes + texels.bytes().0.len();
+        if bytes <= limits::PIXEL_CACHE_BYTES && !self.entries.contains_key(&key) {
+            self.bytes = bytes;
+            self.entries.insert(key, (texels, 0));
+        }
     }
 
     /// The least recently used go first. Dropping what a picture still holds would free nothing.
     /// Gives whether it was full.
-    fn insert(&mut self, key: (u64, u32), pixmap: Arc<Pixmap>) -> bool {
+    fn insert(&mut self, key: (u64, u32), texels: Arc<Texels>) -> bool {
+        self.remove(key);
         self.uses += 1;
-        self.bytes += pixmap.data_as_u8_slice().len();
-        self.entries.insert(key, (pixmap, self.uses));
+        self.bytes += texels.bytes().0.len();
+        self.entries.insert(key, (texels, self.uses));
         if self.bytes <= limits::PIXEL_CACHE_BYTES {
             return false;
         }
-        let idle = self.entries.iter().filter(|(_, (pixmap, _))| Arc::strong_count(pixmap) == 1);
+        let idle = self.entries.iter().filter(|(_, (texels, _))| Arc::strong_count(texels) == 1);
         let mut idle: Vec<_> = idle.map(|(key, (_, last_use))| (*last_use, *key)).collect();
         idle.sort_unstable();
         for (_, key) in idle {
@@ -235,14 +221,18 @@ impl Cache {
 
     fn remove(&mut self, key: (u64, u32)) {
         let removed = self.entries.remove(&key);
-        self.bytes -= removed.map_or(0, |(pixmap, _)| pixmap.data_as_u8_slice().len());
+        self.bytes -= removed.map_or(0, |(texels, _)| texels.bytes().0.len());
     }
 }
 
 impl Ticket {
-    fn new() -> Ticket {
+    fn of(bitmap: &Bitmap) -> &Ticket {
         static ISSUED: AtomicU64 = AtomicU64::new(0);
-        Ticket { serial: ISSUED.fetch_add(1, Ordering::Relaxed), decoding: Mutex::default() }
+        let ticket = bitmap.prepared.get_or_init(|| {
+            let serial = ISSUED.fetch_add(1, Ordering::Relaxed);
+            Box::new(Ticket { serial, decoding: Mutex::default() })
+        });
+        ticket.downcast_ref().expect("only this module prepares a bitmap")
     }
 }
 

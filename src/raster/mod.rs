@@ -12,6 +12,7 @@ mod paints;
 mod polygon;
 #[cfg(test)]
 mod tests;
+mod texels;
 mod tiles;
 
 use kurbo::{Affine, Size};
@@ -48,26 +49,26 @@ impl Rasterizer {
     /// or if there is no memory for a filter.
     pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) -> Fallible<()> {
         self.images = load_images(picture, canvas.size())?;
-        self.draw_items(Some(picture), &picture.items, to_canvas(picture, canvas), canvas);
+        let background = background_of(picture);
+        self.draw_items(background.as_ref(), &picture.items, to_canvas(picture, canvas), canvas);
         Ok(())
     }
 
-    /// On the background of `stage`, if there is one.
     fn draw_items(
         &mut self,
-        stage: Option<&Picture>,
+        background: Option<&Shape>,
         items: &[Item],
         transform: Affine,
         canvas: &mut Canvas,
     ) {
-        if !self.direct.draw(stage, items, transform, canvas, self.threads) {
-            self.draw_through_vello(stage, items, transform, canvas);
+        if !self.direct.draw(background, items, transform, canvas, self.threads) {
+            self.draw_through_vello(background, items, transform, canvas);
         }
     }
 
     fn draw_through_vello(
         &mut self,
-        stage: Option<&Picture>,
+        background: Option<&Shape>,
         items: &[Item],
         transform: Affine,
         canvas: &mut Canvas,
@@ -77,7 +78,9 @@ impl Rasterizer {
         let painter = self
             .painter
             .insert(painter.unwrap_or_else(|| Painter::new(canvas.width, canvas.height)));
-        painter.items(stage.and_then(background_item).as_slice(), transform);
+        if let Some(background) = background {
+            painter.content(&Content::Shape(background.clone()), transform, 1.0);
+        }
         painter.items(items, transform);
         painter.finish(canvas);
     }
@@ -93,6 +96,11 @@ pub fn load_images(picture: &Picture, canvas: Size) -> Fallible<LoadedImages> {
     LoadedImages::of(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
 }
 
+/// Has the cache hold those that `picture` needs at its own size.
+pub fn decode_photos(picture: &Picture) {
+    images::decode_photos(&picture.items, picture.size.to_rect());
+}
+
 /// Has each video in view read its frame. Threads that draw would ask for those out of order.
 pub fn fetch_frames(picture: &Picture, canvas: Size) -> Fallible<()> {
     images::fetch(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
@@ -106,9 +114,8 @@ fn stretch(from: Size, to: Size) -> Affine {
     Affine::scale_non_uniform(to.width / from.width, to.height / from.height)
 }
 
-fn background_item(picture: &Picture) -> Option<Item> {
-    Some(Item::piece(Content::Shape(Shape::filled(
-        Geometry::Rect(picture.size.to_rect().inflate(1.0, 1.0), 0.0),
-        picture.background.clone()?,
-    ))))
+/// It covers every pixel wholly.
+fn background_of(picture: &Picture) -> Option<Shape> {
+    let frame = Geometry::Rect(picture.size.to_rect().inflate(1.0, 1.0), 0.0);
+    Some(Shape::filled(frame, picture.background.clone()?))
 }

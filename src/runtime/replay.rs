@@ -68,6 +68,13 @@ impl RunConfig {
         }
     }
 
+    /// For a copy of the run that nobody waits for, and that so must not say that it is slow.
+    pub fn unheard(&self) -> RunConfig {
+        let mut copy = self.clone();
+        copy.settings.heartbeat = None;
+        copy
+    }
+
     /// With nothing compiled yet.
     pub fn program(&self) -> Program {
         let mut program =

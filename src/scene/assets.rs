@@ -20,6 +20,10 @@ pub trait Asset: Any + Send + Sync {
     /// About how much memory it holds.
     fn bytes(&self) -> usize;
 
+    fn is_photo(&self) -> bool {
+        false
+    }
+
     /// Whether a picture holds a part of it.
     fn is_shown(&self) -> bool {
         false
@@ -37,6 +41,7 @@ struct Contents {
     entries: FxHashMap<Key, Entry>,
     bytes: usize,
     uses: u64,
+    has_had_a_photo: bool,
 }
 
 /// What it is decoded as, and the path by which it was named.
@@ -87,6 +92,10 @@ impl AssetCache {
         AssetCache { budget, contents: Mutex::default() }
     }
 
+    pub fn has_had_a_photo(&self) -> bool {
+        locked(&self.contents).has_had_a_photo
+    }
+
     fn get<T: Asset>(&self, key: &Key) -> Option<(Arc<T>, Arc<[Input]>)> {
         let contents = &mut *locked(&self.contents);
         let entry = contents.entries.get_mut(key)?;
@@ -100,6 +109,7 @@ impl AssetCache {
         let contents = &mut *locked(&self.contents);
         let bytes = asset.bytes() + size_of::<Entry>() + key.1.as_os_str().len();
         contents.uses += 1;
+        contents.has_had_a_photo |= asset.is_photo();
         let entry = Entry { asset, bytes, last_use: contents.uses, made_from };
         contents.bytes += bytes;
         contents.bytes -= contents.entries.insert(key, entry).map_or(0, |stale| stale.bytes);

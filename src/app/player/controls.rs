@@ -291,7 +291,7 @@ impl State {
     }
 
     fn on_a_frame(&self, time: Time) -> Time {
-        Time::from_frames((time.seconds() * self.frame.fps).round(), self.frame.fps).unwrap_or(time)
+        Time::from_frames(time.nearest_frame(self.frame.fps), self.frame.fps).unwrap_or(time)
     }
 
     pub(super) fn pause_at(&mut self, time: Time) {

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use kurbo::Point;
 use rustc_hash::FxHashSet;
 
-use super::hindsight::Hindsight;
+use super::foresight::Foresight;
+use super::hindsight::{Hindsight, Recalled};
 use super::{Console, Message};
 use crate::base::diagnostic::Failure;
 use crate::base::source::Span;
@@ -233,8 +234,9 @@ pub struct Worker {
     /// About how long it would take to play the run up to where it is.
     pub(super) replay_time: Duration,
     hindsight: Option<Hindsight>,
+    foresight: Option<Foresight>,
     /// The earlier frame that is shown, while the run stays where it is.
-    pub(super) recalled: Option<(Time, Picture)>,
+    pub(super) recalled: Option<(Time, Recalled)>,
 }
 
 impl Worker {
@@ -254,6 +256,7 @@ impl Worker {
             clock_changes: 0,
             replay_time: began.elapsed(),
             hindsight: None,
+            foresight: None,
             recalled: None,
         }
     }
@@ -262,8 +265,8 @@ impl Worker {
         let shown = self.recalled.take().map_or(self.replay.now(), |(time, _)| time);
         let goes_back = time < self.replay.now();
         let hindsight = self.hindsight.as_ref().filter(|_| goes_back);
-        if let Some(picture) = hindsight.and_then(|it| it.picture_at(time, shown)) {
-            self.recalled = Some((time, picture));
+        if let Some(recalled) = hindsight.and_then(|it| it.recall(time, shown)) {
+            self.recalled = Some((time, recalled));
             return Ok(());
         }
         let began = Instant::now();
@@ -278,8 +281,16 @@ impl Worker {
         if self.replay_time < SLOW_TO_REPLAY || frame.wants_input || self.focus.is_watched {
             self.hindsight = None;
         } else if self.recalled.is_none() && frame.stage.is_some() {
-            let start = || Hindsight::start(self.replay.config.clone(), frame.fps);
+            let start = || Hindsight::start(&self.replay.config, frame.fps);
             self.hindsight.get_or_insert_with(start).follow(frame.time);
+        }
+    }
+
+    /// What input will bring cannot be foreseen.
+    fn keep_foresight(&mut self, frame: &Frame) {
+        let config = &self.replay.config;
+        if !frame.is_still && !frame.wants_input && config.assets.has_had_a_photo() {
+            self.foresight.get_or_insert_with(|| Foresight::start(config)).follow(frame.time);
         }
     }
 
@@ -311,7 +322,9 @@ impl Worker {
         if !matches!(request, Request::Show(_) | Request::Call(_)) {
             // Hindsight has been there, so the way back has no error.
             let _ = self.recalled.take().map(|(time, _)| self.replay.seek(time));
-            self.hindsight.take_if(|_| !matches!(request, Request::Ask(_)));
+            if !matches!(request, Request::Ask(_)) {
+                (self.hindsight, self.foresight) = (None, None);
+            }
         }
         let outcome = match request {
             Request::Show(_) if stale => Ok(()),
@@ -361,12 +374,15 @@ impl Worker {
         if frame.stage.is_some() {
             frame.wants_keys = session.takes_keys();
             frame.findings = self.focus.findings(session);
-            let title = session.title().unwrap_or_default();
+            let title = match &self.recalled {
+                Some((_, recalled)) => recalled.title.as_str().into(),
+                None => session.title().unwrap_or_default(),
+            };
             frame.title = title.chars().filter(|letter| !letter.is_control()).take(200).collect();
             frame.duration = session.stated_duration().unwrap_or_default();
             let drawn = match frame.wants_input {
-                _ if let Some((_, picture)) = &self.recalled => {
-                    Ok((picture.clone(), FxHashSet::default()))
+                _ if let Some((_, recalled)) = &self.recalled => {
+                    Ok((recalled.picture.clone(), FxHashSet::default()))
                 }
                 true => session.picture_with_pressable(),
                 false => session.picture().map(|picture| (picture, FxHashSet::default())),
@@ -396,6 +412,7 @@ impl Worker {
         let changes = session.is_moving() || is_waiting || session.has_read_now();
         frame.is_still = !changes && self.recalled.is_none();
         self.keep_hindsight(&frame);
+        self.keep_foresight(&frame);
         self.replay.take_warnings().iter().for_each(|warning| self.console.report(warning));
         frame
     }

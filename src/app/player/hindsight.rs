@@ -2,11 +2,11 @@
 //! playhead, on a thread of its own, and gives the pictures of the frames in between.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::understudy::{Orders, Understudy};
 use crate::base::diagnostic::Failure;
 use crate::base::locked;
 use crate::base::time::Time;
@@ -17,7 +17,13 @@ use crate::runtime::{Replay, RunConfig};
 const PICTURING: Duration = Duration::from_millis(20);
 const MOST_FRAMES: i64 = 90;
 
-type Pictures = Arc<Mutex<BTreeMap<i64, Picture>>>;
+type Pictures = Arc<Mutex<BTreeMap<i64, Recalled>>>;
+
+#[derive(Clone)]
+pub struct Recalled {
+    pub picture: Picture,
+    pub title: String,
+}
 
 /// Frames go by their numbers.
 enum Order {
@@ -29,57 +35,40 @@ enum Order {
 }
 
 pub struct Hindsight {
-    orders: Sender<Order>,
+    copy: Understudy<Order>,
     pictures: Pictures,
-    interrupt: Arc<AtomicBool>,
     fps: f64,
 }
 
 impl Hindsight {
-    pub fn start(mut config: RunConfig, fps: f64) -> Hindsight {
-        let interrupt = Arc::<AtomicBool>::default();
-        config.settings.interrupt = interrupt.clone();
-        config.settings.heartbeat = None;
-        let (orders, queue) = channel();
+    pub fn start(config: &RunConfig, fps: f64) -> Hindsight {
         let pictures = Pictures::default();
         let shared = pictures.clone();
-        // With no thread, or after an error, orders go nowhere and a step back takes the long way.
-        let _ = std::thread::Builder::new().spawn(move || {
-            let replay = Replay::new(config, None);
-            let _ =
-                Follower { replay, pictures: shared, fps, cost: PICTURING, lag: 1 }.obey(&queue);
+        let copy = Understudy::start(config, move |replay, orders| {
+            Follower { replay, pictures: shared, fps, cost: PICTURING }.obey(orders)
         });
-        Hindsight { orders, pictures, interrupt, fps }
-    }
-
-    fn frame_at(&self, time: Time) -> i64 {
-        (time.seconds() * self.fps).round() as i64
+        Hindsight { copy, pictures, fps }
     }
 
     pub fn follow(&self, time: Time) {
-        let _ = self.orders.send(Order::Follow(self.frame_at(time)));
+        self.copy.order(Order::Follow(time.nearest_frame(self.fps) as i64));
     }
 
     /// If `time` is that of a frame, and is a step or a few from what is `shown`.
-    pub fn picture_at(&self, time: Time, shown: Time) -> Option<Picture> {
-        let frame = self.frame_at(time);
-        let is_near = frame.abs_diff(self.frame_at(shown)) <= MOST_FRAMES as u64;
+    pub fn recall(&self, time: Time, shown: Time) -> Option<Recalled> {
+        let [frame, shown] = [time, shown].map(|it| it.nearest_frame(self.fps) as i64);
+        let is_near = frame.abs_diff(shown) <= MOST_FRAMES as u64;
         if !is_near || Time::from_frames(frame as f64, self.fps) != Some(time) {
             return None;
         }
         if !locked(&self.pictures).contains_key(&frame) {
+            // No later order can overtake it, since this waits.
             let (done, is_done) = channel();
-            self.orders.send(Order::Picture(frame, done)).ok()?;
+            self.copy.order(Order::Picture(frame, done));
             let _ = is_done.recv();
         }
-        self.orders.send(Order::Prepare(frame)).ok()?;
+        self.copy.order(Order::Prepare(frame));
         locked(&self.pictures).get(&frame).cloned()
-    }
-}
-
-impl Drop for Hindsight {
-    fn drop(&mut self) {
-        self.interrupt.store(true, Ordering::Relaxed);
     }
 }
 
@@ -89,22 +78,24 @@ struct Follower {
     fps: f64,
     /// Of a picture.
     cost: Duration,
-    /// In frames.
-    lag: i64,
 }
 
 impl Follower {
-    fn obey(&mut self, orders: &Receiver<Order>) -> Result<(), Failure> {
+    /// In frames.
+    fn lag(&self) -> i64 {
+        (PICTURING.div_duration_f64(self.cost) as i64).clamp(1, MOST_FRAMES)
+    }
+
+    fn obey(&mut self, orders: Orders<Order>) -> Result<(), Failure> {
         let mut has_measured = false;
-        while let Ok(first) = orders.recv() {
-            // Only the last counts, since its sender waits for a picture before it orders more.
-            match orders.try_iter().last().unwrap_or(first) {
+        for order in orders {
+            match order {
                 Order::Follow(frame) => {
                     self.forget_far_from(frame);
                     if !std::mem::replace(&mut has_measured, true) {
                         self.measure(frame)?;
                     }
-                    let behind = self.time_of(frame - self.lag);
+                    let behind = self.time_of(frame - self.lag());
                     let is_covered = locked(&self.pictures).contains_key(&(frame - 1).max(0));
                     if behind > self.replay.now()
                         || !is_covered && self.time_of(frame) <= self.replay.now()
@@ -115,7 +106,7 @@ impl Follower {
                 Order::Picture(frame, _done) => self.picture_up_to(frame)?,
                 Order::Prepare(frame) => {
                     self.forget_far_from(frame);
-                    let mut near = ((frame - self.lag).max(0)..frame).rev();
+                    let mut near = ((frame - self.lag()).max(0)..frame).rev();
                     let missing = near.find(|it| !locked(&self.pictures).contains_key(it));
                     missing.map_or(Ok(()), |frame| self.picture_up_to(frame))?;
                 }
@@ -133,21 +124,20 @@ impl Follower {
         (0..3).rev().try_for_each(|more| self.take(frame - MOST_FRAMES - more).map(drop))
     }
 
-    fn take(&mut self, frame: i64) -> Result<Picture, Failure> {
+    fn take(&mut self, frame: i64) -> Result<Recalled, Failure> {
         self.replay.seek(self.time_of(frame))?;
         let began = Instant::now();
         let picture = self.replay.picture_at(self.time_of(frame))?;
         // One that was held up by other threads must not count for much.
         self.cost = began.elapsed().min(self.cost * 5 / 4 + Duration::from_micros(10));
-        self.lag = (PICTURING.div_duration_f64(self.cost) as i64).clamp(1, MOST_FRAMES);
-        Ok(picture)
+        Ok(Recalled { picture, title: self.replay.session.title().unwrap_or_default().to_string() })
     }
 
     fn picture_up_to(&mut self, last: i64) -> Result<(), Failure> {
         let has_passed = self.replay.now() > self.time_of(last);
-        for frame in (last - self.lag).max(0)..=last {
+        for frame in (last - self.lag()).max(0)..=last {
             // Each picture tells anew how many can be afforded.
-            let is_wanted = last - frame <= self.lag;
+            let is_wanted = last - frame <= self.lag();
             if is_wanted && (has_passed || self.time_of(frame) >= self.replay.now()) {
                 let picture = self.take(frame)?;
                 locked(&self.pictures).insert(frame, picture);
@@ -157,7 +147,7 @@ impl Follower {
     }
 
     fn forget_far_from(&self, frame: i64) {
-        locked(&self.pictures).retain(|own, _| own.abs_diff(frame) <= 3 * self.lag as u64);
+        locked(&self.pictures).retain(|own, _| own.abs_diff(frame) <= 3 * self.lag() as u64);
     }
 }
 
@@ -182,13 +172,13 @@ mod tests {
         let right =
             Vec::from_iter((0..=300).map(|frame| run.picture_at(time(frame)).ok().map(place)));
         assert!(right[299].is_some() && right[299] != right[298]);
-        let hindsight = Hindsight::start(config, 60.0);
+        let hindsight = Hindsight::start(&config, 60.0);
         hindsight.follow(time(300));
         for frame in (0..300).rev().chain(1..9) {
-            let found = hindsight.picture_at(time(frame), time(frame + 1));
+            let found = hindsight.recall(time(frame), time(frame + 1)).map(|it| it.picture);
             assert_eq!(found.map(place), right[frame as usize], "frame {frame}");
         }
-        assert!(hindsight.picture_at(time(7) + Time::FLICK, time(8)).is_none());
-        assert!(hindsight.picture_at(time(8), time(300)).is_none());
+        assert!(hindsight.recall(time(7) + Time::FLICK, time(8)).is_none());
+        assert!(hindsight.recall(time(8), time(300)).is_none());
     }
 }

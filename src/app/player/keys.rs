@@ -87,9 +87,8 @@ impl State {
 
     fn step(&mut self, frames: f64) {
         let fps = self.frame.fps;
-        let frame = self.transport.place().seconds() * fps;
-        let whole = if frames > 0.0 { (frame + 1e-6).floor() } else { (frame - 1e-6).ceil() };
-        self.pause_at(Time::from_frames(whole + frames, fps).unwrap_or_default());
+        let frame = self.transport.place().frame(fps) + frames;
+        self.pause_at(Time::from_frames(frame, fps).unwrap_or_default());
     }
 
     /// Between two times, in either order.

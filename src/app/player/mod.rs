@@ -5,6 +5,7 @@ mod console;
 mod controls;
 mod engine;
 mod files;
+mod foresight;
 mod hindsight;
 mod hud;
 mod inspector;
@@ -20,6 +21,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod understudy;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 #[cfg(all(feature = "window", target_os = "linux"))]
@@ -250,6 +252,7 @@ impl Player {
 
     fn turn(&mut self) -> Result<(), Failure> {
         self.reload_if_saved();
+        self.state.is_slow_to_reload = self.watch.is_slow_to_reload();
         self.state.tick(self.began.elapsed());
         self.speaker.follow(self.state.audible_clock(), self.began + self.state.transport.wall);
         self.is_done |= self.state.is_done();
@@ -400,8 +403,7 @@ impl Player {
     fn study(&mut self, work: impl FnOnce(&RunConfig) -> Message + Send + 'static) {
         let messages = self.sender.clone();
         self.engine.call(move |replay| {
-            let mut config = replay.config.clone();
-            config.settings.heartbeat = None;
+            let config = replay.config.unheard();
             std::thread::spawn(move || drop(messages.send(work(&config))));
         });
     }

@@ -16,6 +16,8 @@ use crate::runtime::RunConfig;
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// An editor may save in steps: rename, then write.
 const SETTLE: Duration = Duration::from_millis(15);
+/// A reload that takes longer says that it is under way.
+const SLOW: Duration = Duration::from_millis(300);
 
 pub struct Watch {
     /// Those of the last version that was tried.
@@ -23,6 +25,7 @@ pub struct Watch {
     next_look: Instant,
     has_seen_change: bool,
     candidate: Option<Engine>,
+    candidate_began: Instant,
     /// What a REPL has asked for since that was started, which must run in whichever version wins.
     held_back: Vec<Job>,
     engines_made: u64,
@@ -35,9 +38,14 @@ impl Watch {
             next_look: Instant::now(),
             has_seen_change: false,
             candidate: None,
+            candidate_began: Instant::now(),
             held_back: Vec::new(),
             engines_made: 0,
         }
+    }
+
+    pub fn is_slow_to_reload(&self) -> bool {
+        self.candidate.is_some() && self.candidate_began.elapsed() > SLOW
     }
 
     /// A disk whose times are coarse would not show a second edit of the same length.
@@ -74,6 +82,7 @@ impl Player {
         let read = read_again(&mut config, &[&earlier, &self.watch.files]);
         self.watch.files = config.files.clone();
         self.watch.engines_made += 1;
+        self.watch.candidate_began = Instant::now();
         self.watch.candidate = read.is_ok().then(|| {
             let (console, messages) = (self.console.clone(), self.sender.clone());
             Engine::start(

@@ -135,7 +135,7 @@ impl Screen {
             let width = viewport.width() as usize;
             let height = viewport.height() as usize;
             if (width, height) != (self.scene.width, self.scene.height) {
-                self.scene = Canvas::new(width, height);
+                self.scene = Canvas::lasting(width, height);
             }
             let rasterizer = self.rasterizer.get_or_insert_with(Rasterizer::on_all_cores);
             // The engine has loaded the images, and reported any that is damaged.

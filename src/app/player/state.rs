@@ -76,6 +76,7 @@ pub struct State {
     pub is_muted: bool,
     /// Whether any version of the script has had sound.
     pub has_sound: bool,
+    pub is_slow_to_reload: bool,
     notice: Option<Notice>,
     /// Why the last save did not load, why playing stopped, and why this moment cannot be drawn.
     load_error: Option<Fault>,
@@ -390,12 +391,9 @@ impl State {
         let lingers = |it: &&Notice| {
             self.transport.wall - it.since < NOTICE_LINGERS * (1 + u32::from(it.is_refusal))
         };
-        panels.extend(
-            self.notice
-                .as_ref()
-                .filter(lingers)
-                .map(|it| hud.notice(above_the_bar, &it.text, it.is_refusal)),
-        );
+        let notice = self.notice.as_ref().filter(lingers).map(|it| (&*it.text, it.is_refusal));
+        let notice = notice.or(self.is_slow_to_reload.then_some(("reloading…", false)));
+        panels.extend(notice.map(|(text, is_refusal)| hud.notice(above_the_bar, text, is_refusal)));
         let window = self.screen.window_size().to_rect();
         panels.extend(self.shows_help.then(|| hud.help(window, self.frame.wants_keys)));
         panels

@@ -492,7 +492,7 @@ fn a_step_back_in_a_slow_run_shows_that_frame_and_playing_goes_on_from_it() {
     let mut desk = Desk::new(
         "var dot = show(Circle { radius: 9 })
         Timeline { repeatCount: INFINITY, keyFrames: at (1f) { trigger { dot.x += 1 } } }.start()
-        stage.duration = 10s",
+        Stage { duration: 10s, title: bind '{dot.x}' }",
     );
     desk.worker.replay_time = Duration::from_secs(9);
     let place = |desk: &Desk| desk.state.screen.picture().items[0].pose.position.x;
@@ -501,8 +501,11 @@ fn a_step_back_in_a_slow_run_shows_that_frame_and_playing_goes_on_from_it() {
         desk.keys(keys);
         assert_eq!((place(&desk), (desk.now() * 60.0).round()), (frame, frame));
         assert!(desk.worker.recalled.is_some());
+        assert_eq!(desk.state.frame.title, frame.to_string());
     }
     desk.keys("space");
     desk.wait(510);
     assert_eq!(place(&desk), 328.0);
+    desk.keys("space left");
+    assert_eq!(place(&desk), 327.0);
 }

@@ -16,7 +16,7 @@ pub const CLEAR: Pixel = [0; 4];
 /// A patch with more colours is like a photo, whose palette is as good if it comes from a sample.
 const MOST_COUNTED_COLORS: usize = 1 << 14;
 const SAMPLES: usize = 1 << 16;
-/// Starting a thread takes about as long as going over a tenth of this.
+/// Fewer are not worth starting one for.
 const PIXELS_FOR_A_THREAD: usize = 1 << 16;
 
 pub struct Canvas {
@@ -105,7 +105,7 @@ impl Canvas {
             sample.filter(|it| it.color_count() > 0).or_else(|| census(1, usize::MAX))
         });
         let colors = palette::choose(&census.unwrap_or_default(), self.most_colors);
-        let nearest = Nearest::among(&colors);
+        let nearest = Nearest::among(&colors, count);
         let mut indexes = vec![colors.len() as u8; count];
         let own = rows.start * width..rows.end * width;
         let parts = (pixels[own.clone()].chunks(each * width))

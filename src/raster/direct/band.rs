@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Brush, FULL, Pixel, change_chunk, laid, mixed, share, span};
 use super::commands::{Area, DrawCommand, Ink};
 use super::coverage::{Cover, Coverage, Fill, each_cover};
-use super::edges::{Border, STRIP};
+use super::edges::{Border, STRIP, strips_of};
 use super::sprite::Drawn;
 use super::{CHUNK, Extent, overlap};
 
@@ -33,16 +33,9 @@ pub struct Scratch {
     colors: Vec<[Pixel; CHUNK]>,
 }
 
-/// Each strip that some rows touch, with those of them that it has.
-#[inline(always)]
-pub fn strips_of(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
-    strips.map(move |strip| (strip, overlap(&rows, &(strip * STRIP..(strip + 1) * STRIP))))
-}
-
 impl<S: Simd> Band<'_, S> {
     /// Has `draw`, with all that is inlined into it, compiled by itself for each kind of processor.
-    /// One function for all would take minutes to build.
+    /// That keeps functions small enough to build quickly.
     #[inline(never)]
     pub fn apart(&mut self, draw: impl FnOnce(&mut Self)) {
         self.simd.vectorize(
@@ -64,9 +57,12 @@ impl<S: Simd> Band<'_, S> {
 
     #[inline(always)]
     pub fn fill(&mut self, color: Pixel) {
-        let chunks = self.chunks.clone();
-        for y in self.rows.clone() {
-            span(self.row(y), chunks.clone()).fill(color);
+        let (first, rest) = self.pixels.split_at_mut(self.width);
+        let first = span(first, self.chunks.clone());
+        first.fill(color);
+        // Copying takes a tenth off the drawing of `swarm`, against filling each row.
+        for row in rest.chunks_exact_mut(self.width) {
+            span(row, self.chunks.clone()).copy_from_slice(first);
         }
     }
 

@@ -15,13 +15,13 @@ use super::texture::Texture;
 use super::{CHUNK, Extent};
 use crate::base::limits;
 use crate::display::{
-    BlendMode, Clip, Content, Geometry, Group, Image, Item, Mask, Paint, Picture, Sampling, Shape,
-    Stroke, ink_of,
+    BlendMode, Clip, Content, Geometry, Group, Image, Item, Mask, Paint, Sampling, Shape, Stroke,
+    ink_of,
 };
 use crate::motion::color::Color;
+use crate::raster::images;
 use crate::raster::layers::Softening;
 use crate::raster::paints::scaled;
-use crate::raster::{background_item, images};
 
 /// Sprites are all in memory at once, while vello draws one thing after another.
 const MOST_CANVASES_OF_SPRITES: f64 = 6.0;
@@ -44,7 +44,7 @@ pub(super) struct CommandListBuilder {
 impl CommandListBuilder {
     pub fn build(
         &mut self,
-        stage: Option<&Picture>,
+        background: Option<&Shape>,
         items: &[Item],
         transform: Affine,
         size: (usize, usize),
@@ -55,14 +55,14 @@ impl CommandListBuilder {
         self.commands = memory;
         self.sprite_pixels = 0.0;
         self.old_sprites = std::mem::take(&mut self.sprites);
-        let background = match stage.and_then(|stage| stage.background.as_ref()) {
+        let background = match background.and_then(|shape| Some((shape, shape.fill.as_ref()?))) {
             None => [0; 4],
-            Some(Paint::Color(color)) => {
+            Some((_, Paint::Color(color))) => {
                 let [red, green, blue, alpha] = color.bytes();
                 [red, green, blue, 255].map(|channel| scaled(channel, alpha))
             }
-            Some(Paint::Gradient(gradient)) => {
-                self.items(stage.and_then(background_item).as_slice(), transform);
+            Some((shape, Paint::Gradient(gradient))) => {
+                self.content(&Content::Shape(shape.clone()), transform, 1.0);
                 [
                     0,
                     0,

@@ -41,7 +41,6 @@ pub struct Coverage {
 struct Column([f32; STRIP]);
 
 /// How an area's edges are turned into shares.
-#[derive(Clone)]
 pub struct Fill {
     /// Those of its extent.
     pub chunks: Range<usize>,
@@ -124,6 +123,10 @@ impl Coverage {
                 add_up(simd, columns, touched, fill, tiles);
             },
         );
+        &self.tiles
+    }
+
+    pub fn last_tiles(&self) -> &[Tile] {
         &self.tiles
     }
 }

@@ -6,10 +6,22 @@ use kurbo::Affine;
 
 use super::blend::{at_least, at_most, whole_part};
 use super::polygon_cache::Polygon;
-use super::{CHUNK, Extent};
+use super::{CHUNK, Extent, overlap};
 
 /// The rows of a strip. Strips start at multiples of it.
 pub const STRIP: usize = CHUNK;
+
+#[inline(always)]
+pub fn strips_touched(rows: &Range<usize>) -> Range<usize> {
+    rows.start / STRIP..rows.end.div_ceil(STRIP)
+}
+
+/// Each strip that some rows touch, with those of them that it has.
+#[inline(always)]
+pub fn strips_of(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let own = |strip: usize| strip * STRIP..(strip + 1) * STRIP;
+    strips_touched(&rows).map(move |strip| (strip, overlap(&rows, &own(strip))))
+}
 
 /// Places are from the top of its strip, and from the left of its extent.
 #[derive(Clone, Copy)]

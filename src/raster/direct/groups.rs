@@ -7,11 +7,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 
-use super::band::{Band, Scratch, strips_of};
+use super::band::Band;
 use super::blend::{FULL, Pixel, change_chunk, laid, mixed, share, span};
 use super::commands::DrawCommand;
 use super::coverage::{Cover, Fill, each_cover};
-use super::edges::Border;
+use super::edges::{Border, STRIP};
 use super::modes::blended;
 use super::{CHUNK, Extent};
 use crate::display::BlendMode;
@@ -45,34 +45,34 @@ impl<S: Simd> Band<'_, S> {
     }
 
     pub fn clip(&mut self, border: Border, fill: &Fill, extent: &Extent) {
+        let simd = self.simd;
         let (chunks, rows) = self.part(extent);
-        let Scratch { saved, coverage, .. } = &mut *self.scratch;
-        let width = chunks.len() * CHUNK;
-        let start = saved.len() - rows.len() * width;
-        let mut saved_rows = saved[start..].chunks_exact(width);
-        for (strip, rows) in strips_of(rows) {
-            let tiles = coverage.tiles(self.simd, border.in_strip(strip), fill);
-            for (y, saved) in rows.zip(&mut saved_rows) {
-                let row = &mut self.pixels[(y - self.rows.start) * self.width..][..self.width];
-                each_cover(tiles, y, &chunks, |cover| {
-                    let saved = &saved[(cover.chunks().start - chunks.start) * CHUNK..];
-                    let drawn = span(row, cover.chunks());
-                    self.simd.vectorize(
-                        #[inline(always)]
-                        || match cover {
-                            Cover::Even(_, share) => restore(saved, drawn, share),
-                            Cover::Edge(_, shares) => {
-                                let saved = &saved[..CHUNK];
-                                change_chunk(drawn, 0, |drawn, lane| {
-                                    mixed(saved[lane], drawn, shares[lane])
-                                })
-                            }
-                        },
-                    )
-                });
+        let mut coverage = std::mem::take(&mut self.scratch.coverage);
+        let mut y = rows.start;
+        self.close(extent, |drawn, [saved]| {
+            if y == rows.start || y.is_multiple_of(STRIP) {
+                coverage.tiles(simd, border.in_strip(y / STRIP), fill);
             }
-        }
-        saved.truncate(start);
+            each_cover(coverage.last_tiles(), y, &chunks, |cover| {
+                let own = cover.chunks().start - chunks.start..cover.chunks().end - chunks.start;
+                let saved = &saved[own.start * CHUNK..];
+                let drawn = span(drawn, own);
+                simd.vectorize(
+                    #[inline(always)]
+                    || match cover {
+                        Cover::Even(_, share) => restore(saved, drawn, share),
+                        Cover::Edge(_, shares) => {
+                            let saved = &saved[..CHUNK];
+                            change_chunk(drawn, 0, |drawn, lane| {
+                                mixed(saved[lane], drawn, shares[lane])
+                            })
+                        }
+                    },
+                )
+            });
+            y += 1;
+        });
+        self.scratch.coverage = coverage;
     }
 
     /// Closes a mask's layer, and the group that it masks.

@@ -11,6 +11,7 @@ mod edges;
 mod groups;
 mod modes;
 mod polygon_cache;
+mod prefetch;
 mod ramp;
 mod sprite;
 mod stamps;
@@ -27,11 +28,11 @@ pub use commands::CommandList;
 use super::Canvas;
 use crate::base::locked;
 use crate::base::threads::side_by_side;
-use crate::display::{Item, Picture};
+use crate::display::{Item, Shape};
 use band::{Band, Scratch};
 use builder::CommandListBuilder;
 use commands::{DrawCommand, Primitive};
-use edges::{Edges, STRIP};
+use edges::{Edges, strips_touched};
 use stamps::Stamps;
 
 /// Pixels are worked on this many at a time, in chunks that start at a multiple of it.
@@ -76,7 +77,7 @@ impl Extent {
     }
 
     fn strips(&self) -> Range<usize> {
-        self.rows.start as usize / STRIP..(self.rows.end as usize).div_ceil(STRIP)
+        strips_touched(&self.rows())
     }
 
     fn chunks(&self) -> Range<usize> {
@@ -107,7 +108,7 @@ impl Direct {
     /// Gives false, and draws nothing, if its sprites would take too much memory.
     pub fn draw(
         &mut self,
-        stage: Option<&Picture>,
+        background: Option<&Shape>,
         items: &[Item],
         transform: Affine,
         canvas: &mut Canvas,
@@ -115,7 +116,7 @@ impl Direct {
     ) -> bool {
         let size = (canvas.width, canvas.height);
         let Some(list) =
-            self.builder.build(stage, items, transform, size, std::mem::take(&mut self.spare))
+            self.builder.build(background, items, transform, size, std::mem::take(&mut self.spare))
         else {
             return false;
         };

@@ -29,8 +29,9 @@ pub enum Subject {
 pub struct Drawn {
     canvas: Canvas,
     step: f32,
-    /// Where the sprite's top is, in rows of the canvas.
+    /// Where the sprite's top left is, in pixels of the canvas.
     top: f32,
+    left: usize,
 }
 
 impl PartialEq for Sprite {
@@ -69,15 +70,19 @@ impl Sprite {
                     .pixels
                     .iter_mut()
                     .for_each(|pixel| *pixel = pixel.map(|channel| channel.min(pixel[3])));
-                Drawn { canvas, step: 1.0, top: 0.0 }
+                Drawn { canvas, step: 1.0, top: 0.0, left: 0 }
             }
             Subject::Soft(items, softening) => {
                 let small = softening.draw(items, self.transform, threads);
                 let region = softening.region;
                 let step = region.step as f32;
                 let origin = region.rect.origin();
-                let canvas = widened(&small, width, step, -origin.x as f32 / step);
-                Drawn { canvas, step, top: -origin.y as f32 / step }
+                let top = -origin.y as f32 / step;
+                let left = -origin.x as f32 / step;
+                if step == 1.0 && left >= 0.0 && left as usize + width <= small.width {
+                    return Drawn { canvas: small, step, top, left: left as usize };
+                }
+                Drawn { canvas: widened(&small, width, step, left), step, top, left: 0 }
             }
         })
     }
@@ -120,9 +125,9 @@ impl Drawn {
     /// The rows that a row of the sprite lies between, and the share of the lower one.
     #[inline(always)]
     pub fn rows_around(&self, y: usize) -> (&[Pixel], &[Pixel], u32) {
-        let Drawn { canvas, step, top } = self;
+        let Drawn { canvas, step, top, left } = self;
         let (upper, lower, share) = neighbours(y, *step, *top, canvas.height);
-        let row = |index: usize| &canvas.pixels[index * canvas.width..][..canvas.width];
+        let row = |index: usize| &canvas.pixels[index * canvas.width..][*left..canvas.width];
         (row(upper), row(lower), share)
     }
 }

@@ -10,11 +10,11 @@ use fearless_simd::{u8x16, u16x8, u16x16, u32x8};
 use kurbo::{Affine, Rect, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::band::{Band, strips_of};
+use super::band::Band;
 use super::blend::{Brush, FULL};
 use super::commands::DrawCommand;
 use super::coverage::{Cover, Coverage, Fill, each_cover};
-use super::edges::Edges;
+use super::edges::{Edges, strips_of};
 use super::polygon_cache::Polygon;
 use super::{CHUNK, Extent};
 use crate::geometry::outline::{Letter, Outline};
@@ -59,18 +59,16 @@ impl Lettering {
     /// If it is text that is upright and not large. Also gives the box of the pixels that it may touch.
     pub fn of(outline: &Arc<Outline>, transform: Affine) -> Option<(Lettering, Rect)> {
         let [a, b, c, d, ..] = transform.as_coeffs();
+        if outline.letters.is_empty() || b != 0.0 || c != 0.0 {
+            return None;
+        }
         let largest = LARGEST / a.abs().max(d.abs());
         let is_small = |it: &Letter| (it.form.bounds.size() * it.size.abs()).max_side() <= largest;
         let bounds = transform.transform_rect_bbox(outline.bounds);
         let slack = 1.0 / PHASES as f64;
-        (!outline.letters.is_empty() && b == 0.0 && c == 0.0)
-            .then_some(())
-            .filter(|()| {
-                bounds.size().max_side() < FARTHEST && outline.letters.iter().all(is_small)
-            })
-            .map(|()| {
-                (Lettering { outline: outline.clone(), transform }, bounds.inflate(slack, slack))
-            })
+        (bounds.size().max_side() < FARTHEST && outline.letters.iter().all(is_small)).then(|| {
+            (Lettering { outline: outline.clone(), transform }, bounds.inflate(slack, slack))
+        })
     }
 }
 

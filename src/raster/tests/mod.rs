@@ -25,7 +25,7 @@ fn drawn(picture: &Picture) -> Canvas {
 fn drawn_through_vello(picture: &Picture) -> Canvas {
     let mut canvas = blank(picture);
     Rasterizer::default().draw_through_vello(
-        Some(picture),
+        super::background_of(picture).as_ref(),
         &picture.items,
         kurbo::Affine::IDENTITY,
         &mut canvas,

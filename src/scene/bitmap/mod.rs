@@ -10,11 +10,14 @@ use std::sync::{Arc, OnceLock};
 
 use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{
+    ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult,
+    RgbImage,
+};
 
 use super::assets::{Asset, AssetFile};
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::base::memory::Meter;
+use crate::base::memory::{self, Meter};
 use crate::base::{limits, number};
 use crate::display::{Bitmap, EncodedImage, PixelSource, Pixels};
 use crate::io::files::LazyFile;
@@ -111,7 +114,7 @@ impl Source {
             .take(decoder.total_bytes() as usize + width as usize * height as usize * 6)?;
         let orientation = decoder.orientation().map_err(broken)?;
         let conversion = Conversion::of(&mut decoder).unwrap_or_default();
-        let image = DynamicImage::from_decoder(decoder).map_err(broken)?;
+        let image = decoded(decoder).map_err(broken)?;
         let mut image: DynamicImage = match image.color().has_alpha() {
             true => image.into_rgba8().into(),
             false => image.into_rgb8().into(),
@@ -125,6 +128,10 @@ impl Source {
 }
 
 impl PixelSource for Source {
+    fn is_a_file(&self) -> bool {
+        true
+    }
+
     fn decode(&self) -> Fallible<Pixels> {
         let (image, _) = self.image(&self.bytes()?)?;
         let pixels = if image.color().has_alpha() { Pixels::Rgba } else { Pixels::Rgb };
@@ -152,6 +159,18 @@ impl PixelSource for Source {
         written.map_err(|error| broken(&error, &self.name))?;
         Ok(EncodedImage { media_type, bytes: file.into_inner().into() })
     }
+}
+
+/// A photo is sampled from the very memory that it is decoded into.
+fn decoded(decoder: impl ImageDecoder) -> ImageResult<DynamicImage> {
+    if decoder.color_type() != ColorType::Rgb8 {
+        return DynamicImage::from_decoder(decoder);
+    }
+    let (width, height) = decoder.dimensions();
+    let mut image = RgbImage::new(width, height);
+    memory::prefer_huge_pages(&mut image);
+    decoder.read_image(&mut image)?;
+    Ok(image.into())
 }
 
 /// The same picture in a new file, if this one stores it on its side.
@@ -203,6 +222,10 @@ fn unknown_format(name: &str) -> Diagnostic {
 impl Asset for ImageFile {
     fn bytes(&self) -> usize {
         size_of::<Bitmap>() + size_of::<Source>() + self.kept_bytes
+    }
+
+    fn is_photo(&self) -> bool {
+        self.bitmap.is_photo()
     }
 
     fn is_shown(&self) -> bool {

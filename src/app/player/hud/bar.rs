@@ -111,8 +111,7 @@ impl Sketch<'_> {
         let end = self.text(&format!("{:.2}s", place.seconds()), room, 13.0, BRIGHT);
         let length = format!("/ {:.2}s", transport.length().seconds());
         let end = self.text(&length, Rect { x0: end + 6.0, ..room }, 13.0, FAINT);
-        let mut notes =
-            vec![format!("frame {}", (place.seconds() * state.frame.fps + 1e-6).floor())];
+        let mut notes = vec![format!("frame {}", place.frame(state.frame.fps))];
         notes.extend((transport.speed != 1.0).then(|| format!("×{}", transport.speed)));
         notes.extend(state.is_muted.then(|| "muted".into()));
         let notes = notes.join("   ");
