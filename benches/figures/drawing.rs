@@ -1,12 +1,13 @@
 //! How long frames take to draw.
 
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use image::imageops::{FilterType, resize};
 use image::{Rgb, RgbImage};
 
-use super::common::{self, Folder, project, scripts_in, words};
+use super::common::display::Display;
+use super::common::{self, Folder, eventually, project, scripts_in, words};
 use super::{WORKLOADS, beside, medians, peer_draws, run, seconds_of};
 
 /// Each lasts 2 s, and comes with the tool that it is compared with.
@@ -71,31 +72,52 @@ pub fn draw(folder: &Folder) {
     }
 }
 
-/// Each frame is finished before the next is begun, and is 1080 pixels on its shorter side or 1920 on its longer.
+/// Counts the frames that reach a screen of 1920 × 1080, by a spot in the middle whose colour tells the time.
 pub fn window(folder: &Folder) {
+    const SPOT: &str = "stage.overlay = [stage.overlay, Rect {
+        x: stage.width / 2, y: stage.height / 2, anchor: CENTER, width: 6, height: 6
+        fill: bind rgb(251, floor(now / 256ms), floor(now / 1ms) % 256) }]";
     make_photos(folder);
     folder.copy_in(&project("examples"));
-    println!("| ms a frame | mean | 99th percentile |\n| --- | --- | --- |");
+    println!("| | frames a second | longest wait in ms |\n| --- | --- | --- |");
     let workloads = WORKLOADS.iter().map(|it| it.0).chain(FILM_WORKLOADS.map(|it| it.0));
-    let workloads = workloads.map(|name| (name.to_owned(), 2.0));
+    let workloads = workloads.map(|name| (name.to_owned(), false));
     let examples =
         ["examples", "examples/gallery"].into_iter().flat_map(|it| scripts_in(&project(it)));
     let examples = examples.map(|path| {
         let name = path.strip_prefix(project("examples")).unwrap().with_extension("");
-        (name.display().to_string(), 10.0)
+        (name.display().to_string(), true)
     });
-    for (name, seconds) in workloads.chain(examples) {
-        let (options, file) = match &*name {
-            "swarm10k" => (anim::Options::new().set("count", "10000"), "swarm"),
-            other => (anim::Options::new(), other),
+    let display = Display::new(1920, 1080);
+    let screen = display.frame_buffer();
+    let spot = || Some(screen.at(960, 540)).filter(|color| color >> 16 == 251);
+    display.xdotool("mousemove 5 5");
+    for (name, is_example) in workloads.chain(examples) {
+        let (file, options) = match &*name {
+            "swarm10k" => ("swarm", "--set count=10000"),
+            other => (other, ""),
         };
-        let options = options.root(folder.path());
-        let mut animation = options.open(folder.path().join(format!("{file}.anim"))).unwrap();
-        let first = animation.frame(1.0).unwrap();
-        let sides = [first.width(), first.height()].map(|side| side as f64);
-        let scale = (1920.0 / sides[0].max(sides[1])).min(1080.0 / sides[0].min(sides[1]));
-        let [mean, slow, _] = frame_times(&mut animation, scale, (seconds * 60.0) as u32);
-        println!("| {name} | {mean:.1} | {slow:.1} |");
+        let text = folder.text(&format!("{file}.anim"));
+        folder.write(&format!("{file}-spot.anim"), format!("{text}\n{SPOT}"));
+        let [rate, longest] = medians(if is_example { 1 } else { 3 }, || {
+            eventually("the last window is gone", || spot().is_none().then_some(()));
+            let _player = display.anim(folder, &format!("{file}-spot.anim {options}"));
+            if is_example {
+                std::thread::sleep(Duration::from_millis(700));
+                display.xdotool("key ctrl+f sleep 0.3 key ctrl+r");
+            }
+            let mut shown = vec![(eventually("the spot is there", spot), Instant::now())];
+            while shown[0].1.elapsed().as_secs() < if is_example { 6 } else { 2 } {
+                std::thread::sleep(Duration::from_millis(1));
+                let fresh = spot().filter(|color| *color != shown[shown.len() - 1].0);
+                shown.extend(fresh.map(|color| (color, Instant::now())));
+            }
+            let waits =
+                Vec::from_iter(shown.array_windows().map(|[a, b]| (b.1 - a.1).as_secs_f64()));
+            let longest = waits.iter().copied().fold(0.0, f64::max);
+            [waits.len() as f64 / waits.iter().sum::<f64>(), longest * 1000.0]
+        });
+        println!("| {name} | {rate:.1} | {longest:.0} |");
     }
 }
 

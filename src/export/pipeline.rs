@@ -30,6 +30,9 @@ pub trait Sink: Send {
 /// The share of a frame's time that motion blur takes in, as in a film camera.
 const SHUTTER: f64 = 0.5;
 
+/// Of one worker, which fills one while the writer has the other. More would not stay in the cache.
+const PACKETS: usize = 2;
+
 /// The moments of one frame; `None` if it is the same as the frame before.
 type Job = Option<std::sync::Arc<[Picture]>>;
 type Drawn = Fallible<Option<Packet>>;
@@ -59,7 +62,7 @@ pub fn run(
         for _ in 0..workers {
             let (job, queue) = sync_channel(2);
             let (done, result) = sync_channel(1);
-            let (spare, spares) = sync_channel(3);
+            let (spare, spares) = sync_channel(PACKETS);
             let work = move || draw_all(&queue, &done, &spares, size, convert, threads / workers);
             thread::Builder::new().spawn_scoped(scope, work).map_err(no_thread)?;
             jobs.push(job);
@@ -148,13 +151,18 @@ fn draw_all(
 ) {
     let mut rasterizer = Rasterizer::on_threads(threads);
     let mut canvas = Canvas::default();
+    let mut unmade = 0..PACKETS;
     for job in jobs {
         let drawn = job.map(|pictures| {
+            let spare = spares.try_recv().ok().or_else(|| unmade.next().map(|_| Packet::default()));
+            let mut packet = spare.unwrap_or_else(|| spares.recv().unwrap_or_default());
+            if canvas.width == 0 {
+                std::mem::swap(&mut canvas, &mut packet.canvas);
+            }
             if canvas.width == 0 {
                 canvas = Canvas::lasting(width, height);
             }
             expose(&pictures, &mut rasterizer, &mut canvas)?;
-            let mut packet = spares.try_recv().unwrap_or_default();
             convert(&mut canvas, &mut packet.converted, packet.version)?;
             packet.version = canvas.version();
             if packet.converted.is_empty() {
@@ -193,14 +201,14 @@ fn write_all(
     sink: &mut dyn Sink,
 ) -> Fallible<()> {
     let mut last = Packet::default();
-    let mut home = &workers[0].1;
+    let mut home: Option<&SyncSender<Packet>> = None;
     for (results, spares) in workers.iter().cycle() {
         let Ok(drawn) = results.recv() else { break };
         let fresh = drawn?;
         let is_repeat = fresh.is_none();
         if let Some(fresh) = fresh {
-            let _ =
-                std::mem::replace(&mut home, spares).try_send(std::mem::replace(&mut last, fresh));
+            let written = std::mem::replace(&mut last, fresh);
+            let _ = home.replace(spares).map(|home| home.try_send(written));
         }
         sink.write(
             if last.converted.is_empty() { last.canvas.bytes() } else { &last.converted },

@@ -1,7 +1,8 @@
 //! A screen of its own under Xvfb, driven with xdotool and read from the server's frame buffer.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, Stdio};
 
 use super::{Folder, anim, eventually, words};
@@ -29,6 +30,12 @@ pub struct Display {
     pub name: String,
     _server: Running,
     folder: tempfile::TempDir,
+}
+
+pub struct FrameBuffer {
+    file: File,
+    start: usize,
+    width: usize,
 }
 
 pub struct Screenshot {
@@ -95,19 +102,38 @@ impl Display {
     }
 
     pub fn screenshot(&self) -> Screenshot {
-        let dump = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]) as usize;
-        let header_size = field(0);
-        let bytes_per_line = field(12);
-        let colors = field(19);
-        Screenshot { width: bytes_per_line / 4, bgra: dump[header_size + 12 * colors..].into() }
+        let FrameBuffer { mut file, start, width } = self.frame_buffer();
+        let mut dump = Vec::new();
+        file.read_to_end(&mut dump).unwrap();
+        Screenshot { width, bgra: dump.split_off(start) }
+    }
+
+    pub fn frame_buffer(&self) -> FrameBuffer {
+        let file = File::open(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let field = |index: usize| u32::from_be_bytes(four_bytes(&file, 4 * index)) as usize;
+        let [header_size, bytes_per_line, colors] = [0, 12, 19].map(field);
+        FrameBuffer { file, start: header_size + 12 * colors, width: bytes_per_line / 4 }
     }
 
     #[track_caller]
     pub fn shows(&self, x: usize, y: usize, color: u32) {
         eventually(&format!("({x}, {y}) is #{color:06x}"), || {
-            (self.screenshot().at(x, y) == color).then_some(())
+            (self.frame_buffer().at(x, y) == color).then_some(())
         });
+    }
+}
+
+fn four_bytes(file: &File, offset: usize) -> [u8; 4] {
+    let mut bytes = [0; 4];
+    file.read_exact_at(&mut bytes, offset as u64).unwrap();
+    bytes
+}
+
+impl FrameBuffer {
+    /// `0xRRGGBB`, as it is now.
+    pub fn at(&self, x: usize, y: usize) -> u32 {
+        u32::from_le_bytes(four_bytes(&self.file, self.start + 4 * (y * self.width + x)))
+            & 0xff_ffff
     }
 }
 

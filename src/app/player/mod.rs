@@ -26,6 +26,8 @@ mod understudy;
 mod window;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod x11;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod x11_pixels;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -94,6 +96,8 @@ pub struct Player {
     messages: Receiver<Message>,
     began: Instant,
     last_request: Instant,
+    /// How long the last new pixels took to reach the window.
+    painting: Duration,
     /// How many times the length and the schedule have been asked for.
     measures: u64,
     surveys: u64,
@@ -132,6 +136,7 @@ impl Player {
             watch: Watch::new(config.files.clone()),
             began: Instant::now(),
             last_request: Instant::now(),
+            painting: Duration::ZERO,
             measures: 0,
             surveys: 0,
             patches: Vec::new(),
@@ -257,21 +262,26 @@ impl Player {
         self.speaker.follow(self.state.audible_clock(), self.began + self.state.transport.wall);
         self.is_done |= self.state.is_done();
         let frame_time = Duration::from_secs_f64(1.0 / self.state.frame.fps.clamp(30.0, 120.0));
-        let wait = frame_time.saturating_sub(self.last_request.elapsed());
-        let is_running = self.state.transport.is_running();
-        let mut patience = IDLE_POLL;
+        let due = self.last_request + frame_time;
+        let mut deadline = Instant::now() + IDLE_POLL;
+        // One that falls due while the last is painted is made meanwhile.
+        let busy_for = if self.state.screen.is_stale() { self.painting } else { Duration::ZERO };
         match self.state.time_to_show().filter(|_| self.engine.outstanding == 0) {
-            Some(time) if wait.is_zero() || !is_running => {
-                // Counting from when the frame was due keeps the rate steady.
-                self.last_request = (self.last_request + frame_time)
-                    .clamp(Instant::now() - frame_time / 2, Instant::now());
+            Some(time) if !self.state.transport.is_running() => {
+                self.last_request = Instant::now();
                 self.state.request(Request::Show(time));
             }
-            Some(_) => patience = patience.min(wait.max(Duration::from_millis(1))),
+            Some(time) if due <= Instant::now() + busy_for.min(frame_time) => {
+                // Counting from when the frame was due keeps the rate steady.
+                self.last_request = due.max(Instant::now() - frame_time / 2);
+                self.state.request(Request::Show(time));
+            }
+            Some(_) => deadline = deadline.min(due),
             None => {}
         }
         self.carry_out_effects();
         self.paint();
+        let patience = deadline.saturating_duration_since(Instant::now());
         let first = self.messages.recv_timeout(patience).ok();
         for message in first.into_iter().chain(self.messages.try_iter()).collect::<Vec<_>>() {
             self.state.transport.wall = self.began.elapsed();
@@ -410,12 +420,16 @@ impl Player {
 
     fn paint(&mut self) {
         let Some(size) = self.window.as_ref().map(Window::size) else { return };
+        let began = Instant::now();
         self.state.screen.resize(size);
         let has_changed = self.state.paint() | std::mem::take(&mut self.is_uncovered);
         let title = self.title();
         let Some(window) = &mut self.window else { return };
         window.set_title(&title);
         window.update(has_changed.then_some((&self.state.screen.pixels, size)));
+        if has_changed {
+            self.painting = began.elapsed();
+        }
         if !window.is_open() {
             self.close_window();
         }

@@ -1,5 +1,6 @@
 //! Fits a scene into a window of any size, drawn at that size so that its edges stay sharp.
 
+use fearless_simd::{Level, dispatch};
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::hud::Panel;
@@ -59,6 +60,11 @@ pub struct Screen {
 impl Screen {
     pub fn picture(&self) -> &Picture {
         &self.picture
+    }
+
+    /// Whether the scene must be drawn again.
+    pub fn is_stale(&self) -> bool {
+        !self.is_scene_drawn
     }
 
     pub fn set_picture(&mut self, picture: Picture) {
@@ -158,16 +164,11 @@ impl Screen {
                     .for_each(|pixel| *pixel = EDGE);
             }
         }
-        lay(
-            &mut self.pixels,
-            self.size,
-            &self.scene,
-            viewport.origin(),
-            |_, [red, green, blue, alpha]| {
-                let over_white = |channel: u8| channel.saturating_add(255 - alpha);
-                u32::from_be_bytes([0, over_white(red), over_white(green), over_white(blue)])
-            },
-        );
+        lay(&mut self.pixels, self.size, &self.scene, viewport.origin(), |_, pixel| {
+            // No channel is above its alpha, so no sum overflows.
+            let pixel = u32::from_be_bytes(pixel);
+            (pixel >> 8).wrapping_add((!pixel & 255) * 0x0001_0101)
+        });
         let mut earlier = std::mem::take(&mut self.panels);
         for (origin, picture) in panels {
             let same = earlier.iter().position(|((_, known), _)| *known == picture);
@@ -204,10 +205,11 @@ fn lay(
     mix: impl Fn(u32, [u8; 4]) -> u32,
 ) {
     let rows = pixels.chunks_exact_mut(width.max(1)).skip(origin.y as usize);
-    for (row, source) in rows.zip(canvas.pixels().chunks_exact(canvas.width)) {
-        row[(origin.x as usize).min(width)..]
-            .iter_mut()
-            .zip(source)
-            .for_each(|(under, over)| *under = mix(*under, *over));
-    }
+    dispatch!(Level::new(), _ => {
+        for (row, source) in rows.zip(canvas.pixels().chunks_exact(canvas.width)) {
+            for (under, over) in row[(origin.x as usize).min(width)..].iter_mut().zip(source) {
+                *under = mix(*under, *over);
+            }
+        }
+    });
 }

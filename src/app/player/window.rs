@@ -23,6 +23,8 @@ const BUTTONS: [(MouseButton, Choice); 3] = [
 
 pub struct Window {
     window: minifb::Window,
+    #[cfg(target_os = "linux")]
+    shared: Option<super::x11_pixels::SharedPixels>,
     title: String,
     messages: Sender<Message>,
     /// Whether the mouse's events come by themselves. minifb then sees only those that a program fakes.
@@ -69,12 +71,15 @@ impl Window {
             held: held_keys.clone(),
         }));
         #[cfg(target_os = "linux")]
-        let is_heard =
-            super::x11::listen(window.get_window_handle().addr() as u32, messages.clone()).is_ok();
+        let id = window.get_window_handle().addr() as u32;
+        #[cfg(target_os = "linux")]
+        let is_heard = super::x11::listen(id, messages.clone()).is_ok();
         #[cfg(not(target_os = "linux"))]
         let is_heard = false;
         Ok(Window {
             window,
+            #[cfg(target_os = "linux")]
+            shared: super::x11_pixels::SharedPixels::new(id).ok(),
             title: title.into(),
             messages,
             is_heard,
@@ -104,6 +109,11 @@ impl Window {
 
     /// Shows new pixels if there are any, and sends what the user has done since the last call.
     pub fn update(&mut self, pixels: Option<(&[u32], (usize, usize))>) {
+        #[cfg(target_os = "linux")]
+        let pixels = pixels.filter(|&(pixels, size)| {
+            self.shared.take_if(|shared| shared.show(pixels, size).is_err());
+            self.shared.is_none()
+        });
         match pixels {
             Some((pixels, (width, height))) => {
                 drop(self.window.update_with_buffer(pixels, width, height))
