@@ -2,8 +2,8 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 
+use memmap2::MmapMut;
 use rustix::fs::{MemfdFlags, memfd_create};
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
@@ -22,8 +22,7 @@ pub struct SharedPixels {
     window: u32,
     context: u32,
     segment: u32,
-    /// The segment's memory, and its length.
-    memory: Option<(File, usize)>,
+    memory: Option<MmapMut>,
 }
 
 impl SharedPixels {
@@ -43,12 +42,12 @@ impl SharedPixels {
         if let Some(Event::Error(error)) = self.connection.poll_for_event()? {
             return Err(ReplyError::from(error).into());
         }
-        let is_new = self.memory.as_ref().is_none_or(|(_, length)| *length < bytes.len());
+        let is_new = self.memory.as_ref().is_none_or(|memory| memory.len() < bytes.len());
         let memory = match self.memory.take() {
             Some(memory) if !is_new => memory,
             old => self.attach(bytes.len(), old.is_some())?,
         };
-        self.memory.insert(memory).0.write_all_at(bytes, 0)?;
+        self.memory.insert(memory)[..bytes.len()].copy_from_slice(bytes);
         let (width, height) = (width as u16, height as u16);
         let format = ImageFormat::Z_PIXMAP.into();
         #[rustfmt::skip]
@@ -59,13 +58,16 @@ impl SharedPixels {
         if is_new { Ok(request.check()?) } else { Ok(self.connection.flush()?) }
     }
 
-    fn attach(&self, length: usize, replaces: bool) -> Outcome<(File, usize)> {
+    fn attach(&self, length: usize, replaces: bool) -> Outcome<MmapMut> {
         if replaces {
             self.connection.shm_detach(self.segment)?;
         }
         let file = File::from(memfd_create("anim", MemfdFlags::CLOEXEC)?);
         file.set_len(length as u64)?;
-        self.connection.shm_attach_fd(self.segment, file.try_clone()?, true)?.check()?;
-        Ok((file, length))
+        // Writing to the file instead takes 4 ms for a frame of 1080p.
+        #[expect(unsafe_code, reason = "the file has no name, and the server only reads it")]
+        let memory = unsafe { MmapMut::map_mut(&file)? };
+        self.connection.shm_attach_fd(self.segment, file, true)?.check()?;
+        Ok(memory)
     }
 }
