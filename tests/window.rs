@@ -340,3 +340,14 @@ fn control_does_not_stick_when_the_focus_leaves() {
     display.xdotool("key k");
     eventually("the script gets the key", || (folder.text("stdout") == "k\n").then_some(()));
 }
+
+#[test]
+fn a_server_that_shares_no_memory_shows_the_same() {
+    if lacks(&PROGRAMS) {
+        return;
+    }
+    let display = Display::with_options(432, 200, "-extension MIT-SHM");
+    let folder = Folder::with(SLOW);
+    let _player = display.anim(&folder, "scene.anim --from 99.5s --to 100s");
+    box_is_at(&display, 100, BLUE);
+}

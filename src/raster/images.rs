@@ -1,4 +1,4 @@
-//! Decodes the images that are in view, at no more than twice the size that they are shown at, and
+//! Decodes the images that are in view, halves them to near the size that they are shown at, and
 //! keeps their pixels within a budget.
 
 use std::collections::BTreeMap;

@@ -46,6 +46,10 @@ pub struct Screenshot {
 impl Display {
     /// A window of the same size fills it.
     pub fn new(width: usize, height: usize) -> Display {
+        Display::with_options(width, height, "")
+    }
+
+    pub fn with_options(width: usize, height: usize, options: &str) -> Display {
         let folder = tempfile::tempdir().unwrap();
         let arguments = [
             "-displayfd",
@@ -63,6 +67,7 @@ impl Display {
             Command::new("Xvfb")
                 .args(arguments)
                 .arg(folder.path())
+                .args(options.split_whitespace())
                 .stdout(Stdio::piped())
                 .stderr(Stdio::null())
                 .spawn()

@@ -1,7 +1,7 @@
 //! Decodes photos before they come into view, so that playing does not wait for them: a copy of the
 //! run keeps a little ahead of the playhead.
 
-use super::understudy::{Orders, Understudy};
+use super::understudy::Understudy;
 use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
 use crate::raster;
@@ -23,7 +23,7 @@ impl Foresight {
     }
 }
 
-fn keep_ahead(mut replay: Replay, playheads: Orders<Time>) -> Result<(), Failure> {
+fn keep_ahead(mut replay: Replay, playheads: impl Iterator<Item = Time>) -> Result<(), Failure> {
     let mut seen = 0..0;
     for playhead in playheads {
         let next = playhead.0 / STRIDE.0 + 1;
@@ -38,4 +38,38 @@ fn keep_ahead(mut replay: Replay, playheads: Orders<Time>) -> Result<(), Failure
         seen = seen.start.max(next)..seen.end.max(next + STRIDES);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::base::source::Source;
+    use crate::display::Content;
+    use crate::interpreter::Settings;
+    use crate::io::file_system::Memory;
+    use crate::io::files::Files;
+
+    #[test]
+    fn a_photo_is_decoded_shortly_before_it_is_shown() {
+        let mut png = std::io::Cursor::new(Vec::new());
+        image::RgbImage::new(2001, 2001).write_to(&mut png, image::ImageFormat::Png).unwrap();
+        let mut memory = Memory::default();
+        memory.add("/film/photo.png".as_ref(), png.get_ref());
+        let script = "Stage {}\nwait(5s)\nshow(Image { src: 'photo.png' })\nwait(1s)";
+        let config = RunConfig::new(Settings::default(), Files::new(Arc::new(memory), []))
+            .with_script(Source::new("a.anim", "/film", script));
+        let seconds = |seconds| Time::from_seconds(seconds).unwrap();
+        let later = Replay::new(config.clone(), None).picture_at(seconds(5.0)).ok().unwrap();
+        let Content::Image(photo) = &later.items[0].content else { panic!("no image") };
+        assert!(config.assets.has_had_a_photo());
+        let is_decoded_after = |playheads: &[f64]| {
+            let playheads = playheads.iter().map(|it| seconds(*it));
+            assert!(keep_ahead(Replay::new(config.clone(), None), playheads).is_ok());
+            photo.bitmap.prepared.get().is_some()
+        };
+        assert!(!is_decoded_after(&[0.0, 0.1, 4.2, 1.0]));
+        assert!(is_decoded_after(&[4.0, 4.3]));
+    }
 }
