@@ -24,9 +24,6 @@ const WORKLOADS: [(&str, &str, u32); 6] = [
     ("strokes", "strokes.anim", 2),
     ("mixed", "mixed.anim", 2),
 ];
-/// What `anim` gives ffmpeg too.
-const KEEP_MEMORY: [(&str, &str); 2] =
-    [("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TRIM_THRESHOLD_", "268435456")];
 const X264: &str = "-c:v libx264 -preset veryfast -crf 18 -movflags +faststart";
 
 type Section = fn(&Folder);
@@ -208,7 +205,6 @@ fn export(folder: &Folder) {
         let alone = || {
             seconds_of(
                 Command::new("ffmpeg")
-                    .envs(KEEP_MEMORY)
                     .args(words(&format!("{raw} yuv420p -i frames.yuv {X264} alone.mp4")))
                     .current_dir(folder.path()),
             )
@@ -319,7 +315,7 @@ fn clips(folder: &Folder) {
         let transcode = words(&format!("-v error -y -i clip.mp4 {X264} -b:a 192k alone.mp4"));
         let alone = || {
             let mut ffmpeg = Command::new("ffmpeg");
-            seconds_of(ffmpeg.envs(KEEP_MEMORY).args(&transcode).current_dir(folder.path()))
+            seconds_of(ffmpeg.args(&transcode).current_dir(folder.path()))
         };
         let [ours, alone] = medians(5, || [run(folder, "render clip.anim -o out.mp4"), alone()]);
         let [short, long] = ["clip", "long"].map(|clip| {

@@ -40,7 +40,7 @@ pub fn release() {
 pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for the largest pages for memory that has not been touched yet. Without them, `photos` of
-/// `cargo bench -- draw` takes half as long again, and `ball` twice as long.
+/// `cargo bench -- draw` takes a fifth longer, and `ball` two thirds.
 pub fn prefer_huge_pages(bytes: &mut [u8]) {
     let skipped = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
     let pages = bytes.get_mut(skipped..).unwrap_or_default().as_chunks_mut::<HUGE_PAGE>().0;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_8;
 
-use kurbo::{BezPath, Cap, PathEl, Point, Stroke, StrokeCtx, StrokeOpts};
+use kurbo::{BezPath, Cap, PathEl, Point, Stroke, StrokeOpts};
 
 use super::dashing;
 use super::outline::Outline;
@@ -30,7 +30,6 @@ pub fn flatten(
     style: &Stroke,
     trim: (f64, f64),
     tolerance: f64,
-    memory: &mut StrokeCtx,
     mut add: impl FnMut(PathEl),
 ) -> f32 {
     let Line { path, style, tolerance, share } = Line::new(outline, style, trim, tolerance);
@@ -38,8 +37,8 @@ pub fn flatten(
     for contour in contours(&path) {
         if ribbon.as_mut().and_then(|ribbon| ribbon.trace(contour, &mut add)).is_none() {
             let contour = contour.iter().copied();
-            kurbo::stroke_with(contour, &style, &StrokeOpts::default(), tolerance, memory);
-            kurbo::flatten(memory.output(), tolerance, &mut add);
+            let ink = kurbo::stroke(contour, &style, &StrokeOpts::default(), tolerance);
+            kurbo::flatten(ink, tolerance, &mut add);
         }
     }
     share

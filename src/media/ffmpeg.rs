@@ -75,10 +75,6 @@ impl Process {
         };
         let log = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
         let (log, complaints) = log.map_err(|error| temporary_file_error(&error))?;
-        // Otherwise glibc asks the kernel for fresh, zeroed memory for every frame.
-        command
-            .env("MALLOC_MMAP_THRESHOLD_", "33554432")
-            .env("MALLOC_TRIM_THRESHOLD_", "268435456");
         let child = command.stderr(log).spawn().map_err(cannot_run)?;
         // The usual 64 kB makes the two processes take turns many times for each frame.
         #[cfg(target_os = "linux")]

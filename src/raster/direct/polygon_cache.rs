@@ -3,9 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, PathEl, Point, Rect, StrokeCtx};
+use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use rustc_hash::{FxHashMap, FxHasher};
-use smallvec::SmallVec;
 
 use crate::display::{Geometry, Stroke};
 use crate::geometry::outline::Outline;
@@ -18,7 +17,7 @@ const LARGEST_CACHED: f64 = 20_000.0;
 pub struct Polygon {
     /// Each contour ends with its first point again.
     points: Vec<Point>,
-    contour_ends: SmallVec<[usize; 2]>,
+    contour_ends: Vec<usize>,
     /// How much of it is inked.
     pub share: f32,
 }
@@ -31,8 +30,16 @@ impl Polygon {
         polygon
     }
 
+    fn stroked(outline: &Outline, stroke: &Stroke, tolerance: f64) -> Polygon {
+        let mut polygon = Polygon::empty();
+        let add = |element| polygon.add(element);
+        polygon.share = stroking::flatten(outline, &stroke.style, stroke.trim, tolerance, add);
+        polygon.close();
+        polygon
+    }
+
     fn empty() -> Polygon {
-        Polygon { points: Vec::new(), contour_ends: SmallVec::new(), share: 1.0 }
+        Polygon { points: Vec::new(), contour_ends: Vec::new(), share: 1.0 }
     }
 
     #[inline]
@@ -82,12 +89,7 @@ struct CacheEntry {
 }
 
 #[derive(Default)]
-pub struct PolygonCache {
-    entries: FxHashMap<u64, CacheEntry>,
-    /// Working memory. A mesh makes thousands of small polygons in each frame.
-    points: Vec<Point>,
-    stroker: StrokeCtx,
-}
+pub struct PolygonCache(FxHashMap<u64, CacheEntry>);
 
 impl PolygonCache {
     /// Also gives the transform that the polygon still needs.
@@ -134,15 +136,18 @@ impl PolygonCache {
         };
         // Shapes that differ inside one box take the next few keys, and after those share the last.
         let mut keys = (0..4).map(|probe| hasher.finish().wrapping_add(probe));
-        let key =
-            keys.find(|key| self.entries.get(key).is_none_or(is_same)).unwrap_or(hasher.finish());
-        if let Some(entry) = self.entries.get_mut(&key).filter(|entry| is_same(entry)) {
+        let key = keys.find(|key| self.0.get(key).is_none_or(is_same)).unwrap_or(hasher.finish());
+        if let Some(entry) = self.0.get_mut(&key).filter(|entry| is_same(entry)) {
             entry.is_used = true;
             return (entry.polygon.clone(), transform);
         }
-        let polygon = Arc::new(self.make(&geometry.outline(), stroke, tolerance));
+        let outline = geometry.outline();
+        let polygon = Arc::new(match stroke {
+            Some(stroke) => Polygon::stroked(&outline, stroke, tolerance),
+            None => Polygon::filled(&outline.path, tolerance),
+        });
         let stroke = stroke.map(|stroke| (stroke.style.clone(), stroke.trim));
-        self.entries.insert(
+        self.0.insert(
             key,
             CacheEntry {
                 geometry: geometry.clone(),
@@ -155,23 +160,7 @@ impl PolygonCache {
         (polygon, transform)
     }
 
-    fn make(&mut self, outline: &Outline, stroke: Option<&Stroke>, tolerance: f64) -> Polygon {
-        self.points.clear();
-        let mut polygon = Polygon { points: std::mem::take(&mut self.points), ..Polygon::empty() };
-        let add = |element| polygon.add(element);
-        match stroke {
-            Some(Stroke { style, trim, .. }) => {
-                polygon.share =
-                    stroking::flatten(outline, style, *trim, tolerance, &mut self.stroker, add)
-            }
-            None => kurbo::flatten(&outline.path, tolerance, add),
-        }
-        polygon.close();
-        self.points = polygon.points;
-        Polygon { points: self.points.clone(), ..polygon }
-    }
-
     pub fn evict_unused(&mut self) {
-        self.entries.retain(|_, entry| std::mem::take(&mut entry.is_used));
+        self.0.retain(|_, entry| std::mem::take(&mut entry.is_used));
     }
 }
