@@ -208,6 +208,6 @@ fn a_counter_takes_little_memory_in_a_vector_export() {
         Stage { content: Text { y: 60, text: bind '{count:,.3} {\"and counting, \".repeat(20)}' } }
         count => 1e6 tween LINEAR dur 12s",
     );
-    // It has 720 wordings, each of about 280 letters.
+    // It has 720 wordings of about 280 letters, which as whole outlines would not fit.
     folder.shell("ulimit -d 250000; exec anim render scene.anim -o out.svg").succeeded();
 }

@@ -208,7 +208,9 @@ fn write_all(
         let is_repeat = fresh.is_none();
         if let Some(fresh) = fresh {
             let written = std::mem::replace(&mut last, fresh);
-            let _ = home.replace(spares).map(|home| home.try_send(written));
+            if let Some(home) = home.replace(spares) {
+                let _ = home.try_send(written);
+            }
         }
         sink.write(
             if last.converted.is_empty() { last.canvas.bytes() } else { &last.converted },

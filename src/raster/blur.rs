@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 
 use crate::base::threads::side_by_side;
 
-/// Less is not worth starting one for.
+/// Less is not worth a thread.
 const BYTES_FOR_A_THREAD: usize = 1 << 18;
 /// Values have so many bits below those of their bytes, which leaves room for the sum of two.
 const FRACTION: u32 = 7;

@@ -12,6 +12,7 @@ mod paints;
 mod polygon;
 #[cfg(test)]
 mod tests;
+mod texel_cache;
 mod texels;
 mod tiles;
 
@@ -96,9 +97,9 @@ pub fn load_images(picture: &Picture, canvas: Size) -> Fallible<LoadedImages> {
     LoadedImages::of(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
 }
 
-/// Has the cache hold those that `picture` needs at its own size.
-pub fn decode_photos(picture: &Picture) {
-    images::decode_photos(&picture.items, picture.size.to_rect());
+/// As `load_images`, for photos alone, and with no claim on the cache.
+pub fn decode_photos(picture: &Picture, canvas: Size) {
+    images::decode_photos(&picture.items, stretch(picture.size, canvas), canvas.to_rect());
 }
 
 /// Has each video in view read its frame. Threads that draw would ask for those out of order.

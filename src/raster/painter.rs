@@ -44,6 +44,10 @@ impl Painter {
             self.context.render(target, &mut self.resources);
         }
         self.context.reset();
+        // Rounding in an image may leave a colour above its alpha.
+        for pixel in canvas.pixels_mut() {
+            *pixel = pixel.map(|channel| channel.min(pixel[3]));
+        }
     }
 
     pub fn items(&mut self, items: &[Item], outer: Affine) {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kurbo::Point;
+use kurbo::{Point, Size};
 use rustc_hash::FxHashSet;
 
 use super::foresight::Foresight;
@@ -40,6 +40,8 @@ pub enum Request {
         is_paused: bool,
     },
     Ask(Question),
+    /// The size that pictures are drawn at, which decides what size of an image they need.
+    DrawAt(Size),
     /// It runs once the clock is at this time, and may move the clock.
     Job(Time, Job),
     /// It runs wherever the clock is.
@@ -166,6 +168,7 @@ pub struct Engine {
     pub outstanding: usize,
     /// Whether a job may be among them, so that the player's clock may be about to jump.
     pub has_job: bool,
+    canvas: Option<Size>,
 }
 
 impl Engine {
@@ -189,12 +192,26 @@ impl Engine {
                     .for_each(|(seen, request)| worker.serve(seen, request));
             }
         });
-        Engine { id, requests, interrupt, outstanding: 1, has_job: false, clock_changes: 0 }
+        Engine {
+            id,
+            requests,
+            interrupt,
+            outstanding: 1,
+            has_job: false,
+            clock_changes: 0,
+            canvas: None,
+        }
     }
 
     pub fn request(&mut self, request: Request) {
         self.has_job |= matches!(request, Request::Job(..));
         self.outstanding += usize::from(self.requests.send((self.clock_changes, request)).is_ok());
+    }
+
+    pub fn draw_at(&mut self, canvas: Size) {
+        if self.canvas.replace(canvas) != Some(canvas) {
+            self.request(Request::DrawAt(canvas));
+        }
     }
 
     /// Gives where the answer of `job` will come.
@@ -229,6 +246,7 @@ pub struct Worker {
     replay: Replay,
     frame: Frame,
     images: LoadedImages,
+    canvas: Option<Size>,
     console: Console,
     clock_changes: u64,
     /// About how long it would take to play the run up to where it is.
@@ -252,6 +270,7 @@ impl Worker {
             replay,
             frame,
             images: LoadedImages::default(),
+            canvas: None,
             console,
             clock_changes: 0,
             replay_time: began.elapsed(),
@@ -289,8 +308,11 @@ impl Worker {
     /// What input will bring cannot be foreseen.
     fn keep_foresight(&mut self, frame: &Frame) {
         let config = &self.replay.config;
-        if !frame.is_still && !frame.wants_input && config.assets.has_had_a_photo() {
-            self.foresight.get_or_insert_with(|| Foresight::start(config)).follow(frame.time);
+        let canvas = self.canvas.or(frame.picture.as_ref().map(|picture| picture.size));
+        let can_help = !frame.is_still && !frame.wants_input && config.assets.has_had_a_photo();
+        if let Some(canvas) = canvas.filter(|_| can_help) {
+            let foresight = self.foresight.get_or_insert_with(|| Foresight::start(config));
+            foresight.follow(frame.time, canvas);
         }
     }
 
@@ -319,7 +341,7 @@ impl Worker {
         // Its time may be of a clock that an error or a job has since stopped or moved.
         let stale = self.frame.sets_time || clock_changes_seen < self.clock_changes;
         let seek = |replay: &mut Replay, time| if stale { Ok(()) } else { replay.seek(time) };
-        if !matches!(request, Request::Show(_) | Request::Call(_)) {
+        if !matches!(request, Request::Show(_) | Request::Call(_) | Request::DrawAt(_)) {
             // Hindsight has been there, so the way back has no error.
             let _ = self.recalled.take().map(|(time, _)| self.replay.seek(time));
             if !matches!(request, Request::Ask(_)) {
@@ -333,6 +355,7 @@ impl Worker {
                 .and_then(|()| self.replay.send_input(action, is_paused)),
             Request::Ask(question) => return self.focus.answer(question, &mut self.replay.session),
             Request::Call(job) => return job(&mut self.replay),
+            Request::DrawAt(canvas) => return self.canvas = Some(canvas),
             Request::Job(time, job) => {
                 let outcome = seek(&mut self.replay, time);
                 let (entries, files) =
@@ -389,7 +412,7 @@ impl Worker {
             };
             // Here, so that decoding does not hold up the window.
             let drawn = drawn.and_then(|(picture, pressable)| {
-                self.images = raster::load_images(&picture, picture.size)?;
+                self.images = raster::load_images(&picture, self.canvas.unwrap_or(picture.size))?;
                 Ok((picture, pressable))
             });
             match drawn {

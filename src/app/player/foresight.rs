@@ -1,6 +1,8 @@
 //! Decodes photos before they come into view, so that playing does not wait for them: a copy of the
 //! run keeps a little ahead of the playhead.
 
+use kurbo::Size;
+
 use super::understudy::Understudy;
 use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
@@ -11,21 +13,30 @@ use crate::runtime::{Replay, RunConfig};
 const STRIDE: Time = Time(Time::SECOND.0 / 4);
 const STRIDES: i64 = 3;
 
-pub struct Foresight(Understudy<Time>);
+pub struct Foresight {
+    copy: Understudy<(Time, Size)>,
+    playhead: Time,
+}
 
 impl Foresight {
     pub fn start(config: &RunConfig) -> Foresight {
-        Foresight(Understudy::start(config, keep_ahead))
+        Foresight { copy: Understudy::start(config, keep_ahead), playhead: Time::ZERO }
     }
 
-    pub fn follow(&self, time: Time) {
-        self.0.order(time);
+    /// Steps back would each have the copy play the run again, for nothing.
+    pub fn follow(&mut self, playhead: Time, canvas: Size) {
+        if std::mem::replace(&mut self.playhead, playhead) < playhead || playhead == Time::ZERO {
+            self.copy.order((playhead, canvas));
+        }
     }
 }
 
-fn keep_ahead(mut replay: Replay, playheads: impl Iterator<Item = Time>) -> Result<(), Failure> {
+fn keep_ahead(
+    mut replay: Replay,
+    playheads: impl Iterator<Item = (Time, Size)>,
+) -> Result<(), Failure> {
     let mut seen = 0..0;
-    for playhead in playheads {
+    for (playhead, canvas) in playheads {
         let next = playhead.0 / STRIDE.0 + 1;
         // A short way back is not worth playing the run again.
         if !(seen.start - STRIDES..=seen.end).contains(&next) {
@@ -33,7 +44,7 @@ fn keep_ahead(mut replay: Replay, playheads: impl Iterator<Item = Time>) -> Resu
         }
         for stride in seen.end..next + STRIDES {
             let picture = replay.picture_at(Time(STRIDE.0.saturating_mul(stride)))?;
-            raster::decode_photos(&picture);
+            raster::decode_photos(&picture, canvas);
         }
         seen = seen.start.max(next)..seen.end.max(next + STRIDES);
     }
@@ -65,7 +76,7 @@ mod tests {
         let Content::Image(photo) = &later.items[0].content else { panic!("no image") };
         assert!(config.assets.has_had_a_photo());
         let is_decoded_after = |playheads: &[f64]| {
-            let playheads = playheads.iter().map(|it| seconds(*it));
+            let playheads = playheads.iter().map(|it| (seconds(*it), later.size));
             assert!(keep_ahead(Replay::new(config.clone(), None), playheads).is_ok());
             photo.bitmap.prepared.get().is_some()
         };

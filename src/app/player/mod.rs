@@ -423,6 +423,9 @@ impl Player {
         let began = Instant::now();
         self.state.screen.resize(size);
         let has_changed = self.state.paint() | std::mem::take(&mut self.is_uncovered);
+        if self.config.assets.has_had_a_photo() {
+            self.engine.draw_at(self.state.screen.viewport().size());
+        }
         let title = self.title();
         let Some(window) = &mut self.window else { return };
         window.set_title(&title);

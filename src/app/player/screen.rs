@@ -110,7 +110,7 @@ impl Screen {
     }
 
     /// Where the stage is in the window.
-    fn viewport(&self) -> Rect {
+    pub fn viewport(&self) -> Rect {
         let area = self.area.unwrap_or(self.window_size().to_rect());
         let window = area.size();
         let stage = self.picture.size.max(Size::new(1.0, 1.0));

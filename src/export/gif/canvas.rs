@@ -16,7 +16,7 @@ pub const CLEAR: Pixel = [0; 4];
 /// A patch with more colours is like a photo, whose palette is as good if it comes from a sample.
 const MOST_COUNTED_COLORS: usize = 1 << 14;
 const SAMPLES: usize = 1 << 16;
-/// Fewer are not worth starting one for.
+/// Fewer are not worth a thread.
 const PIXELS_FOR_A_THREAD: usize = 1 << 16;
 
 pub struct Canvas {

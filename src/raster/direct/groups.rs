@@ -40,7 +40,7 @@ impl<S: Simd> Band<'_, S> {
         self.close(
             &command.extent,
             #[inline(always)]
-            |drawn, [saved]| restore(saved, drawn, opacity),
+            |_, drawn, [saved]| restore(saved, drawn, opacity),
         );
     }
 
@@ -48,8 +48,7 @@ impl<S: Simd> Band<'_, S> {
         let simd = self.simd;
         let (chunks, rows) = self.part(extent);
         let mut coverage = std::mem::take(&mut self.scratch.coverage);
-        let mut y = rows.start;
-        self.close(extent, |drawn, [saved]| {
+        self.close(extent, |y, drawn, [saved]| {
             if y == rows.start || y.is_multiple_of(STRIP) {
                 coverage.tiles(simd, border.in_strip(y / STRIP), fill);
             }
@@ -70,7 +69,6 @@ impl<S: Simd> Band<'_, S> {
                     },
                 )
             });
-            y += 1;
         });
         self.scratch.coverage = coverage;
     }
@@ -81,7 +79,7 @@ impl<S: Simd> Band<'_, S> {
         self.close(
             extent,
             #[inline(always)]
-            |mask, [under, drawn]| {
+            |_, mask, [under, drawn]| {
                 for ((pixel, under), drawn) in mask.iter_mut().zip(under).zip(drawn) {
                     let share = match by_luminance {
                         true => u32::from(luminance(*pixel)),
@@ -100,7 +98,7 @@ impl<S: Simd> Band<'_, S> {
         self.close(
             &command.extent,
             #[inline(always)]
-            |layer, [under]| {
+            |_, layer, [under]| {
                 let Some(mode) = mode else {
                     let pixels = layer.iter_mut().zip(under);
                     return pixels
@@ -124,13 +122,13 @@ impl<S: Simd> Band<'_, S> {
         );
     }
 
-    /// Closes `N` groups of one extent. `mix` gets each row's pixels in the extent, and what
+    /// Closes `N` groups of one extent. `mix` gets each row's number, its pixels in the extent, and what
     /// each group saved of those, from the outside in.
     #[inline(always)]
     fn close<const N: usize>(
         &mut self,
         extent: &Extent,
-        mut mix: impl FnMut(&mut [Pixel], [&[Pixel]; N]),
+        mut mix: impl FnMut(usize, &mut [Pixel], [&[Pixel]; N]),
     ) {
         let (chunks, rows) = self.part(extent);
         let saved = &mut self.scratch.saved;
@@ -142,7 +140,7 @@ impl<S: Simd> Band<'_, S> {
             let under = std::array::from_fn(|group| {
                 &saved[start + group * each + index * width..][..width]
             });
-            mix(span(row, chunks.clone()), under);
+            mix(y, span(row, chunks.clone()), under);
         }
         saved.truncate(start);
     }

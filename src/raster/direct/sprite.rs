@@ -29,7 +29,7 @@ pub enum Subject {
 pub struct Drawn {
     canvas: Canvas,
     step: f32,
-    /// Where the sprite's top left is, in pixels of the canvas.
+    /// These two are where the sprite starts, in pixels of the canvas.
     top: f32,
     left: usize,
 }
@@ -65,11 +65,6 @@ impl Sprite {
                 let mut painter = Painter::new(width, height);
                 painter.content(content, self.transform, 1.0);
                 painter.finish(&mut canvas);
-                // Rounding in an image may leave a colour above its alpha.
-                canvas
-                    .pixels
-                    .iter_mut()
-                    .for_each(|pixel| *pixel = pixel.map(|channel| channel.min(pixel[3])));
                 Drawn { canvas, step: 1.0, top: 0.0, left: 0 }
             }
             Subject::Soft(items, softening) => {

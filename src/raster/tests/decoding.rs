@@ -18,6 +18,10 @@ const SIDE: u32 = 64;
 struct Counted(Arc<AtomicUsize>, u32);
 
 impl PixelSource for Counted {
+    fn is_a_file(&self) -> bool {
+        true
+    }
+
     fn decode(&self) -> Fallible<Pixels> {
         self.0.fetch_add(1, Ordering::Relaxed);
         Ok(Pixels::Rgb(vec![200; (self.1 * self.1 * 3) as usize]))
@@ -45,7 +49,7 @@ fn an_image_is_decoded_once_in_view_and_again_only_when_more_detail_is_needed() 
     let bitmap = bitmap(SIDE, SIDE, Counted(count.clone(), SIDE));
     // Each has a rasteriser of its own, as after a reload.
     let count_after = |x: f64, side: f64| {
-        drawn(&picture(&bitmap, Rect::new(x, 0.0, x + side, side), Pose::default()));
+        drawn(&picture(&bitmap, Rect::new(x, 0.0, x + side, side), Pose::at(Vec2::ZERO)));
         count.load(Ordering::Relaxed)
     };
     let places = [(99.0, 32.0), (0.0, 32.0), (5.0, 32.0), (0.0, 8.0), (0.0, 64.0), (0.0, 99.0)];
@@ -57,7 +61,7 @@ fn a_zoom_into_a_large_image_does_not_decode_it_again() {
     let count = Arc::new(AtomicUsize::new(0));
     let bitmap = bitmap(2002, 2002, Counted(count.clone(), 2002));
     for side in [1000.0, 1100.0] {
-        drawn(&picture(&bitmap, Rect::new(0.0, 0.0, side, side), Pose::default()));
+        drawn(&picture(&bitmap, Rect::new(0.0, 0.0, side, side), Pose::at(Vec2::ZERO)));
     }
     assert_eq!(count.load(Ordering::Relaxed), 1);
 }
@@ -71,7 +75,7 @@ fn an_opaque_image_is_drawn_the_same_with_and_without_a_byte_for_alpha() {
         let colors = Vec::from_iter((0..width * height).map(|_| [0; 3].map(|_| upto(256.0) as u8)));
         let opaque =
             Vec::from_iter(colors.iter().map(|&[red, green, blue]| [red, green, blue, 255]));
-        let mut pose = Pose::default();
+        let mut pose = Pose::at(Vec2::ZERO);
         if round % 3 > 0 {
             pose.position = Vec2::new(upto(64.0), upto(30.0));
             pose.scale = Vec2::new(upto(3.0) - 1.5, upto(2.0));
