@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::naming::{Drawn, Naming, NodeKey};
 use super::playhead::Playhead;
 use super::{Replay, RunConfig, Session};
+use crate::base::diagnostic::Fallible;
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
 
@@ -59,13 +60,28 @@ impl Schedule {
         let mut probe = Replay::new(config.clone(), None);
         probe.session.clock.played.replace(Some(Vec::new()));
         if probe.seek(config.submissions.last().map_or(Time::ZERO, |last| last.time)).is_ok() {
-            drop(probe.session.settle(MOST_TRIGGERS));
+            drop(probe.session.play_out());
         }
         probe.session.schedule()
     }
 }
 
 impl Session {
+    /// The triggers of endless timelines may start others, once all else is at rest.
+    fn play_out(&mut self) -> Fallible<()> {
+        self.settle(MOST_TRIGGERS)?;
+        let end = self.stated_duration()?.unwrap_or(Time::NEVER);
+        for _ in 0..MOST_TRIGGERS {
+            match self.next_event() {
+                Some(due) if due < end && self.actions_run() < MOST_TRIGGERS => {
+                    self.advance_to(due)?
+                }
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
     fn schedule(&mut self) -> Schedule {
         let naming = self.naming();
         let sources = self.sources();

@@ -509,3 +509,17 @@ fn a_step_back_in_a_slow_run_shows_that_frame_and_playing_goes_on_from_it() {
     desk.keys("space left");
     assert_eq!(place(&desk), 327.0);
 }
+
+#[test]
+fn the_timeline_has_what_an_endless_timeline_starts() {
+    let mut desk = Desk::new(
+        "var dot = show(Circle { radius: 9 })
+        Stage { duration: 2.5s }
+        Timeline { repeatCount: INFINITY, keyFrames: at (1s) { trigger { dot.x => by(9) dur 500ms } } }.start()",
+    );
+    desk.keys("t");
+    let lanes = desk.state.lanes.as_ref().unwrap();
+    let bars = &lanes.schedule.sections[0].lanes[0].bars;
+    let moves = bars.iter().filter(|bar| bar.label == "x").map(|bar| bar.times.clone());
+    assert_eq!(Vec::from_iter(moves), [seconds(1.0)..seconds(1.5), seconds(2.0)..seconds(2.5)]);
+}
