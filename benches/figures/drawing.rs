@@ -79,6 +79,8 @@ pub fn window(folder: &Folder) {
         fill: bind rgb(251, floor(now / 256ms), floor(now / 1ms) % 256) }]";
     make_photos(folder);
     folder.copy_in(&project("examples"));
+    // In a file of its own, where no script's names hide the built-in ones.
+    ["spot.anim", "gallery/spot.anim"].iter().for_each(|path| _ = folder.write(path, SPOT));
     println!("| | frames a second | longest wait in ms |\n| --- | --- | --- |");
     let workloads = WORKLOADS.iter().map(|it| it.0).chain(FILM_WORKLOADS.map(|it| it.0));
     let workloads = workloads.map(|name| (name.to_owned(), false));
@@ -98,7 +100,7 @@ pub fn window(folder: &Folder) {
             other => (other, ""),
         };
         let text = folder.text(&format!("{file}.anim"));
-        folder.write(&format!("{file}-spot.anim"), format!("{text}\n{SPOT}"));
+        folder.write(&format!("{file}-spot.anim"), format!("{text}\nimport 'spot.anim'"));
         let [rate, longest] = medians(if is_example { 1 } else { 3 }, || {
             eventually("the last window is gone", || spot().is_none().then_some(()));
             let _player = display.anim(folder, &format!("{file}-spot.anim {options}"));
