@@ -114,10 +114,11 @@ pub fn window(folder: &Folder) {
                 let fresh = spot().filter(|color| *color != shown[shown.len() - 1].0);
                 shown.extend(fresh.map(|color| (color, Instant::now())));
             }
-            let waits =
-                Vec::from_iter(shown.array_windows().map(|[a, b]| (b.1 - a.1).as_secs_f64()));
-            let longest = waits.iter().copied().fold(0.0, f64::max);
-            [waits.len() as f64 / waits.iter().sum::<f64>(), longest * 1000.0]
+            let rate = (shown.len() - 1) as f64 / shown[0].1.elapsed().as_secs_f64();
+            // A picture that stays to the end is a wait too.
+            shown.push((0, Instant::now()));
+            let waits = shown.array_windows().map(|[a, b]| (b.1 - a.1).as_secs_f64());
+            [rate, waits.fold(0.0, f64::max) * 1000.0]
         });
         println!("| {name} | {rate:.1} | {longest:.0} |");
     }

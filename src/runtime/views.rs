@@ -39,6 +39,8 @@ impl Session {
 
     pub fn forget_read_of_now(&mut self) {
         self.clock.was_read.set(false);
+        // A bind that kept its value of this moment would not read it again.
+        self.interpreter.note_change();
     }
 
     pub fn compile_query(&mut self, name: &str, text: &str) -> Result<Query, Vec<Diagnostic>> {

@@ -523,3 +523,15 @@ fn the_timeline_has_what_an_endless_timeline_starts() {
     let moves = bars.iter().filter(|bar| bar.label == "x").map(|bar| bar.times.clone());
     assert_eq!(Vec::from_iter(moves), [seconds(1.0)..seconds(1.5), seconds(2.0)..seconds(2.5)]);
 }
+
+#[test]
+fn a_scene_that_moves_by_now_alone_is_not_still_when_a_moment_is_shown_twice() {
+    for (script, is_still) in [
+        ("show(Circle { x: bind now / 1s })", false),
+        ("def phase = bind now / 1s; show(Circle { x: bind phase })", false),
+        ("show(Circle { x: now / 1s })", true),
+    ] {
+        let mut worker = worker(script, Vec::new(), Time::ZERO);
+        assert_eq!([0, 1].map(|_| worker.describe(0).is_still), [is_still; 2], "{script}");
+    }
+}
