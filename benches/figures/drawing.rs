@@ -80,7 +80,7 @@ pub fn window(folder: &Folder) {
     make_photos(folder);
     folder.copy_in(&project("examples"));
     // In a file of its own, where no script's names hide the built-in ones.
-    ["spot.anim", "gallery/spot.anim"].iter().for_each(|path| _ = folder.write(path, SPOT));
+    ["spot.anim", "gallery/spot.anim"].iter().for_each(|path| folder.write(path, SPOT));
     println!("| | frames a second | longest wait in ms |\n| --- | --- | --- |");
     let workloads = WORKLOADS.iter().map(|it| it.0).chain(FILM_WORKLOADS.map(|it| it.0));
     let workloads = workloads.map(|name| (name.to_owned(), false));
