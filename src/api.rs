@@ -5,28 +5,29 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use rustc_hash::FxHashMap;
-
-use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
+use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::limits;
 use crate::base::source::Source;
 use crate::base::time::Time;
+use crate::catalog::Choice;
 use crate::export::{self, Format, Observer, Request};
 use crate::ide::report;
-use crate::interpreter::{Query, Settings};
-use crate::io::files::Files;
+use crate::interpreter::Settings;
+use crate::io::file_system::{Disk, FileSystem, Memory};
+use crate::io::files::{self, Files};
 use crate::io::scripts;
 use crate::raster::{Canvas, Rasterizer};
-use crate::runtime::{Replay, RunConfig, SceneLength, Session};
-use crate::value::{self, Context};
+use crate::runtime::input::Action;
+use crate::runtime::{HostedRun, Replay, RunConfig, SceneLength, Session};
+use crate::value::Data as Value;
 
 /// A script that has been run, with a clock that can be set to any time.
 ///
 /// It stays on the thread that made it.
 pub struct Animation {
-    replay: Replay,
-    queries: FxHashMap<String, Query>,
+    run: HostedRun,
     printed: Rc<RefCell<Vec<u8>>>,
     warnings: Vec<Failure>,
     rasterizer: Rasterizer,
@@ -39,32 +40,33 @@ pub struct Animation {
 pub struct Options {
     settings: Settings,
     roots: Vec<PathBuf>,
+    files: Vec<(PathBuf, Arc<[u8]>)>,
 }
 
-/// The value of an expression at one time.
+/// What a user does. Points are on the Stage.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Value {
-    /// `null`.
-    Null,
-    /// A Boolean.
-    Boolean(bool),
-    /// A Number.
-    Number(f64),
-    /// A String.
-    String(String),
-    /// A Time.
-    Time(Time),
-    /// A Color, as sRGB with straight alpha.
-    Color([u8; 4]),
-    /// A Point, as x and y.
-    Point(f64, f64),
-    /// A sequence.
-    Sequence(Vec<Value>),
-    /// A record's fields, in order.
-    Record(Vec<(String, Value)>),
-    /// Anything else, such as a node, as `println` prints it.
-    Other(String),
+pub enum Input {
+    /// The mouse moves to x and y.
+    Move(f64, f64),
+    /// A button goes down at x and y.
+    Press(f64, f64, Button),
+    /// A button comes up at x and y. After a press on the same node, that is a click.
+    Release(f64, f64, Button),
+    /// As `Stage.onKey` names it: the letter that it types, or such as `"space"` or `"left"`.
+    Key(String),
+}
+
+/// Of the mouse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Button {
+    /// Also a touch.
+    Left,
+    /// The secondary one.
+    Right,
+    /// The wheel.
+    Middle,
 }
 
 /// One picture of the Stage.
@@ -107,25 +109,57 @@ impl Options {
         self
     }
 
-    /// Runs the script in a file.
+    /// Adds a file that is only in memory, such as an import or an image. A script that
+    /// [`run`](Options::run) is given names it by this path. It hides a file on the disk.
+    pub fn file(mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Options {
+        self.files.push((path.into(), bytes.into().into()));
+        self
+    }
+
+    /// For as long as `flag` is true, the script's code stops with an error. Any thread may set it.
+    pub fn interrupt(mut self, flag: Arc<AtomicBool>) -> Options {
+        self.settings.interrupt = flag;
+        self
+    }
+
+    /// Runs the script in a file, which may be one in [memory](Options::file).
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Animation, Error> {
-        let source = scripts::read_script(path.as_ref()).map_err(|error| Error(error.into()))?;
-        let config = self.config().with_script(source);
+        let system = self.system(Path::new(""), true);
+        let source = scripts::read_script_in(&*system, path.as_ref());
+        let source = source.map_err(|error| Error(error.into()))?;
+        let config = self.config(system).with_script(source);
         config.files.note_given(path.as_ref());
         Animation::new(config)
     }
 
     /// Runs a script. The files that it names are relative to the first [`root`](Options::root), and
-    /// with none it may read no files.
+    /// with none it may read only those in [memory](Options::file).
     pub fn run(&self, source: &str) -> Result<Animation, Error> {
         let folder = self.roots.first().cloned().unwrap_or_default();
-        let mut config = self.config().with_script(Source::new("<source>", folder, source));
-        config.files = self.config().files;
+        let is_all_in_memory = self.roots.is_empty() && !self.files.is_empty();
+        let system = self.system(&folder, !is_all_in_memory);
+        let source = Source::new("<source>", folder, source);
+        let mut config = self.config(system.clone()).with_script(source);
+        if !is_all_in_memory {
+            config.files = self.config(system).files;
+        }
         Animation::new(config)
     }
 
-    fn config(&self) -> RunConfig {
-        RunConfig::new(self.settings.clone(), Files::below(self.roots.clone()))
+    /// With the files in memory below `folder`.
+    fn system(&self, folder: &Path, has_disk: bool) -> Arc<dyn FileSystem> {
+        if self.files.is_empty() {
+            return Arc::new(Disk);
+        }
+        let mut memory = if has_disk { Memory::in_front_of(Disk) } else { Memory::default() };
+        for (path, bytes) in &self.files {
+            memory.add(&files::or_here(folder).join(path), bytes.clone());
+        }
+        Arc::new(memory)
+    }
+
+    fn config(&self, system: Arc<dyn FileSystem>) -> RunConfig {
+        RunConfig::new(self.settings.clone(), Files::new(system, self.roots.clone()))
     }
 }
 
@@ -142,11 +176,8 @@ impl Animation {
 
     fn new(config: RunConfig) -> Result<Animation, Error> {
         let printed = Rc::new(RefCell::new(Vec::new()));
-        let mut replay = Replay::new(config, Some(printed.clone()));
-        replay.seek(Time::ZERO).map_err(Error)?;
         Ok(Animation {
-            replay,
-            queries: FxHashMap::default(),
+            run: HostedRun::start(config, printed.clone()).map_err(Error)?,
             printed,
             warnings: Vec::new(),
             rasterizer: Rasterizer::on_all_cores(),
@@ -156,23 +187,42 @@ impl Animation {
 
     /// The current time.
     pub fn time(&self) -> Time {
-        self.replay.now()
+        self.run.now()
     }
 
     /// Sets the time, running every trigger on the way. Going back runs the script again, quietly.
-    /// A time before 0 counts as 0.
+    /// It forgets the [input](Animation::input) and [calls](Animation::call) that came later, and
+    /// keeps what was [set](Animation::set). A time before 0 counts as 0.
     pub fn seek(&mut self, time: Time) -> Result<(), Error> {
-        let time = time.max(Time::ZERO);
-        if time < self.time() {
-            self.queries.clear();
-        }
-        self.replay.seek(time).map_err(Error)
+        self.run.seek(time).map_err(Error)
+    }
+
+    /// The scenes, and the key frames that have a name, in order of time.
+    pub fn labels(&self) -> Vec<(String, Time)> {
+        self.run.labels().to_vec()
+    }
+
+    /// Gives the script a mouse event or a key, now. After an error it is as if that had not come.
+    pub fn input(&mut self, input: Input) -> Result<(), Error> {
+        self.run.input(input.into_action()).map_err(Error)
+    }
+
+    /// Assigns to a top-level `var`, or to a part of one such as `"ball.fill"`, now.
+    /// After an error nothing has changed.
+    pub fn set(&mut self, target: &str, value: Value) -> Result<(), Error> {
+        self.run.set(target, value).map_err(Error)
+    }
+
+    /// Calls a function or a method, such as `"door.open"`, now. A Timeline that it gives starts at
+    /// once, and the result is then `Null`. After an error nothing has changed.
+    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Value, Error> {
+        self.run.call(function, arguments.to_vec()).map_err(Error)
     }
 
     /// The Stage's `duration`, or else the time at which the scene comes to rest. `None` if it never does.
     pub fn duration(&self) -> Result<Option<Time>, Error> {
         Ok(
-            match SceneLength::of(&self.replay.config, limits::TRIGGERS_WITHOUT_UNTIL)
+            match SceneLength::of(self.run.config(), limits::TRIGGERS_WITHOUT_UNTIL)
                 .map_err(Error)?
             {
                 SceneLength::Stated(duration) | SceneLength::RestsAt(duration) => Some(duration),
@@ -184,30 +234,19 @@ impl Animation {
     /// The current value of an expression over the script's top-level names, such as `"ball.x"`.
     /// Each expression is compiled once, and may change nothing.
     pub fn value(&mut self, expression: &str) -> Result<Value, Error> {
-        if !self.queries.contains_key(expression) {
-            let query =
-                self.replay.attempt(|session| session.compile_query("<expression>", expression));
-            self.queries.insert(expression.into(), query.map_err(Error)?);
-        }
-        let query = &self.queries[expression];
-        self.replay
-            .attempt(|session| {
-                let value = session.answer(query)?;
-                session.inspect(|context| Value::of(&value, 0, &mut 0, context))
-            })
-            .map_err(Error)
+        self.run.value(expression).map_err(Error)
     }
 
     /// Draws the Stage as it is now, enlarged by `scale`. It is quickest if the last frame has been dropped.
     pub fn frame(&mut self, scale: f64) -> Result<Frame, Error> {
-        let picture = self.replay.attempt(Session::picture).map_err(Error)?;
+        let picture = self.run.ask(Session::picture).map_err(Error)?;
         let (width, height) =
             export::pixel_size(picture.size * scale).map_err(|error| Error(error.into()))?;
         let old = Arc::into_inner(std::mem::take(&mut self.canvas));
         let mut canvas = old
             .filter(|old| (old.width, old.height) == (width, height))
             .unwrap_or_else(|| Canvas::new(width, height));
-        self.replay.explained(self.rasterizer.draw(&picture, &mut canvas)).map_err(Error)?;
+        self.run.explained(self.rasterizer.draw(&picture, &mut canvas)).map_err(Error)?;
         let straight =
             (!canvas.is_opaque()).then(|| Arc::new(Canvas::of(width, height, canvas.straight())));
         self.canvas = Arc::new(canvas);
@@ -218,7 +257,7 @@ impl Animation {
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let format = Format::of(path.as_ref())
             .map_err(|problem| Error(Diagnostic::error(problem).into()))?;
-        let mut copy = Replay::new(self.replay.config.clone(), None);
+        let mut copy = Replay::new(self.run.config().clone(), None);
         export::export(&mut copy, &Request::new(path.as_ref().into(), format), &mut self.warnings)
             .map(drop)
             .map_err(Error)
@@ -231,7 +270,7 @@ impl Animation {
 
     /// The warnings since the last call, each as the command shows it.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        self.warnings.extend(self.replay.take_warnings());
+        self.warnings.extend(self.run.take_warnings());
         self.warnings.drain(..).map(|warning| report::render(&warning, false)).collect()
     }
 }
@@ -246,48 +285,19 @@ impl Observer for Vec<Failure> {
     fn progress(&mut self, _: u64, _: u64) {}
 }
 
-impl Value {
-    /// The Number, if it is one.
-    pub fn as_number(&self) -> Option<f64> {
-        if let Value::Number(number) = self { Some(*number) } else { None }
-    }
-
-    fn of(
-        value: &value::Value,
-        depth: usize,
-        size: &mut usize,
-        context: &mut dyn Context,
-    ) -> Fallible<Value> {
-        use value::Value as Inner;
-        let mut parts = |store: &value::Store| {
-            *size += store.len();
-            value::check_nesting(depth).and(value::check_item_count(*size))?;
-            store
-                .values(context)?
-                .iter()
-                .map(|part| Value::of(part, depth + 1, size, context))
-                .collect::<Fallible<Vec<_>>>()
+impl Input {
+    pub(crate) fn into_action(self) -> Action {
+        let choice = |button| match button {
+            Button::Left => Choice::Left,
+            Button::Right => Choice::Right,
+            Button::Middle => Choice::Middle,
         };
-        Ok(match value {
-            Inner::Null => Value::Null,
-            Inner::Boolean(boolean) => Value::Boolean(*boolean),
-            Inner::Number(number) => Value::Number(*number),
-            Inner::String(text) => Value::String(text.to_string()),
-            Inner::Time(time) => Value::Time(*time),
-            Inner::Color(color) => Value::Color(color.bytes()),
-            Inner::Point(point) => Value::Point(point.x, point.y),
-            Inner::Sequence(items) => Value::Sequence(parts(items)?),
-            Inner::Record(record) => Value::Record(
-                record
-                    .keys()
-                    .names
-                    .iter()
-                    .map(|name| name.to_string())
-                    .zip(parts(record)?)
-                    .collect(),
-            ),
-            other => Value::Other(other.printed(context)?),
-        })
+        match self {
+            Input::Move(x, y) => Action::Move((x, y).into()),
+            Input::Press(x, y, button) => Action::Press((x, y).into(), choice(button)),
+            Input::Release(x, y, button) => Action::Release((x, y).into(), choice(button)),
+            Input::Key(key) => Action::Key(key),
+        }
     }
 }
 

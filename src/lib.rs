@@ -18,6 +18,9 @@
 //! # Ok::<(), anim::Error>(())
 //! ```
 
+// Much is there only for the command.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod api;
 #[cfg(not(target_family = "wasm"))]
 mod app;
@@ -40,12 +43,14 @@ mod syntax;
 mod testing;
 mod timeline;
 mod value;
+#[cfg(anim_web)]
+mod web;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingExamples;
 
-pub use api::{Animation, Error, Frame, Options, Value};
+pub use api::{Animation, Button, Error, Frame, Input, Options};
 /// The binary's entry point, which is no part of the library's API.
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
@@ -54,3 +59,4 @@ pub use base::time::Time;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use testing::fuzzing;
+pub use value::Data as Value;

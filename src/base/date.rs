@@ -1,5 +1,6 @@
 //! Days of the calendar, with no time zone.
 
+use crate::base::parts::part;
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -58,6 +59,13 @@ const UNAMBIGUOUS: [&str; 11] = [
 const MONTHS: [&str; 6] = ["%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%b %Y", "%Y"];
 const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
+fn after_epoch(millis: i64) -> Option<DateTime> {
+    fn add(millis: i64) -> Option<DateTime> {
+        EPOCH.checked_add(SignedDuration::from_millis(millis)).ok()
+    }
+    part!(dates, add as fn(i64) -> Option<DateTime>)(millis)
+}
+
 impl Date {
     pub fn new(year: i16, month: i8, day: i8) -> Option<Date> {
         Some(Date::of(civil::Date::new(year, month, day).ok()?.into(), false))
@@ -68,7 +76,8 @@ impl Date {
     }
 
     fn moment(self) -> DateTime {
-        EPOCH.saturating_add(SignedDuration::from_millis(self.shown()))
+        let beyond = if self.millis < 0 { DateTime::MIN } else { DateTime::MAX };
+        after_epoch(self.shown()).unwrap_or(beyond)
     }
 
     /// In milliseconds, as finely as it prints.
@@ -93,7 +102,7 @@ impl Date {
 
     pub fn plus_days(self, days: f64) -> Fallible<Date> {
         let step = Some((days * DAY as f64).round()).filter(|step| step.abs() < 1e17);
-        let is_valid = |it: &i64| EPOCH.checked_add(SignedDuration::from_millis(*it)).is_ok();
+        let is_valid = |it: &i64| after_epoch(*it).is_some();
         let millis =
             step.map(|step| self.millis + step as i64).filter(is_valid).ok_or_else(|| {
                 Diagnostic::error("this Date overflows").help("its year is from -9999 to 9999")
@@ -118,7 +127,10 @@ impl Date {
 
     /// `pattern` is as for `strftime`.
     pub fn formatted(self, pattern: &str) -> Option<String> {
-        strtime::format(pattern, self.moment()).ok()
+        fn format(date: Date, pattern: &str) -> Option<String> {
+            strtime::format(pattern, date.moment()).ok()
+        }
+        part!(dates, format as fn(Date, &str) -> Option<String>)(self, pattern)
     }
 
     pub fn is_pattern(text: &str) -> bool {
@@ -128,6 +140,10 @@ impl Date {
 
     /// A month, a day or a weekday that `pattern` lacks is the first.
     pub fn parse_as(text: &str, pattern: &str) -> Option<Date> {
+        part!(dates, Date::read_as as fn(&str, &str) -> Option<Date>)(text, pattern)
+    }
+
+    fn read_as(text: &str, pattern: &str) -> Option<Date> {
         let mut read = BrokenDownTime::parse(pattern, text).ok()?;
         let year = read.year();
         let week = read.iso_week().or(read.monday_based_week()).or(read.sunday_based_week());
@@ -151,6 +167,10 @@ impl Date {
 
     /// Reads the usual ways to write one. The year has four digits, and a time zone is left out.
     pub fn readings(text: &str) -> Readings {
+        part!(dates, Date::all_readings as fn(&str) -> Readings)(text)
+    }
+
+    fn all_readings(text: &str) -> Readings {
         let day_first = Date::parse(text, Order::DayFirst);
         if text.bytes().take_while(u8::is_ascii_digit).count() == 4 {
             return day_first.map_or(Readings::None, |date| Readings::One(date, None));

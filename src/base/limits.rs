@@ -42,8 +42,35 @@ pub const VECTOR_BYTES: usize = 1 << 30;
 
 /// Runs `work`, on a new stretch of stack if this one is nearly used up. Every recursion whose
 /// depth a script decides passes through here.
+#[cfg(not(anim_web))]
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     const HEADROOM: usize = if cfg!(debug_assertions) { 1 << 20 } else { 256 << 10 };
     stacker::maybe_grow(HEADROOM, 8 << 20, work)
+}
+
+/// For a library that recurses by itself.
+#[cfg(not(anim_web))]
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(64 << 20, work)
+}
+
+/// A browser's stack cannot grow.
+#[cfg(anim_web)]
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[cfg(anim_web)]
+pub use with_stack as with_large_stack;
+
+/// Whether a call may be made from so many others.
+#[inline]
+pub fn allows_call(depth: usize) -> bool {
+    #[cfg(anim_web)]
+    if depth >= 16 && depth.is_multiple_of(8) && !super::browser::has_stack() {
+        return false;
+    }
+    depth < CALL_DEPTH
 }

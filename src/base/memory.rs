@@ -9,7 +9,6 @@ pub type Limit = fn(u64, usize) -> Fallible<()>;
 
 static LIMIT: OnceLock<Limit> = OnceLock::new();
 
-#[cfg(not(target_family = "wasm"))]
 pub fn set_limit(limit: Limit) {
     LIMIT.get_or_init(|| limit);
 }

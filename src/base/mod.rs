@@ -1,5 +1,7 @@
 //! What every layer may use: time, source places, diagnostics, limits, number formats and suggestions.
 
+#[cfg(anim_web)]
+pub mod browser;
 pub mod date;
 pub mod diagnostic;
 pub mod format;
@@ -7,6 +9,7 @@ pub mod interpolation;
 pub mod limits;
 pub mod memory;
 pub mod number;
+pub mod parts;
 pub mod source;
 pub mod suggestions;
 pub mod threads;

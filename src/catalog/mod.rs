@@ -22,13 +22,15 @@ pub use types::{BaseType, Cardinality, Component, Fields, Type, ValueType};
 /// Code that a later layer attaches to a description, and that only it can name the type of.
 pub type Hook = &'static (dyn Any + Sync);
 
+/// Its name and its source.
+pub type StandardModule = (&'static str, fn() -> &'static str);
+
 /// All that is built in.
 pub struct Catalog {
     pub classes: Vec<Class>,
     /// A built-in function or method is known by its place here.
     pub signatures: Vec<&'static Signature>,
-    /// The standard library: each module's name and source.
-    pub modules: &'static [(&'static str, &'static str)],
+    pub modules: &'static [StandardModule],
     by_name: FxHashMap<&'static str, Vec<u32>>,
 }
 
@@ -41,7 +43,7 @@ impl Catalog {
     pub fn new(
         classes: Vec<Class>,
         signatures: Vec<&'static Signature>,
-        modules: &'static [(&'static str, &'static str)],
+        modules: &'static [StandardModule],
     ) -> Catalog {
         let mut by_name: FxHashMap<_, Vec<u32>> = FxHashMap::default();
         for (index, signature) in (0..).zip(&signatures) {

@@ -8,6 +8,7 @@ use super::{Binding, Compiler, Meaning, Module, Names, Unit, standard};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
+use crate::catalog::StandardModule;
 use crate::catalog::whole_module;
 use crate::io::text;
 use crate::syntax::ast::{Literal, NodeId, Syntax};
@@ -122,9 +123,10 @@ impl Compiler<'_> {
     fn find(&self, name: &str) -> Fallible<(PathBuf, Source)> {
         let folder = &self.text.source.folder;
         let is_in_reach =
-            |it: &&(&str, &str)| whole_module(it.0) == it.0 || self.is_in_standard_library();
+            |it: &&StandardModule| whole_module(it.0) == it.0 || self.is_in_standard_library();
         let mut modules = self.program.catalog.modules.iter().filter(is_in_reach);
         if let Some((_, text)) = modules.find(|(known, _)| *known == name) {
+            let text = text();
             return Ok((name.into(), Source::new(name, folder, text)));
         }
         let standard = name.starts_with("std/").then(|| {

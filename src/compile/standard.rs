@@ -28,6 +28,7 @@ pub fn is_from_first_release(module: &str, name: &str) -> bool {
 pub fn declarations(catalog: &Catalog) -> Vec<Declaration> {
     let mut declarations: Vec<Declaration> = Vec::new();
     for &(module, text) in catalog.modules {
+        let text = text();
         let tree = syntax::parse(text, FileId::default()).tree;
         for node in tree.statements.iter().map(|&node| &tree[node]) {
             let (name, head) = match &node.syntax {

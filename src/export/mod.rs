@@ -2,6 +2,8 @@
 
 mod apng;
 mod gif;
+#[cfg(anim_web)]
+pub mod in_memory;
 mod pipeline;
 mod schedule;
 mod sheet;
@@ -21,6 +23,7 @@ pub use still::{Numbering, encode as png_bytes};
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::base::time::Time;
 use crate::base::{limits, number};
+use crate::io::atomic::AtomicFile;
 use crate::io::files;
 use crate::io::inputs::Inputs;
 use crate::runtime::Replay;
@@ -36,6 +39,8 @@ pub enum Format {
     Webm,
     Mov,
     Lottie,
+    /// Lottie in a zip archive.
+    DotLottie,
     Svg,
     Wav,
     Srt,
@@ -45,7 +50,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub const NAMED: [(&str, Format); 12] = [
+    pub const NAMED: [(&str, Format); 13] = [
         ("png", Format::Png),
         ("gif", Format::Gif),
         ("apng", Format::Apng),
@@ -53,6 +58,7 @@ impl Format {
         ("webm", Format::Webm),
         ("mov", Format::Mov),
         ("json", Format::Lottie),
+        ("lottie", Format::DotLottie),
         ("svg", Format::Svg),
         ("wav", Format::Wav),
         ("srt", Format::Srt),
@@ -69,7 +75,7 @@ impl Format {
     }
 
     pub fn is_vector(self) -> bool {
-        matches!(self, Format::Lottie | Format::Svg)
+        matches!(self, Format::Lottie | Format::DotLottie | Format::Svg)
     }
 
     pub fn has_picture(self) -> bool {
@@ -218,13 +224,18 @@ fn draw(
     let size = request.pixel_size(first.size)?;
     let summary = Summary { frames: schedule.count(), size, fps: schedule.fps };
     let mut sink: Box<dyn Sink> = match request.format {
-        Format::Lottie | Format::Svg => {
-            vector::export(replay, request, &schedule, (first.size, size), observer)?;
+        Format::Lottie | Format::DotLottie | Format::Svg => {
+            let pieces = vector::export(replay, request, &schedule, (first.size, size), observer)?;
+            check_before_writing(replay, request, &schedule, observer)?;
+            let destination = AtomicFile::new(&request.output)?;
+            let written = vector::write(request.format, &pieces, destination.file()?);
+            written.map_err(|error| destination.error(&error))?;
+            destination.commit()?;
             return Ok(summary);
         }
         Format::Png => still::sink(&request.output, &schedule)?,
         Format::Rgba => Box::new(still::Raw::new(&request.output)?),
-        Format::Gif => Box::new(gif::Gif::new(request, size, &schedule)?),
+        Format::Gif => Box::new(gif::GifFile::new(request, size, &schedule)?),
         Format::Apng => Box::new(apng::Apng::new(&request.output, size, &schedule)?),
         Format::Mp4 | Format::Webm | Format::Mov => {
             Box::new(video::Video::new(request, size, &first, schedule.fps, sound, observer)?)

@@ -94,7 +94,7 @@ fn threads_that_fit(jobs: usize, frames: u64, (width, height): (usize, usize)) -
     memory::check(bytes).map(|()| 1).map_err(|error| error.help("make the picture smaller"))
 }
 
-pub(super) fn no_thread(error: std::io::Error) -> Diagnostic {
+fn no_thread(error: std::io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot start a thread: {}", files::reason(&error)))
         .help("draw fewer frames at once with `--jobs`")
 }

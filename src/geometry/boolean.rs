@@ -1,5 +1,6 @@
 //! Union, intersection, difference and exclusion of filled outlines.
 
+use crate::base::parts::part;
 use kurbo::BezPath;
 pub use linesweeper::BinaryOp as Operation;
 use linesweeper::{FillRule, binary_op};
@@ -15,6 +16,10 @@ pub struct Region {
 
 /// The first region, with each of the others in turn. It fills the same by either rule.
 pub fn combine(regions: &[Region], operation: Operation) -> Option<BezPath> {
+    part!(booleans, swept as fn(&[Region], Operation) -> Option<BezPath>)(regions, operation)
+}
+
+fn swept(regions: &[Region], operation: Operation) -> Option<BezPath> {
     let mut paths = regions.iter().map(|region| match region.even_odd {
         true => apply(&closed(&region.path), &BezPath::new(), FillRule::EvenOdd, Operation::Union),
         false => Some(closed(&region.path)),

@@ -5,4 +5,6 @@ pub mod check;
 pub mod completion;
 pub mod editing;
 pub mod manual;
+pub mod offers;
+pub mod placing;
 pub mod report;

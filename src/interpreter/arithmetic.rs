@@ -210,7 +210,7 @@ impl Interpreter {
         else {
             return f64::NAN;
         };
-        if self.stack.depth >= limits::CALL_DEPTH || self.spend(3).is_err() {
+        if !limits::allows_call(self.stack.depth) || self.spend(3).is_err() {
             return f64::NAN;
         }
         if code.slots > code.parameters.len() {

@@ -294,10 +294,8 @@ impl Interpreter {
         {
             census.library_call.set(site);
         }
-        if self.stack.depth >= limits::CALL_DEPTH {
-            let limit = crate::base::number::grouped(limits::CALL_DEPTH as u64);
-            return Err(Diagnostic::error(format!("the call depth is over the limit of {limit}"))
-                .help("a function that calls itself needs a case in which it does not"));
+        if !limits::allows_call(self.stack.depth) {
+            return Err(too_deep(self.stack.depth));
         }
         for (index, parameter) in code.parameters[..given].iter().enumerate() {
             if let Some(declared) = parameter.declared
@@ -390,4 +388,12 @@ impl Interpreter {
         self.changes.leave_pure(outer);
         result
     }
+}
+
+#[cold]
+fn too_deep(depth: usize) -> Diagnostic {
+    let limit = crate::base::number::grouped(depth as u64);
+    let whose = if depth < limits::CALL_DEPTH { "this browser's" } else { "the" };
+    Diagnostic::error(format!("the call depth is over {whose} limit of {limit}"))
+        .help("a function that calls itself needs a case in which it does not")
 }

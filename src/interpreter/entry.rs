@@ -12,10 +12,14 @@ use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::source::{Source, Span};
 use crate::compile::{Binding, Names, Unit};
 use crate::timeline::objects;
-use crate::value::{Context, Store, Value};
+use crate::value::{Context, Place, Store, Value};
 
 /// A compiled expression over the top-level names.
-pub struct Query(Value);
+#[derive(Clone)]
+pub struct Query {
+    function: Value,
+    pub span: Span,
+}
 
 /// How a source that runs at the top level is to be taken.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +59,7 @@ impl Interpreter {
     fn prepare_scene(&self) {
         let usage = &self.program.usage;
         if usage.reads_mouse {
-            self.scene.note_listener();
+            self.scene.note_listener(true);
         }
         if usage.binds_items {
             self.scene.note_bound_content();
@@ -131,8 +135,13 @@ impl Interpreter {
         }
     }
 
-    /// Calls a trigger, a handler or `onFinished`, and starts what it gives.
-    pub fn run_action(&mut self, action: &Value, arguments: &[Value], span: Span) -> Fallible<()> {
+    /// Calls a trigger, a handler or `onFinished`, and starts what it gives. Gives any other result.
+    pub fn run_action(
+        &mut self,
+        action: &Value,
+        arguments: &[Value],
+        span: Span,
+    ) -> Fallible<Value> {
         self.budget.refuel();
         let given = self.call_back(action, arguments, span);
         let ranges = self.refuse_what_is_out_of_range();
@@ -140,19 +149,29 @@ impl Interpreter {
         // It has what the action showed or hid, if that was all that it collected.
         let collector = self.collector.take();
         self.settle_newcomers();
-        collected?;
-        collector.map_or(Ok(()), |collector| self.start_collected(*collector, span))
+        let result = collected?;
+        collector.map_or(Ok(()), |collector| self.start_collected(*collector, span))?;
+        Ok(result)
+    }
+
+    /// An assignment by a host.
+    pub fn assign_from_outside(&mut self, place: &Place, value: Value) -> Fallible<()> {
+        let written = self.write(place, value);
+        let ranges = self.refuse_what_is_out_of_range();
+        self.settle_newcomers();
+        written.and(ranges)
     }
 
     pub fn compile_query(&mut self, name: &str, text: &str) -> Result<Query, Vec<Diagnostic>> {
         let source = Arc::new(Source::new(name, "", text));
         let (function, _) = self.program.add(source, Unit::Query)?;
-        Ok(Query(self.closure(function)))
+        let span = self.program.functions[function as usize].span;
+        Ok(Query { function: self.closure(function), span })
     }
 
     /// A query may change nothing, or the answer would depend on which were asked before.
     pub fn answer(&mut self, query: &Query) -> Fallible<Value> {
-        self.purely(|this| this.call_quietly(&query.0))
+        self.purely(|this| this.call_quietly(&query.function))
     }
 
     pub fn set_mouse(&mut self, x: f64, y: f64, is_down: bool) {

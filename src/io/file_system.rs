@@ -8,6 +8,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::files::or_here;
+
 pub trait Opened: Read + Seek {}
 
 impl<T: Read + Seek> Opened for T {}
@@ -33,6 +35,13 @@ pub struct Stamp {
     /// Of a file in memory, which has no time.
     digest: u64,
     pub length: u64,
+}
+
+impl Stamp {
+    /// Of a file that never changes.
+    pub fn lasting(length: u64) -> Stamp {
+        Stamp { written: None, digest: 0, length }
+    }
 }
 
 pub struct Disk;
@@ -78,15 +87,17 @@ impl Memory {
         Memory { behind: Some(Box::new(behind)), ..Memory::default() }
     }
 
-    pub fn add(&mut self, path: &Path, bytes: &[u8]) {
+    pub fn add(&mut self, path: &Path, bytes: impl Into<Arc<[u8]>>) {
         self.files.insert(self.resolved(path), bytes.into());
     }
 
     fn resolved(&self, path: &Path) -> PathBuf {
-        let real = |path| self.behind.as_ref()?.real_path(path).ok();
-        // A file that has never been saved is still in a real folder.
-        let in_real_folder = || Some(real(path.parent()?)?.join(path.file_name()?));
-        real(path).or_else(in_real_folder).unwrap_or_else(|| without_dots(path))
+        // A file that has never been saved is still below a real folder.
+        let below_real = |folder: &Path| {
+            let real = self.behind.as_ref()?.real_path(or_here(folder)).ok()?;
+            Some(without_dots(&real.join(path.strip_prefix(folder).ok()?)))
+        };
+        path.ancestors().find_map(below_real).unwrap_or_else(|| without_dots(path))
     }
 
     fn bytes(&self, path: &Path) -> Option<&Arc<[u8]>> {
@@ -139,7 +150,7 @@ impl FileSystem for Memory {
     }
 }
 
-fn without_dots(path: &Path) -> PathBuf {
+pub fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {

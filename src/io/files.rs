@@ -155,6 +155,11 @@ impl LazyFile {
         &self.name
     }
 
+    #[cfg(anim_web)]
+    pub fn real_path(&self) -> &Path {
+        &self.real_path
+    }
+
     pub fn reader(&self) -> Fallible<Box<dyn Opened>> {
         self.check_unchanged().and_then(|()| self.opened())
     }

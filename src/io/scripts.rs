@@ -12,7 +12,11 @@ use crate::base::limits;
 use crate::base::source::Source;
 
 pub fn read_script(path: &Path) -> Fallible<Source> {
-    read_text(path).map(|text| script_at(path, &text))
+    read_script_in(&Disk, path)
+}
+
+pub fn read_script_in(system: &dyn FileSystem, path: &Path) -> Fallible<Source> {
+    read_text_in(system, path).map(|text| script_at(path, &text))
 }
 
 pub fn script_at(path: &Path, text: &str) -> Source {
@@ -21,8 +25,13 @@ pub fn script_at(path: &Path, text: &str) -> Source {
 
 /// With its line ends as they are.
 pub fn read_text(path: &Path) -> Fallible<String> {
+    read_text_in(&Disk, path)
+}
+
+fn read_text_in(system: &dyn FileSystem, path: &Path) -> Fallible<String> {
     let name = path.display().to_string();
-    read_text_from(Disk.open(path).map_err(|error| unreadable(&Disk, path, &name, &error))?, &name)
+    let file = system.open(path).map_err(|error| unreadable(system, path, &name, &error))?;
+    read_text_from(file, &name)
 }
 
 pub fn read_text_from(reader: impl Read, name: &str) -> Fallible<String> {

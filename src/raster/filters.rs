@@ -6,6 +6,7 @@ use kurbo::{Affine, Rect, Size, Vec2};
 
 use super::layers::{Region, affordable_share};
 use super::painter::Painter;
+use crate::base::parts::part;
 use crate::display::{Filter, Item, axis_scales, with_primitives};
 
 /// A filter that would need more is drawn smaller, and enlarged.
@@ -22,8 +23,13 @@ pub fn bytes_for(filter: &Filter, pixels: Size) -> usize {
 }
 
 impl Painter {
-    /// A filter knows only scales, so any turn or skew is done to its result.
     pub fn filtered(&mut self, filter: &Filter, items: &[Item], transform: Affine) {
+        type Apply = fn(&mut Painter, &Filter, &[Item], Affine);
+        part!(svg, Painter::apply_filter as Apply)(self, filter, items, transform);
+    }
+
+    /// A filter knows only scales, so any turn or skew is done to its result.
+    fn apply_filter(&mut self, filter: &Filter, items: &[Item], transform: Affine) {
         let reach = filter.reach();
         let view = transform.inverse().transform_rect_bbox(self.view.inflate(2.0, 2.0));
         if !view.overlaps(filter.region()) {

@@ -22,6 +22,7 @@ pub use canvas::Canvas;
 pub use images::LoadedImages;
 
 use crate::base::diagnostic::Fallible;
+use crate::base::parts::part;
 use crate::display::{Content, Geometry, Item, Picture, Shape};
 use painter::Painter;
 
@@ -63,7 +64,9 @@ impl Rasterizer {
         canvas: &mut Canvas,
     ) {
         if !self.direct.draw(background, items, transform, canvas, self.threads) {
-            self.draw_through_vello(background, items, transform, canvas);
+            type Draw = fn(&mut Rasterizer, Option<&Shape>, &[Item], Affine, &mut Canvas);
+            let draw = part!(vello, Rasterizer::draw_through_vello as Draw);
+            draw(self, background, items, transform, canvas);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Input events, and the CSV file that holds them.
 
+use std::sync::Arc;
+
 use kurbo::Point;
 
 use crate::base::diagnostic::Fallible;
@@ -7,6 +9,7 @@ use crate::base::number::shortest;
 use crate::base::time::Time;
 use crate::catalog::Choice;
 use crate::io::table::{Row, Table};
+use crate::value::Data;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -21,6 +24,14 @@ pub enum Action {
     Press(Point, Choice),
     Release(Point, Choice),
     Key(String),
+    Message(Arc<Message>),
+}
+
+/// From a program that embeds a script. Each names its target by an expression.
+#[derive(Debug, PartialEq)]
+pub enum Message {
+    Set(String, Data),
+    Call(String, Vec<Data>),
 }
 
 const COLUMNS: [&str; 5] = ["time", "event", "x", "y", "detail"];
@@ -85,6 +96,7 @@ pub fn to_csv(events: &[Event]) -> String {
                 ("release", Some(point), button.name().to_lowercase())
             }
             Action::Key(key) => ("key", None, crate::io::table::quoted(key)),
+            Action::Message(_) => continue,
         };
         let place = point
             .map_or(",".into(), |point| format!("{},{}", shortest(point.x), shortest(point.y)));

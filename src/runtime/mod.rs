@@ -3,11 +3,13 @@
 
 mod clock;
 mod control;
+mod hosted;
 pub mod input;
 mod inspection;
 mod key_times;
 mod length;
 mod looks;
+mod messages;
 mod mouse;
 mod naming;
 mod ownership;
@@ -20,6 +22,7 @@ mod soundtrack;
 mod traces;
 mod views;
 
+pub use hosted::HostedRun;
 pub use inspection::{Decider, Details, Driver, Outline, Reading};
 pub use key_times::KeyTimes;
 pub use length::SceneLength;

@@ -39,6 +39,7 @@ impl Session {
                     .collect();
                 self.send(&stage, ON_KEY, Value::record([("key", Value::text(key.as_str()))]))
             }
+            Action::Message(ref message) => self.receive(message),
             Action::Move(point) => self.move_to(point, self.interpreter.scene.needs_hover()),
             Action::Press(point, button) => {
                 self.move_to(point, true)?;

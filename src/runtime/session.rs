@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RunConfig;
 use super::clock::{Clock, Phase};
@@ -17,7 +17,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::source::{Source, Span};
 use crate::base::time::Time;
 use crate::base::{limits, number, suggestions};
-use crate::interpreter::{Entry, Interpreter, Output, Work};
+use crate::interpreter::{Entry, Interpreter, Output, Query, Work};
 use crate::timeline::Mark;
 use crate::value::{Context, Value};
 
@@ -31,9 +31,12 @@ pub struct Session {
     pub(super) mouse: Mouse,
     /// How many triggers and handlers have run in all, and how many of them at this instant.
     actions: u64,
-    actions_now: u64,
+    pub(super) actions_now: u64,
     /// When code last ran, or a playhead last had something to do.
     pub(super) last_event: Time,
+    /// The expressions that a host has used, and what its last call gave.
+    pub(super) queries: FxHashMap<String, Query>,
+    pub(super) result: Value,
 }
 
 /// How a scene goes on.
@@ -69,6 +72,8 @@ impl Session {
             actions: 0,
             actions_now: 0,
             last_event: Time::ZERO,
+            queries: FxHashMap::default(),
+            result: Value::Null,
         }
     }
 
@@ -223,7 +228,7 @@ impl Session {
         }
         let outcome = self.interpreter.run_action(action, arguments, span);
         self.end_turn();
-        outcome
+        outcome.map(drop)
     }
 
     /// Lets the clock move on from an instant that would never end.
@@ -307,11 +312,16 @@ impl Session {
         marks
     }
 
-    /// The time of a scene, or else of the first key frame with this label.
-    pub fn time_of_label(&self, name: &str) -> Fallible<Time> {
+    /// The scenes, and then the key frames that have a label.
+    pub(super) fn labels(&self) -> Vec<(String, Time)> {
         let scenes = self.interpreter.scene.film.starts();
         let marks = self.every_mark().into_iter().filter_map(|mark| Some((mark.label?, mark.time)));
-        let labels: Vec<(String, Time)> = scenes.into_iter().chain(marks).collect();
+        scenes.into_iter().chain(marks).collect()
+    }
+
+    /// The time of a scene, or else of the first key frame with this label.
+    pub fn time_of_label(&self, name: &str) -> Fallible<Time> {
+        let labels = self.labels();
         if let Some((_, time)) = labels.iter().find(|(label, _)| label == name) {
             return Ok(*time);
         }

@@ -32,6 +32,16 @@ impl Session {
         self.interpreter.scene.listens()
     }
 
+    #[cfg(anim_web)]
+    pub fn follows_drags(&self) -> bool {
+        self.interpreter.scene.follows_drags()
+    }
+
+    /// Whether nothing will change without more input. The picture must have been taken since [`Session::forget_read_of_now`].
+    pub fn is_still(&self) -> bool {
+        !self.is_moving() && self.next_event().is_none() && !self.has_read_now()
+    }
+
     /// Whether the script has read `now` since [`Session::forget_read_of_now`].
     pub fn has_read_now(&self) -> bool {
         self.clock.was_read.get()

@@ -91,7 +91,7 @@ pub struct Extras {
     /// from those that it is placed in.
     pub host: Option<Host>,
     /// It shows words.
-    pub lettered: Option<&'static Lettered>,
+    pub lettered: Option<fn() -> &'static Lettered>,
     /// The pieces of one such node that a script has changed, each with the same piece of another.
     pub changed_pieces: Option<ChangedPieces>,
     /// It is a control: dragging it to a point in its own coordinates gives this attribute a value.
@@ -283,3 +283,16 @@ pub const fn shape(pivot: Pivot, ends: Ends, geometry: Read<Geometry>) -> Behavi
         sizing: Sizing::Geometry,
     }))
 }
+
+/// A [`Read`] that a web page loads with that part.
+macro_rules! read_in {
+    ($part:ident, $read:path as $result:ty) => {
+        |reader, node| {
+            crate::base::parts::part!($part, $read as crate::scene::descriptor::Read<$result>)(
+                reader, node,
+            )
+        }
+    };
+}
+
+pub(super) use read_in;

@@ -58,6 +58,8 @@ pub struct Scene {
     /// The last answer, with the version that it is good for.
     color_space: Cell<Option<(u64, Space)>>,
     listens: Cell<bool>,
+    /// Whether it has `onDrag`, a control or a use of `mouse`.
+    follows_drags: Cell<bool>,
     has_hover_handlers: Cell<bool>,
     /// Whether a bind may decide which nodes there are, so that not all have been made yet.
     has_bound_content: Cell<bool>,
@@ -83,6 +85,7 @@ impl Scene {
             texts: nodes::text::Texts::new(lexer),
             color_space: Cell::default(),
             listens: Cell::default(),
+            follows_drags: Cell::default(),
             has_hover_handlers: Cell::default(),
             has_bound_content: Cell::default(),
             has_sound: Cell::default(),
@@ -110,8 +113,14 @@ impl Scene {
         self.has_sound.get()
     }
 
-    pub fn note_listener(&self) {
+    #[cfg(anim_web)]
+    pub fn follows_drags(&self) -> bool {
+        self.follows_drags.get()
+    }
+
+    pub fn note_listener(&self, follows_drags: bool) {
         self.listens.set(true);
+        self.follows_drags.update(|known| known || follows_drags);
     }
 
     /// Whether every move of the mouse needs a hit test.
@@ -124,7 +133,7 @@ impl Scene {
     pub fn note_given(&self, attr: Attr, value: &Value) {
         match attr.role {
             Role::Handler { needs_hover, .. } => {
-                self.note_listener();
+                self.note_listener(attr == attributes::ON_DRAG);
                 self.has_hover_handlers.update(|known| known || needs_hover);
             }
             _ if attr.index == attributes::BACKDROP.index => self.note_resizing(),

@@ -73,7 +73,7 @@ impl Reader<'_> {
             self.scene.parents.add_container(object, self.context.pure_since());
         }
         if node.extras().drag.is_some() {
-            self.scene.note_listener();
+            self.scene.note_listener(true);
         }
     }
 

@@ -3,6 +3,7 @@
 mod blend;
 mod compare;
 pub mod cycles;
+mod data;
 mod glide;
 pub mod gradient;
 mod keys;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 use kurbo::Point;
 
 pub use blend::Blend;
+pub use data::Data;
 pub use glide::{Glide, Matched};
 pub use keys::Keys;
 pub use lazy::{Axis, Bind, Context, Driver, Recheck, Rest};

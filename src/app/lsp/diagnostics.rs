@@ -4,21 +4,10 @@ use gen_lsp_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverit
 
 use super::documents::View;
 use crate::base::diagnostic::{Cause, Diagnostic, Failure, Severity};
-use crate::base::source::{FileId, Span};
-use crate::ide::analysis::Analysis;
+use crate::ide::placing::{Placed, placed};
 
-/// What happens in another file is shown at the call, or else at the `import`, that led there.
 pub fn described(diagnostic: &Diagnostic, found: &Failure, view: &View) -> lsp::Diagnostic {
-    let is_own = |span: &Span| span.file == FileId::default();
-    let elsewhere = diagnostic.span.filter(|span| !is_own(span) && found.sources.has(*span));
-    let mut near = diagnostic.span.into_iter().chain(diagnostic.calls.iter().map(|call| call.span));
-    let span = near
-        .find(is_own)
-        .or_else(|| import_of(elsewhere?.file, &view.analysis()))
-        .unwrap_or_default();
-    let mut message = diagnostic.message.clone();
-    message.extend(elsewhere.map(|span| format!(" (in {})", found.sources.location(span))));
-    message.extend(diagnostic.time.map(|time| format!(" (at {time})")));
+    let Placed { span, mut message, elsewhere } = placed(diagnostic, found, || view.analysis());
     let is_slow = diagnostic.cause == Some(Cause::OutOfSteps);
     let help = if is_slow {
         Some("look for a loop that never ends; `anim check` allows ten times as many")
@@ -48,20 +37,5 @@ pub fn described(diagnostic: &Diagnostic, found: &Failure, view: &View) -> lsp::
         message: message.into(),
         related_information: view.client().related_information.then(|| related.collect()),
         ..Default::default()
-    }
-}
-
-fn import_of(mut file: FileId, analysis: &Analysis) -> Option<Span> {
-    loop {
-        // A file is numbered after the one that first imports it.
-        let (path, _) = analysis
-            .index
-            .imports
-            .iter()
-            .find(|(path, imported)| **imported == file && path.file < file)?;
-        if path.file == FileId::default() {
-            return Some(*path);
-        }
-        file = path.file;
     }
 }

@@ -3,11 +3,11 @@
 use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
 
 use super::documents::View;
-use crate::base::diagnostic::listed;
 use crate::base::source::Span;
 use crate::catalog::Class;
-use crate::ide::analysis::{Analysis, DeclarationKind, Inferred};
+use crate::ide::analysis::{Analysis, Inferred};
 use crate::ide::manual;
+use crate::ide::offers::about;
 use crate::interpreter::library::CATALOG;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::Kind;
@@ -28,59 +28,6 @@ pub fn hover(view: &View, offset: usize) -> Option<Hover> {
         value: format!("{head}\n\n{text}").trim_end().into(),
     };
     Some(Hover { contents: contents.into(), range: Some(view.lines.range(span.range())) })
-}
-
-/// A line of code that stands for a declaration, and the comment above it.
-pub fn about(analysis: &Analysis, name: Span) -> Option<(String, String)> {
-    let declaration = analysis.declarations.get(&name)?;
-    let written = analysis.text(name);
-    let statement = analysis.span(declaration.node);
-    let typed = || {
-        analysis
-            .type_of_declared(name)
-            .name()
-            .map_or(written.into(), |inferred| format!("{written}: {inferred}"))
-    };
-    let head = match (declaration.kind, analysis.syntax(declaration.node)) {
-        (DeclarationKind::Function, Syntax::Function(function)) => {
-            let body = analysis.span(declaration.node.with(function.body));
-            analysis.text(Span { end: body.start, ..statement }).trim_end().to_owned()
-        }
-        (DeclarationKind::Variable(variable), _) => {
-            let value = variable
-                .value
-                .map(|value| analysis.text(analysis.span(declaration.node.with(value))));
-            let value = value
-                .filter(|value| value.len() <= 40 && !value.contains('\n'))
-                .map(|value| format!(" = {value}"));
-            format!(
-                "{} {}{}",
-                if variable.constant { "def" } else { "var" },
-                typed(),
-                value.unwrap_or_default()
-            )
-        }
-        (DeclarationKind::Namespace, _) => analysis.text(statement).to_owned(),
-        (DeclarationKind::Class, Syntax::Class(class)) => {
-            analysis.text(Span { end: class.base.unwrap_or(name).end, ..statement }).to_owned()
-        }
-        (DeclarationKind::Label, Syntax::Scene { .. }) => format!("scene {}", typed()),
-        _ => return Some((typed(), String::new())),
-    };
-    let before = analysis.text(Span { start: 0, end: statement.start, ..statement });
-    let above = before.rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
-    let mut comment: Vec<&str> = above.map(|line| line.trim_start_matches('/').trim()).collect();
-    comment.reverse();
-    let mut text = comment.join("\n");
-    if let Some(class) =
-        analysis.index.classes.get(&name).filter(|class| !class.members().is_empty())
-    {
-        text += &format!(
-            "\n\nIt has {}.",
-            listed(class.members().iter().filter(|it| it.is_offered()).map(|it| it.name), "and")
-        );
-    }
-    Some((head, text.trim_start().into()))
 }
 
 fn built_in(analysis: &Analysis, span: Span) -> Option<(String, String)> {

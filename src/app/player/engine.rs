@@ -430,10 +430,8 @@ impl Worker {
             frame.drawing_error = frame.drawing_error.or(voices.as_ref().err().cloned());
             frame.voices = Some(voices.unwrap_or_default());
         }
-        let session = &self.replay.session;
-        let is_waiting = session.next_event().or(self.replay.next_run()).is_some();
-        let changes = session.is_moving() || is_waiting || session.has_read_now();
-        frame.is_still = !changes && self.recalled.is_none();
+        let is_waiting = self.replay.next_run().is_some() || self.recalled.is_some();
+        frame.is_still = self.replay.session.is_still() && !is_waiting;
         self.keep_hindsight(&frame);
         self.keep_foresight(&frame);
         self.replay.take_warnings().iter().for_each(|warning| self.console.report(warning));

@@ -1,30 +1,30 @@
 //! GIF. A pixel is written only when the scene changes it, so what stands still never flickers.
 
 mod canvas;
+mod file;
 mod nearest;
 mod palette;
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, Write};
 use std::thread::{self, JoinHandle};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
+pub use file::GifFile;
+
 use super::Request;
-use super::pipeline::{Convert, Sink, no_thread};
 use super::schedule::Schedule;
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::Fallible;
 use crate::base::threads::joined;
-use crate::io::atomic::AtomicFile;
+use crate::raster;
 use canvas::{Area, CLEAR, Canvas, Patch};
 
 /// In hundredths of a second.
 const SHORTEST_DELAY: u64 = 2;
 
-pub struct Gif {
-    encoder: Encoder<BufWriter<File>>,
-    destination: AtomicFile,
+pub struct Gif<W: Write> {
+    encoder: Encoder<W>,
     canvas: Canvas,
     jobs: usize,
     fps: f64,
@@ -34,25 +34,27 @@ pub struct Gif {
     /// With its start. It waits until the next frame tells how long it lasts, and what it must erase.
     pending: Option<(u64, Patch)>,
     /// Each with how long it lasts.
-    compressing: VecDeque<(JoinHandle<Frame<'static>>, u64)>,
+    compressing: VecDeque<(Compressing, u64)>,
 }
 
-impl Gif {
+enum Compressing {
+    Done(Frame<'static>),
+    OnThread(JoinHandle<Frame<'static>>),
+}
+
+impl<W: Write> Gif<W> {
     pub fn new(
+        file: W,
         request: &Request,
         (width, height): (usize, usize),
         schedule: &Schedule,
-    ) -> Fallible<Gif> {
-        let destination = AtomicFile::new(&request.output)?;
-        let mut encoder =
-            Encoder::new(BufWriter::new(destination.file()?), width as u16, height as u16, &[])
-                .map_err(|error| failed(&destination, error))?;
-        encoder.set_repeat(Repeat::Infinite).map_err(|error| failed(&destination, error))?;
+    ) -> io::Result<Gif<W>> {
+        let mut encoder = Encoder::new(file, width as u16, height as u16, &[]).map_err(failed)?;
+        encoder.set_repeat(Repeat::Infinite).map_err(failed)?;
         let most_colors = ((f64::from(request.quality) / 16.0 + 3.0).exp2() as usize).min(255);
         let jobs = request.jobs.max(1);
         Ok(Gif {
             encoder,
-            destination,
             canvas: Canvas::new((width, height), most_colors, jobs),
             jobs,
             fps: schedule.fps,
@@ -64,7 +66,7 @@ impl Gif {
     }
 
     /// Sends the pending frame on its way.
-    fn flush(&mut self, until: u64, erase: Option<Area>) -> Fallible<()> {
+    fn flush(&mut self, until: u64, erase: Option<Area>) -> io::Result<()> {
         let Some((start, mut patch)) = self.pending.take() else { return Ok(()) };
         let dispose =
             if erase.is_some() { DisposalMethod::Background } else { DisposalMethod::Keep };
@@ -82,44 +84,38 @@ impl Gif {
             ..Frame::default()
         };
         self.write_all_but(self.jobs - 1)?;
-        let compressing = thread::Builder::new().spawn(move || {
+        let compress = move || {
             frame.make_lzw_pre_encoded();
             frame
-        });
-        self.compressing.push_back((compressing.map_err(no_thread)?, until - start));
+        };
+        let compressing = match cfg!(target_family = "wasm") {
+            true => Compressing::Done(compress()),
+            false => Compressing::OnThread(thread::Builder::new().spawn(compress)?),
+        };
+        self.compressing.push_back((compressing, until - start));
         Ok(())
     }
 
-    fn write_all_but(&mut self, count: usize) -> Fallible<()> {
+    fn write_all_but(&mut self, count: usize) -> io::Result<()> {
         let due = self.compressing.len().saturating_sub(count);
         for (compressing, mut left) in self.compressing.drain(..due) {
-            let mut frame = joined(compressing.join());
+            let mut frame = match compressing {
+                Compressing::Done(frame) => frame,
+                Compressing::OnThread(thread) => joined(thread.join()),
+            };
             let dispose = frame.dispose;
             while left > 0 {
                 frame.delay = if left > u16::MAX.into() { 60_000 } else { left as u16 };
                 left -= u64::from(frame.delay);
                 frame.dispose = if left == 0 { dispose } else { DisposalMethod::Keep };
-                let written = self.encoder.write_lzw_pre_encoded_frame(&frame);
-                written.map_err(|error| failed(&self.destination, error))?;
+                self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(failed)?;
             }
         }
         Ok(())
     }
-}
 
-impl Sink for Gif {
-    fn converter(&self) -> Convert {
-        |canvas, bytes, _| {
-            super::still::straight_unless_opaque(canvas, bytes, 0)?;
-            for pixel in bytes.as_chunks_mut().0 {
-                let [red, green, blue, alpha] = *pixel;
-                *pixel = if alpha >= 128 { [red, green, blue, 255] } else { CLEAR };
-            }
-            Ok(())
-        }
-    }
-
-    fn write(&mut self, frame: &[u8], is_repeat: bool) -> Fallible<()> {
+    /// `frame` is as [`convert`] gives it. `is_repeat` says that the one before was the same.
+    pub fn add(&mut self, frame: &[u8], is_repeat: bool) -> io::Result<()> {
         let pixels = frame.as_chunks().0;
         // Each frame starts at its true time, rounded, so that the delays add up to the length.
         let start = (self.frames_seen as f64 * 100.0 / self.fps).round() as u64;
@@ -136,19 +132,27 @@ impl Sink for Gif {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Fallible<()> {
+    pub fn finish(mut self) -> io::Result<W> {
         // Some viewers draw the first frame over the last.
         self.flush(self.end, self.canvas.drawn_part())?;
         self.write_all_but(0)?;
-        let writer = self.encoder.into_inner().map_err(|error| failed(&self.destination, error))?;
-        writer.into_inner().map_err(|error| self.destination.error(error.error()))?;
-        self.destination.commit()
+        self.encoder.into_inner().map_err(failed)
     }
 }
 
-fn failed(destination: &AtomicFile, error: EncodingError) -> Diagnostic {
-    destination.error(&match error {
+/// Makes each pixel opaque or clear. It leaves `bytes` empty if the canvas's own will do.
+pub fn convert(canvas: &mut raster::Canvas, bytes: &mut Vec<u8>, _: u64) -> Fallible<()> {
+    super::still::straight_unless_opaque(canvas, bytes, 0)?;
+    for pixel in bytes.as_chunks_mut().0 {
+        let [red, green, blue, alpha] = *pixel;
+        *pixel = if alpha >= 128 { [red, green, blue, 255] } else { CLEAR };
+    }
+    Ok(())
+}
+
+fn failed(error: EncodingError) -> io::Error {
+    match error {
         EncodingError::Io(error) => error,
         other => io::Error::other(other),
-    })
+    }
 }

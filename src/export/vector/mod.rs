@@ -3,6 +3,7 @@
 
 mod curve;
 mod derived;
+mod dot_lottie;
 mod easing;
 mod film;
 mod fit;
@@ -20,7 +21,7 @@ mod steps;
 mod svg;
 
 use std::cell::RefCell;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -34,7 +35,6 @@ use crate::base::limits;
 use crate::base::memory::Meter;
 use crate::base::source::Sources;
 use crate::display::{Bitmap, Content, EncodedImage, Geometry, Item, Picture, Pose, Shape};
-use crate::io::atomic::AtomicFile;
 use crate::runtime::Replay;
 use crate::scene::Origins;
 use film::{Body, Footage, Layer, Stack};
@@ -60,14 +60,15 @@ struct Document<'a> {
     meter: RefCell<Meter>,
 }
 
+/// Gives the text of the file, in pieces.
 pub fn export(
     replay: &mut Replay,
     request: &Request,
     schedule: &Schedule,
     (stage, pixels): (Size, (usize, usize)),
     observer: &mut dyn Observer,
-) -> Result<(), Failure> {
-    let format = request.format;
+) -> Result<Vec<String>, Failure> {
+    let format = if request.format == Format::Svg { Format::Svg } else { Format::Lottie };
     let moments = Moments::new(&replay.config, schedule)?;
     let title = replay.attempt(|session| session.title())?.to_string();
     // An SVG has a view box, and Lottie has only pixels.
@@ -90,7 +91,6 @@ pub fn export(
         return Err(replay.failure(errors.collect::<Vec<_>>()));
     }
     losses.into_iter().for_each(|loss| observer.warning(replay.failure(loss)));
-    super::check_before_writing(replay, request, schedule, observer)?;
     let sources = replay.session.sources();
     let interrupt = replay.config.settings.interrupt.clone();
     let document = Document {
@@ -106,13 +106,16 @@ pub fn export(
         meter: RefCell::default(),
     };
     let write = if format == Format::Svg { svg::write } else { lottie::write };
-    let pieces = write(&document, &stack).map_err(advised)?;
-    let destination = AtomicFile::new(&request.output)?;
-    let mut file = BufWriter::new(destination.file()?);
-    let written = pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()));
-    written.and_then(|()| file.flush()).map_err(|error| destination.error(&error))?;
-    drop(file);
-    Ok(destination.commit()?)
+    Ok(write(&document, &stack).map_err(advised)?)
+}
+
+pub fn write(format: Format, pieces: &[String], file: impl Write + Seek) -> io::Result<()> {
+    let mut file = BufWriter::new(file);
+    match format {
+        Format::DotLottie => dot_lottie::write(pieces, &mut file)?,
+        _ => pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()))?,
+    }
+    file.flush()
 }
 
 /// Here, memory runs out because the whole animation is kept, and not by a fault of the script.

@@ -8,6 +8,7 @@ use super::{Builtin, Call, function};
 use crate::base::date::Date;
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
+use crate::base::parts::part;
 use crate::base::source::with_plain_line_ends;
 use crate::catalog::BaseType;
 use crate::catalog::signature::{Returns, parameter};
@@ -34,7 +35,10 @@ pub const BUILTINS: &[Builtin] = &[
         Returns::Any,
         "Reads a `.csv` or `.tsv` file as one record for each row, `.srt` or `.vtt` as `{ start, end, text }` records, `.json` as it is, and `.txt` as a String. Numeric cells are Numbers, and empty ones null, unless `types` says otherwise.",
         "for (row in load(\"rainfall.csv\", types: { month: String })) println(row.month)",
-        |this, call| load(this, call).map_err(|error| call.placed(0, error))),
+        |this, call| {
+            let load = part!(data, load as fn(&mut Interpreter, &Call) -> Fallible<Value>);
+            load(this, call).map_err(|error| call.placed(0, error))
+        }),
 ];
 
 #[derive(PartialEq)]

@@ -6,6 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Builtin, Call, function, gives};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::parts::part;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::signature::{Parameter, Returns, parameter};
@@ -135,7 +136,8 @@ fn say(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         }
         None => Body::default(),
     };
-    let guess = || Time(PACE.0 * text.graphemes(true).count() as i64).max(SHORTEST);
+    let guess =
+        || Time(PACE.0 * part!(std, letter_count as fn(&str) -> usize)(&text) as i64).max(SHORTEST);
     let length = if sound.is_some() { body.cycle } else { guess() };
     let speech = Play { what: Played::Speech(text.into()), from: Time::ZERO, length, span };
     body.add(Time::ZERO, Item::Play(Rc::new(speech)))?;
@@ -144,4 +146,8 @@ fn say(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         body.add(Time::ZERO, Item::Include(action))?;
     }
     Ok(Value::Object(objects::timeline(Rc::new(body), span)))
+}
+
+fn letter_count(text: &str) -> usize {
+    text.graphemes(true).count()
 }

@@ -23,6 +23,7 @@ pub use text::letters;
 
 use super::Interpreter;
 use crate::base::diagnostic::Fallible;
+use crate::catalog::StandardModule;
 use crate::catalog::signature::{Parameter, Purity, Returns, Unary};
 use crate::catalog::{BaseType, Catalog, Receiver, Signature};
 use crate::value::Value;
@@ -59,27 +60,36 @@ pub static TOPICS: [(&str, &[Builtin]); 10] = [
     ("Dates", dates::BUILTINS),
 ];
 
-const STANDARD_LIBRARY: &[(&str, &str)] = &[
-    ("std/effects", include_str!("../std/effects.anim")),
-    ("std/transitions", include_str!("../std/transitions.anim")),
-    ("std/annotate", include_str!("../std/annotate.anim")),
-    ("std/captions", include_str!("../std/captions.anim")),
-    ("std/plot/look", include_str!("../std/plot/look.anim")),
-    ("std/plot/scales", include_str!("../std/plot/scales.anim")),
-    ("std/plot/ticks", include_str!("../std/plot/ticks.anim")),
-    ("std/plot/figure", include_str!("../std/plot/figure.anim")),
-    ("std/plot/axes", include_str!("../std/plot/axes.anim")),
-    ("std/plot/graphs", include_str!("../std/plot/graphs.anim")),
-    ("std/plot/field", include_str!("../std/plot/field.anim")),
-    ("std/plot/rows", include_str!("../std/plot/rows.anim")),
-    ("std/plot/charts", include_str!("../std/plot/charts.anim")),
-    ("std/plot/lines", include_str!("../std/plot/lines.anim")),
-    ("std/plot/scatter", include_str!("../std/plot/scatter.anim")),
-    ("std/plot/bars", include_str!("../std/plot/bars.anim")),
-    ("std/plot/pie", include_str!("../std/plot/pie.anim")),
-    ("std/plot/race", include_str!("../std/plot/race.anim")),
-    ("std/plot", include_str!("../std/plot.anim")),
-    ("std/space", include_str!("../std/space.anim")),
+macro_rules! module {
+    ($part:ident, $file:literal) => {
+        || {
+            const TEXT: &str = include_str!($file);
+            crate::base::parts::part!($part, TEXT as &'static str)
+        }
+    };
+}
+
+const STANDARD_LIBRARY: &[StandardModule] = &[
+    ("std/effects", module!(std, "../std/effects.anim")),
+    ("std/transitions", module!(std, "../std/transitions.anim")),
+    ("std/annotate", module!(std, "../std/annotate.anim")),
+    ("std/captions", module!(std, "../std/captions.anim")),
+    ("std/plot/look", module!(std_charts, "../std/plot/look.anim")),
+    ("std/plot/scales", module!(std_charts, "../std/plot/scales.anim")),
+    ("std/plot/ticks", module!(std_charts, "../std/plot/ticks.anim")),
+    ("std/plot/figure", module!(std_charts, "../std/plot/figure.anim")),
+    ("std/plot/axes", module!(std_charts, "../std/plot/axes.anim")),
+    ("std/plot/graphs", module!(std_charts, "../std/plot/graphs.anim")),
+    ("std/plot/field", module!(std_charts, "../std/plot/field.anim")),
+    ("std/plot/rows", module!(std_charts, "../std/plot/rows.anim")),
+    ("std/plot/charts", module!(std_charts, "../std/plot/charts.anim")),
+    ("std/plot/lines", module!(std_charts, "../std/plot/lines.anim")),
+    ("std/plot/scatter", module!(std_charts, "../std/plot/scatter.anim")),
+    ("std/plot/bars", module!(std_charts, "../std/plot/bars.anim")),
+    ("std/plot/pie", module!(std_charts, "../std/plot/pie.anim")),
+    ("std/plot/race", module!(std_charts, "../std/plot/race.anim")),
+    ("std/plot", module!(std_charts, "../std/plot.anim")),
+    ("std/space", module!(std_charts, "../std/space.anim")),
 ];
 
 /// In the order of the catalog's signatures.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "sound")]
 mod built_in;
+#[cfg(anim_web)]
+mod in_browser;
 mod scratch;
 mod through_ffmpeg;
 
@@ -26,6 +28,9 @@ pub struct Audio {
     open: Box<dyn Fn() -> Fallible<Decoder> + Send + Sync>,
     spool: Mutex<Spool>,
     has_grown: Condvar,
+    /// By which the page knows it.
+    #[cfg(anim_web)]
+    pub path: String,
 }
 
 /// What has been decoded.
@@ -39,6 +44,7 @@ struct Spool {
 }
 
 impl Audio {
+    #[cfg(not(anim_web))]
     pub fn open(file: &LazyFile) -> Fallible<Audio> {
         #[cfg(feature = "sound")]
         if let Some(audio) = built_in::open(file)? {
@@ -72,6 +78,8 @@ impl Audio {
             open: Box::new(open),
             spool: Mutex::default(),
             has_grown: Condvar::new(),
+            #[cfg(anim_web)]
+            path: String::new(),
         }
     }
 

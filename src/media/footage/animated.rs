@@ -67,6 +67,19 @@ impl Animated {
                 .help("use `Image { src: … }` for it")
         })
     }
+
+    fn frames_from(
+        file: &LazyFile,
+        format: ImageFormat,
+        first: usize,
+    ) -> Fallible<impl Iterator<Item = Fallible<Vec<u8>>> + use<>> {
+        let (_, frames) = Animated::open(file, format)?;
+        let name = file.name().to_owned();
+        Ok(frames.skip(first).map(move |frame| {
+            let frame = frame.map_err(|error| damaged(&name, &error.to_string()));
+            frame.map(|it| it.into_buffer().into_raw())
+        }))
+    }
 }
 
 pub fn open(file: &LazyFile, format: ImageFormat) -> Fallible<Footage> {
@@ -107,23 +120,28 @@ pub fn open(file: &LazyFile, format: ImageFormat) -> Fallible<Footage> {
 
 impl Source for Animated {
     /// It has a thread, since the library's decoders cannot go from one to another.
+    #[cfg(not(anim_web))]
     fn decoder(&self, first: usize) -> Fallible<Decoder> {
         let (file, format, name) = (self.file.clone(), self.format, self.file.name().to_owned());
         let (sender, decoded) = sync_channel(0);
-        let work = move || match Animated::open(&file, format) {
+        let work = move || match Animated::frames_from(&file, format, first) {
             Err(error) => drop(sender.send(Err(error))),
-            Ok((_, frames)) => {
-                let frames = frames.skip(first).map(|frame| {
-                    let frame = frame.map_err(|error| damaged(file.name(), &error.to_string()));
-                    frame.map(|it| it.into_buffer().into_raw())
-                });
-                let _ = frames.into_iter().try_for_each(|frame| sender.send(frame));
-            }
+            Ok(mut frames) => drop(frames.try_for_each(|frame| sender.send(frame))),
         };
         let started = std::thread::Builder::new().spawn(work);
         started.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
         Ok(Box::new(move || {
             decoded.recv().unwrap_or_else(|_| Err(damaged(&name, "it ends too soon")))
+        }))
+    }
+
+    #[cfg(anim_web)]
+    fn decoder(&self, first: usize) -> Fallible<Decoder> {
+        let frames = Animated::frames_from(&self.file, self.format, first)?;
+        let mut frames = send_wrapper::SendWrapper::new(frames);
+        let name = self.file.name().to_owned();
+        Ok(Box::new(move || {
+            frames.next().unwrap_or_else(|| Err(damaged(&name, "it ends too soon")))
         }))
     }
 

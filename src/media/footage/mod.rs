@@ -64,6 +64,13 @@ impl Footage {
         let _ = file.reader()?.take(16).read_to_end(&mut head);
         match image::guess_format(&head) {
             Ok(format) if format.reading_enabled() => animated::open(file, format),
+            _ if cfg!(anim_web) => {
+                let name = file.name();
+                Err(Diagnostic::error(format!(
+                    "`{name}` needs ffmpeg, which a web page does not have"
+                ))
+                .help("a GIF, an APNG or a WebP plays here; the `anim` command plays any clip"))
+            }
             _ => movie::open(file),
         }
     }

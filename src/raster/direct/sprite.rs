@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use kurbo::{Affine, Rect};
 
 use super::blend::{FULL, Pixel, mixed};
+use crate::base::parts::part;
 use crate::display::{Content, Item};
 use crate::raster::Canvas;
 use crate::raster::layers::Softening;
@@ -62,9 +63,11 @@ impl Sprite {
         self.drawn.get_or_init(|| match &self.subject {
             Subject::Sharp(content) => {
                 let mut canvas = Canvas::new(width, height);
-                let mut painter = Painter::new(width, height);
-                painter.content(content, self.transform, 1.0);
-                painter.finish(&mut canvas);
+                part!(vello, paint as fn(&Content, Affine, &mut Canvas))(
+                    content,
+                    self.transform,
+                    &mut canvas,
+                );
                 Drawn { canvas, step: 1.0, top: 0.0, left: 0 }
             }
             Subject::Soft(items, softening) => {
@@ -81,6 +84,12 @@ impl Sprite {
             }
         })
     }
+}
+
+fn paint(content: &Content, transform: Affine, canvas: &mut Canvas) {
+    let mut painter = Painter::new(canvas.width, canvas.height);
+    painter.content(content, transform, 1.0);
+    painter.finish(canvas);
 }
 
 /// The two neighbours of a place among `count` samples, and the share of the second.

@@ -7,6 +7,7 @@ use image::{ImageFormat, RgbaImage};
 use kurbo::{Point, Rect, Vec2};
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::parts::part;
 use crate::display::{Bitmap, EncodedImage, PixelSource, Pixels, Sampling};
 
 /// RGBA with straight alpha, row by row.
@@ -37,11 +38,15 @@ impl<F: Fn() -> Fallible<Vec<u8>> + Send + Sync> PixelSource for Computed<F> {
 
     fn encode(&self) -> Fallible<EncodedImage> {
         let image = RgbaImage::from_raw(self.size.0, self.size.1, (self.bytes)()?);
-        let mut file = Cursor::new(Vec::new());
-        (image.unwrap_or_default().write_to(&mut file, ImageFormat::Png))
-            .map_err(|error| Diagnostic::error(format!("cannot encode an image: {error}")))?;
-        Ok(EncodedImage { media_type: "image/png", bytes: file.into_inner().into() })
+        part!(export, as_png as fn(RgbaImage) -> Fallible<EncodedImage>)(image.unwrap_or_default())
     }
+}
+
+fn as_png(image: RgbaImage) -> Fallible<EncodedImage> {
+    let mut file = Cursor::new(Vec::new());
+    (image.write_to(&mut file, ImageFormat::Png))
+        .map_err(|error| Diagnostic::error(format!("cannot encode an image: {error}")))?;
+    Ok(EncodedImage { media_type: "image/png", bytes: file.into_inner().into() })
 }
 
 /// A bitmap that is decoded once, however often it is warped.

@@ -18,6 +18,7 @@ use image::{
 use super::assets::{Asset, AssetFile};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::memory::{self, Meter};
+use crate::base::parts::part;
 use crate::base::{limits, number};
 use crate::display::{Bitmap, EncodedImage, PixelSource, Pixels};
 use crate::io::files::LazyFile;
@@ -45,7 +46,7 @@ enum Bytes {
 impl ImageFile {
     pub fn read(file: &AssetFile, name: &str) -> Fallible<ImageFile> {
         let mut image = ImageFile::new(file.bytes(), name, Bytes::InFile(file.lazy().clone()))?;
-        if media::is_animated(file.bytes()) {
+        if part!(images, media::is_animated as fn(&[u8]) -> bool)(file.bytes()) {
             let message = format!("`{name}` is animated, and an Image shows only its first frame");
             let help = "`show(Video { src: … }).play()` plays it";
             image.warnings.push(Diagnostic::warning(message).help(help));
@@ -58,6 +59,11 @@ impl ImageFile {
     }
 
     fn new(bytes: &[u8], name: &str, kept: Bytes) -> Fallible<ImageFile> {
+        type New = fn(&[u8], &str, Bytes) -> Fallible<ImageFile>;
+        part!(images, ImageFile::from_header as New)(bytes, name, kept)
+    }
+
+    fn from_header(bytes: &[u8], name: &str, kept: Bytes) -> Fallible<ImageFile> {
         let (mut decoder, format) = open(bytes, name)?;
         let (width, height) = decoder.dimensions();
         let is_on_its_side =

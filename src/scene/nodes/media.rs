@@ -6,14 +6,17 @@ use std::sync::Arc;
 use kurbo::Rect;
 
 use crate::base::diagnostic::Fallible;
+use crate::base::parts::part;
 use crate::base::time::Time;
 use crate::catalog::attribute::{attributes, boolean, number, stored};
 use crate::catalog::{BaseType, Class, ClassInfo, Initial};
 use crate::display::{Content, Image, Sampling};
+use crate::io::files::LazyFile;
 use crate::media::{Audio, Footage};
 use crate::scene::Reader;
 use crate::scene::assets::Asset;
 use crate::scene::attributes::{FROM_FILE, SRC};
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Sizing, Validation, computed, describe,
 };
@@ -48,7 +51,7 @@ pub static VIDEO: ClassInfo = describe(&Descriptor {
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
         frame,
-        content,
+        content: read_in!(images, content as Content),
         extras: Extras { sizing: Sizing::FlexibleFrame, ..Extras::NONE },
     })),
 });
@@ -87,7 +90,11 @@ fn check(reader: &mut Reader, object: &Rc<Store>) -> Fallible<()> {
 }
 
 fn footage(reader: &mut Reader, video: &Store, src: &str) -> Fallible<Arc<Footage>> {
-    reader.scene.assets.load_unread(video, src, Footage::open)
+    reader.scene.assets.load_unread(
+        video,
+        src,
+        part!(images, Footage::open as fn(&LazyFile) -> Fallible<Footage>),
+    )
 }
 
 fn audio(reader: &mut Reader, object: &Store, src: &str) -> Fallible<Option<Arc<Audio>>> {

@@ -1,5 +1,5 @@
 //! One file for each class, or family of classes. A class that is not listed here does not compile.
-#![deny(dead_code)]
+#![cfg_attr(not(target_family = "wasm"), deny(dead_code))]
 
 mod arc;
 pub(super) mod clip;

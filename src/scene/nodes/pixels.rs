@@ -13,6 +13,7 @@ use crate::display::{Content, Image, Sampling};
 use crate::scene::Reader;
 use crate::scene::attributes::{FITTED_HEIGHT, FITTED_WIDTH};
 use crate::scene::bitmap::computed;
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Leaf, Node, Pivot, Sizing, Validation, describe,
 };
@@ -38,7 +39,7 @@ pub static PIXELS: ClassInfo = describe(&Descriptor {
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
         frame,
-        content,
+        content: read_in!(images, content as Content),
         extras: Extras { sizing: Sizing::FlexibleFrame, ..Extras::NONE },
     })),
 });

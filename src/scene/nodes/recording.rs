@@ -8,6 +8,7 @@ use kurbo::Point;
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::number::shortest;
+use crate::base::parts::part;
 use crate::base::time::Time;
 use crate::catalog::attribute::{attributes, number, optional, sequence};
 use crate::catalog::{BaseType, ClassInfo, Role};
@@ -120,7 +121,12 @@ fn recording(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rc<Recording>> {
             return Err(Diagnostic::error("a Recording takes `src` or `samples`, not both"));
         }
         (Some(name), _) => {
-            let decode = |file: &AssetFile| from_csv(&text::decode(file.bytes(), name)?, name);
+            let decode = |file: &AssetFile| {
+                part!(data, from_csv as fn(&str, &str) -> Fallible<Samples>)(
+                    &text::decode(file.bytes(), name)?,
+                    name,
+                )
+            };
             (reader.scene.assets.load(node, name, decode)?, Freshness::FromFile)
         }
         (None, list) => {

@@ -14,6 +14,7 @@ use crate::catalog::{Attr, Attribute, BaseType, Class, ClassInfo};
 use crate::display::{Clip, Content, Effect, Geometry, Group, Item, Pose, Shape};
 use crate::motion::color::Color;
 use crate::scene::attributes::{FROM_FILE, SRC};
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Getter, Leaf, Node, PiecePair, Pivot, Sizing, Validation,
     computed, describe,
@@ -44,11 +45,11 @@ pub static SVG: ClassInfo = describe(&Descriptor {
     doc: "An SVG drawing whose top left is `(x, y)`.",
     example: "Svg { src: \"logo.svg\", width: 200 }",
     attributes: &[&[SVG_PARTS], FROM_FILE, &[COLOR]],
-    validation: Some(Validation { reads: FROM_FILE, check }),
+    validation: Some(Validation { reads: FROM_FILE, check: read_in!(svg, check as ()) }),
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
-        frame: svg_box,
-        content: svg,
+        frame: read_in!(svg, svg_box as Rect),
+        content: read_in!(svg, svg as Content),
         extras: Extras {
             sizing: Sizing::Frame,
             changed_pieces: Some(changed_parts),
@@ -65,10 +66,10 @@ pub static PART: ClassInfo = describe(&Descriptor {
     validation: None,
     behavior: Behavior::Node(Node::Leaf(Leaf {
         pivot: Pivot::Center,
-        frame: part_box,
-        content: lone_part,
+        frame: read_in!(svg, part_box as Rect),
+        content: read_in!(svg, lone_part as Content),
         extras: Extras {
-            outline: Some(part_outline),
+            outline: Some(read_in!(svg, part_outline as Geometry)),
             is_piece: true,
             inherited: Some(inherited),
             host: Some(host),

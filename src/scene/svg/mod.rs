@@ -14,11 +14,11 @@ pub use usvg_log::listen_to_log;
 
 use super::assets::{Asset, AssetFile};
 use crate::base::diagnostic::Fallible;
+use crate::base::parts::part;
 use crate::motion::color::Color;
 
 pub fn decode(file: &AssetFile, name: &str) -> Fallible<Drawing> {
-    let (tree, problems) = parse::parse(file, name, None)?;
-    Drawing::new(&tree, problems, None)
+    part!(svg, drawing as Decode)(file, name, None, None)
 }
 
 /// `plain` is the same file with no colour given.
@@ -28,8 +28,19 @@ pub fn decode_in_color(
     color: Color,
     plain: &Drawing,
 ) -> Fallible<Drawing> {
-    let (tree, problems) = parse::parse(file, name, Some(color))?;
-    Drawing::new(&tree, problems, Some(plain))
+    part!(svg, drawing as Decode)(file, name, Some(color), Some(plain))
+}
+
+type Decode = fn(&AssetFile, &str, Option<Color>, Option<&Drawing>) -> Fallible<Drawing>;
+
+fn drawing(
+    file: &AssetFile,
+    name: &str,
+    color: Option<Color>,
+    plain: Option<&Drawing>,
+) -> Fallible<Drawing> {
+    let (tree, problems) = parse::parse(file, name, color)?;
+    Drawing::new(&tree, problems, plain)
 }
 
 impl Asset for Drawing {

@@ -9,6 +9,7 @@ use usvg::{FontData, FontFamily, FontKey, ImageHrefResolver, ImageKind};
 use super::normalize::normalize;
 use super::usvg_log;
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::parts::part;
 use crate::base::{limits, locked};
 use crate::io::text;
 use crate::motion::color::Color;
@@ -24,7 +25,7 @@ pub fn parse(
 ) -> Fallible<(usvg::Tree, Vec<String>)> {
     let parser = Parser { file, problems: Mutex::default() };
     let (tree, heard) = usvg_log::heard_during(|| {
-        stacker::grow(64 << 20, || parser.tree(file.bytes(), name, color, 0))
+        limits::with_large_stack(|| parser.tree(file.bytes(), name, color, 0))
     });
     let problems = locked(&parser.problems).drain(..).chain(heard).collect();
     Ok((tree?, problems))
@@ -85,7 +86,10 @@ impl Parser<'_> {
         let unknown =
             || Diagnostic::error(format!("`{name}` is not a PNG, JPEG, WebP, GIF or SVG"));
         // usvg fits an image to its box by the size at which it is stored.
-        let bytes = bytes.map(|bytes| stood_upright(&bytes).map_or(bytes, Arc::new));
+        let bytes = bytes.map(|bytes| {
+            part!(images, stood_upright as fn(&[u8]) -> Option<Vec<u8>>)(&bytes)
+                .map_or(bytes, Arc::new)
+        });
         let image = bytes.and_then(|bytes| match image::guess_format(&bytes) {
             Ok(ImageFormat::Png) => Ok(ImageKind::PNG(bytes)),
             Ok(ImageFormat::Jpeg) => Ok(ImageKind::JPEG(bytes)),

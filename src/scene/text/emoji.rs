@@ -1,10 +1,13 @@
 //! Which characters are drawn as colour emoji, and the built-in font that has them.
 
+use super::file::Unpack;
+use crate::base::parts::part;
 use std::sync::LazyLock;
 
 use unicode_properties::emoji::{EmojiStatus, UnicodeEmoji};
 use usvg::FontData;
 
+const PACKED: &[u8] = include_bytes!("fonts/Twemoji.woff2");
 const AS_TEXT: char = '\u{fe0e}';
 const AS_EMOJI: char = '\u{fe0f}';
 const KEYCAP: char = '\u{20e3}';
@@ -12,7 +15,8 @@ const KEYCAP: char = '\u{20e3}';
 /// It is unpacked when the first emoji is met.
 pub fn font() -> Option<FontData> {
     static FONT: LazyLock<Option<FontData>> = LazyLock::new(|| {
-        let unpacked = wuff::decompress_woff2(include_bytes!("fonts/Twemoji.woff2")).ok()?;
+        let packed = part!(font_emoji, PACKED as &'static [u8]);
+        let unpacked = part!(woff, wuff::decompress_woff2 as Unpack)(packed).ok()?;
         Some(FontData::new(unpacked, 0))
     });
     FONT.clone()

@@ -12,9 +12,12 @@ use super::matching::{self, Match, Style};
 use super::names::{Description, faces_named};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
+use crate::base::parts::part;
 use crate::scene::assets::Asset;
 
 const OUTLINE_TABLES: [&[u8; 4]; 3] = [b"glyf", b"CFF ", b"CFF2"];
+
+pub type Unpack = fn(&[u8]) -> Result<Vec<u8>, wuff::WuffErr>;
 
 pub struct FontFile {
     data: FontData,
@@ -27,10 +30,18 @@ pub struct FontFile {
 impl FontFile {
     pub fn read(bytes: &Arc<[u8]>, name: &str) -> Fallible<FontFile> {
         let data = match bytes.first_chunk() {
-            Some(b"wOFF") => unpacked(bytes, name, woff_size(bytes), wuff::decompress_woff1)?,
-            Some(b"wOF2") => {
-                unpacked(bytes, name, number_at(bytes, UNPACKED_SIZE), wuff::decompress_woff2)?
-            }
+            Some(b"wOFF") => unpacked(
+                bytes,
+                name,
+                woff_size(bytes),
+                part!(woff, wuff::decompress_woff1 as Unpack),
+            )?,
+            Some(b"wOF2") => unpacked(
+                bytes,
+                name,
+                number_at(bytes, UNPACKED_SIZE),
+                part!(woff, wuff::decompress_woff2 as Unpack),
+            )?,
             Some(b"\0\x01\0\0" | b"true" | b"OTTO" | b"ttcf") => FontData::new(bytes.clone(), 0),
             _ => {
                 let problem = format!("`{name}` is not a TrueType, OpenType or WOFF font");
@@ -118,12 +129,7 @@ fn is_usable(font: &FontRef) -> bool {
 /// Where the header of either kind of WOFF has it.
 const UNPACKED_SIZE: usize = 16;
 
-fn unpacked(
-    bytes: &[u8],
-    name: &str,
-    size: u64,
-    unpack: fn(&[u8]) -> Result<Vec<u8>, wuff::WuffErr>,
-) -> Fallible<FontData> {
+fn unpacked(bytes: &[u8], name: &str, size: u64, unpack: Unpack) -> Fallible<FontData> {
     if size > limits::UNPACKED_FONT_BYTES {
         let limit = limits::UNPACKED_FONT_BYTES >> 20;
         return Err(Diagnostic::error(format!("`{name}` unpacks to over the limit of {limit} MB")));

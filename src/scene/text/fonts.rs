@@ -11,36 +11,14 @@ use skrifa::outline::pen::NullPen;
 use skrifa::{FontRef, MetadataProvider};
 use usvg::{FontData, FontKey, fontdb};
 
+use super::built_in::{self, FACES as BUILT_IN_FACES};
+pub use super::built_in::{BUILT_IN_FAMILY, CODE_FAMILY};
 use super::emoji;
 use super::face::Face;
 pub use super::matching::Style;
-use super::matching::{self, Extent, LIGHTEST_BOLD, Match, Variations};
+use super::matching::{self, Extent, LIGHTEST_BOLD, Match, Traits, Variations};
 use super::names::{Description, faces_named};
 use crate::base::locked;
-
-pub const BUILT_IN_FAMILY: &str = "DejaVu Sans";
-pub const CODE_FAMILY: &str = "JetBrains Mono";
-
-type Bytes = fn() -> &'static [u8];
-
-/// These have the first keys, and the installed faces have the rest in order.
-const BUILT_IN_FACES: [(&str, Bytes); 8] = [
-    (BUILT_IN_FAMILY, dejavu::sans::regular),
-    (BUILT_IN_FAMILY, dejavu::sans::bold),
-    (BUILT_IN_FAMILY, dejavu::sans::oblique),
-    (BUILT_IN_FAMILY, dejavu::sans::bold_oblique),
-    ("Inter", || damascene_fonts_inter::INTER_VARIABLE),
-    ("Inter", || damascene_fonts_inter::INTER_VARIABLE_ITALIC),
-    (CODE_FAMILY, || damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE),
-    (CODE_FAMILY, || damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE_ITALIC),
-];
-
-static BUILT_IN: LazyLock<Vec<Description>> = LazyLock::new(|| {
-    let describe = |(family, bytes): &(&str, Bytes)| {
-        Some(Description::of(&FontRef::new(bytes()).ok()?).also_named(family))
-    };
-    BUILT_IN_FACES.iter().filter_map(describe).collect()
-});
 
 struct Installed {
     database: fontdb::Database,
@@ -71,13 +49,16 @@ fn installed_key(index: usize) -> FontKey {
     FontKey((BUILT_IN_FACES.len() + index) as u64)
 }
 
-fn description_of(key: FontKey) -> Option<&'static Description> {
-    let index = key.0 as usize;
-    BUILT_IN.get(index).or_else(|| INSTALLED.faces.get(index - BUILT_IN_FACES.len()))
+fn traits_of(key: FontKey) -> Option<Traits> {
+    match (key.0 as usize).checked_sub(BUILT_IN_FACES.len()) {
+        Some(index) => Some(INSTALLED.faces.get(index)?.traits),
+        None => Some(BUILT_IN_FACES[key.0 as usize].description()?.traits),
+    }
 }
 
 pub fn known_families() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().chain(&INSTALLED.faces).flat_map(Description::family_names)
+    let installed = INSTALLED.faces.iter().flat_map(Description::family_names);
+    BUILT_IN_FACES.iter().map(|face| face.family).chain(installed)
 }
 
 /// The nearest style among the faces that `name` means.
@@ -109,8 +90,9 @@ fn find(name: &str, style: Style) -> Option<(FontKey, Match)> {
     };
     candidates.iter().find_map(|name| {
         let among = |faces: &[Description]| matching::nearest(&faces_named(name, faces), style);
-        among(&BUILT_IN)
-            .map(|found| (FontKey(found.index as u64), found))
+        let (keys, built_in) = built_in::candidates(name, style);
+        among(&built_in)
+            .map(|found| (FontKey(keys[found.index]), found))
             .or_else(|| among(&INSTALLED.faces).map(|found| (installed_key(found.index), found)))
     })
 }
@@ -148,8 +130,8 @@ fn draws(bytes: &[u8], index: u32, letter: char) -> bool {
 
 pub fn data_of(key: FontKey) -> Option<FontData> {
     static READ: LazyLock<Mutex<FxHashMap<u64, Option<FontData>>>> = LazyLock::new(Mutex::default);
-    if let Some((_, bytes)) = BUILT_IN_FACES.get(key.0 as usize) {
-        return Some(FontData::new(bytes(), 0));
+    if let Some(face) = BUILT_IN_FACES.get(key.0 as usize) {
+        return Some(FontData::new((face.bytes)(), 0));
     }
     let id = *INSTALLED.ids.get(key.0 as usize - BUILT_IN_FACES.len())?;
     let copy = |bytes: &[u8], index| FontData::new(bytes.to_vec(), index);
@@ -211,7 +193,7 @@ impl Fonts {
             let Some(key) = covering(letter, style) else {
                 return self.emoji().filter(|face| face.has(letter));
             };
-            self.face_in(&data_of(key)?, &description_of(key)?.traits.variations(style))
+            self.face_in(&data_of(key)?, &traits_of(key)?.variations(style))
         };
         self.fallbacks.borrow_mut().entry((letter, style)).or_insert_with(look_up).clone()
     }

@@ -1,6 +1,7 @@
 //! Typesetting, with no node at hand: prose, formulas and listings, their parts, and how one becomes another.
 
 mod art;
+mod built_in;
 pub(super) mod code;
 mod emoji;
 pub(super) mod face;

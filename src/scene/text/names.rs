@@ -115,7 +115,7 @@ pub fn faces_named(name: &str, faces: &[Description]) -> Faces {
 }
 
 /// Letter case, spaces and hyphens do not count.
-fn letters(name: &str) -> impl Iterator<Item = char> {
+pub fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|letter| ![' ', '-', '_'].contains(letter)).flat_map(char::to_lowercase)
 }
 

@@ -8,11 +8,13 @@ use super::drawing::{self, Focus, Look};
 use super::wordings::{self, Lettered, Set, Shelf, Wordings, Words};
 use super::*;
 use crate::base::interpolation::{mix, share_of, unit};
+use crate::base::parts::part;
 use crate::base::source::with_plain_line_ends;
 use crate::catalog::ClassInfo;
 use crate::display::{Content, Geometry, Item, Paint, Shape};
 use crate::io::text;
 use crate::scene::assets::Asset;
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{Behavior, Descriptor, Node, Validation, describe};
 use crate::scene::nodes::stage;
 use crate::scene::text::code::{self, Language, Setting, Theme};
@@ -62,15 +64,16 @@ static DESCRIPTOR: Descriptor = Descriptor {
             WEIGHT,
             CODE_LINE_HEIGHT,
         ],
-        check,
+        check: read_in!(code, check as ()),
     }),
     behavior: Behavior::Node(Node::Leaf({
-        let leaf = leaf(&SOURCE, content);
+        let leaf =
+            leaf(|| part!(code, SOURCE as &'static Lettered), read_in!(code, content as Content));
         Leaf { extras: Extras { inherited: Some(drawing::plain_paint), ..leaf.extras }, ..leaf }
     })),
 };
 
-static SOURCE: Lettered = Lettered {
+static SOURCE: &Lettered = &Lettered {
     source: |node| if node.has(FILE) && !node.has(LISTING) { FILE } else { LISTING },
     set,
     pattern: |_, _, what, _| Ok(Pattern::literal(what)),

@@ -9,6 +9,7 @@ use super::wordings::{self, Cache, GatheredRuns, Lettered, Wordings};
 use super::{MATH_SIZE, REVEAL, SPAN_FILL, WRITTEN, pieces};
 use crate::base::diagnostic::Fallible;
 use crate::base::interpolation::{mix, share_of, unit};
+use crate::base::parts::part;
 use crate::catalog::{Attr, Class};
 use crate::display::{Content, Geometry, Item, Paint, Pose, Shape, Stroke};
 use crate::motion::color::Color;
@@ -103,6 +104,16 @@ fn own_style(
 
 /// Plain text is one shape. Once a script changes a glyph, each letter is drawn, and trimmed, by itself.
 pub(super) fn drawn(
+    reader: &mut Reader,
+    node: &Rc<Store>,
+    wordings: &Wordings,
+    look: Look,
+) -> Fallible<Content> {
+    type Draw = fn(&mut Reader, &Rc<Store>, &Wordings, Look) -> Fallible<Content>;
+    part!(text, draw as Draw)(reader, node, wordings, look)
+}
+
+fn draw(
     reader: &mut Reader,
     node: &Rc<Store>,
     wordings: &Wordings,

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::wordings::{self, Lettered, Set, Shelf, Words};
 use super::*;
+use crate::base::parts::part;
 use crate::base::source::Span;
 use crate::catalog::ClassInfo;
 use crate::motion::color::Color;
@@ -22,14 +23,14 @@ static DESCRIPTOR: Descriptor = Descriptor {
         check: |reader, node| wordings::of(reader, node).map(drop),
     }),
     behavior: Behavior::Node(Node::Leaf({
-        let leaf = leaf(&FORMULA, drawing::content);
+        let leaf = leaf(|| part!(maths, FORMULA as &'static Lettered), drawing::content);
         let extras =
             Extras { inherited: Some(inline::inherited), host: Some(inline::host), ..leaf.extras };
         Leaf { extras, ..leaf }
     })),
 };
 
-static FORMULA: Lettered = Lettered {
+static FORMULA: &Lettered = &Lettered {
     source: |_| TEX,
     set,
     pattern: |reader, node, what, near| {

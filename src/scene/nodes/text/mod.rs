@@ -26,6 +26,7 @@ use crate::catalog::attribute::{
 };
 use crate::catalog::{Attr, BaseType, Choice, Class, Initial, Role};
 use crate::scene::Reader;
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{Extras, Getter, Leaf, Pivot, Read, computed};
 use crate::scene::text::Lexer;
 use crate::scene::text::fonts::Style;
@@ -99,13 +100,13 @@ impl Texts {
     }
 }
 
-const fn leaf(lettered: &'static Lettered, content: Read<crate::display::Content>) -> Leaf {
+const fn leaf(lettered: fn() -> &'static Lettered, content: Read<crate::display::Content>) -> Leaf {
     Leaf {
         pivot: Pivot::Center,
         frame: |reader, node| Ok(wordings::of(reader, node)?.bounds()),
         content,
         extras: Extras {
-            outline: Some(drawing::outline),
+            outline: Some(read_in!(text, drawing::outline as crate::display::Geometry)),
             has_baseline: true,
             changed_pieces: Some(pieces::changed),
             lettered: Some(lettered),

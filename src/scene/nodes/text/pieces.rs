@@ -11,9 +11,11 @@ use super::{CHARACTERS, EACH_WORD, GLYPHS, LINES, SPAN_FILL, drawing};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::{Attr, Class, ClassInfo};
+use crate::display::Content;
 use crate::display::Geometry;
 use crate::scene::Reader;
 use crate::scene::attributes::FILL;
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{
     Behavior, Descriptor, Extras, Leaf, Node, PiecePair, Pivot, describe,
 };
@@ -25,10 +27,10 @@ use crate::value::{Store, Value};
 
 const AS_A_PIECE: Behavior = Behavior::Node(Node::Leaf(Leaf {
     pivot: Pivot::Center,
-    frame,
-    content: drawing::lone_piece,
+    frame: read_in!(text, frame as Rect),
+    content: read_in!(text, drawing::lone_piece as Content),
     extras: Extras {
-        outline: Some(outline),
+        outline: Some(read_in!(text, outline as Geometry)),
         is_piece: true,
         inherited: Some(inherited),
         host: Some(host),

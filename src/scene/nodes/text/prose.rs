@@ -7,8 +7,10 @@ use smallvec::SmallVec;
 
 use super::wordings::{self, Lettered, Set, Shelf, Words};
 use super::*;
+use crate::base::parts::part;
 use crate::catalog::ClassInfo;
 use crate::motion::color::Color;
+use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{Behavior, Descriptor, Node, Validation, describe};
 use crate::scene::nodes::stage::DEFAULT_FONT;
 use crate::scene::text::face::Face;
@@ -42,8 +44,14 @@ pub static TEXT: ClassInfo = describe(&Descriptor {
         EACH_WORD,
         LINES,
     ]],
-    validation: Some(Validation { reads: &[FONT, WEIGHT, ITALIC], check: check_font }),
-    behavior: Behavior::Node(Node::Leaf(leaf(&PROSE, drawing::content))),
+    validation: Some(Validation {
+        reads: &[FONT, WEIGHT, ITALIC],
+        check: read_in!(text, check_font as ()),
+    }),
+    behavior: Behavior::Node(Node::Leaf(leaf(
+        || part!(text, PROSE as &'static Lettered),
+        drawing::content,
+    ))),
 });
 
 pub static SPAN: ClassInfo = describe(&Descriptor {
@@ -56,7 +64,7 @@ pub static SPAN: ClassInfo = describe(&Descriptor {
 })
 .inline();
 
-static PROSE: Lettered = Lettered {
+static PROSE: &Lettered = &Lettered {
     source: |_| WORDS,
     set,
     pattern: |_, _, what, _| Ok(Pattern::literal(what)),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::parts::part;
 use crate::base::source::Span;
 use crate::catalog::Attr;
 use crate::motion::color::Color;
@@ -39,7 +40,7 @@ pub struct Lettered {
 impl Lettered {
     pub(super) fn of(node: &Store) -> Fallible<&'static Lettered> {
         Node::of(node)
-            .and_then(|it| it.extras().lettered)
+            .and_then(|it| Some(it.extras().lettered?()))
             .ok_or_else(|| Diagnostic::error("this needs a Text, a Math or a Code"))
     }
 }
@@ -225,6 +226,11 @@ impl Wordings {
     }
 
     pub fn pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Pairings> {
+        type Pair = fn(&Wordings, &mut Reader, &Store) -> Fallible<Pairings>;
+        part!(text, Wordings::find_pairs as Pair)(self, reader, node)
+    }
+
+    fn find_pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Pairings> {
         let cache = cache::<Cache>(node);
         if let Some((_, pairs)) =
             cache.pairs.borrow().as_ref().filter(|(basis, _)| self.have(basis))
