@@ -153,7 +153,7 @@ impl Options {
         }
         let mut memory = if has_disk { Memory::in_front_of(Disk) } else { Memory::default() };
         for (path, bytes) in &self.files {
-            memory.add(&files::or_here(folder).join(path), bytes.clone());
+            memory.add(&files::or_here(folder).join(path), bytes);
         }
         Arc::new(memory)
     }

@@ -25,7 +25,8 @@ const LAYERS: &[(&str, &str)] = &[
     ("raster", "motion geometry display"),
     ("export", "io motion geometry catalog display media scene runtime raster"),
     ("ide", "io motion syntax catalog value timeline scene compile interpreter runtime"),
-    ("api", "io value interpreter runtime raster export ide"),
+    ("api", "io catalog value interpreter runtime raster export ide"),
+    ("web", "io motion syntax value display media interpreter runtime raster export ide api"),
     (
         "app",
         "io motion geometry syntax catalog value timeline display media scene compile interpreter runtime raster export ide",
@@ -43,7 +44,8 @@ const DOORS: &[(&str, &str)] = &[
     ("canonicalize", "io app"),
     ("process::", "media/ffmpeg.rs app main.rs"),
     ("Interpreter", "interpreter runtime"),
-    ("set_limit", "base/memory.rs app"),
+    ("set_limit", "base/memory.rs app web"),
+    ("wasm_bindgen", "base/browser.rs web"),
 ];
 
 /// Without comments and strings.
@@ -58,7 +60,9 @@ fn code_of(file: &Path) -> String {
 fn sources() -> Vec<(PathBuf, String)> {
     let src = project("src");
     let named = |file: PathBuf| (file.strip_prefix(&src).unwrap().to_owned(), code_of(&file));
-    files_below(&src, ".rs").into_iter().map(named).collect()
+    let others = ["web/splitter", "web/node_modules"].map(|folder| src.join(folder));
+    let is_of_this_crate = |file: &PathBuf| !others.iter().any(|it| file.starts_with(it));
+    files_below(&src, ".rs").into_iter().filter(is_of_this_crate).map(named).collect()
 }
 
 fn is_in_word(letter: char) -> bool {

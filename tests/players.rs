@@ -61,7 +61,7 @@ fn play(folder: &Folder, jobs: &[Value]) {
     let node = Path::new("node");
     run(&project(PYTHON), "tests/python/play.py", &[], &["rlottie"]);
     run(node, "tests/javascript/skottie.js", &[], &["skottie"]);
-    let in_chromium = ["svg", "img", "lottie-web", "thorvg"];
+    let in_chromium = ["svg", "img", "lottie-web", "thorvg", "dotlottie"];
     let said = run(node, "tests/javascript/play.js", &[program("chromium").unwrap()], &in_chromium);
     let is_needed = |line: &&str| {
         line.starts_with("warning")
@@ -116,7 +116,11 @@ fn prepare(folder: &Folder, name: &str, players: &[&str]) -> Vec<Value> {
         .map(|(percent, parts)| (last * percent / 100 * PARTS + parts).min(last * PARTS));
     let mut drawn = BTreeSet::new();
     let job = |&player: &&str| {
-        let (ending, model) = if player == "svg" { ("svg", name) } else { ("json", &*for_lottie) };
+        let (ending, model) = match player {
+            "svg" => ("svg", name),
+            "dotlottie" => ("lottie", &*for_lottie),
+            _ => ("json", &*for_lottie),
+        };
         let shots = times.map(|time| {
             // It draws only whole frames.
             let time = if player == "rlottie" { time - time % PARTS } else { time };
@@ -213,6 +217,22 @@ fn every_example_that_needs_no_input_looks_right() {
 fn every_feature_looks_right() {
     if !cannot_play() {
         compare_all(&project("tests/scenes"), &[]);
+    }
+}
+
+#[test]
+fn a_dot_lottie_plays_in_its_makers_player() {
+    if !cannot_play() {
+        let folder = Folder::with(
+            "var ball = show(Circle { y: 200, radius: 60, fill: tomato })
+             show(Image { src: 'tile.png', x: 400, y: 300, width: 128 })
+             ball.x => 900 dur 1s",
+        );
+        image::RgbImage::from_pixel(128, 128, image::Rgb([0, 90, 200]))
+            .save(folder.path().join("tile.png"))
+            .unwrap();
+        folder.anim("render scene.anim -o scene.lottie").succeeded();
+        compare(folder, &["dotlottie"], LEAST);
     }
 }
 

@@ -31,7 +31,7 @@ type Section = fn(&Folder);
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, Section); 19] = [
+    let sections: [(&str, Section); 20] = [
         ("draw", drawing::draw),
         ("window", drawing::window),
         ("gif", drawing::gif),
@@ -51,6 +51,7 @@ fn main() {
         ("growth", growth),
         ("films", films),
         ("sizes", sizes),
+        ("web", web),
     ];
     // `cargo test --all-targets` runs this too, without `--bench`.
     for (name, section) in
@@ -542,4 +543,14 @@ fn sizes(folder: &Folder) {
         });
         println!("| {name} | {} |", cells.join(" | "));
     }
+}
+
+/// It needs the web build, and `npm ci` in `tests/javascript`.
+fn web(_: &Folder) {
+    let Some(chromium) = common::program("chromium") else {
+        return println!("It needs `chromium`.");
+    };
+    let mut node = Command::new("node");
+    node.arg(project("tests/javascript/web/figures.js")).env("CHROMIUM", chromium);
+    assert!(node.status().unwrap().success());
 }

@@ -10,6 +10,7 @@ use super::operators::{self, Steps};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::format::Format;
 use crate::base::limits;
+use crate::base::parts::part;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::BaseType;
@@ -217,7 +218,8 @@ impl Interpreter {
                 if !is_nothing(&value, false)
                     || (is_empty_sequence && !matches!(inner.kind, Kind::For(_)))
                 {
-                    self.echo(value, span)?;
+                    type Echo = fn(&mut Interpreter, Value, Span) -> Fallible<()>;
+                    part!(editing, Interpreter::echo as Echo)(self, value, span)?;
                 }
                 Value::Null
             }

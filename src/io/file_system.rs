@@ -37,6 +37,7 @@ pub struct Stamp {
     pub length: u64,
 }
 
+#[cfg(anim_web)]
 impl Stamp {
     /// Of a file that never changes.
     pub fn lasting(length: u64) -> Stamp {
@@ -87,7 +88,7 @@ impl Memory {
         Memory { behind: Some(Box::new(behind)), ..Memory::default() }
     }
 
-    pub fn add(&mut self, path: &Path, bytes: impl Into<Arc<[u8]>>) {
+    pub fn add(&mut self, path: &Path, bytes: &[u8]) {
         self.files.insert(self.resolved(path), bytes.into());
     }
 

@@ -33,13 +33,22 @@ type Thrown<T> = Result<T, JsValue>;
 #[wasm_bindgen]
 pub struct Run {
     run: HostedRun,
-    printed: Rc<RefCell<Vec<u8>>>,
     rasterizer: Rasterizer,
     canvas: Canvas,
     /// What the canvas shows.
     drawn: Option<Picture>,
     /// The time, and the count of input events, that `undo` goes back to.
     checkpoint: (Time, usize),
+}
+
+thread_local! {
+    /// Outside any run, so that a script whose set-up fails has still printed.
+    static PRINTED: Rc<RefCell<Vec<u8>>> = Rc::default();
+}
+
+#[wasm_bindgen(js_name = takePrinted)]
+pub fn take_printed() -> String {
+    String::from_utf8_lossy(&PRINTED.with(|printed| printed.take())).into()
 }
 
 pub fn thrown<T>(outcome: Result<T, impl Into<Failure>>) -> Thrown<T> {
@@ -59,10 +68,8 @@ impl Run {
     #[wasm_bindgen(constructor)]
     pub fn new(name: &str, text: Option<String>) -> Thrown<Run> {
         let config = files::config(thrown(script(name, text))?, Settings::default());
-        let printed = Rc::new(RefCell::new(Vec::new()));
         Ok(Run {
-            run: thrown(HostedRun::start(config, printed.clone()))?,
-            printed,
+            run: thrown(HostedRun::start(config, PRINTED.with(Rc::clone)))?,
             rasterizer: Rasterizer::default(),
             canvas: Canvas::default(),
             drawn: None,
@@ -145,13 +152,7 @@ impl Run {
 
     /// Takes back all since `mark`, which was done with a guess at a sound's length.
     pub fn undo(&mut self) {
-        self.printed.take();
         self.run.start_over(self.checkpoint.0, self.checkpoint.1);
-    }
-
-    #[wasm_bindgen(js_name = takePrinted)]
-    pub fn take_printed(&mut self) -> String {
-        String::from_utf8_lossy(&self.printed.take()).into()
     }
 
     #[wasm_bindgen(js_name = takeWarnings)]
@@ -175,6 +176,7 @@ impl Run {
             ("pixels", pixels),
             ("title", (*look.title).into()),
             ("isStill", look.is_still.into()),
+            ("readsTime", look.reads_time.into()),
             ("takesInput", look.takes_input.into()),
             ("takesDrags", look.takes_drags.into()),
             ("fps", look.fps.into()),
@@ -228,6 +230,7 @@ struct Look {
     fps: f64,
     /// Whether nothing will change without more input.
     is_still: bool,
+    reads_time: bool,
     takes_input: bool,
     takes_drags: bool,
     takes_keys: bool,
@@ -260,6 +263,7 @@ impl Look {
             look.voices = session.voices_ahead(HEARD_BEHIND, HEARD_AHEAD)?;
         }
         look.is_still = session.is_still();
+        look.reads_time = session.has_read_now();
         Ok(look)
     }
 }

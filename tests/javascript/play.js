@@ -48,6 +48,22 @@ const players = {
       canvas.update().render();
     };
   },
+  dotlottie: async ({ bytes, width, height }) => {
+    document.body.innerHTML = `<canvas width="${width}" height="${height}"></canvas>`;
+    const { DotLottie } = await import(`${location.origin}/dotlottie.js`);
+    DotLottie.setWasmUrl("/dotlottie.wasm");
+    const player = new DotLottie({ canvas: document.querySelector("canvas"), data: new Uint8Array(bytes).buffer });
+    await new Promise((done, fail) => {
+      player.addEventListener("load", done);
+      player.addEventListener("loadError", (event) => fail(event.error));
+    });
+    globalThis.show = (frame) => player.setFrame(frame);
+  },
+};
+const served = {
+  "/thorvg.wasm": "@thorvg/webcanvas/dist/thorvg.wasm",
+  "/dotlottie.js": "@lottiefiles/dotlottie-web/dist/index.js",
+  "/dotlottie.wasm": "@lottiefiles/dotlottie-web/dist/dotlottie-player.wasm",
 };
 const scripts = {
   "lottie-web": "lottie-web/build/player/lottie.min.js",
@@ -63,21 +79,28 @@ for (const { file } of jobs.filter((job) => job.player === "lottie-web")) {
   }
 }
 
+for (const { file } of jobs.filter((job) => job.player === "dotlottie")) {
+  // It throws if the manifest or the layout is not as its makers' schema has them.
+  const { DotLottie } = await import("@dotlottie/dotlottie-js/node");
+  await new DotLottie().fromArrayBuffer(new Uint8Array(readFileSync(file)).buffer);
+}
+
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--force-color-profile=srgb"] });
 try {
   const page = await browser.newPage();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
-  await page.route("**/*", (route) =>
-    route.request().url().endsWith("thorvg.wasm")
-      ? route.fulfill({ path: installed("@thorvg/webcanvas/dist/thorvg.wasm") })
-      : route.fulfill({ contentType: "text/html", body: '<body style="margin: 0; height: 100vh; overflow: hidden">' }),
-  );
+  await page.route("**/*", (route) => {
+    const file = served[new URL(route.request().url()).pathname];
+    const blank = { contentType: "text/html", body: '<body style="margin: 0; height: 100vh; overflow: hidden">' };
+    return route.fulfill(file ? { path: installed(file) } : blank);
+  });
   for (const { file, player, width, height, fps, shots } of jobs) {
     await page.setViewportSize({ width, height });
     await page.goto("http://localhost/");
     if (player in scripts) await page.addScriptTag({ path: installed(scripts[player]) });
-    await page.evaluate(players[player], { text: readFileSync(file, "utf8"), width, height, fps });
+    const contents = player === "dotlottie" ? { bytes: [...readFileSync(file)] } : { text: readFileSync(file, "utf8") };
+    await page.evaluate(players[player], { ...contents, width, height, fps });
     for (const { frame, path } of shots) {
       await page.evaluate((frame) => globalThis.show(frame), frame);
       await page.screenshot({ path });

@@ -203,7 +203,7 @@ pub struct RunArguments {
 pub struct Render {
     /// The script, or `-` for standard input
     pub file: PathBuf,
-    /// The file to write, whose extension picks the format: png, gif, apng, mp4, webm, mov, json (Lottie), svg, wav, srt or vtt. `dir/%04d.png` numbers the frames, and `-` is standard output
+    /// The file to write, whose extension picks the format: png, gif, apng, mp4, webm, mov, json (Lottie), lottie (dotLottie), svg, wav, srt or vtt. `dir/%04d.png` numbers the frames, and `-` is standard output
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
     /// The format, in place of the extension's. `rgba` is raw frames

@@ -4,10 +4,14 @@ use std::rc::Rc;
 
 use super::{Builtin, Call, function, gives};
 use crate::base::diagnostic::Fallible;
+use crate::base::parts::part;
+use crate::base::source::Span;
 use crate::catalog::signature::{Parameter, Returns, parameter};
 use crate::catalog::{BaseType, Class, Receiver};
 use crate::interpreter::Interpreter;
+use crate::scene::Reader;
 use crate::scene::nodes::text::{self, CODE, MATH, PIECE, TEXT, WRITTEN};
+use crate::value::Store;
 use crate::value::{Matched, Place, Value};
 
 const SOUGHT: &[Parameter] =
@@ -71,7 +75,9 @@ fn find(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         index => index.map(|it| it as usize),
     };
     let span = call.arguments.written.first().map_or(call.span(), |written| written.span);
-    let found = this.with_scene(|scene| text::find(scene, node, what, nth, span));
+    type Find = fn(&mut Reader, &Rc<Store>, &str, Option<usize>, Span) -> Fallible<Value>;
+    let found =
+        this.with_scene(|scene| part!(text, text::find as Find)(scene, node, what, nth, span));
     // Pieces form a cycle with their node.
     this.tidy();
     found.map_err(|error| call.placed(0, error))

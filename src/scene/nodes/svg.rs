@@ -25,7 +25,7 @@ use crate::scene::{Reader, style};
 use crate::value::{Store, Value};
 
 attributes! {
-    SVG_PARTS = computed("parts", BaseType::Class(Class(&PART)).sequence(), &Getter::Always(svg_parts),
+    SVG_PARTS = computed("parts", BaseType::Class(Class(&PART)).sequence(), &Getter::Always(read_in!(svg, svg_parts as Value)),
         "Its shapes, texts and images, in drawing order.");
     COLOR = optional("color", BaseType::Color, "What the file's `currentColor` is, and the fill of what has none: the colour of an icon.");
     ID = computed("id", BaseType::String.one(), &Getter::Always(part_id), "Its `id` in the file.");
@@ -35,7 +35,7 @@ attributes! {
 static INNER_PARTS: Attribute = computed(
     "parts",
     BaseType::Class(Class(&PART)).sequence(),
-    &Getter::Always(inner_parts),
+    &Getter::Always(read_in!(svg, inner_parts as Value)),
     "The shapes inside it, if it is a group.",
 )
 .numbered(ID.index + 1);
@@ -72,7 +72,7 @@ pub static PART: ClassInfo = describe(&Descriptor {
             outline: Some(read_in!(svg, part_outline as Geometry)),
             is_piece: true,
             inherited: Some(inherited),
-            host: Some(host),
+            host: Some(read_in!(svg, host as Option<(Rc<Store>, Affine)>)),
             ..Extras::NONE
         },
     })),

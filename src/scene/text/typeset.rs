@@ -11,6 +11,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::selection::Selector;
 use super::tokens::Tokens;
+use crate::base::parts::part;
 use crate::display::Item;
 use crate::geometry::outline::{Letter, Outline};
 use crate::geometry::slab;
@@ -173,7 +174,8 @@ impl Typeset {
 
     /// Its letters in these ranges, cut to them.
     pub fn letters_in(&self, ranges: &[Range<usize>]) -> Vec<Glyph> {
-        self.cut_to(&self.letters, ranges)
+        type Cut = fn(&Typeset, &[Glyph], &[Range<usize>]) -> Vec<Glyph>;
+        part!(text, Typeset::cut_to as Cut)(self, &self.letters, ranges)
     }
 
     pub fn cut_to(&self, glyphs: &[Glyph], ranges: &[Range<usize>]) -> Vec<Glyph> {

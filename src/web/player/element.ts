@@ -110,7 +110,7 @@ export class AnimPlayer extends Base {
 
   /** Resolves when the script has loaded, and rejects with an `AnimError` if it cannot. */
   get ready(): Promise<void> {
-    return this.#loaded().then(() => {});
+    return this.#loaded().then(async () => void (await this.#loading));
   }
 
   get currentTime(): number {
@@ -223,7 +223,11 @@ export class AnimPlayer extends Base {
     if (!this.src && this.#source === null) return this.#unload();
     this.#isLoadDue = true;
     this.#loading = Promise.resolve().then(() => this.#load());
-    this.#loading.catch((error: unknown) => error instanceof AnimError && this.#report(error.problems));
+    this.#loading.catch((error: unknown) => {
+      if (!(error instanceof AnimError)) return;
+      if (error.printed) this.#screen.print(error.printed);
+      this.#report(error.problems);
+    });
   }
 
   async #load(): Promise<Playback> {

@@ -6,7 +6,11 @@ import { decodeSound } from "./speaker.ts";
 export class AnimError extends Error {
   override readonly name = "AnimError";
 
-  constructor(readonly problems: Problem[]) {
+  constructor(
+    readonly problems: Problem[],
+    /** @internal What the script printed before it failed. */
+    readonly printed = "",
+  ) {
     super(problems[0]?.message);
   }
 }
@@ -93,7 +97,7 @@ export class Engine {
       case "answer":
         return this.#waiting.shift()?.resolve(message.value as never);
       case "failure": {
-        const error = new AnimError(message.errors);
+        const error = new AnimError(message.errors, message.printed);
         return message.isFatal ? this.stop(error) : this.#waiting.shift()?.reject(error);
       }
       case "progress":

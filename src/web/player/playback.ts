@@ -20,7 +20,7 @@ export interface Screen {
   end(): void;
 }
 
-/** A scene is `waiting` until something starts it, which a press or a key does too. */
+/** A scene is `waiting` until something starts it, which a press, a key or a call does too. */
 export type Mode = "waiting" | "playing" | "paused";
 
 export class Playback {
@@ -114,6 +114,7 @@ export class Playback {
 
   /** Its own errors go to the caller, and leave the scene as it was. */
   async ask(step: Step): Promise<Value> {
+    if (this.mode === "waiting" && step.kind === "call") this.mode = "playing";
     const outcome = await this.#request([step], step.kind === "get" ? null : this.screen.view());
     if (outcome.errors.length > 0) throw new AnimError(outcome.errors);
     return outcome.result;
@@ -209,6 +210,7 @@ export class Playback {
     this.screen.report(warnings);
     // A handler that fails has changed nothing, and the scene goes on.
     if (failedStep === "seek" || failedStep === "draw") {
+      this.#clock.setRunning(false);
       if (isCurrent) this.#clock.jumpTo(time);
       this.#fail(errors);
     } else {
@@ -226,7 +228,8 @@ export class Playback {
     const { end, period, isStated } = this.length;
     const isAtEnd = time >= (end ?? 0) - ROUNDING && !period && (isStated || this.look.isStill);
     // With nothing left to play by itself, it only answers.
-    if (this.mode === "waiting" && isAtEnd && this.look.isStill && !this.#isLooping) this.mode = "playing";
+    const onlyAnswers = (isAtEnd && this.look.isStill && !this.#isLooping) || (end === 0 && !this.look.readsTime);
+    if (this.mode === "waiting" && onlyAnswers) this.mode = "playing";
     if (this.#clock.isRunning && !this.screen.isMuted()) this.#speaker.play(this.look.voices, this.#clock.exactly());
     if (this.mode !== "playing") return;
     const passed = this.#passed;

@@ -13,7 +13,7 @@ const theme = EditorView.theme(
     "&": { height: "100%" },
     "&.cm-focused": { outline: "none" },
     ".cm-scroller": { font: "var(--code)" },
-    ".cm-content": { padding: "12px 0" },
+    ".cm-content": { padding: "12px 0 120px" },
     ".cm-gutters": { border: "0", background: "var(--panel)", color: "#5d667e" },
     ".cm-lineNumbers .cm-gutterElement": { padding: "0 8px 0 12px" },
     ".cm-activeLine": { background: "#ffffff08" },

@@ -35,8 +35,8 @@ const examples: Promise<string[]> = fetch("examples/index.json").then((reply) =>
 /** The example that the script was made from, and its text. */
 let origin: { path: string; text: string } | null = null;
 let runTimer = 0;
-/** Whether the messages are still those of the script before. */
-let hasOldMessages = false;
+/** While the messages are still those of the script before, what has been printed since. */
+let printedSince: string | null = null;
 
 const url = () => new URL(`examples/${origin?.path ?? "script.anim"}`, location.href).href;
 const text = () => editor.state.doc.toString();
@@ -50,7 +50,7 @@ const editor = makeEditor(element("#editor"), animLanguage(url), () => {
 
 function run(): void {
   clearTimeout(runTimer);
-  hasOldMessages = true;
+  printedSince = "";
   player.src = url();
   player.source = text();
 }
@@ -62,6 +62,7 @@ async function keepInAddress(): Promise<void> {
 }
 
 async function openAddress(): Promise<void> {
+  clearTimeout(runTimer);
   const fragment = location.hash;
   const linked = await fromFragment(fragment).catch(() => null);
   const path = (await examples).find((known) => known === linked?.example);
@@ -78,11 +79,16 @@ async function openAddress(): Promise<void> {
 
 /** So that nothing flickers, the old messages stay until the new script has something to say. */
 function dropOldMessages(): void {
-  if (hasOldMessages) clear("error", "warning", "printed");
-  hasOldMessages = false;
+  if (printedSince === null) return;
+  clear("error", "warning", "printed");
+  showPrinted(printedSince);
+  printedSince = null;
 }
 
-player.addEventListener("load", dropOldMessages);
+player.addEventListener("load", () => {
+  printedSince = "";
+  dropOldMessages();
+});
 for (const type of ["error", "warning"] as const) {
   player.addEventListener(type, (event) => {
     event.preventDefault();
@@ -93,10 +99,12 @@ for (const type of ["error", "warning"] as const) {
 player.addEventListener("print", (event) => {
   event.preventDefault();
   showPrinted(event.detail);
+  if (printedSince !== null) printedSince += event.detail;
 });
 
 menu.addEventListener("change", async () => {
   const path = menu.value;
+  clearTimeout(runTimer);
   if (text() !== FIRST_SCRIPT) await keepInAddress();
   location.hash = path ? await toFragment({ example: path, text: null }) : "";
 });

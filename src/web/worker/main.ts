@@ -16,6 +16,8 @@ type Drawing = Look & { pixels: (Size & { rgba: Uint8Array<ArrayBuffer> }) | nul
 type Answers = { [M in keyof Methods]: (...values: Parameters<Methods[M]>) => Promise<ReturnType<Methods[M]>> };
 
 let run: engine.Run;
+/** What the page has not been told yet. */
+let printed = "";
 let onDecoded: (seconds: (number | null)[]) => void;
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -24,15 +26,13 @@ const methods: Answers = {
     enter(script, true);
     await start(script);
     const length = await withSounds(() => run.length(FEW_TRIGGERS) as Length);
-    const first = await methods.perform([], time > 0 ? null : view);
-    const outcome = time > 0 ? await methods.perform([{ kind: "seek", time }], view) : first;
-    if (outcome.errors.length > 0) throw outcome.errors;
-    const warnings = [...new Set([...first.warnings, ...outcome.warnings])];
-    return { labels: run.labels(), length, outcome: { ...outcome, warnings, printed: first.printed } };
+    const outcome = await methods.perform([{ kind: "seek", time }], view);
+    if (outcome.errors.length === 0) return { labels: run.labels(), length, outcome };
+    printed = outcome.printed;
+    throw outcome.errors;
   },
 
   async perform(steps, view) {
-    const printed = run.takePrinted();
     run.mark();
     const { drawing, ...outcome } = await withSounds(() => attempt(steps, view), () => run.undo());
     const { pixels, ...look } = drawing ?? { pixels: null };
@@ -40,7 +40,7 @@ const methods: Answers = {
     return {
       ...outcome,
       time: run.time(),
-      printed: printed + run.takePrinted(),
+      printed: takePrinted(),
       warnings: run.takeWarnings(),
       look: drawing && (look as Look),
       picture: image && (await createImageBitmap(image)),
@@ -69,6 +69,12 @@ const methods: Answers = {
     return withSounds(() => engine.exportAs(enter(script), script.text ?? "", format, to, tell));
   },
 };
+
+function takePrinted(): string {
+  const all = printed + engine.takePrinted();
+  printed = "";
+  return all;
+}
 
 /** Gives the script's name. */
 function enter(script: Script, fetchesAgain = false): string {
@@ -124,6 +130,7 @@ function take(step: Step) {
 
 /** Only a page can decode a sound. So work that has guessed at one is done again, once its length is known. */
 async function withSounds<T>(work: () => T, undo?: () => void): Promise<T> {
+  printed += engine.takePrinted();
   for (;;) {
     try {
       const result = work();
@@ -136,14 +143,15 @@ async function withSounds<T>(work: () => T, undo?: () => void): Promise<T> {
     send({ kind: "decode", sounds: paths.map((path) => ({ path, bytes: fileBytes(path).buffer })) });
     const seconds = await new Promise<(number | null)[]>((resolve) => (onDecoded = resolve));
     paths.forEach((path, index) => host.sounds.set(path, seconds[index] ?? null));
+    engine.takePrinted();
     undo?.();
   }
 }
 
 /** The engine throws a list of problems. Anything else has stopped it halfway, and it is of no more use. */
 function failure(error: unknown): FromWorker {
-  if (Array.isArray(error)) return { kind: "failure", errors: error, isFatal: engine.isOutOfMemory() };
-  return { kind: "failure", errors: [crash(error)], isFatal: true };
+  if (Array.isArray(error)) return { kind: "failure", errors: error, printed: takePrinted(), isFatal: engine.isOutOfMemory() };
+  return { kind: "failure", errors: [crash(error)], printed: "", isFatal: true };
 }
 
 function crash(error: unknown): Problem {

@@ -64,6 +64,8 @@ export interface Look {
   fps: number;
   /** Whether nothing will change without more input. */
   isStill: boolean;
+  /** Whether the picture depends on `now`. */
+  readsTime: boolean;
   takesInput: boolean;
   takesDrags: boolean;
   takesKeys: boolean;
@@ -152,7 +154,7 @@ export type ToWorker =
 /** Each request gets one `answer` or one `failure`, in order. */
 export type FromWorker =
   | { kind: "answer"; value: unknown }
-  | { kind: "failure"; errors: Problem[]; isFatal: boolean }
+  | { kind: "failure"; errors: Problem[]; printed: string; isFatal: boolean }
   | { kind: "decode"; sounds: { path: string; bytes: ArrayBuffer }[] }
   | { kind: "progress"; share: number };
 

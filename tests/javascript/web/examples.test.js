@@ -11,6 +11,8 @@ import { openSite, project, shownPixels } from "./site.js";
 
 /** Sines and powers differ in their last bit, and a canvas rounds what is see-through. */
 const MOST_DIFFERENCE = 2;
+/** A browser knows a sound's length only to a 48,000th of a second, and what follows it moves by as much. */
+const MOST_DIFFERENCE_WITH_SOUND = 8;
 const SHARES_OF_THE_LENGTH = [0.35, 0.8];
 
 const site = await openSite();
@@ -46,7 +48,8 @@ for (const example of examples) {
         return [data.length, worst];
       })()`);
       assert.equal(length, native.stdout.length);
-      assert.ok(worst <= MOST_DIFFERENCE, `a channel differs by ${worst} at ${time}s`);
+      const hasSound = site.requests.some((path) => path.endsWith(".ogg"));
+      assert.ok(worst <= (hasSound ? MOST_DIFFERENCE_WITH_SOUND : MOST_DIFFERENCE), `a channel differs by ${worst} at ${time}s`);
       if (worst > 0) t.diagnostic(`it differs by ${worst} at ${time}s`);
     }
     assert.deepEqual(await page.evaluate('[...said("error"), ...said("warning")]'), []);

@@ -7,7 +7,9 @@ import { brotliCompressSync } from "node:zlib";
 import { openSite, project } from "./site.js";
 
 const SCENES = {
-  shapes: readFileSync(join(project, "examples/morph.anim"), "utf8"),
+  shapes: `var a = show(Path { d: Star { radius: 90 }, fill: LinearGradient { colors: [red, gold] }, effect: DropShadow {} })
+    show(Circle { radius: 50, stroke: navy, dash: [4, 4], clip: Rect { width: 30, height: 30 }, onClick: () -> { a.x += 9 } })
+    a => { d: Circle { radius: 60 }, position: along(Arc { radius: 200 }) } tween SPRING(0.4) dur 3s`,
   "a Text": 'show(Text { text: "Hello", y: 50 })',
   "a Text in Inter": 'show(Text { text: "Hello", y: 50, font: "Inter" })',
   "a Math": "show(Math { tex: `x^2`, y: 50 })",
@@ -23,14 +25,12 @@ const compressed = (path) => {
   return sizes.get(path);
 };
 
-if (!process.argv.includes("frames")) {
-  console.log("| a scene of | files | kB with Brotli |\n| --- | --- | --- |");
-  for (const [name, script] of Object.entries(SCENES)) {
-    const page = await site.pageWith('<anim-player src="a.anim" autoplay controls></anim-player>', { "a.anim": script });
-    await page.evaluate("player.ready.then(() => player.seek(2))");
-    const fetched = [...new Set(site.requests.filter((path) => path.startsWith("/player/")))];
-    console.log(`| ${name} | ${fetched.length} | ${Math.round(fetched.reduce((sum, path) => sum + compressed(path), 0) / 1000)} |`);
-  }
+console.log("| a scene of | files | kB with Brotli |\n| --- | --- | --- |");
+for (const [name, script] of Object.entries(SCENES)) {
+  const page = await site.pageWith('<anim-player src="a.anim" autoplay controls></anim-player>', { "a.anim": script });
+  await page.evaluate("player.ready.then(() => player.seek(2))");
+  const fetched = [...new Set(site.requests.filter((path) => path.startsWith("/player/")))];
+  console.log(`| ${name} | ${fetched.length} | ${Math.round(fetched.reduce((sum, path) => sum + compressed(path), 0) / 1000)} |`);
 }
 
 console.log("\n| at 960 × 540 | frames a second | the empty page's | ms for a frame |\n| --- | --- | --- | --- |");

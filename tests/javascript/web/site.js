@@ -77,13 +77,13 @@ export function shownPixels() {
 
 /** Waits until the picture has this colour at these shares of its width and height. */
 export function untilPixel(page, x, y, rgba) {
-  return page.waitForFunction(`(({ data, width, height }) => {
+  return until(page, `(({ data, width, height }) => {
     const at = 4 * (Math.floor(${y} * height) * width + Math.floor(${x} * width));
     return String(data.slice(at, at + 4)) === "${rgba}";
   })((${shownPixels})())`);
 }
 
-/** As `waitForFunction`, for an expression that gives a promise. */
+/** As `waitForFunction`, which takes no promise, and which the playground's security policy forbids. */
 export async function until(page, expression) {
   const deadline = Date.now() + 120_000;
   while (!(await page.evaluate(expression))) {

@@ -52,12 +52,12 @@ attributes! {
     pub REVEAL = number("reveal", 1.0, "The fraction of its letters that show.");
     pub WRITTEN = number("written", 1.0, "How far `drawOn` has come through its glyphs.").role(Role::Internal);
 
-    GLYPHS = computed("glyphs", BaseType::Class(Class(&GLYPH)).sequence(), &Getter::Always(pieces::glyphs),
+    GLYPHS = computed("glyphs", BaseType::Class(Class(&GLYPH)).sequence(), &Getter::Always(read_in!(text, pieces::glyphs as Value)),
         "A node for each letter or symbol, for per-letter motion.");
-    LINES = computed("lines", BaseType::Class(Class(&PIECE)).sequence(), &Getter::Always(pieces::lines), "A node for each line.");
-    EACH_WORD = computed("words", BaseType::Class(Class(&PIECE)).sequence(), &Getter::Always(pieces::words),
+    LINES = computed("lines", BaseType::Class(Class(&PIECE)).sequence(), &Getter::Always(read_in!(text, pieces::lines as Value)), "A node for each line.");
+    EACH_WORD = computed("words", BaseType::Class(Class(&PIECE)).sequence(), &Getter::Always(read_in!(text, pieces::words as Value)),
         "A node for each stretch between spaces.");
-    CHARACTERS = computed("text", BaseType::String.one(), &Getter::Always(pieces::text), "The characters that it draws.");
+    CHARACTERS = computed("text", BaseType::String.one(), &Getter::Always(read_in!(text, pieces::text as Value)), "The characters that it draws.");
 
     TEX = string("tex", "LaTeX maths, best written between backticks. A tween glides the terms that stay.").gliding();
 
@@ -65,7 +65,7 @@ attributes! {
         .role(Role::Derived(&Getter::UnlessGiven(|reader, math| inline::of_its_text(reader, math, SIZE))));
 
     LISTING = string("text", "The source code. A tween glides the tokens that stay.").gliding()
-        .role(Role::Derived(&Getter::UnlessGiven(code::text_of_file)));
+        .role(Role::Derived(&Getter::UnlessGiven(read_in!(code, code::text_of_file as Value))));
     FILE = string("src", "A file to show in place of `text`, relative to the script. It tweens as `text` does.").gliding();
     LANGUAGE = optional("language", BaseType::String, "A name such as \"python\" or \"anim\", or a file extension. With none, `src` tells.");
     THEME = optional("theme", BaseType::String, "\"dark\", \"light\", or a name such as \"Dracula\". With none, it suits the Stage's background.");

@@ -33,7 +33,7 @@ const AS_A_PIECE: Behavior = Behavior::Node(Node::Leaf(Leaf {
         outline: Some(read_in!(text, outline as Geometry)),
         is_piece: true,
         inherited: Some(inherited),
-        host: Some(host),
+        host: Some(read_in!(text, host as Option<(Rc<Store>, Affine)>)),
         ..Extras::NONE
     },
 }));
