@@ -93,7 +93,8 @@ impl Process {
     /// Ends its input, and waits for it.
     pub fn end(&mut self) -> Ending {
         const MOST_SAID: u64 = 1 << 16;
-        drop((self.child.stdin.take(), self.child.stdout.take()));
+        self.child.stdin = None;
+        self.child.stdout = None;
         let failure = match self.child.wait() {
             Ok(status) => (!status.success()).then(|| status.to_string()),
             Err(error) => Some(files::reason(&error)),

@@ -62,8 +62,7 @@ fn converted(
         let items = items.map(|(index, item)| converted(&item, like(index), depth + 1, count));
         items.collect::<Fallible<_>>().map(Data::Sequence)
     } else {
-        let record =
-            Object::try_from(value).filter(|it| String::from(it.to_string()) == "[object Object]");
+        let record = Object::try_from(value).filter(|it| is_plain(it));
         let record = record.ok_or_else(|| {
             Diagnostic::error(
                 "a script takes only numbers, strings, Booleans, null, arrays and plain objects",
@@ -83,6 +82,10 @@ fn converted(
             _ => record,
         })
     }
+}
+
+fn is_plain(object: &Object) -> bool {
+    Object::get_prototype_of(object) == Object::get_prototype_of(&Object::new())
 }
 
 fn field_of<'a>(record: &'a Data, name: &str) -> Option<&'a Data> {

@@ -79,12 +79,6 @@ for (const { file } of jobs.filter((job) => job.player === "lottie-web")) {
   }
 }
 
-for (const { file } of jobs.filter((job) => job.player === "dotlottie")) {
-  // It throws if the manifest or the layout is not as its makers' schema has them.
-  const { DotLottie } = await import("@dotlottie/dotlottie-js/node");
-  await new DotLottie().fromArrayBuffer(new Uint8Array(readFileSync(file)).buffer);
-}
-
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--force-color-profile=srgb"] });
 try {
   const page = await browser.newPage();

@@ -137,7 +137,7 @@ fn say(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         None => Body::default(),
     };
     let guess =
-        || Time(PACE.0 * part!(std, letter_count as fn(&str) -> usize)(&text) as i64).max(SHORTEST);
+        || Time(PACE.0 * part!(std, letter_count as fn(&str) -> usize)(text) as i64).max(SHORTEST);
     let length = if sound.is_some() { body.cycle } else { guess() };
     let speech = Play { what: Played::Speech(text.into()), from: Time::ZERO, length, span };
     body.add(Time::ZERO, Item::Play(Rc::new(speech)))?;
