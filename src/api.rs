@@ -153,7 +153,7 @@ impl Options {
         }
         let mut memory = if has_disk { Memory::in_front_of(Disk) } else { Memory::default() };
         for (path, bytes) in &self.files {
-            memory.add(&files::or_here(folder).join(path), bytes);
+            memory.add(&files::or_here(folder).join(path), bytes.clone());
         }
         Arc::new(memory)
     }
@@ -202,7 +202,7 @@ impl Animation {
         self.run.labels().to_vec()
     }
 
-    /// Gives the script a mouse event or a key, now. After an error it is as if that had not come.
+    /// Gives the script a mouse event or a key, now. After an error no handler has had any effect.
     pub fn input(&mut self, input: Input) -> Result<(), Error> {
         self.run.input(input.into_action()).map_err(Error)
     }

@@ -44,6 +44,7 @@ mod testing;
 mod timeline;
 mod value;
 #[cfg(anim_web)]
+#[warn(dead_code, unused_imports)]
 mod web;
 
 #[cfg(doctest)]

@@ -132,8 +132,8 @@ fn a_wrong_assignment_is_an_error_and_changes_nothing() {
         ("m", two(), "unknown name `m`"),
         ("fixed", two(), "`fixed`"),
         ("twice", two(), "bound"),
-        ("n + 1", two(), "error"),
-        ("", two(), "error"),
+        ("n + 1", two(), "`n + 1` is not a variable"),
+        ("", two(), "expected"),
         ("n", Value::Null, "Number"),
         ("n", Value::Number(f64::NAN), "NaN"),
         ("n", Value::Other("Circle".into()), "cannot be given back"),
@@ -181,6 +181,33 @@ fn what_fails_halfway_is_taken_back() {
     assert_fails(click(&mut scene, 1.0, 1.0), "<source>:2");
     assert_eq!((scene.time(), number(&mut scene, "n")), (seconds(3.0), 1.0));
     assert_eq!(scene.take_printed(), "passed\n");
+}
+
+#[test]
+fn a_button_comes_up_even_if_its_handler_fails() {
+    let mut scene = run("Stage { onClick: () -> assert(false), onDrag: () -> println('dragged') }");
+    assert_fails(click(&mut scene, 1.0, 1.0), "<source>:1");
+    scene.input(Input::Move(9.0, 9.0)).unwrap();
+    assert_eq!(scene.value("mouse.down").unwrap(), Value::Boolean(false));
+    assert_eq!(scene.take_printed(), "");
+}
+
+#[test]
+fn a_call_whose_result_cannot_be_given_is_taken_back() {
+    let mut scene =
+        run("var n = 0\nfunction knot() { n += 1; var xs = []; insert [xs] into xs; xs }");
+    assert_fails(scene.call("knot", &[]), "nest");
+    assert_eq!(number(&mut scene, "n"), 0.0);
+}
+
+#[test]
+fn what_is_set_outlasts_a_seek_back_over_an_error() {
+    let mut scene = run("var n = 0\nat (2s) { trigger { assert(false) } }");
+    assert_fails(scene.seek(seconds(3.0)), "<source>:2");
+    scene.seek(seconds(3.0)).unwrap();
+    scene.set("n", Value::Number(5.0)).unwrap();
+    scene.seek(seconds(2.5)).unwrap();
+    assert_eq!(number(&mut scene, "n"), 5.0);
 }
 
 #[test]

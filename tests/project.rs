@@ -49,12 +49,23 @@ fn every_link_in_the_docs_leads_somewhere() {
             .into_iter()
             .flat_map(|opening| prose.split(opening).skip(1));
         for link in links
-            .filter_map(|rest| rest.split([')', '#', '"']).next())
+            .filter_map(|rest| rest.split([')', '"']).next())
             .filter(|link| !link.starts_with("http"))
         {
-            assert!(page.parent().unwrap().join(link).exists(), "{page:?} links to {link}");
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let file = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(file.exists(), "{page:?} links to {link}");
+            assert!(anchor.is_empty() || has_anchor(&read(&file), anchor), "{page:?}: {link}");
         }
     }
+}
+
+/// As GitHub makes them from headings.
+fn has_anchor(page: &str, anchor: &str) -> bool {
+    page.lines().filter(|line| line.starts_with('#')).any(|heading| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it)).eq(anchor.chars())
+    })
 }
 
 #[test]

@@ -88,7 +88,7 @@ impl Memory {
         Memory { behind: Some(Box::new(behind)), ..Memory::default() }
     }
 
-    pub fn add(&mut self, path: &Path, bytes: &[u8]) {
+    pub fn add(&mut self, path: &Path, bytes: impl Into<Arc<[u8]>>) {
         self.files.insert(self.resolved(path), bytes.into());
     }
 

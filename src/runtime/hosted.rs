@@ -66,8 +66,9 @@ impl HostedRun {
     pub fn seek(&mut self, time: Time) -> Result<(), Failure> {
         let (before, time) = (self.now(), time.max(Time::ZERO));
         let input = &mut self.replay.config.input;
+        let has_input = !input.is_empty();
         let later = input.split_off(input.partition_point(|event| event.time <= time));
-        let outcome = if time < before && (!input.is_empty() || self.spoiled_at.is_some()) {
+        let outcome = if time < before && (has_input || self.spoiled_at.is_some()) {
             self.spoiled_at = Some(time);
             self.restore()
         } else {
@@ -76,7 +77,7 @@ impl HostedRun {
         if outcome.as_ref().is_err_and(is_interrupted) {
             self.spoiled_at = Some(before);
             self.replay.config.input.extend(later);
-        } else if outcome.is_ok() {
+        } else {
             self.set_again(&later);
         }
         outcome
@@ -88,7 +89,13 @@ impl HostedRun {
         {
             return Err(Diagnostic::error("the mouse must be at a finite point").into());
         }
-        self.send(action)
+        self.send(action.clone()).inspect_err(|_| {
+            // Or else the button would stay down.
+            if let Action::Release(_, button) = action {
+                let time = self.now();
+                self.replay.config.input.push(Event { time, action: Action::Cancel(button) });
+            }
+        })
     }
 
     pub fn set(&mut self, target: &str, value: Data) -> Result<(), Failure> {
@@ -97,7 +104,7 @@ impl HostedRun {
 
     pub fn call(&mut self, function: &str, arguments: Vec<Data>) -> Result<Data, Failure> {
         self.send(Action::Message(Arc::new(Message::Call(function.into(), arguments))))?;
-        self.ask(Session::take_result)
+        self.ask(Session::take_result).inspect_err(|_| self.take_back_last())
     }
 
     /// Back to `time`, with so much of its input, and with every asset read again.
@@ -110,10 +117,12 @@ impl HostedRun {
 
     fn send(&mut self, action: Action) -> Result<(), Failure> {
         self.restore()?;
-        self.replay.send_input(action, true).inspect_err(|_| {
-            self.replay.config.input.pop();
-            self.spoiled_at = Some(self.replay.now());
-        })
+        self.replay.send_input(action, true).inspect_err(|_| self.take_back_last())
+    }
+
+    fn take_back_last(&mut self) {
+        self.replay.config.input.pop();
+        self.spoiled_at = Some(self.replay.now());
     }
 
     /// The last assignment to each target. One whose target is not there yet is left out.

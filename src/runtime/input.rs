@@ -23,6 +23,8 @@ pub enum Action {
     Move(Point),
     Press(Point, Choice),
     Release(Point, Choice),
+    /// A button comes up, and no handler is told.
+    Cancel(Choice),
     Key(String),
     Message(Arc<Message>),
 }
@@ -96,7 +98,7 @@ pub fn to_csv(events: &[Event]) -> String {
                 ("release", Some(point), button.name().to_lowercase())
             }
             Action::Key(key) => ("key", None, crate::io::table::quoted(key)),
-            Action::Message(_) => continue,
+            Action::Cancel(_) | Action::Message(_) => continue,
         };
         let place = point
             .map_or(",".into(), |point| format!("{},{}", shortest(point.x), shortest(point.y)));

@@ -50,6 +50,13 @@ impl Session {
                 self.drag_control(&chain, button, point)?;
                 self.send(&chain, ON_PRESS, event(point, button))
             }
+            Action::Cancel(button) => {
+                self.mouse.held.retain(|(held, _)| *held != button);
+                if let Some(point) = self.mouse.at {
+                    self.interpreter.set_mouse(point.x, point.y, !self.mouse.held.is_empty());
+                }
+                Ok(())
+            }
             Action::Release(point, button) => {
                 self.move_to(point, true)?;
                 let held = self.mouse.held.extract_if(.., |(held, _)| *held == button).next();

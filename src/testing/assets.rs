@@ -23,7 +23,7 @@ fn png(side: usize) -> Vec<u8> {
 /// A run in a folder that is only in memory.
 fn replay(script: &str, files: &[(&str, &[u8])], assets: &Arc<AssetCache>) -> Replay {
     let mut memory = Memory::default();
-    files.iter().for_each(|(name, bytes)| memory.add(&Path::new("/film").join(name), bytes));
+    files.iter().for_each(|(name, bytes)| memory.add(&Path::new("/film").join(name), &bytes[..]));
     let config = RunConfig::new(Settings::default(), Files::new(Arc::new(memory), []));
     let config = config.with_script(Source::new("scene.anim", "/film", script));
     Replay::new(RunConfig { assets: assets.clone(), ..config }, None)

@@ -63,7 +63,7 @@ impl State {
             &Action::Move(point) => self.moved(point),
             &Action::Press(point, button) => self.pressed(point, button),
             &Action::Release(point, _) => self.released(point),
-            Action::Message(_) => false,
+            Action::Cancel(_) | Action::Message(_) => false,
         };
         if !is_the_players && (self.frame.wants_input || self.options.records_input) {
             // It may start a timeline.
@@ -77,7 +77,7 @@ impl State {
 
     fn send_to_script(&mut self, action: Action) {
         let on_stage = match action {
-            Action::Key(_) | Action::Message(_) => action,
+            Action::Key(_) | Action::Cancel(_) | Action::Message(_) => action,
             Action::Move(point) => Action::Move(self.screen.to_stage(point)),
             Action::Press(point, button) => Action::Press(self.screen.to_stage(point), button),
             Action::Release(point, button) => Action::Release(self.screen.to_stage(point), button),

@@ -67,7 +67,7 @@ mod tests {
         let mut png = std::io::Cursor::new(Vec::new());
         image::RgbImage::new(2001, 2001).write_to(&mut png, image::ImageFormat::Png).unwrap();
         let mut memory = Memory::default();
-        memory.add("/film/photo.png".as_ref(), png.get_ref());
+        memory.add("/film/photo.png".as_ref(), &png.get_ref()[..]);
         let script = "Stage {}\nwait(5s)\nshow(Image { src: 'photo.png' })\nwait(1s)";
         let config = RunConfig::new(Settings::default(), Files::new(Arc::new(memory), []))
             .with_script(Source::new("a.anim", "/film", script));

@@ -4,7 +4,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { packed } from "./packing.js";
-import { run, target, web } from "./paths.js";
+import { run, splitter, target, web } from "./paths.js";
 
 const TRIPLE = "wasm32-unknown-unknown";
 
@@ -20,14 +20,13 @@ export function buildEngine() {
     console.error(`error: Rust cannot build for the web yet\n  help: run \`rustup target add ${TRIPLE}\``);
     process.exit(1);
   }
-  // Cargo would take this in place of the flags in `cargo.toml`.
+  // Cargo would take this in place of the flags in `cargo-config.toml`.
   delete process.env.RUSTFLAGS;
   const library = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--profile", "web"];
-  run("cargo", "--config", join(web, "cargo.toml"), "rustc", "--locked", "--target-dir", target, ...library);
+  run("cargo", "--config", join(web, "cargo-config.toml"), "rustc", "--locked", "--target-dir", target, ...library);
 
   const folder = join(target, "engine");
   rmSync(folder, { recursive: true, force: true });
-  const splitter = ["--manifest-path", join(web, "splitter/Cargo.toml"), "--target-dir", join(target, "splitter")];
   const printed = run("cargo", "run", "--locked", ...splitter, "--", join(target, TRIPLE, "web/anim.wasm"), folder);
   const parts = packed(JSON.parse(printed), folder);
   writeFileSync(join(folder, "parts.js"), loaders(parts));

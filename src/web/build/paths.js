@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 export const web = fileURLToPath(new URL("..", import.meta.url));
 export const project = join(web, "../..");
 export const target = join(project, "target");
+export const splitter = ["--manifest-path", join(web, "splitter/Cargo.toml"), "--target-dir", join(target, "splitter")];
 export const site = join(target, "site");
 export const player = join(site, "player");
 export const playground = join(site, "playground");

@@ -25,7 +25,7 @@ export async function buildPlayground() {
     loader: { ".css": "text" },
     metafile: true,
   });
-  const packages = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/) ?? []).filter((it) => it && !it.endsWith("/")));
+  const packages = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/)?.[0] ?? []));
   writeFileSync(join(code, "NOTICES-editor.md"), notices([...packages].map((name) => ({ name, folder: join(web, "node_modules", name) }))));
   for (const file of ["index.html", "page.css"]) copyFileSync(join(web, "playground", file), join(playground, file));
 

@@ -132,7 +132,7 @@ export class AnimPlayer extends Base {
 
   /** From the start, if it has ended. */
   async play(): Promise<void> {
-    const playback = await this.#loaded();
+    const playback = await this.#revived();
     this.#wasPlayed = true;
     this.#error.hidden = true;
     playback.play();
@@ -144,7 +144,7 @@ export class AnimPlayer extends Base {
 
   /** To a time or a label. Resolves when that moment is shown. */
   async seek(to: number | string): Promise<void> {
-    const playback = await this.#loaded();
+    const playback = await this.#revived();
     const time = typeof to === "string" ? playback.labels.find(({ name }) => name === to)?.time : to;
     if (time === undefined || !Number.isFinite(time)) {
       const names = playback.labels.map(({ name }) => `\`${name}\``).join(", ");
@@ -217,10 +217,23 @@ export class AnimPlayer extends Base {
     return this.#playback ?? Promise.reject(failure);
   }
 
+  /** Loads the script again if its worker has crashed. */
+  async #revived(): Promise<Playback> {
+    if ((await this.#loaded()).engine.hasStopped) {
+      this.#close();
+      this.#loadSoon();
+    }
+    return this.#loaded();
+  }
+
+  get #hasScript(): boolean {
+    return this.isConnected && (this.src !== "" || this.#source !== null);
+  }
+
   /** So that `src` and `source` can be set one after the other. */
   #loadSoon(): void {
-    if (this.#isLoadDue || !this.isConnected) return;
-    if (!this.src && this.#source === null) return this.#unload();
+    if (this.#isLoadDue) return;
+    if (!this.#hasScript) return this.#unload();
     this.#isLoadDue = true;
     this.#loading = Promise.resolve().then(() => this.#load());
     this.#loading.catch((error: unknown) => {
@@ -232,12 +245,16 @@ export class AnimPlayer extends Base {
 
   async #load(): Promise<Playback> {
     this.#isLoadDue = false;
-    if (!this.isConnected) throw abandoned();
+    if (!this.#hasScript) {
+      this.#unload();
+      throw abandoned();
+    }
     if (!URL.canParse(this.src, this.baseURI)) throw new AnimError([plainError(`\`${this.src}\` is not an address`)]);
     const script = { url: new URL(this.src || "script.anim", this.baseURI).href, text: this.#source };
     if (script.url !== this.#url) this.#close();
     const last = this.#playback?.hasEnded ? null : this.#playback;
     const engine = (this.#opener = idleEngine(this.#opener));
+    engine.sounds.clear();
     const opened = await engine.request("open", script, last?.time ?? 0, this.#screen.view());
     this.#opener = this.#playback?.engine ?? null;
     this.#playback?.close();
@@ -245,8 +262,8 @@ export class AnimPlayer extends Base {
     this.#error.hidden = true;
     if (!opened.outcome.picture) this.#picture.clear();
     const playback = (this.#playback = new Playback(engine, opened, this.#screen));
-    const isHeld = last !== null && last.mode !== "playing";
-    const mode: Mode = isHeld ? last.mode : (last || this.autoplay) && this.#mayMove ? "playing" : "waiting";
+    const isHeld = last !== null && last.intendedMode !== "playing";
+    const mode: Mode = isHeld ? last.intendedMode : (last || this.autoplay) && this.#mayMove ? "playing" : "waiting";
     const { end, period, isCutShort } = playback.length;
     // The end of a scene says more than its start, which is often empty.
     const still = this.autoplay && !this.#mayMove && mode === "waiting" && end ? end - (period ?? 0) : 0;

@@ -34,13 +34,16 @@ async function compile(): Promise<WebAssembly.Module> {
   }
 }
 
+let importer: string | null = null;
+
 function startWorker(): Worker {
   if (new URL(import.meta.url).origin === location.origin) {
     return new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
   }
   // A worker must be of the page's own origin, but may import from any.
   const address = JSON.stringify(import.meta.url.replace(/[^/]*$/, "worker.js"));
-  return new Worker(URL.createObjectURL(new Blob([`import ${address}`], { type: "text/javascript" })), { type: "module" });
+  importer ??= URL.createObjectURL(new Blob([`import ${address}`], { type: "text/javascript" }));
+  return new Worker(importer, { type: "module" });
 }
 
 /** One worker. It answers requests in order. */

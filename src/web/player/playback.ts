@@ -29,6 +29,11 @@ export class Playback {
   look: Look;
   mode: Mode = "waiting";
   hasEnded = false;
+  /** The mode that an error has paused. */
+  #modeBeforeError: Mode | null = null;
+  #isAtEnd = false;
+  /** With nothing left to play by itself, it needs no start to answer input and `set`. */
+  #onlyAnswers = false;
   readonly #clock = new Clock();
   readonly #speaker: Speaker;
   /** Input that waits for the next request, each after a seek to its time. */
@@ -71,6 +76,11 @@ export class Playback {
     return this.mode !== "playing" || this.hasEnded;
   }
 
+  /** The mode that the next version of the script goes on in. */
+  get intendedMode(): Mode {
+    return this.#modeBeforeError ?? this.mode;
+  }
+
   /** Shows what opening the script gave. */
   begin(outcome: Outcome, mode: Mode): void {
     this.mode = mode;
@@ -83,17 +93,19 @@ export class Playback {
   }
 
   play(): void {
-    if (this.hasEnded && this.length.end) this.#jumpTo(0);
+    if ((this.hasEnded || this.#isAtEnd) && this.length.end) this.#jumpTo(0);
     this.setMode("playing");
   }
 
   setMode(mode: Mode): void {
     this.mode = mode;
+    this.#modeBeforeError = null;
     this.refresh();
   }
 
   /** Resolves when that moment is on the screen. */
   async seek(time: number): Promise<void> {
+    if (this.hasEnded && this.mode === "playing") this.mode = "waiting";
     this.#jumpTo(time);
     await this.#request([], this.screen.view());
   }
@@ -116,7 +128,7 @@ export class Playback {
   async ask(step: Step): Promise<Value> {
     if (this.mode === "waiting" && step.kind === "call") this.mode = "playing";
     const outcome = await this.#request([step], step.kind === "get" ? null : this.screen.view());
-    if (outcome.errors.length > 0) throw new AnimError(outcome.errors);
+    if (outcome.errors.length > 0 && outcome.failedStep !== "draw") throw new AnimError(outcome.errors);
     return outcome.result;
   }
 
@@ -124,6 +136,10 @@ export class Playback {
   refresh(): void {
     this.#isStale = true;
     this.#settle();
+  }
+
+  get #isMoving(): boolean {
+    return this.mode === "playing" || (this.mode === "waiting" && this.#onlyAnswers);
   }
 
   get #isLooping(): boolean {
@@ -146,7 +162,7 @@ export class Playback {
     this.#jumps++;
     this.#steps = [];
     this.#isStale = true;
-    this.hasEnded = false;
+    this.hasEnded = this.#isAtEnd = this.#onlyAnswers = false;
     this.#speaker.silence();
   }
 
@@ -154,7 +170,7 @@ export class Playback {
   #settle(): void {
     if (this.#isClosed) return;
     const isOver = this.hasEnded && (this.look.isStill || this.#drawnAt >= this.#limit);
-    const isLive = this.mode === "playing" && this.screen.isSeen() && !this.engine.hasStopped;
+    const isLive = this.#isMoving && this.screen.isSeen() && !this.engine.hasStopped;
     // A handler may ask what time it is.
     this.#clock.setRunning(isLive && (!isOver || this.look.takesInput));
     if (!this.#clock.isRunning || this.screen.isMuted()) this.#speaker.silence();
@@ -193,8 +209,7 @@ export class Playback {
     this.#isStale &&= view === null;
     try {
       const outcome = await this.engine.request("perform", all, view);
-      const isOwnError = steps.some((step) => step.kind === outcome.failedStep);
-      if (!this.#isClosed) this.#accept(isOwnError ? { ...outcome, errors: [] } : outcome, jumps === this.#jumps);
+      if (!this.#isClosed) this.#accept(outcome, jumps === this.#jumps);
       return outcome;
     } catch (error) {
       if (error instanceof AnimError && !hadStopped && !this.#isClosed) this.#fail(error.problems);
@@ -202,20 +217,18 @@ export class Playback {
     }
   }
 
-  #accept({ time, look, picture, printed, warnings, errors, failedStep }: Outcome, isCurrent = true): void {
+  #accept({ time, look, picture, printed, warnings, handlerErrors, errors, failedStep }: Outcome, isCurrent = true): void {
     if (picture) this.screen.show(picture);
     this.look = look ?? this.look;
     this.#clock.fps = this.look.fps;
     if (printed) this.screen.print(printed);
-    this.screen.report(warnings);
-    // A handler that fails has changed nothing, and the scene goes on.
+    this.screen.report([...warnings, ...handlerErrors]);
     if (failedStep === "seek" || failedStep === "draw") {
       this.#clock.setRunning(false);
       if (isCurrent) this.#clock.jumpTo(time);
       this.#fail(errors);
-    } else {
-      this.screen.report(errors);
-      this.#isStale ||= errors.length > 0;
+    } else if (failedStep) {
+      this.#isStale = true;
     }
     if (isCurrent && look) this.#arriveAt(time);
     this.#settle();
@@ -226,26 +239,26 @@ export class Playback {
     const asked = this.#now();
     this.#drawnAt = Math.abs(time - asked) < ROUNDING ? asked : time;
     const { end, period, isStated } = this.length;
-    const isAtEnd = time >= (end ?? 0) - ROUNDING && !period && (isStated || this.look.isStill);
-    // With nothing left to play by itself, it only answers.
-    const onlyAnswers = (isAtEnd && this.look.isStill && !this.#isLooping) || (end === 0 && !this.look.readsTime);
-    if (this.mode === "waiting" && onlyAnswers) this.mode = "playing";
+    this.#isAtEnd = time >= (end ?? 0) - ROUNDING && !period && (isStated || this.look.isStill);
+    this.#onlyAnswers ||= (this.#isAtEnd && this.look.isStill && !this.#isLooping) || (end === 0 && !this.look.readsTime);
     if (this.#clock.isRunning && !this.screen.isMuted()) this.#speaker.play(this.look.voices, this.#clock.exactly());
-    if (this.mode !== "playing") return;
-    const passed = this.#passed;
+    if (!this.#isMoving) return;
+    const wasStarted = this.mode === "playing";
+    const passed = wasStarted ? this.#passed : time;
     const jumps = this.#jumps;
     this.#passed = time;
     for (const label of labelsBetween(this.labels, this.length, passed, time)) {
       // A listener may seek.
       if (jumps === this.#jumps) this.screen.passLabel(label);
     }
-    if (isAtEnd && jumps === this.#jumps && !this.hasEnded && !this.#isLooping) {
+    if (this.#isAtEnd && jumps === this.#jumps && !this.hasEnded && !this.#isLooping) {
       this.hasEnded = true;
-      this.screen.end();
+      if (wasStarted) this.screen.end();
     }
   }
 
   #fail(errors: Problem[]): void {
+    this.#modeBeforeError ??= this.mode;
     this.mode = "paused";
     this.#isStale = false;
     this.#hasMissedFrame = false;

@@ -6,7 +6,7 @@ type File = Uint8Array<ArrayBuffer> | null | string;
 /** The files below a script's folder. Each is fetched once, so that every replay sees the same. */
 export class Folder {
   readonly scriptName: string;
-  readonly #script: URL;
+  #script: URL;
   readonly #files = new Map<string, File>();
 
   constructor(readonly url: string) {
@@ -33,6 +33,8 @@ export class Folder {
     const relative = path.split("/").map(encodeURIComponent).join("/");
     const reply = download(isScript ? this.#script : new URL(`./${relative}`, this.#script));
     if (!reply) return "the server cannot be reached, or does not let this page read it";
+    if (isScript) this.#script = new URL(reply.responseURL || this.#script);
+    else if (!reply.responseURL.startsWith(new URL(".", this.#script).href)) return "the server redirects it out of the script's folder";
     if (reply.status === 404) return null;
     if (reply.status !== 200) return `the server answers ${reply.status}`;
     // Many servers send their front page in place of a file that is missing.

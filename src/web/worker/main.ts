@@ -11,6 +11,7 @@ import type { FromWorker, Length, Look, Methods, Outcome, Problem, Script, Size,
 /** To find a scene's length before its first picture, and at leisure. */
 const FEW_TRIGGERS = 200;
 const MANY_TRIGGERS = 100_000;
+const INPUT: Step["kind"][] = ["move", "press", "release", "key"];
 
 type Drawing = Look & { pixels: (Size & { rgba: Uint8Array<ArrayBuffer> }) | null };
 type Answers = { [M in keyof Methods]: (...values: Parameters<Methods[M]>) => Promise<ReturnType<Methods[M]>> };
@@ -26,7 +27,8 @@ const methods: Answers = {
     enter(script, true);
     await start(script);
     const length = await withSounds(() => run.length(FEW_TRIGGERS) as Length);
-    const outcome = await methods.perform([{ kind: "seek", time }], view);
+    const last = length.isStated ? (length.end ?? time) : time;
+    const outcome = await methods.perform([{ kind: "seek", time: Math.min(time, last) }], view);
     if (outcome.errors.length === 0) return { labels: run.labels(), length, outcome };
     printed = outcome.printed;
     throw outcome.errors;
@@ -35,6 +37,7 @@ const methods: Answers = {
   async perform(steps, view) {
     run.mark();
     const { drawing, ...outcome } = await withSounds(() => attempt(steps, view), () => run.undo());
+    if (engine.isOutOfMemory() && outcome.errors.length + outcome.handlerErrors.length > 0) throw [...outcome.handlerErrors, ...outcome.errors];
     const { pixels, ...look } = drawing ?? { pixels: null };
     const image = pixels && new ImageData(new Uint8ClampedArray(pixels.rgba.buffer), pixels.width, pixels.height);
     return {
@@ -64,7 +67,6 @@ const methods: Answers = {
   },
 
   async exportAs(script, format, to) {
-    await methods.measure(script);
     const tell = (share: number) => send({ kind: "progress", share });
     return withSounds(() => engine.exportAs(enter(script), script.text ?? "", format, to, tell));
   },
@@ -96,19 +98,29 @@ async function start(script: Script): Promise<void> {
 function attempt(steps: Step[], view: View | null) {
   let result: Outcome["result"] = null;
   let failedStep: Outcome["failedStep"] = null;
+  const handlerErrors: Problem[] = [];
   try {
     for (const step of steps) {
       failedStep = step.kind;
-      result = take(step) ?? null;
+      try {
+        result = take(step) ?? null;
+      } catch (error) {
+        if (!INPUT.includes(step.kind)) throw error;
+        handlerErrors.push(...problemsIn(error));
+      }
     }
     failedStep = "draw";
     const { x, y } = view?.pointer ?? { x: NaN, y: NaN };
     const drawing = view && (run.draw(view.room.width, view.room.height, x, y) as Drawing);
-    return { result, drawing, errors: [], failedStep: null };
+    return { result, drawing, handlerErrors, errors: [], failedStep: null };
   } catch (error) {
-    if (!Array.isArray(error)) throw error;
-    return { result: null, drawing: null, errors: error as Problem[], failedStep };
+    return { result, drawing: null, handlerErrors, errors: problemsIn(error), failedStep };
   }
+}
+
+function problemsIn(error: unknown): Problem[] {
+  if (Array.isArray(error)) return error;
+  throw error;
 }
 
 function take(step: Step) {

@@ -91,7 +91,9 @@ export interface Outcome {
   time: number;
   printed: string;
   warnings: Problem[];
-  /** Of the step that failed, after which no other is taken, or of drawing. */
+  /** A handler that fails has changed nothing, and the scene goes on. */
+  handlerErrors: Problem[];
+  /** Of any other step that failed, after which no other is taken, or of drawing. */
   errors: Problem[];
   failedStep: Step["kind"] | "draw" | null;
   /** Of the last step. */
@@ -142,7 +144,7 @@ export interface Methods {
   highlight(script: Script): Highlight[];
   check(script: Script): Finding[];
   complete(script: Script, offset: number): Completions;
-  /** `format` is a file's extension. With no `to`, it is the whole scene. */
+  /** `format` is a file's extension. With no `to`, it is the whole scene. It must follow `measure`, which decodes the sounds. */
   exportAs(script: Script, format: string, to: number | null): Exported;
 }
 

@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
+import { brotliCompressSync } from "node:zlib";
 
 import { openSite, project, shownPixels, until, untilPixel } from "./site.js";
 
@@ -43,6 +44,13 @@ test("fonts, maths and highlighting are fetched only when a script uses them", a
     const page = await load(script);
     assert.deepEqual([await page.evaluate('[...said("error"), ...said("warning")]'), partsFetched()], [[], parts]);
   }
+});
+
+test("a scene of shapes needs under 650 kB", async () => {
+  await load("show(Circle { radius: 9 })");
+  const files = [...new Set(site.requests.filter((path) => path.startsWith("/player/")))];
+  const sizes = files.map((path) => brotliCompressSync(readFileSync(join(project, "target/site", path))).length);
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 650_000, `${files} have ${sizes}: does something new need a \`part!\`?`);
 });
 
 test("every kind of file and every part gives the command's picture", async () => {
@@ -86,6 +94,11 @@ test("nothing is fetched from outside the script's folder", async () => {
   }
   const page = await load('print(load("sub/../sub/./fine.txt"))', secret);
   assert.deepEqual(await page.evaluate('said("print")'), ["fine"]);
+
+  const moved = { ...secret, "show/out.txt": { location: "/secret.txt" } };
+  assert.match((await errorOf('load("out.txt")', moved)).message, /redirects it out of the script's folder/);
+  const redirected = await load({ location: "/showing/b.anim" }, { ...secret, "showing/b.anim": 'print(load("secret.txt"))' });
+  assert.deepEqual(await redirected.evaluate('said("print")'), ["secret"]);
 });
 
 test("what is missing, or cannot be done in a page, is an error at its line", async () => {
@@ -146,9 +159,27 @@ test("a new source takes the place of a runaway at once, and a wrong one leaves 
   await page.evaluate('player.source = "Stage { background: blue }"');
   await untilPixel(page, 0.5, 0.5, [0, 0, 255, 255]);
   await page.evaluate('player.source = "Stage { background: lime "');
-  await assert.rejects(page.evaluate("player.ready"), /error|expected|closed/);
+  await assert.rejects(page.evaluate("player.ready"), /never closed/);
   assert.equal(await page.evaluate('player.get("stage.background")'), "#0000ff");
   assert.equal(await page.evaluate('said("error").length'), 1);
+});
+
+test("a mended script plays on from its error, and a shorter one stands at its end", async () => {
+  const script = (check) => JSON.stringify(`Stage {}\nat (100ms) { trigger { assert(${check}) } }\nwait(1h)`);
+  const page = await load(JSON.parse(script(false)));
+  await until(page, 'said("error").length === 1');
+  await page.evaluate(`player.source = ${script(true)}`);
+  await until(page, "player.currentTime > 0.3");
+  await page.evaluate('player.source = "Stage { duration: 200ms }"; player.ready');
+  assert.equal(await page.evaluate("player.currentTime"), 0.2);
+});
+
+test("a value that cannot be drawn is an error event, and can be put right", async () => {
+  const page = await load("var n = 1\nshow(Circle { radius: bind 9 / n })");
+  await page.evaluate('player.set("n", 0)');
+  assert.match(String(await page.evaluate('said("error")[0].message')), /zero/);
+  await page.evaluate('player.set("n", 0.01)');
+  await untilPixel(page, 0.5, 0.5, [0, 0, 0, 255]);
 });
 
 test("a handler that fails is reported, and the scene goes on", async () => {
@@ -162,6 +193,12 @@ test("a handler that fails is reported, and the scene goes on", async () => {
 test("a part that cannot be fetched is an error that names it", async () => {
   const { message } = await errorOf('show(Text { text: "a" })', { "player/text.wasm": "" });
   assert.match(message, /cannot load .*text\.wasm/);
+
+  const page = await load('Stage {}\nat (50ms) { trigger { show(Text { text: "a" }) } }', { "player/text.wasm": "" });
+  await until(page, 'said("error").length > 0');
+  site.files.delete("/player/text.wasm");
+  await page.evaluate("player.play()");
+  await until(page, 'said("ended").length > 0');
 });
 
 test("it works from another origin, keeps its place when moved, and stops its workers when removed", async () => {
@@ -173,6 +210,8 @@ test("it works from another origin, keeps its place when moved, and stops its wo
   const [worker] = page.workers();
   await Promise.all([new Promise((closed) => worker.once("close", closed)), page.evaluate("player.remove()")]);
   assert.equal(await page.evaluate('document.body.append(player), player.get("n")'), 0);
+  site.files.set("/b.anim", "var n = 2");
+  assert.equal(await page.evaluate('player.remove(), player.src = "b.anim", document.body.append(player), player.get("n")'), 2);
 });
 
 test("the package can be packed, imported on a server, and used with its types", () => {
@@ -182,6 +221,8 @@ test("the package can be packed, imported on a server, and used with its types",
   mkdirSync(join(folder, "node_modules/anim-player"), { recursive: true });
   run("tar", "-xzf", archive, "--strip-components=1", "-C", "node_modules/anim-player");
   assert.equal(run("node", "--input-type=module", "-e", 'console.log(typeof (await import("anim-player")).AnimPlayer)'), "function\n");
+  const notices = readFileSync(join(folder, "node_modules/anim-player/NOTICES.md"), "utf8");
+  for (const holder of ["Twemoji", "Nord", "ratex-layout", "kurbo"]) assert.ok(notices.toLowerCase().includes(holder.toLowerCase()), holder);
   writeFileSync(join(folder, "use.mts"), `import { AnimError, type Value } from "anim-player";
     const player = document.createElement("anim-player");
     document.body.append(player);

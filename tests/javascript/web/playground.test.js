@@ -80,7 +80,8 @@ test("an example comes from the menu with its files, and a link holds what was m
 test("a script's text stays text", async () => {
   const markup = "<img src=x onerror=alert(1)>";
   const page = await playgroundWith(`Stage { title: "${markup}" }\nprintln("${markup}")\n/// ${markup}\nfunction shout() {}
-    assert(false, "${markup}")\n`);
+    at (50ms) { trigger { assert(false, "${markup}") } }\n`);
+  await page.getByLabel(markup).waitFor();
   for (const pane of ["#printed", "#errors"]) await page.locator(pane, { hasText: markup }).waitFor();
   await page.keyboard.type("shou");
   await page.locator(".cm-completionInfo", { hasText: markup }).waitFor();

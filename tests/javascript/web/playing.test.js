@@ -108,6 +108,17 @@ test("it seeks to times and labels", async () => {
   await assert.rejects(page.evaluate("player.seek(NaN)"), /`NaN` is neither/);
 });
 
+test("a seek starts nothing, also by way of the end", async () => {
+  const page = await play(SLIDE);
+  for (const endings of [0, 1]) {
+    await page.evaluate("player.seek(0.4).then(() => player.seek(0.1))");
+    assert.equal(await isBusy(page), false);
+    assert.deepEqual(await page.evaluate('[player.paused, player.currentTime, said("ended").length]'), [true, 0.1, endings]);
+    await page.evaluate("player.play()");
+    await until(page, `said("ended").length > ${endings}`);
+  }
+});
+
 test("loop starts again, keeps what was set, and pause stops it", async () => {
   const page = await play(`var name = ""\n${SLIDE}`, "autoplay loop");
   await page.evaluate('player.set("name", "Ada")');
@@ -191,6 +202,9 @@ test("with reduced motion, autoplay shows the end, and play still plays", async 
   assert.equal(await isBusy(page), false);
   await page.evaluate("player.play()");
   assert.equal(await isBusy(page), true);
+
+  const cut = await play(`Stage { duration: 60s }\n${ENDLESS}`, "autoplay", { reducedMotion: "reduce" });
+  assert.ok(await cut.evaluate("player.play().then(() => player.currentTime < 30)"));
 
   const endless = await play(ENDLESS, "autoplay");
   assert.equal(await isBusy(endless), true);

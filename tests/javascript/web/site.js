@@ -12,7 +12,7 @@ const FOLDERS = { player: "target/site/player", playground: "target/site/playgro
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
 
 export async function openSite() {
-  /** What a test has put on the server, by path. */
+  /** What a test has put on the server, by path: a body, or the `{ location }` of a redirect. */
   const files = new Map();
   /** @type {string[]} */
   const requests = [];
@@ -22,6 +22,7 @@ export async function openSite() {
     const [, top, ...rest] = path.split("/");
     const file = top in FOLDERS && join(project, FOLDERS[top], ...rest);
     const body = files.has(path) ? files.get(path) : file && existsSync(file) && statSync(file).isFile() && readFileSync(file);
+    if (body?.location) return void response.writeHead(302, body).end();
     const type = TYPES[extname(path)] ?? (/^<!doctype/.test(files.get(path)) ? "text/html" : "application/octet-stream");
     response.writeHead(body ? 200 : 404, { "content-type": type, "access-control-allow-origin": "*" }).end(body || "");
   });
