@@ -7,7 +7,7 @@ import { brotliCompressSync } from "node:zlib";
 import { openSite, project } from "./site.js";
 
 const SCENES = {
-  shapes: `var a = show(Path { d: Star { radius: 90 }, fill: LinearGradient { colors: [red, gold] }, effect: DropShadow {} })
+  shapes: `var a = show(Path { d: Star { radius: 90 }, fill: LinearGradient { stops: [red, gold] }, effect: DropShadow {} })
     show(Circle { radius: 50, stroke: navy, dash: [4, 4], clip: Rect { width: 30, height: 30 }, onClick: () -> { a.x += 9 } })
     a => { d: Circle { radius: 60 }, position: along(Arc { radius: 200 }) } tween SPRING(0.4) dur 3s`,
   "a Text": 'show(Text { text: "Hello", y: 50 })',
