@@ -130,9 +130,9 @@ fn a_wrong_assignment_is_an_error_and_changes_nothing() {
     let same_field = Value::Record(vec![("a".into(), two()), ("a".into(), two())]);
     for (target, value, message) in [
         ("m", two(), "unknown name `m`"),
-        ("fixed", two(), "`fixed`"),
+        ("fixed", two(), "cannot set `fixed`"),
         ("twice", two(), "bound"),
-        ("n + 1", two(), "`n + 1` is not a variable"),
+        ("n + 1", two(), "cannot set this"),
         ("", two(), "expected"),
         ("n", Value::Null, "Number"),
         ("n", Value::Number(f64::NAN), "NaN"),

@@ -1,8 +1,8 @@
 //! Key values, key frames, triggers and the blocks that arrange them.
 
+use super::Compiler;
 use super::scope::Reads;
 use super::statements::Purpose;
-use super::{Compiler, Unit};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::catalog::BaseType;
@@ -68,7 +68,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn scene(&mut self, name: Span, transition: Option<NodeId>, body: NodeId) -> Kind {
-        if !self.is_top_level() || self.unit == Unit::Query {
+        if !self.is_top_level() || self.unit.is_expression() {
             let error = Diagnostic::error("a `scene` belongs at the top level of a file").at(name);
             return self.fail(error.help("`sequence { … }` groups statements anywhere"));
         }

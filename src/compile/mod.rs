@@ -81,7 +81,7 @@ pub struct Module {
     file: FileId,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Unit {
     Script,
     Module,
@@ -89,6 +89,14 @@ pub enum Unit {
     Entry,
     /// One expression, whose value is wanted.
     Query,
+    /// One expression that a host assigns to. It gives a pointer.
+    Target,
+}
+
+impl Unit {
+    fn is_expression(self) -> bool {
+        matches!(self, Unit::Query | Unit::Target)
+    }
 }
 
 /// A parsed source.
@@ -160,7 +168,7 @@ impl Program {
         unit: Unit,
     ) -> Result<(u32, Names), Vec<Diagnostic>> {
         // An import of the script itself must be seen as a cycle.
-        let path = self.files.real_path(Path::new(&source.name)).filter(|_| unit != Unit::Query);
+        let path = self.files.real_path(Path::new(&source.name)).filter(|_| !unit.is_expression());
         self.importing.extend(path.map(|path| (path, source.name.clone(), None)));
         let compiled = self.compile(source, unit, self.names.clone());
         self.importing.clear();
@@ -189,7 +197,7 @@ impl Program {
             depth: 0,
         };
         let body = match unit {
-            Unit::Query => compiler.only_expression(),
+            Unit::Query | Unit::Target => compiler.only_expression(),
             _ => compiler.top_level(&text.tree.statements),
         };
         let function = compiler.finish_function(None, text.whole(), Vec::new(), None, body);
@@ -253,7 +261,11 @@ impl Compiler<'_> {
                         | Syntax::Scene { .. }
                 ) =>
             {
-                self.expression(only)
+                if self.unit == Unit::Query {
+                    return self.expression(only);
+                }
+                let place = self.place(only, "set");
+                Expr { span: place.span, kind: Kind::AddressOf(Box::new(place)) }
             }
             _ => {
                 let span = Span::new(text.file, 0..text.source.text.len());

@@ -392,8 +392,10 @@ impl Interpreter {
 
 #[cold]
 fn too_deep(depth: usize) -> Diagnostic {
-    let limit = crate::base::number::grouped(depth as u64);
-    let whose = if depth < limits::CALL_DEPTH { "this browser's" } else { "the" };
-    Diagnostic::error(format!("the call depth is over {whose} limit of {limit}"))
+    let limit = match depth < limits::CALL_DEPTH {
+        true => "what this browser allows".into(),
+        false => format!("the limit of {}", crate::base::number::grouped(depth as u64)),
+    };
+    Diagnostic::error(format!("the call depth is over {limit}"))
         .help("a function that calls itself needs a case in which it does not")
 }

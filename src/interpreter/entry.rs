@@ -162,9 +162,14 @@ impl Interpreter {
         written.and(ranges)
     }
 
-    pub fn compile_query(&mut self, name: &str, text: &str) -> Result<Query, Vec<Diagnostic>> {
+    pub fn compile_query(
+        &mut self,
+        name: &str,
+        text: &str,
+        unit: Unit,
+    ) -> Result<Query, Vec<Diagnostic>> {
         let source = Arc::new(Source::new(name, "", text));
-        let (function, _) = self.program.add(source, Unit::Query)?;
+        let (function, _) = self.program.add(source, unit)?;
         let span = self.program.functions[function as usize].span;
         Ok(Query { function: self.closure(function), span })
     }

@@ -3,12 +3,13 @@
 use super::Session;
 use super::input::Message;
 use crate::base::diagnostic::{At, Diagnostic, Fallible, counted};
+use crate::compile::Unit;
 use crate::interpreter::Query;
 use crate::value::{Data, Value};
 
 impl Session {
     pub(super) fn value_of(&mut self, expression: &str) -> Result<Data, Vec<Diagnostic>> {
-        let query = self.query(expression)?;
+        let query = self.query(expression, Unit::Query)?;
         let value = self.answer(&query)?;
         Ok(self.inspect(|context| Data::of(&value, context))?)
     }
@@ -20,14 +21,15 @@ impl Session {
     }
 
     pub(super) fn receive(&mut self, message: &Message) -> Fallible<()> {
-        let expression = match message {
-            Message::Set(target, _) => &format!("&{target}"),
-            Message::Call(function, _) => function,
+        let query = match message {
+            Message::Set(target, _) => self.query(target, Unit::Target),
+            Message::Call(function, _) => self.query(function, Unit::Query),
         };
-        let query = self.query(expression).map_err(|mut errors| errors.swap_remove(0))?;
+        let query = query.map_err(|mut errors| errors.swap_remove(0))?;
         let named = self.interpreter.answer(&query)?;
         // A host may go on for ever while its clock stands.
         self.actions_now = 0;
+        self.actions += 1;
         let outcome = match (message, &named) {
             (Message::Set(_, data), Value::Pointer(place)) => data
                 .to_value(0)
@@ -59,11 +61,13 @@ impl Session {
     }
 
     /// Each is compiled once.
-    fn query(&mut self, expression: &str) -> Result<Query, Vec<Diagnostic>> {
-        if !self.queries.contains_key(expression) {
-            let query = self.compile_query("<expression>", expression)?;
-            self.queries.insert(expression.into(), query);
+    fn query(&mut self, expression: &str, unit: Unit) -> Result<Query, Vec<Diagnostic>> {
+        let key = (expression.to_owned(), unit);
+        if let Some(known) = self.queries.get(&key) {
+            return Ok(known.clone());
         }
-        Ok(self.queries[expression].clone())
+        let query = self.interpreter.compile_query("<expression>", expression, unit)?;
+        self.queries.insert(key, query.clone());
+        Ok(query)
     }
 }

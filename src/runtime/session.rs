@@ -17,6 +17,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::source::{Source, Span};
 use crate::base::time::Time;
 use crate::base::{limits, number, suggestions};
+use crate::compile::Unit;
 use crate::interpreter::{Entry, Interpreter, Output, Query, Work};
 use crate::timeline::Mark;
 use crate::value::{Context, Value};
@@ -30,12 +31,12 @@ pub struct Session {
     input: VecDeque<Event>,
     pub(super) mouse: Mouse,
     /// How many triggers and handlers have run in all, and how many of them at this instant.
-    actions: u64,
+    pub(super) actions: u64,
     pub(super) actions_now: u64,
     /// When code last ran, or a playhead last had something to do.
     pub(super) last_event: Time,
     /// The expressions that a host has used, and what its last call gave.
-    pub(super) queries: FxHashMap<String, Query>,
+    pub(super) queries: FxHashMap<(String, Unit), Query>,
     pub(super) result: Value,
 }
 

@@ -10,6 +10,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
 use crate::catalog::{Attr, Class};
+use crate::compile::Unit;
 use crate::display::Picture;
 use crate::interpreter::Query;
 use crate::scene::attributes::ON_KEY;
@@ -54,7 +55,7 @@ impl Session {
     }
 
     pub fn compile_query(&mut self, name: &str, text: &str) -> Result<Query, Vec<Diagnostic>> {
-        self.interpreter.compile_query(name, text)
+        self.interpreter.compile_query(name, text, Unit::Query)
     }
 
     pub fn answer(&mut self, query: &Query) -> Fallible<Value> {

@@ -66,8 +66,9 @@ pub fn script(name: &str, text: Option<String>) -> Fallible<Source> {
 #[wasm_bindgen]
 impl Run {
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, text: Option<String>) -> Thrown<Run> {
-        let config = files::config(thrown(script(name, text))?, Settings::default());
+    pub fn new(name: &str, text: Option<String>, seed: u64) -> Thrown<Run> {
+        let settings = Settings { seed, ..Settings::default() };
+        let config = files::config(thrown(script(name, text))?, settings);
         Ok(Run {
             run: thrown(HostedRun::start(config, PRINTED.with(Rc::clone)))?,
             rasterizer: Rasterizer::default(),

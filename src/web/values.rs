@@ -50,10 +50,15 @@ fn converted(
         let Some(Data::Time(_)) = old else { return Ok(Data::Number(number)) };
         seconds(number).map(Data::Time)
     } else if let Some(text) = value.as_string() {
+        // A form's field gives text, which would fail only when it is next used.
+        if let Some(Data::Number(_) | Data::Time(_)) = old {
+            let error = Diagnostic::error(format!("\"{text}\" is text, in place of a number"));
+            return Err(error.help("give `Number(text)`, or an input's `valueAsNumber`"));
+        }
         let Some(Data::Color(_)) = old else { return Ok(Data::String(text)) };
         let color = Color::parse(&text).map(|color| Data::Color(color.bytes()));
         color.ok_or_else(|| Diagnostic::error(format!("\"{text}\" is not a colour")))
-    } else if value.is_null() || value.is_undefined() {
+    } else if value.is_null() || (value.is_undefined() && depth > 0) {
         Ok(Data::Null)
     } else if Array::is_array(value) {
         let old = if let Some(Data::Sequence(items)) = old { &items[..] } else { &[] };

@@ -1,5 +1,5 @@
 import { plainError } from "../worker/protocol.ts";
-import type { Label, Problem, Script, Step, Value } from "../worker/protocol.ts";
+import type { GivenValue, Label, Problem, Script, Step, Value } from "../worker/protocol.ts";
 import { Bar } from "./bar.ts";
 import { make } from "./dom.ts";
 import { abandoned, AnimError, Engine, idleEngine } from "./engine.ts";
@@ -30,7 +30,7 @@ const Base = (globalThis.HTMLElement ?? Object) as new () => Omit<HTMLElement, "
 
 /** `<anim-player src="toggle.anim">`. Times are in seconds. Each method waits for the script to load. */
 export class AnimPlayer extends Base {
-  static readonly observedAttributes = ["src", "loop", "muted", "controls"];
+  static readonly observedAttributes = ["src", "seed", "loop", "muted", "controls"];
 
   readonly #picture = new Picture(() => this.#playback?.refresh());
   readonly #error = make("pre", { class: "error", part: "error", role: "alert", hidden: "" });
@@ -78,6 +78,14 @@ export class AnimPlayer extends Base {
   set source(text: string | null) {
     this.#source = text;
     this.#loadSoon();
+  }
+
+  /** A whole number, which chooses the series that `random` and `noise` give. */
+  get seed(): number {
+    return Number(this.getAttribute("seed"));
+  }
+  set seed(seed: number) {
+    this.setAttribute("seed", String(seed));
   }
 
   get autoplay(): boolean {
@@ -160,19 +168,19 @@ export class AnimPlayer extends Base {
   }
 
   /** Assigns to a top-level `var`, or to a part of one such as `"ball.fill"`. The value is data, and never code. */
-  async set(target: string, value: Value): Promise<void> {
+  async set(target: string, value: GivenValue): Promise<void> {
     await this.#ask({ kind: "set", target: String(target), value });
   }
 
   /** Calls a function or a method. A Timeline that it gives starts at once. */
-  call(name: string, ...values: Value[]): Promise<Value> {
+  call(name: string, ...values: GivenValue[]): Promise<Value> {
     return this.#ask({ kind: "call", name: String(name), values });
   }
 
   /** @internal */
   connectedCallback(): void {
     // A page may have set these before the element was defined.
-    for (const name of ["src", "source", "autoplay", "loop", "controls", "muted"].filter((it) => Object.hasOwn(this, it))) {
+    for (const name of ["src", "source", "seed", "autoplay", "loop", "controls", "muted"].filter((it) => Object.hasOwn(this, it))) {
       const value: unknown = Reflect.get(this, name);
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
@@ -195,7 +203,8 @@ export class AnimPlayer extends Base {
   /** @internal */
   attributeChangedCallback(name: string, before: string | null, after: string | null): void {
     if (before === after) return;
-    if (name === "src") return this.#loadSoon();
+    if (name === "seed") this.#url = null;
+    if (name === "src" || name === "seed") return this.#loadSoon();
     if (name === "loop" && this.loop && this.#playback?.length.end) this.#playback.hasEnded = false;
     this.#playback?.refresh();
   }
@@ -250,7 +259,9 @@ export class AnimPlayer extends Base {
       throw abandoned();
     }
     if (!URL.canParse(this.src, this.baseURI)) throw new AnimError([plainError(`\`${this.src}\` is not an address`)]);
-    const script = { url: new URL(this.src || "script.anim", this.baseURI).href, text: this.#source };
+    const seed = this.getAttribute("seed")?.trim() ?? "0";
+    if (!/^\d{1,19}$/.test(seed)) throw new AnimError([plainError(`\`seed\` must be a whole number from 0 on, not "${seed}"`)]);
+    const script = { url: new URL(this.src || "script.anim", this.baseURI).href, text: this.#source, seed: BigInt(seed) };
     if (script.url !== this.#url) this.#close();
     const last = this.#playback?.hasEnded ? null : this.#playback;
     const engine = (this.#opener = idleEngine(this.#opener));
@@ -318,6 +329,7 @@ export class AnimPlayer extends Base {
     isSeen: () => this.#picture.isSeen,
     loops: () => this.loop && this.#mayMove,
     isMuted: () => this.muted,
+    clearError: () => void (this.#error.hidden = true),
     show: (picture) => this.#picture.show(picture),
     update: () => {
       if (this.#playback) this.#picture.update(this.#playback.look);

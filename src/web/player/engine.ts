@@ -26,11 +26,13 @@ let compiled: Promise<WebAssembly.Module> | null = null;
 async function compile(): Promise<WebAssembly.Module> {
   const url = new URL("./engine.wasm", import.meta.url);
   try {
-    return await WebAssembly.compile(await (await fetch(url)).arrayBuffer());
+    const reply = await fetch(url);
+    if (!reply.ok) throw new Error(`the server answers ${reply.status}`);
+    return await WebAssembly.compile(await reply.arrayBuffer());
   } catch (error) {
     compiled = null;
     const help = "all of the player's files must be served, to a browser that has WebAssembly with SIMD";
-    throw new AnimError([plainError(`cannot load ${url.href}: ${String(error)}`, help)]);
+    throw new AnimError([plainError(`cannot load ${url.href}: ${(error as Error).message}`, help)]);
   }
 }
 

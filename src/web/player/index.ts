@@ -2,7 +2,7 @@ import { AnimPlayer } from "./element.ts";
 
 export { AnimPlayer, type AnimPlayerEvents } from "./element.ts";
 export { AnimError } from "./engine.ts";
-export type { Label, Problem, Value } from "../worker/protocol.ts";
+export type { GivenValue, Label, Problem, Value } from "../worker/protocol.ts";
 
 declare global {
   interface HTMLElementTagNameMap {

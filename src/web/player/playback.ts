@@ -16,6 +16,7 @@ export interface Screen {
   update(): void;
   print(text: string): void;
   report(problems: Problem[]): void;
+  clearError(): void;
   passLabel(label: Label): void;
   end(): void;
 }
@@ -31,6 +32,8 @@ export class Playback {
   hasEnded = false;
   /** The mode that an error has paused. */
   #modeBeforeError: Mode | null = null;
+  /** Another value may put that right. */
+  #isUndrawable = false;
   #isAtEnd = false;
   /** With nothing left to play by itself, it needs no start to answer input and `set`. */
   #onlyAnswers = false;
@@ -42,6 +45,9 @@ export class Playback {
   #passed: number;
   /** Rises with each jump, which makes the answers that are on their way outdated. */
   #jumps = 0;
+  /** Seeks that come while one is drawn share the next request. */
+  #lastSeek: Promise<unknown> = Promise.resolve();
+  #nextSeek: Promise<unknown> | null = null;
   #drawnAt: number;
   #isStale = false;
   #isDrawing = false;
@@ -103,11 +109,16 @@ export class Playback {
     this.refresh();
   }
 
-  /** Resolves when that moment is on the screen. */
+  /** Resolves when that moment, or one that was asked for since, is on the screen. */
   async seek(time: number): Promise<void> {
     if (this.hasEnded && this.mode === "playing") this.mode = "waiting";
     this.#jumpTo(time);
-    await this.#request([], this.screen.view());
+    await (this.#nextSeek ??= this.#lastSeek.then(() => {
+      this.#nextSeek = null;
+      const drawn = this.#request([], this.screen.view());
+      this.#lastSeek = drawn.catch(() => {});
+      return drawn;
+    }));
   }
 
   /** As `seek`, but skips moments that are asked for faster than they can be drawn. */
@@ -127,8 +138,13 @@ export class Playback {
   /** Its own errors go to the caller, and leave the scene as it was. */
   async ask(step: Step): Promise<Value> {
     if (this.mode === "waiting" && step.kind === "call") this.mode = "playing";
+    const hadFailed = this.#isUndrawable;
     const outcome = await this.#request([step], step.kind === "get" ? null : this.screen.view());
     if (outcome.errors.length > 0 && outcome.failedStep !== "draw") throw new AnimError(outcome.errors);
+    if (hadFailed && step.kind === "set" && outcome.errors.length === 0) {
+      this.screen.clearError();
+      this.setMode(this.intendedMode);
+    }
     return outcome.result;
   }
 
@@ -220,6 +236,7 @@ export class Playback {
   #accept({ time, look, picture, printed, warnings, handlerErrors, errors, failedStep }: Outcome, isCurrent = true): void {
     if (picture) this.screen.show(picture);
     this.look = look ?? this.look;
+    if (look || failedStep === "draw") this.#isUndrawable = !look;
     this.#clock.fps = this.look.fps;
     if (printed) this.screen.print(printed);
     this.screen.report([...warnings, ...handlerErrors]);

@@ -44,7 +44,10 @@ export function makeEditor(parent: Element, language: Extension, onChange: () =>
     theme,
     language,
   ];
-  return new EditorView({ parent, extensions });
+  const editor = new EditorView({ parent, extensions });
+  // On a phone, an error or the keyboard takes some of its room.
+  new ResizeObserver(() => editor.hasFocus && editor.dispatch({ scrollIntoView: true })).observe(parent);
+  return editor;
 }
 
 /** It can be undone. */

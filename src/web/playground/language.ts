@@ -5,6 +5,7 @@ import { linter, type Diagnostic } from "@codemirror/lint";
 import { StateEffect, StateField, type Extension, type Text } from "@codemirror/state";
 import { Decoration, EditorView, ViewPlugin, type DecorationSet } from "@codemirror/view";
 
+import { make } from "../player/dom.ts";
 import { Engine, idleEngine } from "../player/engine.ts";
 import type { Script } from "../worker/protocol.ts";
 
@@ -18,6 +19,10 @@ const colors = StateField.define<DecorationSet>({
   update: (known, { changes, effects }) => effects.find((it) => it.is(recolor))?.value ?? known.map(changes),
   provide: (field) => EditorView.decorations.from(field),
 });
+
+function withCode(prose: string): HTMLElement {
+  return make("div", {}, ...prose.split("`").map((part, index) => (index % 2 ? make("code", {}, part) : part)));
+}
 
 export function animLanguage(url: () => string): Extension {
   const script = (doc: Text): Script => ({ url: url(), text: doc.toString() });
@@ -53,7 +58,7 @@ export function animLanguage(url: () => string): Extension {
     const found = await reader().request("complete", script(context.state.doc), context.pos).catch(() => null);
     if (!found) return null;
     const options = found.offers.map(({ label, insert, kind, detail, doc }) => {
-      return { label, apply: insert, type: kind, detail: detail === label ? undefined : detail, info: doc || undefined };
+      return { label, apply: insert, type: kind, detail: detail === label ? undefined : detail, info: doc ? () => withCode(doc) : undefined };
     });
     return { from: found.from, options, validFor: /^[\p{L}\d_]*$/u };
   }

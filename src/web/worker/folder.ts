@@ -27,7 +27,7 @@ export class Folder {
 
   #fetch(path: string): File {
     const isScript = path === this.scriptName;
-    if (!isScript && !this.#hasAddress) return "this script is in no folder";
+    if (!isScript && !this.#hasAddress) return "the script has a `data:` or `blob:` address, and so no folder; serve it as a file, beside its own";
     // Some servers would take it for a slash, and so for a way out of the folder.
     if (path.includes("\\")) return "folders are parted by `/`, and not by `\\`";
     const relative = path.split("/").map(encodeURIComponent).join("/");

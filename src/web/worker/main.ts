@@ -89,7 +89,7 @@ function enter(script: Script, fetchesAgain = false): string {
 
 async function start(script: Script): Promise<void> {
   await withSounds(() => {
-    const fresh = new engine.Run(host.folder.scriptName, script.text);
+    const fresh = new engine.Run(host.folder.scriptName, script.text, script.seed ?? 0n);
     run?.free();
     run = fresh;
   });

@@ -3,6 +3,9 @@
 /** A Time is in seconds, a Color is `"#rrggbb"` or `"#rrggbbaa"`, and a Point is `{ x, y }`. */
 export type Value = null | boolean | number | string | Value[] | { [field: string]: Value };
 
+/** A `Value`, as loosely as an interface or a read-only array needs. */
+export type GivenValue = null | boolean | number | string | object;
+
 /** An error or a warning. */
 export interface Problem {
   severity: "error" | "warning";
@@ -24,6 +27,7 @@ export interface Script {
   url: string;
   /** With none, it is fetched from `url`. */
   text: string | null;
+  seed?: bigint;
 }
 
 export interface Length {
@@ -78,8 +82,8 @@ export type Step =
   | { kind: "move" | "press" | "release"; at: Point; button: number }
   | { kind: "key"; key: string }
   | { kind: "get"; expression: string }
-  | { kind: "set"; target: string; value: Value }
-  | { kind: "call"; name: string; values: Value[] };
+  | { kind: "set"; target: string; value: GivenValue }
+  | { kind: "call"; name: string; values: GivenValue[] };
 
 /** The pixels that a picture may take, and where the pointer is on the Stage. */
 export interface View {

@@ -142,7 +142,7 @@ test("deep recursion and endless growth give our errors", async () => {
   const nested = (depth, inner) => `${"[".repeat(depth)}${inner}${"]".repeat(depth)}`;
   for (const body of ["f(n + 1) + 1", "[f(n + 1)]", "[1].map(x -> f(n + 1))", `${nested(12, "f(n + 1)")}`, "Group { content: f(n) }"]) {
     const error = await errorOf(`function f(n) { ${body} }\nf(0)`);
-    assert.match(error.message, /the call depth is over (the|this browser's) limit of \d/, body);
+    assert.match(error.message, /the call depth is over (the limit of|what this browser allows)/, body);
     assert.equal(error.place.line, 1);
   }
   const page = await load("function sum(n) { if (n == 0) [0] else [n + sum(n - 1)[0]] }\nprint(sum(100))");
@@ -180,6 +180,7 @@ test("a value that cannot be drawn is an error event, and can be put right", asy
   assert.match(String(await page.evaluate('said("error")[0].message')), /zero/);
   await page.evaluate('player.set("n", 0.01)');
   await untilPixel(page, 0.5, 0.5, [0, 0, 0, 255]);
+  assert.equal(await page.getByRole("alert").count(), 0);
 });
 
 test("a handler that fails is reported, and the scene goes on", async () => {
@@ -194,11 +195,11 @@ test("a part that cannot be fetched is an error that names it", async () => {
   const { message } = await errorOf('show(Text { text: "a" })', { "player/text.wasm": "" });
   assert.match(message, /cannot load .*text\.wasm/);
 
-  const page = await load('Stage {}\nat (50ms) { trigger { show(Text { text: "a" }) } }', { "player/text.wasm": "" });
-  await until(page, 'said("error").length > 0');
+  const page = await load('Stage {}\nfunction greet() { show(Text { text: "a" }) }', { "player/text.wasm": "" });
+  await assert.rejects(page.evaluate('player.call("greet")'), /text\.wasm/);
   site.files.delete("/player/text.wasm");
-  await page.evaluate("player.play()");
-  await until(page, 'said("ended").length > 0');
+  await page.evaluate('player.play().then(() => player.call("greet"))');
+  assert.equal(await page.getByRole("alert").count(), 0);
 });
 
 test("it works from another origin, keeps its place when moved, and stops its workers when removed", async () => {
@@ -230,6 +231,8 @@ test("the package can be packed, imported on a server, and used with its types",
     player.addEventListener("error", (event) => event.detail.place?.line);
     player.addEventListener("click", (event) => event.clientX);
     export const value: Value = await player.get("x").catch((error: AnimError) => error.problems.length);
+    interface Row { a: number }
+    await player.set("rows", [{ a: 1 }] as readonly Row[]);
     // @ts-expect-error
     player.seek(true);`);
   run(join(project, "tests/javascript/node_modules/.bin/tsc"), "--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "use.mts");

@@ -79,9 +79,9 @@ test("an example comes from the menu with its files, and a link holds what was m
 
 test("a script's text stays text", async () => {
   const markup = "<img src=x onerror=alert(1)>";
-  const page = await playgroundWith(`Stage { title: "${markup}" }\nprintln("${markup}")\n/// ${markup}\nfunction shout() {}
-    at (50ms) { trigger { assert(false, "${markup}") } }\n`);
+  const page = await playgroundWith(`Stage { title: "${markup}" }`);
   await page.getByLabel(markup).waitFor();
+  await write(page, `println("${markup}")\n/// ${markup}\nfunction shout() {}\nassert(false, "${markup}")\n`);
   for (const pane of ["#printed", "#errors"]) await page.locator(pane, { hasText: markup }).waitFor();
   await page.keyboard.type("shou");
   await page.locator(".cm-completionInfo", { hasText: markup }).waitFor();
@@ -105,11 +105,18 @@ test("downloads are the command's own files", async () => {
 
 test("at a phone's width all is in view", async () => {
   const viewport = { width: 320, height: 568 };
-  const page = await playgroundWith(`Stage {}\nprintln("${"wide ".repeat(50)}")`, { viewport, hasTouch: true });
+  const page = await playgroundWith(`Stage { duration: 1s }\nprintln("${"wide ".repeat(50)}")`, { viewport, hasTouch: true });
   await page.locator("#printed").waitFor();
   for (const selector of ["#examples", "#share", "#download", "canvas", "input[type=range]", "#editor"]) {
     const { x, y, width, height } = await page.locator(selector).boundingBox();
     assert.ok(x >= 0 && x + width <= viewport.width && y + height <= viewport.height + 1 && Math.min(width, height) >= 36, selector);
   }
   assert.equal(await page.evaluate("document.documentElement.scrollWidth"), viewport.width);
+
+  await page.keyboard.insertText("\n".repeat(40));
+  await page.setViewportSize({ ...viewport, height: 300 });
+  await page.keyboard.insertText("Circle {");
+  await page.locator("#errors").waitFor();
+  await until(page, 'document.querySelector(".cm-activeLine").getBoundingClientRect().bottom <= innerHeight');
+  assert.equal((await page.locator("#editor").boundingBox()).width, viewport.width);
 });

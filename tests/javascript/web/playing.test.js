@@ -1,6 +1,7 @@
 // What `<anim-player>` does with a script that has loaded.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { after, afterEach, test } from "node:test";
 
 import { openSite, shownPixels, until, untilPixel } from "./site.js";
@@ -108,6 +109,28 @@ test("it seeks to times and labels", async () => {
   await assert.rejects(page.evaluate("player.seek(NaN)"), /`NaN` is neither/);
 });
 
+test("of many seeks at once, the last is drawn", async () => {
+  const page = await play(SLIDE);
+  const requests = await page.evaluate(`(async () => {
+    const post = Worker.prototype.postMessage;
+    let count = 0;
+    Worker.prototype.postMessage = function (...values) { count++; post.apply(this, values); };
+    await Promise.all(Array.from({ length: 100 }, (_, index) => player.seek((index + 1) / 250)));
+    return count;
+  })()`);
+  assert.ok(Number(requests) < 5);
+  await untilPixel(page, 0.95, 0.5, [255, 0, 0, 255]);
+});
+
+test("the seed is the command's", async () => {
+  const script = "def dice = random()\nprint(dice)";
+  const page = await play(script, 'seed="7"');
+  const native = (seed) => Number(execFileSync(process.env.ANIM, ["-", "--seed", seed], { input: script }));
+  assert.equal(await page.evaluate('player.get("dice")'), native("7"));
+  assert.equal(await page.evaluate('player.seed = 8, player.get("dice")'), native("8"));
+  await assert.rejects(page.evaluate("player.seed = 0.5, player.ready"), /`seed` must be a whole number/);
+});
+
 test("a seek starts nothing, also by way of the end", async () => {
   const page = await play(SLIDE);
   for (const endings of [0, 1]) {
@@ -167,6 +190,8 @@ test("set, get and call take and give data", async () => {
     ['set("tint", "reddish")', /"reddish" is not a colour/],
     ['set("x", new Date())', /plain objects/],
     ['set("x", NaN)', /NaN/],
+    ['set("x", "0.3")', /is text, in place of a number/],
+    ['set("x", undefined)', /plain objects/],
     ['set("rows", ((list) => (list.push(list), list))([]))', /nest/],
     ['set("x", () => 1)', /could not be cloned/],
     ['call("sum", 1)', /sum/],

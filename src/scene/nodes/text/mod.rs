@@ -145,6 +145,8 @@ fn warn_of_missing(reader: &mut Reader, node: &Rc<Store>, letters: Vec<char>) {
             u32::from(letter)
         ));
         let help = match node.class().is_some_and(|class| class.attribute("font").is_some()) {
+            true if cfg!(anim_web) => "name a font file that has it as an outline with `font`",
+            false if cfg!(anim_web) => "a web page has only the built-in fonts",
             true => "install a font that has it as an outline, or name such a file with `font`",
             false => "install a font that has it as an outline",
         };
