@@ -64,7 +64,7 @@ fn a_file_in_memory_hides_one_below_a_root() {
 
 #[test]
 fn a_click_works_the_toggle_and_going_back_forgets_it() {
-    let mut toggle = Animation::open(project("examples/toggle.anim")).unwrap();
+    let mut toggle = Animation::open(project("examples/ui/toggle.anim")).unwrap();
     toggle.seek(seconds(3.0)).unwrap();
     let Value::Point(x, y) = toggle.value("switches[1].stageBounds.center").unwrap() else {
         panic!()

@@ -9,7 +9,7 @@ const WAIT_FOR_INPUT: [&str; 3] = ["drag", "poker", "reverse"];
 
 #[test]
 fn each_is_sound_and_moves() {
-    for path in common::scripts_in(&project("examples")) {
+    for path in common::examples() {
         if path.file_stem().unwrap() == common::EXAMPLE_WITH_A_CLIP && lacks(&["ffmpeg", "ffprobe"])
         {
             continue;
@@ -64,7 +64,7 @@ fn the_reel_has_a_version_for_each_row() {
         return;
     }
     let folder = Folder::with("");
-    folder.copy_in(&project("examples"));
+    folder.copy_in(&project("examples/promos"));
     let line = "render reel.anim --each assets/versions.csv -o {code}.png --at 2s --scale 0.2 --deny-warnings";
     folder.anim(line).succeeded();
     let [english, german, spanish] = ["en.png", "de.png", "es.png"].map(|name| folder.read(name));
@@ -83,7 +83,7 @@ fn played(example: &str, events: &str, question: &str) -> String {
 fn the_rectangle_reverses_in_mid_flight() {
     assert_eq!(
         played(
-            "examples/reverse.anim",
+            "examples/interactive/reverse.anim",
             "1,click,150,270, 2.5,click,480,270,",
             "--at 2.5,3.25,9 flight.position"
         ),
@@ -95,7 +95,7 @@ fn the_rectangle_reverses_in_mid_flight() {
 fn the_advert_scrubs_plays_and_reverses() {
     let events = "5,click,480,464, 6,click,9,9,right 10,click,9,9,";
     assert_eq!(
-        played("examples/advert.anim", events, "--at 4.9,5.5,9,20 slider.value bike.x"),
+        played("examples/interactive/advert.anim", events, "--at 4.9,5.5,9,20 slider.value bike.x"),
         "4.9,1,720 5.5,0.5,720 9,0,-200 20,1,720"
     );
 }
@@ -105,7 +105,7 @@ fn a_drag_is_played_back_and_scrubbed() {
     let events =
         "1,press,100,100, 2,move,300,100, 3,move,300,200, 3,release,300,200, 8,click,270,462,";
     assert_eq!(
-        played("examples/drag.anim", events, "--at 4.5,8 arrow.x arrow.y"),
+        played("examples/interactive/drag.anim", events, "--at 4.5,8 arrow.x arrow.y"),
         "4.5,300,150 8,200,100"
     );
 }
@@ -114,11 +114,11 @@ fn a_drag_is_played_back_and_scrubbed() {
 fn poker_deals_holds_draws_and_pays() {
     let events = "1,click,768,452, 3,click,324,300, 3.5,key,,,4 4,key,,,space";
     assert_eq!(
-        played("examples/poker.anim", events, "--at 3,9 credits phase won"),
+        played("examples/interactive/poker.anim", events, "--at 3,9 credits phase won"),
         "3,95,draw,-1 9,100,deal,8"
     );
 
-    let mut poker = Options::new().open(project("examples/poker.anim")).unwrap();
+    let mut poker = Options::new().open(project("examples/interactive/poker.anim")).unwrap();
     let hands = [
         "8, 9, 10, 11, 12",
         "12, 0, 1, 2, 3",
@@ -143,7 +143,8 @@ fn poker_deals_holds_draws_and_pays() {
 
 #[test]
 fn bubble_sort_ends_in_order() {
-    let mut sort = Options::new().seed(3).open(project("examples/bubble-sort.anim")).unwrap();
+    let mut sort =
+        Options::new().seed(3).open(project("examples/explainers/bubble-sort.anim")).unwrap();
     sort.seek(sort.duration().unwrap().unwrap()).unwrap();
     let shown = sort.value("bars.sortBy(bar -> bar.bounds.x).map(bar -> bar.value).join()");
     assert_eq!(shown.unwrap(), Value::String("12345678910".into()));
@@ -157,7 +158,7 @@ fn an_interrupted_spring_keeps_its_speed_and_settles() {
     ] {
         let events = format!("10,click,{click}, 10.1,click,{click},");
         let question = format!("--at 10.099,10.1,10.101,20 {value}");
-        let rows = played(&format!("examples/{example}.anim"), &events, &question);
+        let rows = played(&format!("examples/ui/{example}.anim"), &events, &question);
         let values: Vec<f64> =
             rows.split([' ', ',']).skip(1).step_by(2).map(|it| it.parse().unwrap()).collect();
         let (before, after) = (values[1] - values[0], values[2] - values[1]);

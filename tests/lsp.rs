@@ -320,7 +320,7 @@ fn a_runaway_script_holds_nothing_up() {
 #[test]
 fn every_question_is_answered_while_a_script_is_half_typed() {
     let mut editor = Editor::new();
-    let text = std::fs::read_to_string(project("examples/drag.anim")).unwrap();
+    let text = std::fs::read_to_string(project("examples/interactive/drag.anim")).unwrap();
     let questions = [
         "completion",
         "hover",

@@ -209,7 +209,10 @@ fn a_small_missing_square_fails_wherever_it_is() {
 fn every_example_that_needs_no_input_looks_right() {
     if !cannot_play() {
         let left_out = [&common::INTERACTIVE_EXAMPLES[..], &[common::EXAMPLE_WITH_A_CLIP]].concat();
-        compare_all(&project("examples"), &left_out);
+        let examples = Folder::with("");
+        std::fs::remove_file(examples.path().join("scene.anim")).unwrap();
+        examples.copy_in_examples();
+        compare_all(examples.path(), &left_out);
     }
 }
 

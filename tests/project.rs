@@ -9,7 +9,8 @@ fn read(path: impl AsRef<std::path::Path>) -> String {
 }
 
 fn pages() -> Vec<std::path::PathBuf> {
-    [files_below(&project("docs"), ".md"), vec![project("README.md")]].concat()
+    let top = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "examples/README.md"];
+    [files_below(&project("docs"), ".md"), top.map(project).into()].concat()
 }
 
 /// An `anim` block must run with no error or warning. An `output` block after it is what it prints.

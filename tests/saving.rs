@@ -86,7 +86,7 @@ fn what_no_script_can_do_is_said() {
 fn a_file_that_was_loaded_twice_is_saved() {
     let scripts = [
         "var level = 9\nStage { background: bind rgb(level, 0, 0) }\nlevel => 99 dur 1s",
-        include_str!("../examples/slides.anim"),
+        include_str!("../examples/promos/slides.anim"),
     ];
     for script in scripts {
         let session = ":load scene.anim\n:load scene.anim\n:save saved.anim";

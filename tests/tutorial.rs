@@ -1,4 +1,4 @@
-//! Follows `docs/tutorial.md` word for word, with the window open while the file is edited.
+//! Follows the tutorial and the guides word for word, and tries what `anim new` writes.
 
 mod common;
 
@@ -60,6 +60,76 @@ fn the_tutorial_works_as_written() {
     assert_eq!(window.unwrap().status(), Some(0));
     assert_eq!(gif::Decoder::new(&folder.read("hello.gif")[..]).unwrap().width(), 480);
     assert!(folder.read("hello.svg").len() * 10 < folder.read("hello.gif").len());
+}
+
+/// A block such as `csv file NAME` is saved, and one such as `anim add NAME` is added to its file.
+fn followed(guide: &str) -> Folder {
+    let folder = Folder::with("");
+    let text = std::fs::read_to_string(project(&format!("docs/guides/{guide}.md"))).unwrap();
+    let mut printed = String::new();
+    for (kind, block) in code_blocks(&text) {
+        match Vec::from_iter(kind.split(' '))[..] {
+            [_, "file", name] => folder.write(name, block),
+            [_, "add", name] => folder.write(name, format!("{}\n{block}", folder.text(name))),
+            ["sh"] => {
+                let finished = folder.shell(block).succeeded();
+                assert!(!finished.stderr.contains("warning"), "{block}{}", finished.stderr);
+                printed = finished.stdout;
+            }
+            ["output"] => assert_eq!(printed, block),
+            _ => {}
+        }
+    }
+    folder.anim("fmt --check .").succeeded();
+    folder
+}
+
+fn probed(folder: &Folder, entries: &str, file: &str) -> String {
+    let line = format!("ffprobe -v error -show_entries {entries} -of csv=p=0 {file}");
+    folder.shell(&line).succeeded().stdout
+}
+
+#[test]
+fn the_explainer_guide_works_as_written() {
+    if lacks(&["ffmpeg", "ffprobe", "espeak-ng"]) {
+        return;
+    }
+    let folder = followed("explainer");
+    assert_eq!(probed(&folder, "stream=codec_type,width", "triangle.mp4"), "video,1920\naudio\n");
+    let [drafted, recorded] = ["script.srt", "triangle.srt"].map(|name| folder.text(name));
+    assert_eq!(recorded.matches("-->").count(), 5);
+    assert_ne!(drafted, recorded);
+}
+
+#[test]
+fn the_data_guide_works_as_written() {
+    if lacks(&["ffmpeg", "ffprobe"]) {
+        return;
+    }
+    let folder = followed("data-story");
+    for (file, width) in [("commute.gif", 640), ("commute.mp4", 1920), ("trend.png", 1920)] {
+        assert_eq!(probed(&folder, "stream=width", file), format!("{width}\n"));
+    }
+}
+
+#[test]
+fn the_ui_guide_works_as_written() {
+    let folder = followed("ui-animation");
+    let svg = folder.text("follow.svg");
+    assert!(svg.contains("<animate") && svg.len() < 10_000);
+    assert!(folder.read("follow.lottie").starts_with(b"PK"));
+}
+
+#[test]
+fn each_template_is_sound_and_draws() {
+    let folder = Folder::with("");
+    for kind in ["basic", "explainer", "chart", "ui"] {
+        folder.anim(&format!("new {kind} --template {kind}")).succeeded();
+        assert_eq!(folder.anim(&format!("check {kind}.anim")).succeeded().stderr, "");
+        folder.anim(&format!("render {kind}.anim -o end.png --scale 0.2")).succeeded();
+        let end = folder.image("end.png");
+        assert!(end.pixels().any(|pixel| pixel != end.get_pixel(0, 0)), "{kind} is blank");
+    }
 }
 
 #[test]

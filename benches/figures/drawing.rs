@@ -80,13 +80,12 @@ pub fn window(folder: &Folder) {
     make_photos(folder);
     folder.copy_in(&project("examples"));
     // In a file of its own, where no script's names hide the built-in ones.
-    ["spot.anim", "gallery/spot.anim"].iter().for_each(|path| folder.write(path, SPOT));
+    folder.write("spot.anim", SPOT);
     println!("| | frames a second | longest wait in ms |\n| --- | --- | --- |");
     let workloads = WORKLOADS.iter().map(|it| it.0).chain(FILM_WORKLOADS.map(|it| it.0));
     let workloads = workloads.map(|name| (name.to_owned(), false));
-    let examples =
-        ["examples", "examples/gallery"].into_iter().flat_map(|it| scripts_in(&project(it)));
-    let examples = examples.map(|path| {
+    let examples = [crate::common::examples(), scripts_in(&project("examples/gallery"))].concat();
+    let examples = examples.into_iter().map(|path| {
         let name = path.strip_prefix(project("examples")).unwrap().with_extension("");
         (name.display().to_string(), true)
     });
@@ -100,7 +99,8 @@ pub fn window(folder: &Folder) {
             other => (other, ""),
         };
         let text = folder.text(&format!("{file}.anim"));
-        folder.write(&format!("{file}-spot.anim"), format!("{text}\nimport 'spot.anim'"));
+        let up = if is_example { "../" } else { "" };
+        folder.write(&format!("{file}-spot.anim"), format!("{text}\nimport '{up}spot.anim'"));
         let [rate, longest] = medians(if is_example { 1 } else { 3 }, || {
             eventually("the last window is gone", || spot().is_none().then_some(()));
             let _player = display.anim(folder, &format!("{file}-spot.anim {options}"));

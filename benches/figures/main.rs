@@ -333,8 +333,8 @@ fn clips(folder: &Folder) {
 /// From the write to when the X server has the new pixels, while the example plays.
 fn reload(folder: &Folder) {
     println!("| save to frame | ms |\n| --- | --- |");
-    folder.copy_in(&project("examples"));
-    for example in scripts_in(&project("examples")) {
+    folder.copy_in_examples();
+    for example in common::examples() {
         let text = std::fs::read_to_string(&example).unwrap();
         let mut color = 0;
         let first = anim::Animation::open(&example).unwrap().frame(1.0).unwrap();
@@ -520,8 +520,8 @@ fn growth(folder: &Folder) {
 
 fn sizes(folder: &Folder) {
     println!("| kB | Lottie | SVG | MP4 | GIF |\n| --- | --- | --- | --- | --- |");
-    folder.copy_in(&project("examples"));
-    for example in scripts_in(&project("examples")) {
+    folder.copy_in_examples();
+    for example in common::examples() {
         let name = example.file_stem().unwrap().to_str().unwrap();
         if common::INTERACTIVE_EXAMPLES.contains(&name) || name == common::EXAMPLE_WITH_A_CLIP {
             continue;

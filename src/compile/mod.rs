@@ -261,7 +261,7 @@ impl Compiler<'_> {
                         | Syntax::Scene { .. }
                 ) =>
             {
-                if self.unit == Unit::Query {
+                if self.unit != Unit::Target {
                     return self.expression(only);
                 }
                 let place = self.place(only, "set");

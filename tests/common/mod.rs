@@ -107,6 +107,12 @@ impl Folder {
         std::fs::write(path, contents).unwrap();
     }
 
+    /// All the [`examples`] side by side, with one folder of assets.
+    pub fn copy_in_examples(&self) {
+        let folders = examples().into_iter().map(|it| it.parent().unwrap().to_owned());
+        std::collections::BTreeSet::from_iter(folders).iter().for_each(|it| self.copy_in(it));
+    }
+
     pub fn copy_in(&self, folder: &Path) {
         for file in files_below(folder, "") {
             self.write(
@@ -181,6 +187,14 @@ pub fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
 /// Not those in folders below it, which make its assets.
 pub fn scripts_in(folder: &Path) -> Vec<PathBuf> {
     files_below(folder, ".anim").into_iter().filter(|it| it.parent() == Some(folder)).collect()
+}
+
+/// Not those of the gallery.
+pub fn examples() -> Vec<PathBuf> {
+    let all = files_below(&project("examples"), ".anim").into_iter();
+    let is_for_a_purpose =
+        |folder: &Path| !folder.ends_with("gallery") && !folder.ends_with("assets");
+    all.filter(|it| it.parent().is_some_and(is_for_a_purpose)).collect()
 }
 
 /// `name` may be a whole path.

@@ -30,10 +30,15 @@ const EXAMPLES: &str = "Examples:
 #[derive(Subcommand)]
 pub enum Command {
     /// Write a small script to start from
-    #[command(after_help = "Example:\n  anim new hello      writes hello.anim")]
+    #[command(
+        after_help = "Examples:\n  anim new hello      writes hello.anim\n  anim new sales --template chart"
+    )]
     New {
         /// What to call it; `.anim` is added
         name: PathBuf,
+        /// What kind of piece to start
+        #[arg(short, long, value_name = "KIND", default_value = "basic")]
+        template: super::new::Template,
     },
     /// Play a script in a window, or run it with none
     #[command(

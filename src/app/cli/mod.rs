@@ -98,7 +98,7 @@ fn execute(command: Command, interrupt: &Arc<AtomicBool>) -> Result<bool, Failur
             terminal::notice(&format!("wrote {} samples to {}", drag.0.len(), output.display()));
         }
         Command::Fmt { files, check } => return fmt::fmt(&files, check),
-        Command::New { name } => new::new(&name)?,
+        Command::New { name, template } => new::new(&name, template)?,
         Command::Lsp { .. } => return Ok(lsp::serve()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -6,9 +6,31 @@ use super::print;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::io::atomic;
 
-const TEMPLATE: &str = include_str!("template.anim");
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Template {
+    /// A title and a ball
+    Basic,
+    /// Scenes, narration and a formula that transforms
+    Explainer,
+    /// A chart that grows and sorts itself
+    Chart,
+    /// A switch on a spring, for a web page
+    Ui,
+}
 
-pub fn new(name: &Path) -> Fallible<()> {
+impl Template {
+    /// `NAME` stands for the script's, inside a String.
+    fn text(self) -> &'static str {
+        match self {
+            Template::Basic => include_str!("templates/basic.anim"),
+            Template::Explainer => include_str!("templates/explainer.anim"),
+            Template::Chart => include_str!("templates/chart.anim"),
+            Template::Ui => include_str!("templates/ui.anim"),
+        }
+    }
+}
+
+pub fn new(name: &Path, template: Template) -> Fallible<()> {
     if name.file_name().is_none() || name.as_os_str().to_string_lossy().ends_with(['/', '\\']) {
         return Err(Diagnostic::error("a script needs a name").help("try `anim new hello`"));
     }
@@ -27,7 +49,7 @@ pub fn new(name: &Path) -> Fallible<()> {
         .replace('\\', r"\\")
         .replace('"', "\\\"")
         .replace('{', r"\{");
-    atomic::write_file(&path, TEMPLATE.replace("NAME", &title).as_bytes())?;
+    atomic::write_file(&path, template.text().replace("NAME", &title).as_bytes())?;
     let is_plain = shown.chars().all(|letter| letter.is_alphanumeric() || "._-/".contains(letter));
     let word = if is_plain { shown.clone() } else { format!("'{}'", shown.replace('\'', r"'\''")) };
     print(&format!("Wrote {shown}. Play it with:\n  anim {word}\n"))

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 import { build } from "esbuild";
 
-import { rustNotices } from "./notices.js";
+import { engineNotices } from "./notices.js";
 import { player, project, run, web } from "./paths.js";
 
 /** @type {import("esbuild").BuildOptions} */
@@ -35,7 +35,7 @@ export async function buildPlayer({ folder, files }) {
 
   for (const file of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join(project, file), join(player, file));
   copyFileSync(join(web, "player/README.md"), join(player, "README.md"));
-  writeFileSync(join(player, "NOTICES.md"), rustNotices());
+  writeFileSync(join(player, "NOTICES.md"), engineNotices());
   const version = readFileSync(join(project, "Cargo.toml"), "utf8").match(/^version = "(.*)"/m)?.[1];
   const manifest = {
     name: "anim-player",

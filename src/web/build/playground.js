@@ -33,7 +33,7 @@ export async function buildPlayground() {
   cpSync(examples, join(playground, "examples"), { recursive: true });
   const scripts = readdirSync(examples, { recursive: true, encoding: "utf8" })
     .map((path) => path.replaceAll("\\", "/"))
-    .filter((path) => path.endsWith(".anim") && !path.startsWith("assets/"))
+    .filter((path) => path.endsWith(".anim") && !path.includes("/assets/"))
     .filter((path) => !CLIP.test(readFileSync(join(examples, path), "utf8")));
   writeFileSync(join(playground, "examples/index.json"), JSON.stringify(scripts.sort()));
 }

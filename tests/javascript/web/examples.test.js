@@ -21,8 +21,8 @@ const examples = JSON.parse(readFileSync(join(project, "target/site/playground/e
 
 test("only the example with a clip is left out of the playground", () => {
   const names = readdirSync(join(project, "examples"), { recursive: true, encoding: "utf8" });
-  const left = names.filter((name) => /^(?!assets).*\.anim$/.test(name) && !examples.includes(name));
-  assert.deepEqual(left, ["reel.anim"]);
+  const left = names.filter((name) => /^(?!.*assets).*\.anim$/.test(name) && !examples.includes(name));
+  assert.deepEqual(left, ["promos/reel.anim"]);
 });
 
 for (const example of examples) {

@@ -102,7 +102,7 @@ test("nothing is fetched from outside the script's folder", async () => {
 });
 
 test("what is missing, or cannot be done in a page, is an error at its line", async () => {
-  const clip = readFileSync(join(project, "examples/assets/screen.mp4"));
+  const clip = readFileSync(join(project, "examples/promos/assets/screen.mp4"));
   const files = { "show/clip.mp4": clip, "show/noise.wav": "no sound", "show/lib.anim": "<!doctype html>", "show/b.anim": 'import "a.anim"' };
   for (const [line, message] of /** @type {[string, RegExp][]} */ ([
     ['show(Video { src: "clip.mp4" })', /`clip.mp4` needs ffmpeg, which a web page does not have/],

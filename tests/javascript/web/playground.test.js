@@ -60,13 +60,13 @@ test("it highlights and completes", async () => {
 
 test("an example comes from the menu with its files, and a link holds what was made of it", async () => {
   let page = await site.visit("/playground/", { permissions: ["clipboard-read", "clipboard-write"] });
-  await page.selectOption("#examples", "logo.anim");
+  await page.selectOption("#examples", "promos/logo.anim");
   await until(page, 'document.querySelector("anim-player").src.endsWith("logo.anim")');
   await write(page, 'print("né ✓", sizeof Svg { src: "assets/logo.svg" }.parts > 0)');
   await page.getByText("Copy link").click();
   await page.getByText("The link is copied").waitFor();
   const link = String(await page.evaluate("navigator.clipboard.readText()")).slice(site.origin.length);
-  await page.selectOption("#examples", "toggle.anim");
+  await page.selectOption("#examples", "ui/toggle.anim");
   await page.getByText("Click a switch").waitFor();
   await page.goBack();
   await page.locator("#printed", { hasText: "né ✓ true" }).waitFor();

@@ -47,7 +47,7 @@ async function centreOf(page, node) {
 }
 
 test("a click works the toggle, which is idle once it has settled", async () => {
-  const page = await site.pageWith('<anim-player src="examples/toggle.anim" style="margin: 40px; width: 700px"></anim-player>');
+  const page = await site.pageWith('<anim-player src="examples/ui/toggle.anim" style="margin: 40px; width: 700px"></anim-player>');
   const at = await centreOf(page, "switches[1]");
   await page.mouse.move(...at);
   await page.locator("canvas.over-control").waitFor();
@@ -63,7 +63,7 @@ test("a click works the toggle, which is idle once it has settled", async () => 
 test("a touch is a click, and only a scene with drags keeps a finger from scrolling", async () => {
   const phone = { hasTouch: true, viewport: { width: 375, height: 700 } };
   const touchAction = (page) => page.locator("canvas").evaluate((it) => getComputedStyle(it).touchAction);
-  let page = await site.pageWith('<anim-player src="examples/toggle.anim"></anim-player>', {}, phone);
+  let page = await site.pageWith('<anim-player src="examples/ui/toggle.anim"></anim-player>', {}, phone);
   await page.touchscreen.tap(...(await centreOf(page, "switches[1]")));
   await until(page, 'player.get("switches[1].on")');
   assert.equal(await touchAction(page), "manipulation");
