@@ -47,6 +47,7 @@ function declaredText(licence, owners) {
   /** @param {string} file */
   const read = (file) => readFileSync(join(project, file), "utf8").trim();
   if (licence.includes("MIT")) return read("LICENSE-MIT").replace(/^Copyright.*/m, `Copyright (c) ${owners}`);
+  if (licence === "BSL-1.0") return `By ${owners}, under the Boost Software License 1.0, which asks for no notice with machine code.`;
   return licence.includes("Apache-2.0") ? read("LICENSE-APACHE") : undefined;
 }
 
