@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::arithmetic::calculate;
 use super::evaluate::Evaluated;
+use super::formulas::calculate;
+use super::out_of_range::check_range;
 use super::places::position;
-use super::ranges::check_range;
 use super::{Control, Interpreter};
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
@@ -90,6 +90,15 @@ impl Interpreter {
         }
         self.changes.note_write();
         Some(())
+    }
+
+    /// Finds what is wrong with the words that `place` is to get, if it takes words.
+    pub(super) fn rehearse(&mut self, place: &Place, value: &Value, span: Span) -> Fallible<()> {
+        let Some(attr) = place.attr().filter(|attr| attr.takes_words()) else { return Ok(()) };
+        let scene = self.scene.clone();
+        scene.without_early_reads(|| {
+            self.with_scene(|it| it.rehearse(&place.store, attr, value, span))
+        })
     }
 
     pub(super) fn check_changeable(&self, store: &Store) -> Fallible<()> {
@@ -251,19 +260,18 @@ impl Interpreter {
     }
 
     pub(super) fn insert(&mut self, item: &Expr, into: &Expr, span: Span) -> Evaluated<()> {
-        let value = self.evaluate_expr(item)?;
+        let mut value = self.evaluate_expr(item)?;
         let (items, declared) = self.changed_sequence(into, "insert")?;
-        if let Some(Type {
-            base,
-            cardinality: cardinality @ (Cardinality::Several | Cardinality::Sequence),
-        }) = declared
-        {
-            let cardinality =
-                if cardinality == Cardinality::Several { cardinality } else { Cardinality::One };
-            value
-                .clone()
-                .fitted(Type { base, cardinality }, &|| "what is inserted here".into(), self)
-                .at(item.span)?;
+        let what = || "what is inserted here".into();
+        match declared.map(|it| (it, it.cardinality)) {
+            // It stays as it is, since such a sequence may hold others.
+            Some((several, Cardinality::Several)) => {
+                value.clone().fitted(several, &what, self).at(item.span)?;
+            }
+            Some((sequence, Cardinality::Sequence | Cardinality::OptionalSequence)) => {
+                value = value.fitted(sequence.base.one(), &what, self).at(item.span)?;
+            }
+            _ => {}
         }
         check_item_count(items.len() + 1)?;
         self.note_insertion(&items, &value, span);

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::Interpreter;
-use super::collect::is_key_values;
+use super::collectable::is_key_values;
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
@@ -57,13 +57,6 @@ impl Interpreter {
         let value = bind.axis.map(|axis| axis.of(&value)).unwrap_or(value);
         bind.cache.replace(Some((self.changes.version_for(bind.serial), value.clone())));
         Ok(value)
-    }
-
-    /// For a bind in a class of the standard library: where its `this` was made.
-    fn library_object_of(&self, bind: &Bind) -> Option<Span> {
-        let Value::Function(function) = &bind.function else { return None };
-        let captured = function.captures.iter().filter(|_| self.is_standard(bind.span));
-        captured.filter_map(|cell| Some(cell.slot(0).object()?.span())).next()
     }
 
     /// The bind's own function is the one for its pace.

@@ -143,8 +143,7 @@ impl Interpreter {
             ArgumentLabel::Name(name, _) => Label::Name(name),
             ArgumentLabel::Block => Label::Last,
         });
-        let name =
-            function.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
+        let name = quoted_or(function.name.as_deref(), "this function");
         match_arguments(&name, &parameters, &labels.collect::<Vec<_>>()).map_err(
             |(argument, error)| {
                 let error = declared
@@ -198,15 +197,14 @@ impl Interpreter {
         arguments: &[Value],
         at: Span,
     ) -> Fallible<Value> {
-        let taken = if let Value::Function(function) = function { function.arity.1 } else { 1 };
+        let taken = match function {
+            Value::Function(script) if matches!(script.code, Code::Script(_)) => script.arity.1,
+            // `xs.map(round)` must not hand the index to an optional parameter.
+            Value::Function(builtin) => builtin.arity.0.max(1).min(builtin.arity.1),
+            _ => 1,
+        };
         let first = self.stack.values.len();
-        let is_script = matches!(function, Value::Function(f) if matches!(f.code, Code::Script(_)));
-        // `xs.map(round)` must not hand the index to an optional parameter.
-        let needed =
-            if let Value::Function(function) = function { function.arity.0.max(1) } else { 1 };
-        self.stack.values.extend(
-            arguments.iter().take(if is_script { taken } else { needed.min(taken) }).cloned(),
-        );
+        self.stack.values.extend(arguments.iter().take(taken).cloned());
         self.call_on_stack(function, first, &[], (self.stack.depth > 0).then_some(at)).at(at)
     }
 
@@ -282,8 +280,7 @@ impl Interpreter {
     ) -> Fallible<Value> {
         let given = self.stack.values.len() - first;
         if given < function.arity.0 || given > function.arity.1 {
-            let name =
-                code.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
+            let name = quoted_or(code.name.as_deref(), "this function");
             return Err(
                 wrong_count(&name, function.arity, given).related(code.span, "declared here")
             );
@@ -343,7 +340,7 @@ impl Interpreter {
         };
         result.map_err(|error| {
             let Some(site) = site else { return error };
-            let name = code.name.as_ref().map_or("a function".into(), |name| format!("`{name}`"));
+            let name = quoted_or(code.name.as_deref(), "a function");
             self.blame(error.during(format!("in {name}, called"), site), site)
         })
     }
@@ -388,6 +385,10 @@ impl Interpreter {
         self.changes.leave_pure(outer);
         result
     }
+}
+
+fn quoted_or(name: Option<&str>, nameless: &str) -> String {
+    name.map_or_else(|| nameless.into(), |name| format!("`{name}`"))
 }
 
 #[cold]

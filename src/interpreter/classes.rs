@@ -8,8 +8,8 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Interpreter;
+use super::out_of_range::check_range;
 use super::places::initial_value;
-use super::ranges::check_range;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::{Access, Attr, Class, ClassKind, Role};

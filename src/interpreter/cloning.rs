@@ -11,31 +11,36 @@ use crate::base::source::Span;
 use crate::catalog::{Access, Attr, BaseType, Class, ClassKind, Role};
 use crate::scene::attributes::{BACKDROP, BESIDE, CONTENT, MASK, SHOWN};
 use crate::scene::is_extended;
-use crate::value::{Glide, Place, Store, Value, check_nesting};
+use crate::value::{Glide, Place, Store, Value, check_nesting, next_serial};
 
 struct Copying {
     /// The serials of the node and of those that it holds. Any other node stays a reference.
     inside: FxHashSet<u64>,
     /// By the serial of each original.
     copies: FxHashMap<u64, Value>,
+    /// The serial that stores had reached when it began.
+    since: u64,
     span: Span,
     depth: usize,
 }
 
 impl Copying {
-    /// The copy of an original. A sequence or a record is a copy already, and is mended in place.
-    fn redirected(&self, value: &Value) -> Option<Value> {
-        match value {
-            Value::Object(original) => self.copies.get(&original.serial).cloned(),
-            Value::Sequence(store) | Value::Record(store) => {
-                for index in 0..store.len() {
-                    if let Some(twin) = self.redirected(&store.slot(index)) {
-                        Place::slot(store.clone(), index as _).put(twin);
-                    }
+    /// Puts its copy in place of each original in `pending`, and in the new sequences and records there.
+    /// A class's body may also have given a copy an older one, which others share.
+    fn redirect(&self, mut pending: Vec<Place>) {
+        let mut seen = FxHashSet::default();
+        while let Some(place) = pending.pop() {
+            match place.content() {
+                Value::Object(original) if let Some(twin) = self.copies.get(&original.serial) => {
+                    place.put(twin.clone());
                 }
-                None
+                Value::Sequence(store) | Value::Record(store)
+                    if store.born() >= self.since && seen.insert(store.serial) =>
+                {
+                    pending.extend((0..store.len()).map(|index| Place::slot(store.clone(), index)));
+                }
+                _ => {}
             }
-            _ => None,
         }
     }
 }
@@ -49,7 +54,8 @@ impl Interpreter {
             return Err(error.help("clone the node that it is from"));
         }
         let inside = self.descendants(node)?;
-        let mut copying = Copying { inside, copies: FxHashMap::default(), span, depth: 0 };
+        let mut copying =
+            Copying { inside, copies: FxHashMap::default(), since: next_serial(), span, depth: 0 };
         let copy = self.copy_of(&Value::Object(node.clone()), &mut copying)?;
         // A node that lies beside another of the same copy lies beside that one's copy.
         for copy in copying.copies.values().filter_map(Value::object).filter(|it| it.has(BESIDE)) {
@@ -59,15 +65,11 @@ impl Interpreter {
                 Place::attribute(copy.clone(), BESIDE).put(twin.clone());
             }
         }
-        for copy in copying.copies.values().filter_map(Value::object) {
-            let members = copy.class().into_iter().flat_map(Class::stored_members);
-            for member in members.filter(|member| member.access == Access::Full) {
-                let place = Place::attribute(copy.clone(), member);
-                if let Some(twin) = copying.redirected(&place.content()) {
-                    place.put(twin);
-                }
-            }
-        }
+        let variables = copying.copies.values().filter_map(Value::object).flat_map(|copy| {
+            let variables = copy.class().into_iter().flat_map(variables_of);
+            variables.map(|variable| Place::attribute(copy.clone(), variable))
+        });
+        copying.redirect(variables.collect());
         copy.object().filter(|it| it.has(SHOWN)).inspect(|it| it.put(SHOWN, Value::Number(1.0)));
         Ok(copy)
     }
@@ -121,14 +123,19 @@ impl Interpreter {
         Ok(copy)
     }
 
+    fn copy_for(&mut self, attr: Attr, value: Value, copying: &mut Copying) -> Fallible<Value> {
+        let is_reference = attr.of.base == BaseType::NodeOrStage;
+        if is_reference { Ok(value) } else { self.copy_of(&value, copying) }
+    }
+
     fn copy_of_object(
         &mut self,
         original: &Rc<Store>,
         class: Class,
         copying: &mut Copying,
     ) -> Fallible<Value> {
-        // What refers back to it while it is being copied is redirected at the end.
         self.scene.census().inspect(|census| census.note_copy(original.span()));
+        // What refers back to it while it is being copied is redirected at the end.
         copying.copies.insert(original.serial, Value::Object(original.clone()));
         if class.kind == ClassKind::Clip {
             let shapes = original.slots.borrow().clone();
@@ -172,8 +179,7 @@ impl Interpreter {
                 let twins = made[1..].iter().copied().zip(remade.values(self)?);
                 copying.copies.extend(twins.filter(|(serial, _)| *serial != 0));
             }
-            let is_reference = attr.of.base == BaseType::NodeOrStage;
-            let value = if is_reference { value } else { self.copy_of(&value, copying)? };
+            let value = self.copy_for(attr, value, copying)?;
             Place::attribute(copy.clone(), attr).put(value);
         }
         Ok(())
@@ -185,11 +191,10 @@ impl Interpreter {
         class: Class,
         copying: &mut Copying,
     ) -> Fallible<Vec<(Attr, Value)>> {
-        let variables = class.stored_members().filter(|member| member.access == Access::Full);
         let stored = (0..u8::MAX).filter_map(|index| class.attribute_at(index.into()));
         let stored = stored.filter(|attr| original.has(attr) || is_extended(attr));
         let mut fields = Vec::new();
-        for attr in variables.chain(stored) {
+        for attr in variables_of(class).chain(stored) {
             let content = Place::attribute(original.clone(), attr).content();
             // `show` keeps a node unseen until a key that the copy will not have.
             let awaits_its_key = attr == SHOWN && matches!(content, Value::Number(_));
@@ -206,11 +211,14 @@ impl Interpreter {
             {
                 continue;
             }
-            let is_reference = attr.of.base == BaseType::NodeOrStage;
-            fields.push((attr, if is_reference { value } else { self.copy_of(&value, copying)? }));
+            fields.push((attr, self.copy_for(attr, value, copying)?));
         }
         Ok(fields)
     }
+}
+
+fn variables_of(class: Class) -> impl Iterator<Item = Attr> {
+    class.stored_members().filter(|member| member.access == Access::Full)
 }
 
 fn is_copied(class: Class, object: &Store, copying: &Copying) -> bool {

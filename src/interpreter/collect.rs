@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Interpreter;
+use super::collectable::{holds_only, is_key_values, is_nothing};
 use super::evaluate::{Evaluated, Exit};
+use super::keys::Taker;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
-use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::ClassKind;
@@ -212,10 +213,10 @@ impl Interpreter {
         giving: Giving,
         span: Span,
     ) -> Fallible<()> {
-        let collector = self.collector();
-        if collector.latest_sight <= before || belongs_in_a_timeline(value) {
+        if self.collector().latest_sight <= before || self.first_collectable(value).is_some() {
             return Ok(());
         }
+        let collector = self.collector();
         // With nothing else to start with, they are a thing of their own.
         if matches!(collector.mode, Mode::Stagger(_)) {
             collector.next(span)?;
@@ -291,8 +292,9 @@ impl Interpreter {
 
     /// Collects what a statement gave, if it belongs in a timeline. If not, gives it back.
     pub(super) fn give(&mut self, value: Value, giving: Giving, span: Span) -> Fallible<Value> {
+        let Some(thing) = self.first_collectable(&value) else { return Ok(value) };
         if giving == Giving::CollectLast
-            && is_key_values(&value)
+            && is_key_values(&thing)
             && self.collector().first.is_none()
         {
             self.collector().pending.push((value.clone(), span));
@@ -302,7 +304,7 @@ impl Interpreter {
     }
 
     pub(super) fn collect(&mut self, value: Value, span: Span) -> Fallible<Value> {
-        if !belongs_in_a_timeline(&value) {
+        if self.first_collectable(&value).is_none() {
             return Ok(value);
         }
         for (earlier, span) in std::mem::take(&mut self.collector().pending) {
@@ -352,7 +354,7 @@ impl Interpreter {
     }
 
     fn add_keys(&mut self, key_values: &Value, span: Span) -> Fallible<()> {
-        let keys = self.keys_in(key_values, &Value::Null, "a key frame")?;
+        let keys = self.keys_in(key_values, &Value::Null, Taker::KeyFrame)?;
         let collector = self.collector();
         if let Some(tween) =
             keys.iter().find(|key| !key.curve.is_null() && collector.mode != Mode::KeyFrame)
@@ -410,10 +412,8 @@ impl Interpreter {
     }
 
     pub(super) fn check_droppable(&mut self, value: Value) -> Fallible<Value> {
-        if !belongs_in_a_timeline(&value) {
-            return Ok(value);
-        }
-        let thing = first_thing(&value).unwrap_or_default().described();
+        let Some(thing) = self.first_collectable(&value) else { return Ok(value) };
+        let thing = thing.described();
         Err(Diagnostic::error(format!("this gives {thing}, which would be lost"))
             .label("only the last statement of this block is its value")
             .help("put the statements in `sequence { … }`, or list them in `[ … ]`"))
@@ -423,61 +423,4 @@ impl Interpreter {
 fn not_in_a_key_frame(what: &str) -> Diagnostic {
     Diagnostic::error(format!("{what} cannot stand directly in a key frame"))
         .help("put it in `sequence { … }`, which then starts at the key frame's time")
-}
-
-/// The first thing in nested sequences, if one comes soon. A statement's value is judged by it.
-pub fn first_thing(value: &Value) -> Option<Value> {
-    fn search(value: &Value, depth: usize, looks: &mut usize) -> Option<Value> {
-        match value {
-            Value::Null => None,
-            Value::Sequence(items) if depth < limits::NESTING => {
-                let items = (0..items.len()).map(|index| items.slot(index));
-                items
-                    .map_while(|item| {
-                        *looks = looks.checked_sub(1)?;
-                        Some(search(&item, depth + 1, looks))
-                    })
-                    .flatten()
-                    .next()
-            }
-            _ => Some(value.clone()),
-        }
-    }
-    search(value, 0, &mut { limits::SEQUENCE_ITEMS })
-}
-
-pub fn is_key_values(value: &Value) -> bool {
-    first_thing(value).is_some_and(|thing| thing.kind() == Some(ClassKind::KeyValue))
-}
-
-fn belongs_in_a_timeline(value: &Value) -> bool {
-    first_thing(value).is_some_and(|thing| {
-        matches!(
-            thing.kind(),
-            Some(ClassKind::Timeline | ClassKind::KeyFrame | ClassKind::KeyValue)
-        ) || thing.opaque::<Direction>().is_some()
-    })
-}
-
-/// Whether it holds only nulls, or with `or_key_values` only nulls and key values.
-pub fn is_nothing(value: &Value, or_key_values: bool) -> bool {
-    holds_only(value, |thing| or_key_values && thing.kind() == Some(ClassKind::KeyValue))
-}
-
-/// Nulls are always allowed.
-fn holds_only(value: &Value, is_allowed: impl Fn(&Value) -> bool) -> bool {
-    let mut pending = vec![value.clone()];
-    let mut looks = 0;
-    while let Some(value) = pending.pop() {
-        match &value {
-            Value::Sequence(items) if looks < 2 * limits::SEQUENCE_ITEMS => {
-                looks += items.len() + 1;
-                pending.extend(items.slots.borrow().iter().cloned());
-            }
-            Value::Null => {}
-            _ if is_allowed(&value) => {}
-            _ => return false,
-        }
-    }
-    true
 }

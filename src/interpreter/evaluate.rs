@@ -5,8 +5,9 @@ use std::rc::Rc;
 use kurbo::Point;
 
 use super::Interpreter;
-use super::collect::is_nothing;
-use super::operators::{self, Steps};
+use super::collectable::is_nothing;
+use super::operators;
+use super::ranges::RangeItems;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::format::Format;
 use crate::base::limits;
@@ -18,7 +19,7 @@ use crate::compile::code::{Deep, Expr, For, Giving, Kind, Range, Variable};
 use crate::compile::globals::RunValue;
 use crate::syntax::ast::Binary;
 use crate::value::{
-    Bind, Store, Value, check_item_count, check_text_length, mismatch, time_overflow,
+    Bind, Context, Store, Value, check_item_count, check_text_length, mismatch, time_overflow,
 };
 
 /// Why an evaluation gave no value.
@@ -31,6 +32,16 @@ pub enum Exit {
 }
 
 pub type Evaluated<T = Value> = Result<T, Exit>;
+
+impl Exit {
+    #[inline]
+    fn at(self, span: Span) -> Exit {
+        match self {
+            Exit::Error(error) => Exit::Error(error.at(span)),
+            exit => exit,
+        }
+    }
+}
 
 impl From<Diagnostic> for Exit {
     fn from(error: Diagnostic) -> Exit {
@@ -56,10 +67,7 @@ impl Interpreter {
                 self.budget.spend_unchecked(1);
                 Ok(Value::Number(number))
             }
-            _ => self.compound(expr).map_err(|exit| match exit {
-                Exit::Error(error) => Exit::Error(error.at(expr.span)),
-                exit => exit,
-            }),
+            _ => self.compound(expr).map_err(|exit| exit.at(expr.span)),
         }
     }
 
@@ -150,9 +158,9 @@ impl Interpreter {
             )),
             Kind::Sequence(items) => Value::sequence(self.all(items)?),
             Kind::Range(range) => {
-                let steps = self.range(range)?;
-                self.spend(steps.count)?;
-                Value::sequence((0..steps.count).map(|index| steps.at(index)).collect())
+                let items = self.range(range)?;
+                self.spend(items.count)?;
+                Value::sequence((0..items.count).map(|index| items.at(index)).collect())
             }
             Kind::Record(keys, fields) => Value::Record(Store::record(
                 keys.clone(),
@@ -166,13 +174,13 @@ impl Interpreter {
             Kind::Negate(operand) => operators::negated(&self.evaluate_expr(operand)?)?,
             Kind::Not(operand) => Value::Boolean(!self.test(operand)?),
             Kind::Sizeof(operand) => {
-                let size = operators::size_of(&self.evaluate_expr(operand)?)?;
-                Value::Number(size as f64)
+                let operand = self.evaluate_expr(operand)?;
+                Value::Number(self.size_of(&operand)? as f64)
             }
             Kind::AddressOf(target) => Value::Pointer(self.place(target)?),
             Kind::Dereference(_) => {
                 let place = self.place(expr)?;
-                crate::value::Context::read(self, &place)?
+                self.read(&place)?
             }
             Kind::Bind(function, link) => {
                 // What is no place, such as a Point's `x`, is bound one way only.
@@ -316,20 +324,17 @@ impl Interpreter {
         Ok(Value::text(text))
     }
 
-    fn range(&mut self, range: &Range) -> Evaluated<Steps> {
+    fn range(&mut self, range: &Range) -> Evaluated<RangeItems> {
         let from = self.evaluate_expr(&range.from)?;
         let to = self.evaluate_expr(&range.to)?;
         let step = range.step.as_ref().map(|step| self.evaluate_expr(step)).transpose()?;
-        Ok(Steps::new(&from, &to, step.as_ref(), range.inclusive)?)
+        Ok(RangeItems::new(&from, &to, step.as_ref(), range.inclusive)?)
     }
 
     fn for_loop(&mut self, each: &For, span: Span) -> Evaluated {
         if let Kind::Range(range) = &each.over.kind {
-            let steps = self.range(range).map_err(|exit| match exit {
-                Exit::Error(error) => error.at(each.over.span).into(),
-                exit => exit,
-            })?;
-            return self.rounds(each, (0..steps.count).map(|index| steps.at(index)), span);
+            let items = self.range(range).map_err(|exit| exit.at(each.over.span))?;
+            return self.rounds(each, (0..items.count).map(|index| items.at(index)), span);
         }
         let items = match self.evaluate_expr(&each.over)? {
             Value::Sequence(items) => items.values(self)?,

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use super::collect::{Direction, Mode, is_key_values};
+use super::collect::{Direction, Mode};
+use super::collectable::is_key_values;
 use super::evaluate::Evaluated;
 use super::readings::KeyReadings;
 use crate::base::diagnostic::{At, Diagnostic, Fallible, with_article};
@@ -23,6 +24,24 @@ struct OfClass(Class, Value);
 impl Opaque for OfClass {
     fn name(&self) -> &'static str {
         "Class => { … }"
+    }
+}
+
+/// What key values are given to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Taker {
+    Tween,
+    Dur,
+    KeyFrame,
+}
+
+impl Taker {
+    fn described(self) -> &'static str {
+        match self {
+            Taker::Tween => "`tween`",
+            Taker::Dur => "`dur`",
+            Taker::KeyFrame => "a key frame",
+        }
     }
 }
 
@@ -55,7 +74,7 @@ impl Interpreter {
                     .at(parts[1].span)?;
                 if is_key_values(&value) {
                     return Ok(Value::sequence(
-                        self.keys_in(&value, &curve, "`tween`")?
+                        self.keys_in(&value, &curve, Taker::Tween)?
                             .iter()
                             .map(|key| key.to_object())
                             .collect(),
@@ -149,7 +168,7 @@ impl Interpreter {
     ) -> Fallible<Value> {
         let mut body = Body::default();
         body.add(length, Item::Mark(None))?;
-        for key in self.keys_in(keys, curve, "`dur`")? {
+        for key in self.keys_in(keys, curve, Taker::Dur)? {
             KeyReadings::note_dur(&key);
             body.add(length, Item::Key(key))?;
         }
@@ -182,7 +201,7 @@ impl Interpreter {
         &mut self,
         key_values: &Value,
         curve: &Value,
-        taker: &str,
+        taker: Taker,
     ) -> Fallible<Vec<Rc<Key>>> {
         let mut keys = Vec::new();
         key_values.each_thing(self, &mut |this, thing| {
@@ -191,11 +210,12 @@ impl Interpreter {
                     Some(ClassKind::Timeline) => {
                         "a Timeline has a length already; `rate` changes its speed"
                     }
-                    _ if taker == "`dur`" => "a key value is a target and a value: `x => 100`; a value that trails another is `bind other dur 1s`",
+                    _ if taker == Taker::Dur => "a key value is a target and a value: `x => 100`; a value that trails another is `bind other dur 1s`",
                     _ => "a key value is a target and a value: `x => 100`",
                 };
                 return Err(Diagnostic::error(format!(
-                    "{taker} takes key values, not {}",
+                    "{} takes key values, not {}",
+                    taker.described(),
                     thing.described()
                 ))
                 .help(help));
@@ -277,14 +297,6 @@ impl Interpreter {
         let span = self.counted_key(&place, goal.span);
         leaves.push(Key { place, value, curve: goal.curve, span, readings: None });
         Ok(())
-    }
-
-    /// Where an inspector should say that a key is from: for one of the standard library, the script's call.
-    pub(super) fn counted_key(&self, place: &Place, span: Span) -> Span {
-        let Some(census) = self.scene.census() else { return span };
-        let call = census.library_call.get().filter(|_| self.is_standard(span));
-        census.note_key(call.unwrap_or(span), &place.store, call.is_some());
-        call.unwrap_or(span)
     }
 
     /// Takes off each `tween` and `Class =>` around a goal's value, and gives that class.

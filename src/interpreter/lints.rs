@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Interpreter;
 use super::readings::{KeyReadings, Reading};
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::catalog::{BaseType, Class, ClassKind, Role};
 use crate::scene::attributes::{CONTENT, INK, OPACITY, SCALE_X, SHOWN, TRIM_END, VISIBLE};
@@ -113,7 +113,7 @@ impl Interpreter {
     pub(super) fn note_insertion(&mut self, list: &Rc<Store>, value: &Value, span: Span) {
         if let Some(lints) = &mut self.lints
             && let Some(cursor_moved) = lints.cursor_moved.filter(|moved| list.born() < *moved)
-            && let Some(Value::Object(node)) = super::collect::first_thing(value)
+            && let Some(Value::Object(node)) = super::collectable::first_thing(value)
         {
             lints.inserted.entry(span).or_insert_with(|| Insertion {
                 node,
@@ -123,19 +123,6 @@ impl Interpreter {
         }
     }
 
-    pub(super) fn is_standard(&self, span: Span) -> bool {
-        self.program.catalog.is_module(&self.program.sources.borrow().get(span.file).name)
-    }
-
-    /// Finds what is wrong with the words that `place` is to get, if it takes words.
-    pub(super) fn rehearse(&mut self, place: &Place, value: &Value, span: Span) -> Fallible<()> {
-        let Some(attr) = place.attr().filter(|attr| attr.takes_words()) else { return Ok(()) };
-        let scene = self.scene.clone();
-        scene.without_early_reads(|| {
-            self.with_scene(|it| it.rehearse(&place.store, attr, value, span))
-        })
-    }
-
     /// `eq => Math { … }` is how other tools transform a formula.
     pub(super) fn warn_of_replaced_formula(&mut self, place: &Place, value: &Value, span: Span) {
         let is_formula = |value: &Value| value.is(BaseType::Class(Class(&MATH)));
@@ -143,14 +130,6 @@ impl Interpreter {
             let warning =
                 Diagnostic::warning("this tweens the variable, and not the formula in it");
             self.warn(warning.at(span).help("tween its `tex`: `eq.tex => newTex dur 1s`"));
-        }
-    }
-
-    /// A mistake that the standard library finds is shown where the script uses it.
-    pub(super) fn blame(&self, error: Diagnostic, site: Span) -> Diagnostic {
-        match self.is_standard(site) {
-            true => error,
-            false => error.moved_to(site, |span| self.is_standard(span)),
         }
     }
 

@@ -1,13 +1,12 @@
 //! Reading attributes, fields and components. A read changes nothing that a script could tell.
 
-use crate::catalog::Component;
 use std::rc::Rc;
 
 use kurbo::Point;
 
 use super::Interpreter;
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::catalog::{Access, Attr, ClassKind, PlayStatus, Role, ValueType};
+use crate::catalog::{Access, Attr, ClassKind, Component, PlayStatus, Role, ValueType};
 use crate::compile::code::Member;
 use crate::scene::attributes::BOUNDS;
 use crate::timeline::objects;

@@ -1,8 +1,8 @@
 //! Runs compiled code, by walking its tree.
 
-mod arithmetic;
 mod assignment;
 mod binds;
+mod blame;
 mod budget;
 mod calls;
 mod cells;
@@ -10,9 +10,11 @@ mod changes;
 mod classes;
 mod cloning;
 mod collect;
+mod collectable;
 mod echo;
 mod entry;
 mod evaluate;
+mod formulas;
 mod frame_rate;
 mod keys;
 mod late;
@@ -22,6 +24,7 @@ mod members;
 mod messages;
 mod objects;
 mod operators;
+mod out_of_range;
 mod places;
 mod playback;
 mod ranges;
@@ -92,7 +95,7 @@ pub struct Interpreter {
     random: Random,
     /// Only during a script's set-up.
     lints: Option<lints::Lints>,
-    out_of_range: Vec<ranges::OutOfRange>,
+    out_of_range: Vec<out_of_range::OutOfRange>,
     cycles: CycleCollector,
 }
 

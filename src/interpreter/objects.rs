@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::evaluate::Evaluated;
-use super::ranges::check_range;
+use super::out_of_range::check_range;
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;

@@ -1,13 +1,12 @@
-//! Arithmetic, comparison and ranges.
+//! Arithmetic and comparison.
 
 use std::cmp::Ordering;
 
 use super::Interpreter;
-use crate::base::date::Date;
 use crate::base::diagnostic::{Cause, Diagnostic, Fallible};
 use crate::base::time::Time;
 use crate::syntax::ast::Binary::{self, *};
-use crate::value::{Value, check_item_count, check_text_length, no_answer, time_overflow};
+use crate::value::{Value, check_text_length, no_answer, time_overflow};
 
 impl Interpreter {
     #[inline]
@@ -23,7 +22,7 @@ impl Interpreter {
         let result = match operator {
             Divide | Remainder if b == 0.0 => return Err(division_by_zero()),
             Add | Subtract | Multiply | Divide | Remainder => {
-                super::arithmetic::calculate(a, operator, b)
+                super::formulas::calculate(a, operator, b)
             }
             _ => return Ok(Value::Boolean(holds(operator, a.partial_cmp(&b)))),
         };
@@ -51,7 +50,9 @@ impl Interpreter {
                 Ok(Value::Boolean(left.equals(right, self)? == (operator == Equal)))
             }
             (_, Less | LessEqual | Greater | GreaterEqual, _) => {
-                Ok(Value::Boolean(holds(operator, left.order(right)?)))
+                let order = left.order(right)?;
+                self.spend(size(left).min(size(right)))?;
+                Ok(Value::Boolean(holds(operator, order)))
             }
             (Value::Time(_) | Point(_), Divide, Number(0.0))
             | (Value::Time(_), Divide | Remainder, Value::Time(Time::ZERO)) => {
@@ -88,6 +89,17 @@ impl Interpreter {
                 Ok(Value::text([&**a, &**b].concat()))
             }
             _ => Err(cannot_operate(left, operator, right)),
+        }
+    }
+
+    pub(super) fn size_of(&mut self, value: &Value) -> Fallible<usize> {
+        match value {
+            Value::Sequence(store) | Value::Record(store) => Ok(store.len()),
+            Value::String(text) => self.spend(text.len() / 256).map(|()| text.chars().count()),
+            _ => Err(Diagnostic::error(format!(
+                "`sizeof` takes a sequence, a record or a String, not {}",
+                value.described()
+            ))),
         }
     }
 }
@@ -141,96 +153,5 @@ pub fn negated(value: &Value) -> Fallible<Value> {
         Value::Time(time) => Ok(Value::Time(Time::ZERO - time)),
         Value::Point(point) => Ok(Value::Point((-point.x, -point.y).into())),
         _ => Err(Diagnostic::error(format!("cannot negate {}", value.described()))),
-    }
-}
-
-pub fn size_of(value: &Value) -> Fallible<usize> {
-    match value {
-        Value::Sequence(store) | Value::Record(store) => Ok(store.len()),
-        Value::String(text) => Ok(text.chars().count()),
-        _ => Err(Diagnostic::error(format!(
-            "`sizeof` takes a sequence, a record or a String, not {}",
-            value.described()
-        ))),
-    }
-}
-
-/// The items of a range.
-pub struct Steps {
-    pub count: usize,
-    of: StepsOf,
-}
-
-enum StepsOf {
-    Numbers { from: f64, to: f64, step: f64 },
-    Times { from: Time, step: Time },
-    Dates { from: Date, days: f64 },
-}
-
-/// The share of a step by which rounding may miss a range's end.
-const SLACK: f64 = 1e-9;
-
-impl Steps {
-    pub fn new(from: &Value, to: &Value, step: Option<&Value>, inclusive: bool) -> Fallible<Steps> {
-        let (span, of) = match (from, to, step) {
-            (.., Some(Value::Number(0.0) | Value::Time(Time::ZERO))) => {
-                return Err(Diagnostic::error("a range's step cannot be 0"));
-            }
-            (&Value::Number(from), &Value::Number(to), None | Some(Value::Number(_))) => {
-                let step = step.and_then(Value::number).unwrap_or(1.0);
-                ((to - from) / step, StepsOf::Numbers { from, to, step })
-            }
-            (&Value::Time(from), &Value::Time(to), Some(&Value::Time(step))) => {
-                ((to - from).ratio(step), StepsOf::Times { from, step })
-            }
-            (&Value::Date(from), &Value::Date(to), None | Some(Value::Number(_))) => {
-                let days = step.and_then(Value::number).unwrap_or(1.0);
-                (to.days_since(from) / days, StepsOf::Dates { from, days })
-            }
-            (Value::Time(_), Value::Time(_), None) => {
-                return Err(Diagnostic::error("a range of Times needs a step")
-                    .help("as in `[0s..1s step 250ms]`"));
-            }
-            _ => {
-                let help = from.unit_advice(to).or_else(|| from.unit_advice(step?));
-                return Err(Diagnostic::error(
-                    "a range's ends and step must be all Numbers or all Times, or Dates and a Number of days",
-                )
-                .maybe_help(help));
-            }
-        };
-        if span.is_nan() {
-            return Err(no_answer().label("its items cannot be counted"));
-        }
-        let count =
-            if inclusive { (span + SLACK).floor() + 1.0 } else { (span - SLACK).ceil() } as usize;
-        check_item_count(count)?;
-        Ok(Steps { count, of })
-    }
-
-    #[inline]
-    pub fn at(&self, index: usize) -> Value {
-        match self.of {
-            StepsOf::Times { from, step } => Value::Time(from + Time(step.0 * index as i64)),
-            StepsOf::Dates { from, days } => {
-                Value::Date(from.plus_days(days * index as f64).unwrap_or(from))
-            }
-            StepsOf::Numbers { from, .. } if index == 0 => Value::Number(from),
-            StepsOf::Numbers { from, to, step: 1.0 }
-                if index + 1 < self.count || to == from + index as f64 =>
-            {
-                Value::Number(from + index as f64)
-            }
-            StepsOf::Numbers { from, to, step } => {
-                // Dividing by 10 gives 0.3 where multiplying by 0.1 does not.
-                let per_unit = 1.0 / step;
-                let item = if per_unit.fract() == 0.0 {
-                    (from * per_unit + index as f64) / per_unit
-                } else {
-                    from + index as f64 * step
-                };
-                Value::Number(if (item - to).abs() < SLACK * step.abs() { to } else { item })
-            }
-        }
     }
 }

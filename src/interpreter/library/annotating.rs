@@ -16,14 +16,14 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("boxFor", &[parameter("mark", Node), parameter("target", Pointer)], Returns::Any,
         "The box of a node or a Point, in the coordinates that `mark` is placed in.", "",
         |this, call| {
-            let (mark, targets) = (call.shape(0)?, targets(this, call)?);
+            let (mark, targets) = (call.node(0)?, targets(this, call)?);
             this.with_scene(|scene| scene.box_seen_from(mark, &targets))
         }),
     Receiver::StandardLibrary.method("rimFor",
         &[parameter("mark", Node), parameter("target", Pointer), parameter("way", Point)], gives(Point),
         "Where a ray from a node's centre leaves its outline, likewise. A Point is its own.", "",
         |this, call| {
-            let (mark, way) = (call.shape(0)?, call.point(2)?.to_vec2());
+            let (mark, way) = (call.node(0)?, call.point(2)?.to_vec2());
             let mut sum = kurbo::Point::ZERO;
             for (target, weight) in targets(this, call)? {
                 let rim = match &target {
@@ -88,5 +88,5 @@ fn targets(this: &mut Interpreter, call: &Call) -> Fallible<Vec<(Value, f64)>> {
     let Some(wrong) = targets.iter().map(|it| &it.0).find(is_wrong) else { return Ok(targets) };
     let message =
         format!("what this annotates must be a Node or a Point, not {}", wrong.described());
-    Err(Diagnostic::error(message).at(call.shape(0)?.span()))
+    Err(Diagnostic::error(message).at(call.node(0)?.span()))
 }

@@ -69,7 +69,16 @@ impl<'a> Call<'a> {
 
     #[cold]
     pub fn wrong(&self, index: usize) -> Diagnostic {
-        let wanted = self.signature.parameter(index).map_or(BaseType::Any.one(), |it| it.of);
+        self.unlike(index, BaseType::Any)
+    }
+
+    /// `needed` is what this call needs, where its parameter takes anything.
+    #[cold]
+    fn unlike(&self, index: usize, needed: BaseType) -> Diagnostic {
+        let declared = self.signature.parameter(index).map(|it| it.of);
+        let wanted = declared
+            .filter(|of| of.base != BaseType::Any || needed == BaseType::Any)
+            .unwrap_or(needed.one());
         self.placed(
             index,
             mismatch(&self.signature.argument_name(index), wanted, self.value(index)),
@@ -77,7 +86,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn number(&self, index: usize) -> Fallible<f64> {
-        self.value(index).number().ok_or_else(|| self.wrong(index))
+        self.value(index).number().ok_or_else(|| self.unlike(index, BaseType::Number))
     }
 
     pub fn number_or(&self, index: usize, default: f64) -> Fallible<f64> {
@@ -93,7 +102,11 @@ impl<'a> Call<'a> {
     }
 
     pub fn text(&self, index: usize) -> Fallible<&str> {
-        if let Value::String(text) = self.value(index) { Ok(text) } else { Err(self.wrong(index)) }
+        if let Value::String(text) = self.value(index) {
+            Ok(text)
+        } else {
+            Err(self.unlike(index, BaseType::String))
+        }
     }
 
     pub fn sequence(&self, index: usize) -> Fallible<&Rc<Store>> {
@@ -103,7 +116,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn shape(&self, index: usize) -> Fallible<&Rc<Store>> {
+    pub fn node(&self, index: usize) -> Fallible<&Rc<Store>> {
         self.value(index).object().ok_or_else(|| self.wrong(index))
     }
 

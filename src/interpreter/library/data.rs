@@ -8,6 +8,7 @@ use super::{Builtin, Call, function};
 use crate::base::date::Date;
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
+use crate::base::memory::{self, Meter};
 use crate::base::parts::part;
 use crate::base::source::with_plain_line_ends;
 use crate::catalog::BaseType;
@@ -82,6 +83,7 @@ fn load(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
         Kind::Table => rows(this, call, &text)?,
         Kind::Subtitles => subtitles(&text, name)?,
         Kind::Json => {
+            memory::check(parsed_size(&text))?;
             return from_json(
                 serde_json::from_str(&text).map_err(|it| not_json(&text, name, &it))?,
             );
@@ -101,6 +103,26 @@ fn subtitles(text: &str, name: &str) -> Fallible<(Value, Vec<Diagnostic>)> {
         Value::Record(Store::record(keys.clone(), fields))
     };
     Ok((Value::sequence(subtitles.into_iter().map(record).collect()), lints))
+}
+
+/// Roughly the bytes that the parser needs for the items of `json`. It cannot be stopped on the way.
+fn parsed_size(json: &str) -> u64 {
+    const ITEM: u64 = 100;
+    // Each sequence and record starts with room for several items.
+    const CONTAINER: u64 = 3 * ITEM;
+    let mut size = 0;
+    let mut is_in_string = false;
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => _ = bytes.next(),
+            b',' if !is_in_string => size += ITEM,
+            b'[' | b'{' if !is_in_string => size += CONTAINER,
+            _ => {}
+        }
+    }
+    size
 }
 
 /// With advice for what people and other programs write, and JSON does not allow.
@@ -184,7 +206,10 @@ fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec
     let fps = this.frame_rate.get();
     let mut rows = Vec::new();
     let mut lints = Lints::default();
+    let mut meter = Meter::default();
     while let Some(row) = table.next_row()? {
+        // A short line is filled up with nulls, so the file's size does not bound this.
+        meter.take(size_of::<Store>() + types.len() * size_of::<Value>())?;
         let numbers = types.iter().enumerate().map(|(column, of)| match of {
             None => row.optional_number(column),
             Some(CellType::Number) => row.amount(column),
@@ -240,4 +265,15 @@ fn from_json(json: Json) -> Fallible<Value> {
             ))
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parsed_size;
+
+    #[test]
+    fn the_size_of_json_counts_items_and_not_what_strings_hold() {
+        assert_eq!(parsed_size("[1, 2, {}]"), 800);
+        assert_eq!(parsed_size(r#"["a, \"[b,", "\\", 3]"#), 500);
+    }
 }

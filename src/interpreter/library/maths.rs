@@ -153,8 +153,13 @@ fn answer(call: &Call, result: f64) -> Fallible<Value> {
 
 fn round(call: &Call) -> Fallible<Value> {
     let number = call.number(0)?;
-    let scale = 10f64.powf(call.number_or(1, 0.0)?.round());
-    let rounded = (number * scale).round() / scale;
+    let decimals = call.number_or(1, 0.0)?.round();
+    // A negative power of ten is not exact, and would make 99999.99999999999 of 100000.
+    let scale = 10f64.powf(decimals.abs());
+    let rounded = match decimals < 0.0 {
+        true => (number / scale).round() * scale.min(f64::MAX),
+        false => (number * scale).round() / scale,
+    };
     Ok(Value::Number(if rounded.is_finite() { rounded } else { number }))
 }
 

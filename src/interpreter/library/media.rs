@@ -114,7 +114,9 @@ fn playing(
 }
 
 fn say(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
-    let (text, span) = (call.text(0)?, call.span());
+    let text = call.text(0)?;
+    let span = call.span();
+    this.spend(text.len() / 16)?;
     let sound = match call.value(1) {
         Value::Null => None,
         Value::String(name) if name.is_empty() => None,

@@ -141,19 +141,7 @@ const fn constant(
     example: &'static str,
     run: fn(&Call) -> Fallible<Value>,
 ) -> Builtin {
-    let purity = Purity::Constant;
-    let signature = Signature {
-        receiver: Receiver::None,
-        name,
-        parameters,
-        result,
-        purity,
-        doc,
-        example,
-        unary: None,
-        sounds: false,
-    };
-    Builtin { signature, run: Body::Constant(run), needs_playing: false, pure_way: None }
+    Receiver::None.builtin(name, parameters, result, doc, example, Body::Constant(run))
 }
 
 impl Receiver {
@@ -166,7 +154,22 @@ impl Receiver {
         example: &'static str,
         run: InARun,
     ) -> Builtin {
-        let purity = Purity::Pure;
+        self.builtin(name, parameters, result, doc, example, Body::InARun(run))
+    }
+
+    const fn builtin(
+        self,
+        name: &'static str,
+        parameters: &'static [Parameter],
+        result: Returns,
+        doc: &'static str,
+        example: &'static str,
+        run: Body,
+    ) -> Builtin {
+        let purity = match run {
+            Body::Constant(_) => Purity::Constant,
+            Body::InARun(_) => Purity::Pure,
+        };
         let signature = Signature {
             receiver: self,
             name,
@@ -178,7 +181,7 @@ impl Receiver {
             unary: None,
             sounds: false,
         };
-        Builtin { signature, run: Body::InARun(run), needs_playing: false, pure_way: None }
+        Builtin { signature, run, needs_playing: false, pure_way: None }
     }
 }
 

@@ -220,7 +220,7 @@ fn handles(call: &Call) -> Fallible<[f64; 4]> {
 }
 
 fn course(this: &mut Interpreter, call: &Call) -> Fallible<Course> {
-    let shape = call.shape(0)?;
+    let shape = call.node(0)?;
     this.with_scene(|scene| scene.course(shape))
 }
 

@@ -69,13 +69,13 @@ pub const INTERNAL: &[Builtin] = &[
         "As a key's value: starts at `from`, and ends at the target's rest, or else at `usual`.", "",
         |_, call| {
             let usual = (call.count() > 2).then(|| call.value(2).clone());
-            let node = Some(call.shape(0)?.serial);
+            let node = Some(call.node(0)?.serial);
             Ok(Deferred::Entrance { node, from: call.value(1).clone(), usual }.into_value())
         }),
     Receiver::StandardLibrary.method("leaving", &[parameter("node", Node), parameter("to", Any)], Returns::Any,
         "As a key's value: goes to `to`, and remembers the target's rest.", "",
         |this, call| {
-            let node = call.shape(0)?;
+            let node = call.node(0)?;
             this.scene.film.note_exit(node);
             Ok(Deferred::Exit { node: node.serial, to: call.value(1).clone() }.into_value())
         }),
@@ -113,5 +113,5 @@ fn measured<'a>(this: &mut Interpreter, call: &'a Call) -> Fallible<&'a Rc<Store
 }
 
 pub(super) fn pointer(call: &Call, attr: Attr) -> Fallible<Value> {
-    Ok(Value::Pointer(Place::attribute(call.shape(0)?.clone(), attr)))
+    Ok(Value::Pointer(Place::attribute(call.node(0)?.clone(), attr)))
 }

@@ -11,8 +11,7 @@ use crate::catalog::{BaseType, Class, Receiver};
 use crate::interpreter::Interpreter;
 use crate::scene::Reader;
 use crate::scene::nodes::text::{self, CODE, MATH, PIECE, TEXT, WRITTEN};
-use crate::value::Store;
-use crate::value::{Matched, Place, Value};
+use crate::value::{Matched, Place, Store, Value};
 
 const SOUGHT: &[Parameter] =
     &[parameter("what", BaseType::String), parameter("n", BaseType::Number).optional()];
@@ -47,14 +46,14 @@ pub const INTERNAL: &[Builtin] = &[
     Receiver::StandardLibrary.method("writingOf", &[parameter("node", BaseType::Node)], Returns::Any,
         "A pointer to how far a Math or a Code has been written. Null for any other node.", "",
         |_, call| {
-            let node = call.shape(0)?;
+            let node = call.node(0)?;
             let is_written = node.class().is_some_and(|class| class.has(WRITTEN));
             Ok(if is_written { Value::Pointer(Place::attribute(node.clone(), WRITTEN)) } else { Value::Null })
         }),
     Receiver::StandardLibrary.method("lettersOf", &[parameter("node", BaseType::Node)], gives(BaseType::Number),
         "How many letters a Text, a Math or a Code has.", "",
         |this, call| {
-            let node = call.shape(0)?;
+            let node = call.node(0)?;
             let count = match node.class().and_then(|class| class.attribute("text")).map(|attr| this.attribute(node, attr)).transpose()? {
                 Some(Value::String(text)) if node.class().is_some_and(|class| class.has(text::REVEAL)) => text.chars().count(),
                 _ => this.with_scene(|scene| text::letter_count(scene, node))?,

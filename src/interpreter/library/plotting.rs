@@ -107,7 +107,7 @@ pub const INTERNAL: &[Builtin] = &[
         &[parameter("mark", Node), parameter("target", Node), parameter("points", Any).sequence()], Returns::Any,
         "Points of `target`, in the coordinates that `mark` is placed in. Null stays.", "",
         |this, call| {
-            let (mark, target) = (call.shape(0)?, call.shape(1)?);
+            let (mark, target) = (call.node(0)?, call.node(1)?);
             let transform = this.with_scene(|scene| scene.seen_from(mark, target))?;
             Ok(with_gaps(points(this, call, 2)?.into_iter().map(|it| Some(transform * it?).filter(|it| it.is_finite())).collect()))
         }),
@@ -124,7 +124,7 @@ pub const INTERNAL: &[Builtin] = &[
         &[parameter("node", Node), parameter("message", BaseType::String), parameter("help", BaseType::String)], Returns::Nothing,
         "Warns once, at the place where the node was made.", "",
         |this, call| {
-            this.warn(Diagnostic::warning(call.text(1)?).at(call.shape(0)?.span()).help(call.text(2)?));
+            this.warn(Diagnostic::warning(call.text(1)?).at(call.node(0)?.span()).help(call.text(2)?));
             Ok(Value::Null)
         }),
     Receiver::StandardLibrary.method("fail",

@@ -73,7 +73,7 @@ fn mesh_of(this: &mut Interpreter, call: &Call) -> Fallible<Value> {
     let (us, vs) = (numbers(this, call.value(1))?, numbers(this, call.value(2))?);
     let middle = vector(this, call.value(3))?.ok_or_else(|| call.wrong(3))?;
     let stretch = vector(this, call.value(4))?.ok_or_else(|| call.wrong(4))?;
-    if us.len() * vs.len() > limits::MESH_POINTS {
+    if us.len().saturating_mul(vs.len()) > limits::MESH_POINTS {
         let limit = number::grouped(limits::MESH_POINTS as u64);
         return Err(Diagnostic::error(format!("this is over the limit of {limit} samples in all")));
     }

@@ -94,7 +94,9 @@ pub const BUILTINS: &[Builtin] = &[
             let text = own(this, call)?;
             let old = call.text(0)?;
             let new = call.text(1)?;
-            check_text_length(text.matches(old).count().saturating_mul(new.len()))?;
+            let added = text.matches(old).count().saturating_mul(new.len());
+            check_text_length(added)?;
+            this.spend(added / 64)?;
             Value::checked_text(text.replace(old, new))
         }),
     Receiver::String.method("repeat", &[parameter("count", Number)], gives(BaseType::String),
