@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::convert::{affine, blend, outline, paint, pen, rect, sampling};
 use super::filters::{self, Markups};
+use super::growth::over_the_limit;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::{limits, number};
 use crate::display::{
@@ -35,6 +36,8 @@ pub struct Drawing {
     made: usize,
     /// How many of those have a blend mode.
     blended: usize,
+    /// Around the figure that is being made. Each is a level of nesting.
+    open_filters: usize,
 }
 
 pub struct Figure {
@@ -64,6 +67,7 @@ impl Drawing {
             markups: filters::markups(tree),
             made: 0,
             blended: 0,
+            open_filters: 0,
         };
         drawing.group(tree.root(), tree.root().id(), Affine::IDENTITY)?;
         let mut seen = FxHashSet::default();
@@ -89,8 +93,8 @@ impl Drawing {
     fn add(&mut self, id: &str, item: Item, children: Vec<usize>) -> Fallible<usize> {
         self.made += 1;
         if self.made > limits::SVG_FIGURES {
-            return Err(Diagnostic::error(format!(
-                "this SVG is over the limit of {} shapes",
+            return Err(over_the_limit(format!(
+                "{} shapes",
                 number::grouped(limits::SVG_FIGURES as u64)
             )));
         }
@@ -114,10 +118,15 @@ impl Drawing {
     fn group(&mut self, group: &usvg::Group, id: &str, outer: Affine) -> Fallible<usize> {
         let transform = outer * affine(group.transform());
         let blended_before = self.blended;
+        self.open_filters += group.filters().len();
+        if self.open_filters > limits::NESTING {
+            return Err(over_the_limit(format!("{} filters on one shape", limits::NESTING)));
+        }
         let mut children = Vec::new();
         for node in group.children() {
             children.extend(limits::with_stack(|| self.node(node, transform))?);
         }
+        self.open_filters -= group.filters().len();
         let mut look = Group {
             blend: blend(group.blend_mode()),
             is_isolated: group.should_isolate() && self.blended > blended_before,

@@ -6,6 +6,7 @@ use roxmltree::Node;
 use svgtypes::{Length, LengthUnit};
 
 use super::css::{Sheet, Style};
+use crate::base::limits;
 use crate::base::xml::escaped;
 
 const LINE_HEIGHT: f64 = 1.25;
@@ -84,8 +85,12 @@ pub fn as_text(
 
     // The whole label looks as its first words do.
     let mut look = Style { declarations: Vec::new(), variables: style.variables.clone() };
-    let around: Vec<Node> =
-        first_words.ancestors().skip(1).take_while(|it| *it != object).collect();
+    let around: Vec<Node> = first_words
+        .ancestors()
+        .skip(1)
+        .take_while(|it| *it != object)
+        .take(limits::NESTING)
+        .collect();
     for element in around.into_iter().rev() {
         let own = Style::of(element, sheet, &look.variables, problems);
         font = font.inside(element, &own);
@@ -105,12 +110,8 @@ pub fn as_text(
         lines = lines.iter().flat_map(|line| wrapped(line, letters)).collect();
     }
     let x = length("x") + width / 2.0;
-    let top = length("y")
-        + ((height - step * lines.len() as f64) / 2.0).max(if height > 0.0 {
-            f64::MIN
-        } else {
-            0.0
-        });
+    let spare = if height > 0.0 { height - step * lines.len() as f64 } else { 0.0 };
+    let top = length("y") + spare / 2.0;
     let line = |(index, words): (usize, &String)| {
         let y = top + step * (index as f64 + 0.5) + font.size * 0.35;
         format!("<tspan x=\"{x}\" y=\"{y}\">{}</tspan>", escaped(words))
@@ -149,12 +150,18 @@ fn paragraphs(object: Node) -> Vec<String> {
 
 fn wrapped(paragraph: &str, letters: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
+    let mut in_last_line = 0;
     for word in paragraph.split(' ') {
+        let own = word.chars().count();
         match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < letters => {
-                *line += &format!(" {word}")
+            Some(line) if in_last_line + own < letters => {
+                line.extend([" ", word]);
+                in_last_line += 1 + own;
             }
-            _ => lines.push(word.into()),
+            _ => {
+                lines.push(word.into());
+                in_last_line = own;
+            }
         }
     }
     lines

@@ -4,6 +4,7 @@ mod convert;
 mod css;
 mod figure;
 mod filters;
+mod growth;
 mod labels;
 mod normalize;
 mod parse;

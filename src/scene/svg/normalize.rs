@@ -7,8 +7,9 @@ use roxmltree::{Document, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::css::{self, Sheet, Style, Variables};
+use super::growth::over_the_limit;
 use super::labels::{self, Font};
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::Fallible;
 use crate::base::xml::escaped;
 use crate::base::{limits, number};
 use crate::motion::color::Color;
@@ -19,6 +20,8 @@ const XML: &str = "http://www.w3.org/XML/1998/namespace";
 /// Programs ask for it to tell whether `foreignObject` is drawn, and write an apology if not.
 const EXTENSIBILITY: &str = "http://www.w3.org/TR/SVG11/feature#Extensibility";
 
+const ANIMATIONS: [&str; 5] =
+    ["animate", "animateTransform", "animateMotion", "animateColor", "set"];
 const RESOURCES: [&str; 7] =
     ["linearGradient", "radialGradient", "pattern", "filter", "mask", "clipPath", "marker"];
 
@@ -46,6 +49,7 @@ pub fn normalize(
         element.attribute("id").map(|id| writer.by_id.entry(id).or_insert(element));
     }
     writer.element(document.root_element(), &Around::default(), None)?;
+    writer.check_limits(0)?;
     for (element, problem) in writer.problems_of_definitions {
         let uses =
             Vec::from_iter(element.ancestors().filter_map(|it| writer.shown_by_copy.get(&it.id())));
@@ -110,7 +114,8 @@ impl<'a> Writer<'a> {
         around: &Around,
         id: Option<String>,
     ) -> Fallible<()> {
-        self.check_limits(around)?;
+        self.elements += 1;
+        self.check_limits(around.depth)?;
         let earlier_problems = self.problems.len();
         let mut style = Style::of(element, &self.sheet, &around.variables, self.problems);
         let name = element.tag_name().name();
@@ -127,14 +132,14 @@ impl<'a> Writer<'a> {
             depth: around.depth + 1,
         };
         let is_animated = |property| style.get(property).is_some_and(|it| it != "none");
-        if matches!(name, "animate" | "animateTransform" | "animateMotion" | "animateColor" | "set")
-            || is_animated("animation")
-            || is_animated("animation-name")
-        {
+        let is_animation = ANIMATIONS.contains(&name);
+        if is_animation || is_animated("animation") || is_animated("animation-name") {
             self.problems.push("is drawn without its own animation".into());
         }
         match name {
             "style" | "script" | "metadata" => return Ok(()),
+            // Its `fill` is no paint.
+            _ if is_animation => return Ok(()),
             "foreignObject" => {
                 self.text +=
                     &labels::as_text(element, &self.sheet, &style, inner.font, self.problems);
@@ -179,18 +184,19 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn check_limits(&mut self, around: &Around) -> Fallible<()> {
-        self.elements += 1;
-        let limit = if around.depth > limits::NESTING {
+    fn check_limits(&self, depth: usize) -> Fallible<()> {
+        let limit = if depth > limits::NESTING {
             format!("{} levels of nesting", limits::NESTING)
         } else if self.elements > limits::SVG_FIGURES {
             format!("{} elements", number::grouped(limits::SVG_FIGURES as u64))
         } else if self.text.len() > 2 * limits::DATA_FILE_BYTES {
             format!("{} MB with its styles written out", limits::DATA_FILE_BYTES >> 19)
+        } else if self.sheet.work.is_over_the_limit() {
+            format!("{} steps to apply its CSS", number::grouped(css::MOST_STEPS))
         } else {
             return Ok(());
         };
-        Err(Diagnostic::error(format!("this SVG is over the limit of {limit}")))
+        Err(over_the_limit(limit))
     }
 
     fn apply_color(&self, root: Node, style: &mut Style) {
@@ -222,7 +228,9 @@ impl<'a> Writer<'a> {
                 // Of a text and of a filter, these are not the properties of the same name.
                 (None, "rotate" | "scale") => self.attribute(name, value),
                 (None, _) if css::is_drawn(name) || value.starts_with("var(") => {
-                    let plain = css::plain_value(name, value, &inner.variables, self.problems);
+                    let work = &self.sheet.work;
+                    let plain =
+                        css::plain_value(name, value, &inner.variables, work, self.problems);
                     plain.iter().for_each(|value| self.attribute(name, value));
                 }
                 (None, _) => self.attribute(name, value),

@@ -7,7 +7,7 @@ use image::ImageFormat;
 use usvg::{FontData, FontFamily, FontKey, ImageHrefResolver, ImageKind};
 
 use super::normalize::normalize;
-use super::usvg_log;
+use super::{growth, usvg_log};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::parts::part;
 use crate::base::{limits, locked};
@@ -50,10 +50,13 @@ impl Parser<'_> {
         };
         let plain = {
             let text = text_of(bytes, name)?;
+            growth::check_entities(&text)?;
             let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
             let document = roxmltree::Document::parse_with_options(&text, options);
             normalize(&document.map_err(|it| invalid(&it))?, color, &mut locked(&self.problems))?
         };
+        let plain = roxmltree::Document::parse(&plain).map_err(|it| invalid(&it))?;
+        growth::check_points(&plain)?;
         let embedded = |_: &str, bytes: Arc<Vec<u8>>, _: &usvg::Options, _: &usvg::Resolvers| {
             self.image(Ok(bytes), "image", depth)
         };
@@ -77,7 +80,7 @@ impl Parser<'_> {
             max_depth: limits::NESTING as u32,
             ..usvg::Options::default()
         };
-        usvg::Tree::from_str(&plain, &options, &usvg::Resolvers { image_href, font: self })
+        usvg::Tree::from_xmltree(&plain, &options, &usvg::Resolvers { image_href, font: self })
             .map_err(|error| invalid(&error))
     }
 

@@ -4,9 +4,11 @@ mod sheet;
 mod syntax;
 mod transform;
 mod values;
+mod work;
 
 pub use sheet::Sheet;
 pub use values::{Variables, plain_value};
+pub use work::MOST_STEPS;
 
 use std::rc::Rc;
 
@@ -66,7 +68,7 @@ impl Style {
             sheet.cascade(element).into_iter().partition(|it| it.name.starts_with("--"));
         let variables = inherited.with(own.into_iter().map(|it| (it.name, it.value)).collect());
         let plain = |it: syntax::Declaration| {
-            let value = plain_value(&it.name, &it.value, &variables, problems)?;
+            let value = plain_value(&it.name, &it.value, &variables, &sheet.work, problems)?;
             Some((it.name, value))
         };
         Style { declarations: others.into_iter().filter_map(plain).collect(), variables }

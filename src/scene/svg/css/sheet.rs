@@ -4,6 +4,7 @@ use roxmltree::{Document, Node};
 use simplecss::{AttributeOperator, PseudoClass, Selector};
 
 use super::syntax::{self, Declaration};
+use super::work::Work;
 use crate::base::limits;
 
 /// What simplecss lacks is asked for as attributes that no file has.
@@ -17,6 +18,8 @@ const RESPELLINGS: [(&str, &str); 4] = [
 pub struct Sheet<'a> {
     /// Each overrides those before it.
     rules: Vec<(Selector<'a>, &'a [Declaration])>,
+    /// Past its limit, the sheet's answers are wrong.
+    pub work: Work,
 }
 
 /// What a `Sheet` borrows.
@@ -74,14 +77,23 @@ impl<'a> Sheet<'a> {
             }
         }
         rules.sort_by_cached_key(|(selector, _)| selector.specificity());
-        Sheet { rules }
+        Sheet { rules, work: Work::default() }
     }
 
     /// Each overrides those before it.
     pub(super) fn cascade(&self, element: Node) -> Vec<Declaration> {
+        let work = &self.work;
+        // Most rules fail at the first look.
+        if !work.take(self.rules.len() / 16) {
+            return Vec::new();
+        }
         let matching =
-            self.rules.iter().filter(|(selector, _)| selector.matches(&Element(element)));
-        let mut all: Vec<_> = matching.flat_map(|(_, it)| it.iter().cloned()).collect();
+            self.rules.iter().filter(|(selector, _)| selector.matches(&Element(element, work)));
+        let is_affordable = |it: &&Declaration| {
+            work.take_bytes(size_of::<Declaration>() + it.name.len() + it.value.len())
+        };
+        let declarations = matching.flat_map(|(_, it)| it.iter());
+        let mut all: Vec<_> = declarations.take_while(is_affordable).cloned().collect();
         if let Some(own) = element.attribute("style") {
             all.extend(syntax::declarations(&syntax::without_comments(own)));
         }
@@ -140,15 +152,22 @@ fn draws(block: &str) -> bool {
     syntax::declarations(block).any(|it| super::is_drawn(&it.name) || it.name.starts_with("--"))
 }
 
-struct Element<'a>(Node<'a, 'a>);
+struct Element<'a>(Node<'a, 'a>, &'a Work);
+
+impl<'a> Element<'a> {
+    /// A selector tries every way to match, which for `g g g …` are very many.
+    fn step_to(&self, other: Option<Node<'a, 'a>>) -> Option<Element<'a>> {
+        other.filter(|_| self.1.take(1)).map(|other| Element(other, self.1))
+    }
+}
 
 impl simplecss::Element for Element<'_> {
     fn parent_element(&self) -> Option<Self> {
-        self.0.parent_element().map(Element)
+        self.step_to(self.0.parent_element())
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
-        self.0.prev_sibling_element().map(Element)
+        self.step_to(self.0.prev_sibling_element())
     }
 
     fn has_local_name(&self, name: &str) -> bool {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::syntax::{self, Call};
 use super::transform;
+use super::work::Work;
 use crate::base::limits;
 
 /// The custom properties that an element sees.
@@ -38,6 +39,8 @@ enum Fault {
     Invalid,
 }
 
+const MOST_SUBSTITUTED_BYTES: usize = 1 << 16;
+
 /// Variables may use each other in a circle, or double a text with each step.
 struct Budget {
     calls: usize,
@@ -49,14 +52,19 @@ pub fn plain_value(
     property: &str,
     value: &str,
     variables: &Variables,
+    work: &Work,
     problems: &mut Vec<String>,
 ) -> Option<String> {
-    let mut budget = Budget { calls: limits::NESTING, bytes: 1 << 16 };
+    if work.is_over_the_limit() {
+        return None;
+    }
+    let mut budget = Budget { calls: limits::NESTING, bytes: MOST_SUBSTITUTED_BYTES };
     let plain = evaluate(value, variables, &mut budget, 0).and_then(|value| match property {
         "transform" => transform::as_attribute(&value).map(Some).ok_or(Fault::Invalid),
         _ if is_beyond_usvg(property, &value) => Err(Fault::Invalid),
         _ => checked(property, value),
     });
+    work.take_bytes(MOST_SUBSTITUTED_BYTES - budget.bytes);
     match plain {
         Ok(plain) => return plain,
         Err(_) if !super::is_drawn(property) => {}
