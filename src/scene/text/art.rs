@@ -79,10 +79,9 @@ impl Painter<'_> {
     }
 
     fn add(&mut self, content: Content) {
-        self.groups
-            .last_mut()
-            .into_iter()
-            .for_each(|it| it.items.push(Item::piece(content.clone())));
+        if let Some(group) = self.groups.last_mut() {
+            group.items.push(Item::piece(content));
+        }
     }
 
     fn open_clip(&mut self, geometry: Geometry) {

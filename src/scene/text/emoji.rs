@@ -1,11 +1,12 @@
 //! Which characters are drawn as colour emoji, and the built-in font that has them.
 
-use super::file::Unpack;
-use crate::base::parts::part;
 use std::sync::LazyLock;
 
 use unicode_properties::emoji::{EmojiStatus, UnicodeEmoji};
 use usvg::FontData;
+
+use super::file::Unpack;
+use crate::base::parts::part;
 
 const PACKED: &[u8] = include_bytes!("fonts/Twemoji.woff2");
 const AS_TEXT: char = '\u{fe0e}';

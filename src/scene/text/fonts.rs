@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use skrifa::instance::Size;
@@ -25,6 +26,32 @@ struct Installed {
     ids: Vec<fontdb::ID>,
     /// In the order of `ids`.
     faces: Vec<Description>,
+    /// The characters of each, in order, so that its file is not opened again for each that it lacks.
+    coverage: Vec<OnceLock<Vec<Range<u32>>>>,
+}
+
+impl Installed {
+    fn draws(&self, index: usize, letter: char) -> bool {
+        let (id, code) = (self.ids[index], u32::from(letter));
+        let ranges = self.coverage[index]
+            .get_or_init(|| self.database.with_face_data(id, characters).unwrap_or_default());
+        let nearest = ranges.get(ranges.partition_point(|range| range.end <= code));
+        nearest.is_some_and(|range| range.contains(&code))
+            && self.database.with_face_data(id, |bytes, index| draws(bytes, index, letter))
+                == Some(true)
+    }
+}
+
+fn characters(bytes: &[u8], index: u32) -> Vec<Range<u32>> {
+    let Ok(font) = FontRef::from_index(bytes, index) else { return Vec::new() };
+    let mut ranges = Vec::<Range<u32>>::new();
+    for (code, _) in font.charmap().mappings() {
+        match ranges.last_mut() {
+            Some(last) if last.end == code => last.end = code.saturating_add(1),
+            _ => ranges.push(code..code.saturating_add(1)),
+        }
+    }
+    ranges
 }
 
 /// Scanning takes a while, so it waits until a script needs more than the built-in family.
@@ -37,8 +64,9 @@ static INSTALLED: LazyLock<Installed> = LazyLock::new(|| {
         |bytes: &[u8], index| Some(Description::of(&FontRef::from_index(bytes, index).ok()?));
     let described =
         |face: &fontdb::FaceInfo| Some((face.id, database.with_face_data(face.id, describe)??));
-    let (ids, faces) = faces.into_iter().filter_map(described).unzip();
-    Installed { database, ids, faces }
+    let (ids, faces): (Vec<_>, _) = faces.into_iter().filter_map(described).unzip();
+    let coverage = vec![OnceLock::new(); ids.len()];
+    Installed { database, ids, faces, coverage }
 });
 
 pub fn built_in(style: Style) -> FontKey {
@@ -104,17 +132,13 @@ pub fn covering(letter: char, style: Style) -> Option<FontKey> {
         data_of(*key).is_some_and(|font| draws(font.as_bytes(), font.index, letter))
     };
     [built_in(style), upright, FontKey(0)].into_iter().find(has_it).or_else(|| {
-        let Installed { database, ids, faces } = &*INSTALLED;
+        let Installed { database, ids, faces, .. } = &*INSTALLED;
         let mut order: Vec<usize> = (0..ids.len()).collect();
         order.sort_by_cached_key(|&index| {
             let is_monospaced = database.face(ids[index]).is_some_and(|face| face.monospaced);
             (faces[index].traits.distance(style), is_monospaced)
         });
-        let found = order.into_iter().find(|&index| {
-            database.with_face_data(ids[index], |bytes, index| draws(bytes, index, letter))
-                == Some(true)
-        });
-        found.map(installed_key)
+        order.into_iter().find(|&index| INSTALLED.draws(index, letter)).map(installed_key)
     })
 }
 

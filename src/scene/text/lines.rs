@@ -36,28 +36,28 @@ struct Paragraph<'a> {
     chances: Vec<usize>,
 }
 
-/// How far a line's letters, and the room that it takes, extent above and below its baseline.
+/// How far a line's letters, and the room that it takes, reach above and below its baseline.
 #[derive(Clone, Copy)]
-struct Extent {
+struct Heights {
     ascent: f64,
     descent: f64,
     above: f64,
     below: f64,
 }
 
-impl Extent {
-    fn of(voice: &Voice, fit: f64, line_height: f64) -> Extent {
+impl Heights {
+    fn of(voice: &Voice, fit: f64, line_height: f64) -> Heights {
         let size = voice.size * fit;
         let (ascent, descent) = (voice.ascent() * size, voice.descent() * size);
         let leading = match voice.inline {
             Some(_) => INLINE_CLEARANCE * size,
             None => (line_height * size - ascent - descent) / 2.0,
         };
-        Extent { ascent, descent, above: ascent + leading, below: descent + leading }
+        Heights { ascent, descent, above: ascent + leading, below: descent + leading }
     }
 
-    fn max(self, other: Extent) -> Extent {
-        Extent {
+    fn max(self, other: Heights) -> Heights {
+        Heights {
             ascent: self.ascent.max(other.ascent),
             descent: self.descent.max(other.descent),
             above: self.above.max(other.above),
@@ -89,7 +89,7 @@ pub fn typeset(
     let voices = shaper.voices;
     let fit = fit(&paragraphs, voices, &setting);
     setting.max_width /= fit;
-    let usual = Extent::of(base, fit, setting.line_height);
+    let usual = Heights::of(base, fit, setting.line_height);
     let mut typeset = Typeset { text: text.clone(), ..Typeset::default() };
     let cuts: Vec<usize> = finishes.iter().map(|finish| finish.end).collect();
     let mut baseline = 0.0;
@@ -98,13 +98,13 @@ pub fn typeset(
     for paragraph in &paragraphs {
         for range in break_lines(paragraph, voices, &setting) {
             let line = &paragraph.clusters[range];
-            let extent =
-                line.iter().map(|it| Extent::of(&voices[it.voice], fit, setting.line_height));
-            let extent = extent.fold(usual, Extent::max);
+            let heights =
+                line.iter().map(|it| Heights::of(&voices[it.voice], fit, setting.line_height));
+            let heights = heights.fold(usual, Heights::max);
             let count = typeset.lines.len();
-            extra += if count > 0 { extent.above - usual.above } else { 0.0 };
+            extra += if count > 0 { heights.above - usual.above } else { 0.0 };
             baseline = count as f64 * setting.line_height * base.size * fit + extra;
-            extra += extent.below - usual.below;
+            extra += heights.below - usual.below;
             let (lefts, width) = place_line(paragraph, line, voices, &setting);
             let left = -width * share_before(setting.align);
             for (cluster, x) in line.iter().zip(lefts) {
@@ -134,9 +134,9 @@ pub fn typeset(
                 range: start..paragraph.offset + line.last().map_or(0, |last| last.range.end),
                 cell: Rect::new(
                     left * fit,
-                    baseline - extent.ascent,
+                    baseline - heights.ascent,
                     (left + width) * fit,
-                    baseline + extent.descent,
+                    baseline + heights.descent,
                 ),
             });
         }

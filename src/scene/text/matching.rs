@@ -38,6 +38,21 @@ impl Extent {
     pub fn nearest(self, value: u16) -> u16 {
         value.min(self.1).max(self.0)
     }
+
+    /// A weight between two that a family has is no lack, so that a tween may pass through it. Nor is
+    /// the default, so that a bold file can be used as it is.
+    pub fn lack(self, wanted: u16) -> Option<Lack> {
+        let got = self.nearest(wanted);
+        let will_do = wanted == NORMAL_WEIGHT
+            || got.abs_diff(wanted) <= 100
+            || got.min(wanted) >= LIGHTEST_BOLD
+            || got.max(wanted) <= HEAVIEST_LIGHT;
+        (!will_do).then_some(if got < wanted {
+            Lack::HeavierThan(got)
+        } else {
+            Lack::LighterThan(got)
+        })
+    }
 }
 
 /// The styles that one face can be drawn in.
@@ -161,21 +176,4 @@ pub fn nearest(faces: &[(usize, Traits)], style: Style) -> Option<Match> {
     let slant = (style.italic && !is_italic).then_some(Lack::Italic);
     let lacks = weights.lack(style.weight).into_iter().chain(slant).collect();
     Some(Match { index: *index, variations: best.variations(style), is_italic, lacks })
-}
-
-impl Extent {
-    /// A weight between two that a family has is no lack, so that a tween may pass through it. Nor is
-    /// the default, so that a bold file can be used as it is.
-    pub fn lack(self, wanted: u16) -> Option<Lack> {
-        let got = self.nearest(wanted);
-        let will_do = wanted == NORMAL_WEIGHT
-            || got.abs_diff(wanted) <= 100
-            || got.min(wanted) >= LIGHTEST_BOLD
-            || got.max(wanted) <= HEAVIEST_LIGHT;
-        (!will_do).then_some(if got < wanted {
-            Lack::HeavierThan(got)
-        } else {
-            Lack::LighterThan(got)
-        })
-    }
 }

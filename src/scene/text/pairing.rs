@@ -12,6 +12,9 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 use super::selection::Pattern;
 use super::tokens::{Reach, Token, Tokens, key_of};
 use super::typeset::Typeset;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
+use crate::base::number::grouped;
 
 /// A part of the old text that becomes a part of the new.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +31,8 @@ pub struct Pair {
 const CONTEXT: usize = 12;
 /// Of many equal tokens, each looks at only so many of the other text, around its own rank.
 const MOST_CANDIDATES: usize = 32;
+/// A part that is paired with many is copied for each. Any two texts can be paired whole.
+const MOST_BYTES_BY_HAND: usize = 2 * limits::TEXT_BYTES;
 
 struct Side<'a> {
     tokens: &'a Tokens,
@@ -94,21 +99,30 @@ struct Pairing<'a> {
     pairs: Vec<Pair>,
 }
 
-pub fn pairs(old: &Typeset, new: &Typeset, by_hand: &[[Pattern; 2]]) -> Vec<Pair> {
+pub fn pairs(old: &Typeset, new: &Typeset, by_hand: &[[Pattern; 2]]) -> Fallible<Vec<Pair>> {
     let mut pairing = Pairing { old: Side::new(old), new: Side::new(new), pairs: Vec::new() };
+    let mut bytes = 0;
     for [before, after] in by_hand {
         let all_of = |pattern: &Pattern, it: &Typeset| {
             pattern.matches(&it.text, &[Range { start: 0, end: it.text.len() }])
         };
         let (before, after) = (all_of(before, old), all_of(after, new));
         for (from, to) in shared_out(before.len(), after.len()) {
+            bytes += before[from].len() + after[to].len();
+            if bytes > MOST_BYTES_BY_HAND {
+                let limit = grouped(MOST_BYTES_BY_HAND as u64);
+                let problem =
+                    format!("the parts of this `matching` are over the limit of {limit} bytes");
+                return Err(Diagnostic::error(problem)
+                    .help("a part counts once for each match that it is paired with"));
+            }
             pairing.pair_by_hand(&before[from], &after[to]);
         }
     }
     pairing.pair_unchanged_lines();
     pairing.pair_best(pairing.candidates(pairing.old.terms(), pairing.new.terms()));
     pairing.pair_best(pairing.candidates(pairing.old.singles(), pairing.new.singles()));
-    pairing.pairs
+    Ok(pairing.pairs)
 }
 
 /// Pairs of indices in which each of both lists occurs, in order. The shorter list's repeat.

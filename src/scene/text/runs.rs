@@ -137,11 +137,16 @@ fn careers(cuts: &[Cut], pairs: &[Rc<[Pair]>]) -> Vec<Career> {
                     if !earlier.glyphs[from].form.can_become(&cut.glyphs[to].form) {
                         continue;
                     }
-                    for mut career in holders[from].iter().copied() {
-                        if careers[career][wording].is_some() {
-                            careers.push(careers[career].clone());
-                            career = careers.len() - 1;
-                        }
+                    let own = &holders[from];
+                    // A glyph that splits copies only one of those that merged into it, or they would multiply.
+                    let copy = [careers.len()];
+                    let heirs = if careers[own[0]][wording].is_some() {
+                        careers.push(careers[own[to % own.len()]].clone());
+                        &copy[..]
+                    } else {
+                        &own[..]
+                    };
+                    for &career in heirs {
                         careers[career][wording] = Some((to, pair.swerve));
                         next[to].push(career);
                     }

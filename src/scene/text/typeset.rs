@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, Rect, Vec2};
+use kurbo::{BezPath, Rect, Vec2};
 use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::selection::Selector;
 use super::tokens::Tokens;
 use crate::base::parts::part;
-use crate::display::Item;
+use crate::display::{Item, Pose};
 use crate::geometry::outline::{Letter, Outline};
 use crate::geometry::slab;
 use crate::motion::color::Color;
@@ -101,9 +101,9 @@ impl Form {
 }
 
 impl Glyph {
-    /// From its form's ems to its host's coordinates.
-    pub fn transform(&self) -> Affine {
-        Affine::scale(self.size).then_translate(self.origin)
+    /// Puts in its place what is drawn with ems of this length.
+    pub fn pose(&self, em: f64) -> Pose {
+        Pose { scale: Vec2::splat(self.size / em.max(1e-9)), ..Pose::at(self.origin) }
     }
 
     pub fn is_blank(&self) -> bool {

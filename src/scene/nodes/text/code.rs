@@ -23,6 +23,7 @@ use crate::scene::text::fonts::CODE_FAMILY;
 use crate::scene::text::request::face_for;
 use crate::scene::text::selection::Pattern;
 use crate::scene::text::shaping::{Shaper, Voice};
+use crate::scene::text::typeset::Typeset;
 use crate::value::Glide;
 
 /// Of the band behind the highlighted lines, in the colour of plain text.
@@ -130,39 +131,64 @@ fn theme(reader: &mut Reader, node: &Store) -> Fallible<Theme> {
     }
 }
 
+/// All that its typeset is made from.
+#[derive(PartialEq)]
+struct Key {
+    /// With none, it is the file's.
+    text: Option<Rc<str>>,
+    file: Rc<str>,
+    language: Option<Rc<str>>,
+    font: Option<Rc<str>>,
+    theme: Theme,
+    weight: u16,
+    size: f64,
+    line_height: f64,
+    has_line_numbers: bool,
+}
+
 fn set(reader: &mut Reader, node: &Rc<Store>, words: Words, shelf: &mut Shelf) -> Fallible<Set> {
     let given: Rc<str> =
         if let Value::String(given) = words.value { given.clone() } else { "".into() };
     let is_file = words.attr == FILE;
-    let file = if is_file { given.clone() } else { file_name(reader, node)? };
-    let names = (reader.string(node, LANGUAGE)?, reader.string(node, CODE_FONT)?, file);
-    let look = (theme(reader, node)?, weight_of(reader, node, WEIGHT)?, reader.size(node, SIZE)?);
-    let lines = (reader.number(node, CODE_LINE_HEIGHT)?, reader.boolean(node, LINE_NUMBERS)?);
-    let typeset = shelf.get(
-        (given, is_file, names, look, lines),
-        |(given, _, (language, font, file), ..)| {
-            let ((theme, weight, size), (line_height, has_line_numbers)) = (look, lines);
-            let text = if is_file { read(reader, node, file)? } else { given.clone() };
-            make_room(reader, node, text.len())?;
-            let language = match language {
-                Some(name) => Language::named(name)
-                    .map_err(|error| reader.at_string(error, name, node.span()))?,
-                None => Language::of_file(file),
-            };
-            let (font, style) =
-                (font.as_deref().unwrap_or(CODE_FAMILY), Style { weight, italic: false });
-            let voices = [Voice::throughout(face_for(reader, node, font, style)?, style, size)];
-            let mut shaper = Shaper::new(&reader.scene.fonts, &voices, false);
-            let setting = Setting { language, theme, line_height, has_line_numbers };
-            let typeset = code::typeset(&text, setting, reader.scene.texts.lexer, &mut shaper);
-            if shaper.damaged.is_some() {
-                return Err(damaged(font));
-            }
-            warn_of_missing(reader, node, shaper.missing);
-            Ok(typeset)
-        },
-    )?;
+    let key = Key {
+        file: if is_file { given.clone() } else { file_name(reader, node)? },
+        text: (!is_file).then_some(given),
+        language: reader.string(node, LANGUAGE)?,
+        font: reader.string(node, CODE_FONT)?,
+        theme: theme(reader, node)?,
+        weight: weight_of(reader, node, WEIGHT)?,
+        size: reader.size(node, SIZE)?,
+        line_height: reader.number(node, CODE_LINE_HEIGHT)?,
+        has_line_numbers: reader.boolean(node, LINE_NUMBERS)?,
+    };
+    let typeset = shelf.get(key, |key| typeset(reader, node, key))?;
     Ok(Set { typeset, items: Vec::new() })
+}
+
+fn typeset(reader: &mut Reader, node: &Rc<Store>, key: &Key) -> Fallible<Typeset> {
+    let Key { theme, weight, size, line_height, has_line_numbers, .. } = *key;
+    let text = match &key.text {
+        Some(text) => text.clone(),
+        None => read(reader, node, &key.file)?,
+    };
+    make_room(reader, node, text.len())?;
+    let language = match &key.language {
+        Some(name) => {
+            Language::named(name).map_err(|error| reader.at_string(error, name, node.span()))?
+        }
+        None => Language::of_file(&key.file),
+    };
+    let font = key.font.as_deref().unwrap_or(CODE_FAMILY);
+    let style = Style { weight, italic: false };
+    let voices = [Voice::throughout(face_for(reader, node, font, style)?, style, size)];
+    let mut shaper = Shaper::new(&reader.scene.fonts, &voices, false);
+    let setting = Setting { language, theme, line_height, has_line_numbers };
+    let typeset = code::typeset(&text, setting, reader.scene.texts.lexer, &mut shaper);
+    if shaper.damaged.is_some() {
+        return Err(damaged(font));
+    }
+    warn_of_missing(reader, node, shaper.missing);
+    Ok(typeset)
 }
 
 fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {

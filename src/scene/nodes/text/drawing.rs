@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kurbo::{Rect, Vec2};
+use kurbo::Rect;
 
 use super::wordings::{self, Cache, GatheredRuns, Lettered, Wordings};
 use super::{MATH_SIZE, REVEAL, SPAN_FILL, WRITTEN, pieces};
@@ -69,7 +69,7 @@ pub(super) fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content
 
 pub(super) fn outline(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Geometry> {
     let wordings = wordings::of(reader, node)?;
-    let typeset = &wordings.all[wordings.heaviest()].set.typeset;
+    let typeset = &wordings.most_seen().typeset;
     Ok(Geometry::Path(typeset.whole().unwrap_or_else(|| outline_of(&typeset.letters))))
 }
 
@@ -288,7 +288,6 @@ impl Drawing<'_> {
         {
             shape.fill = self.fill(reader, run, shape.fill)?;
         }
-        let in_its_cell = |scale| Pose { scale: Vec2::splat(scale), ..Pose::at(glyph.origin) };
         let mut content = match &glyph.form.inset {
             None => {
                 hold_paints_still(&mut shape, pose);
@@ -297,16 +296,15 @@ impl Drawing<'_> {
                     ..shape
                 })
             }
-            Some(Inset::Art(items)) => Content::group(vec![Item::posed(
-                in_its_cell(glyph.size),
-                Content::group(items.clone()),
-            )]),
+            Some(Inset::Art(items)) => {
+                Content::group(vec![Item::posed(glyph.pose(1.0), Content::group(items.clone()))])
+            }
             Some(Inset::Node { index, .. }) => {
                 let Some(math) = self.wordings.all[run.stops[0].wording].set.items[*index].object()
                 else {
                     return Ok(None);
                 };
-                let inner = in_its_cell(glyph.size / reader.size(math, MATH_SIZE)?.max(1e-9));
+                let inner = glyph.pose(reader.size(math, MATH_SIZE)?);
                 hold_paints_still(&mut shape, inner);
                 let item = reader.piece_item(math, |reader| {
                     let own = wordings::of(reader, math)?;

@@ -72,8 +72,7 @@ pub(super) fn host(reader: &mut Reader, math: &Rc<Store>) -> Fallible<Option<(Rc
         return Ok(Some((text, Affine::IDENTITY)));
     };
     let way = places.iter().map(|(_, other, weight)| (other.origin - glyph.origin) * *weight);
-    let own = glyph.transform().then_translate(way.sum())
-        * Affine::scale(1.0 / reader.size(math, MATH_SIZE)?.max(1e-9));
+    let own = glyph.pose(reader.size(math, MATH_SIZE)?).affine().then_translate(way.sum());
     let around = pieces::around(&text, &set.typeset, std::slice::from_ref(&glyph.range), None);
     Ok(Some((text, pieces::transform_of(reader, &around)? * own)))
 }

@@ -18,6 +18,8 @@ pub use wordings::{Lettered, letter_count};
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
+use rustc_hash::FxHashSet;
+
 use crate::base::diagnostic::{At, Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::number::grouped;
@@ -139,7 +141,8 @@ fn make_room(reader: &mut Reader, node: &Store, bytes: usize) -> Fallible<()> {
 }
 
 fn warn_of_missing(reader: &mut Reader, node: &Rc<Store>, letters: Vec<char>) {
-    for letter in letters.into_iter().take(5) {
+    let mut seen = FxHashSet::default();
+    for letter in letters.into_iter().filter(|letter| seen.insert(*letter)).take(5) {
         let warning = Diagnostic::warning(format!(
             "no font has the character {letter} (U+{:04X}), so it is drawn as a box",
             u32::from(letter)

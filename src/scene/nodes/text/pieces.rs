@@ -11,8 +11,7 @@ use super::{CHARACTERS, EACH_WORD, GLYPHS, LINES, SPAN_FILL, drawing};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::catalog::{Attr, Class, ClassInfo};
-use crate::display::Content;
-use crate::display::Geometry;
+use crate::display::{Content, Geometry};
 use crate::scene::Reader;
 use crate::scene::attributes::FILL;
 use crate::scene::descriptor::read_in;
@@ -165,7 +164,7 @@ pub(super) fn text(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Value> {
         let skipped = index
             .checked_sub(1)
             .map(|before| &typeset.text[letters[before].range.end..glyph.range.start]);
-        text.extend(skipped.filter(|it| it.chars().all(|letter| letter == '\n')));
+        text.extend(skipped.filter(|it| it.chars().all(|letter| matches!(letter, '\r' | '\n'))));
         text += &typeset.text[glyph.range.clone()];
     }
     Ok(Value::text(text))
@@ -181,7 +180,7 @@ fn frame(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Rect> {
 fn outline(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Geometry> {
     let (host, selector) = identity(piece)?;
     let wordings = wordings::of(reader, &host)?;
-    let typeset = &wordings.all[wordings.heaviest()].set.typeset;
+    let typeset = &wordings.most_seen().typeset;
     Ok(Geometry::Path(outline_of(&typeset.letters_in(&typeset.select(&selector)))))
 }
 
@@ -221,7 +220,7 @@ pub(super) fn transform_of(reader: &mut Reader, around: &[Rc<Store>]) -> Fallibl
 fn host(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Option<(Rc<Store>, Affine)>> {
     let (host, selector) = identity(piece)?;
     let wordings = wordings::of(reader, &host)?;
-    let typeset = &wordings.all[wordings.heaviest()].set.typeset;
+    let typeset = &wordings.most_seen().typeset;
     let around = around(&host, typeset, &typeset.select(&selector), Some(&selector));
     Ok(Some((host, transform_of(reader, &around)?)))
 }
@@ -230,7 +229,7 @@ fn host(reader: &mut Reader, piece: &Rc<Store>) -> Fallible<Option<(Rc<Store>, A
 fn inherited(reader: &mut Reader, piece: &Rc<Store>, attr: Attr) -> Fallible<Option<Value>> {
     let (host, selector) = identity(piece)?;
     let wordings = wordings::of(reader, &host)?;
-    let set = &wordings.all[wordings.heaviest()].set;
+    let set = wordings.most_seen();
     let ranges = set.typeset.select(&selector);
     if let Some(outer) =
         around(&host, &set.typeset, &ranges, Some(&selector)).iter().rfind(|it| it.has(attr))

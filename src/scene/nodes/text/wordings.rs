@@ -169,6 +169,10 @@ impl Wordings {
             .unwrap_or(0)
     }
 
+    pub fn most_seen(&self) -> &Set {
+        &self.all[self.heaviest()].set
+    }
+
     pub fn typesets(&self) -> impl Iterator<Item = &Typeset> {
         self.all.iter().map(|wording| &*wording.set.typeset)
     }
@@ -226,8 +230,8 @@ impl Wordings {
     }
 
     pub fn pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Pairings> {
-        type Pair = fn(&Wordings, &mut Reader, &Store) -> Fallible<Pairings>;
-        part!(text, Wordings::find_pairs as Pair)(self, reader, node)
+        type Find = fn(&Wordings, &mut Reader, &Store) -> Fallible<Pairings>;
+        part!(text, Wordings::find_pairs as Find)(self, reader, node)
     }
 
     fn find_pairs(&self, reader: &mut Reader, node: &Store) -> Fallible<Pairings> {
@@ -242,7 +246,9 @@ impl Wordings {
             let (old, new) = (&*before.set.typeset, &*after.set.typeset);
             let by_hand =
                 after.by_hand.as_ref().map(|it| patterns(reader, node, it, [Some(old), Some(new)]));
-            let mut pairs = pairing::pairs(old, new, &by_hand.transpose()?.unwrap_or_default());
+            let span = after.by_hand.as_ref().map_or(node.span(), |it| it.span);
+            let mut pairs =
+                pairing::pairs(old, new, &by_hand.transpose()?.unwrap_or_default()).at(span)?;
             if new.tokens().swerves {
                 swerving::choose(&mut pairs, old, new);
             }

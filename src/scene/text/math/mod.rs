@@ -1,7 +1,6 @@
 //! Formulas. RaTeX lays them out; its boxes tell which marks belong together, and its display list where they go.
 
 mod boxes;
-
 mod errors;
 mod marks;
 mod spacing;

@@ -84,11 +84,16 @@ fn descend(node: &mut ParseNode, colors: &mut Vec<String>) {
         | Font { body, .. }
         | Overline { body, .. }
         | Underline { body, .. }
-        | Enclose { body, .. }
         | XArrow { body, .. }
         | Accent { base: body, .. }
         | AccentUnder { base: body, .. }
         | HorizBrace { base: body, .. } => descend(body, colors),
+        Enclose { body, background_color, border_color, .. } => {
+            colors.extend(background_color.iter().chain(border_color.iter()).cloned());
+            descend(body, colors);
+        }
+        // Words have no spacing to mend, but may have colours.
+        Text { body, .. } | OperatorName { body, .. } => mend(&mut body.clone(), colors),
         Array { body, .. } => body.iter_mut().flatten().for_each(|it| descend(it, colors)),
         _ => {}
     }
