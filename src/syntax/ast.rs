@@ -204,6 +204,11 @@ impl Tree {
             Some((node, parent))
         })
     }
+
+    /// Whether `top`, or anything in it, is wanted.
+    pub fn contains(&self, top: NodeId, is_wanted: impl Fn(&Syntax) -> bool) -> bool {
+        self.walk_from(&[top]).any(|(node, _)| is_wanted(&self[node].syntax))
+    }
 }
 
 impl Syntax {

@@ -21,7 +21,7 @@ pub fn regroup(tree: &mut Tree, bound: NodeId) -> NodeId {
         return bound;
     };
     let (timed, length) = (*timed, *length);
-    if tree.walk_from(&[bound]).any(|(node, _)| matches!(tree[node].syntax, Syntax::Key(..))) {
+    if tree.contains(bound, |syntax| matches!(syntax, Syntax::Key(..))) {
         return bound;
     }
     let (value, curve) = match tree[timed].syntax {

@@ -6,6 +6,7 @@ use super::ast::{Syntax, Tree, TypeName};
 use super::token::{Kind, Token};
 use super::{line_breaks, parse, tokens};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 use crate::base::source::FileId;
 
 const INDENT: &str = "    ";
@@ -29,6 +30,12 @@ pub fn format(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
         depths: FxHashMap::default(),
     };
     printer.print(&written);
+    if printer.is_too_long() {
+        let megabytes = limits::SOURCE_BYTES >> 20;
+        let message =
+            format!("formatted, this would be over the limit of {megabytes} MB for a script");
+        return Err(Diagnostic::error(message).into());
+    }
     let again = parse(&printer.out, file);
     if !again.errors.is_empty() || meaning(&again.tree, &printer.out) != meaning(&parsed.tree, text)
     {
@@ -204,6 +211,17 @@ impl Printer<'_> {
         }
     }
 
+    fn is_too_long(&self) -> bool {
+        self.out.len() > limits::SOURCE_BYTES
+    }
+
+    /// Only this can make a text many times as long.
+    fn indent(&mut self, depth: usize) {
+        if !self.is_too_long() {
+            self.out += &INDENT.repeat(depth);
+        }
+    }
+
     /// White space and comments.
     fn gap(&mut self, mut gap: &str, next: Option<Token>) {
         loop {
@@ -230,7 +248,9 @@ impl Printer<'_> {
                 let moved = line
                     .strip_prefix(old_indent)
                     .filter(|_| index > 0 && starts_line && line != "\n");
-                self.out.extend(moved.map(|_| INDENT.repeat(depth)));
+                if moved.is_some() {
+                    self.indent(depth);
+                }
                 self.out += moved.unwrap_or(line);
             }
             self.last = None;
@@ -304,7 +324,7 @@ impl Printer<'_> {
         }
         let is_first = self.last.is_some_and(|last| last.kind.closer().is_some());
         self.out += if breaks > 1 && may_follow_a_gap && !is_first { "\n\n" } else { "\n" };
-        self.out += &INDENT.repeat(depth);
+        self.indent(depth);
         self.line_depth = depth;
         true
     }

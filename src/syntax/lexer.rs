@@ -5,7 +5,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::literal::{self, Literal};
-use super::token::{Kind, Token};
+use super::token::{Kind, Token, kind_before_typed_name};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::format::Format;
 use crate::base::source::{FileId, Span};
@@ -88,9 +88,9 @@ impl Lexer<'_> {
     /// As before the `*=` of `var xs: Number*= [1]`, which is two tokens.
     fn ends_in_declared_type(&self) -> bool {
         use Kind::*;
-        let Some(last) = self.out.tokens.last_chunk::<4>() else { return false };
-        matches!(last.map(|token| token.kind), [Var | Def | OpenParen | Comma, _, Colon, Name])
-            && last[3].text(self.text).starts_with(char::is_uppercase)
+        let tokens = &self.out.tokens;
+        matches!(kind_before_typed_name(tokens), Some(Var | Def | OpenParen | Comma))
+            && tokens.last().is_some_and(|it| it.text(self.text).starts_with(char::is_uppercase))
     }
 
     fn push(&mut self, kind: Kind, start: usize, value: Option<Literal>) {
@@ -282,7 +282,7 @@ impl Lexer<'_> {
         match letter {
             '“' | '”' | '„' | '‘' | '’' | '‚' | '«' | '»' => {
                 let rest = &self.text[self.at..];
-                let end = rest.find(['“', '”', '‘', '’', '«', '»', '"', '\n']);
+                let end = rest.find(['“', '”', '„', '‘', '’', '‚', '«', '»', '"', '\n']);
                 let closer = end.and_then(|end| rest[end..].chars().next()).filter(|&c| c != '\n');
                 let inside = &rest[..end.filter(|_| closer.is_some()).unwrap_or(0)];
                 self.at += inside.len() + closer.map_or(0, char::len_utf8);

@@ -1,7 +1,7 @@
 //! The pass between lexer and parser. It settles what depends on lines and neighbours, so that the
 //! grammar need not, and hands on tokens whose brackets balance and nest within the limit.
 
-use super::token::{Kind, Token};
+use super::token::{Kind, Token, kind_before_typed_name};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::FileId;
@@ -62,6 +62,8 @@ struct Open {
 #[derive(Clone, Copy, Default)]
 struct Prefixes {
     bodies: usize,
+    /// Each goes on past a comma.
+    includes: usize,
     nots: usize,
     signs: usize,
 }
@@ -108,15 +110,23 @@ impl LineBreaks<'_> {
                 if self.out.last().is_some_and(|last| last.kind == Kind::CloseParen)
                     && prefixes.bodies > 0
                     && self.ends_head() => {}
-            Kind::LineEnd | Kind::Semicolon | Kind::Comma | Kind::TemplateMiddle => {
+            Kind::LineEnd | Kind::Semicolon | Kind::TemplateMiddle => {
                 self.prefixes = Prefixes::default()
             }
+            Kind::Comma => {
+                self.prefixes = Prefixes { includes: self.prefixes.includes, ..Prefixes::default() }
+            }
+            Kind::Include => self.prefixes.includes += 1,
             Kind::If if after_else => {}
             Kind::If | Kind::For | Kind::While | Kind::Bind | Kind::Gives => {
                 self.prefixes.bodies += 1
             }
             Kind::Not => self.prefixes.nots += 1,
-            Kind::And | Kind::Or | Kind::Else => self.prefixes.nots = 0,
+            Kind::And | Kind::Or => self.prefixes.nots = 0,
+            Kind::Else => {
+                self.prefixes.nots = 0;
+                self.prefixes.includes = 0;
+            }
             Kind::Minus | Kind::Star | Kind::Ampersand | Kind::Sizeof => {
                 self.prefixes.signs = signs + 1
             }
@@ -137,8 +147,8 @@ impl LineBreaks<'_> {
     }
 
     fn depth(&self) -> usize {
-        let Prefixes { bodies, nots, signs } = self.prefixes;
-        self.open.last().map_or(0, |open| open.depth) + bodies + nots + signs
+        let Prefixes { bodies, includes, nots, signs } = self.prefixes;
+        self.open.last().map_or(0, |open| open.depth) + bodies + includes + nots + signs
     }
 
     fn innermost(&self) -> Option<Kind> {
@@ -187,13 +197,12 @@ impl LineBreaks<'_> {
 
     fn can_end(&self) -> bool {
         use Kind::*;
-        let kinds = self.out.iter().rev().map(|token| token.kind);
-        match kinds.clone().next() {
-            Some(Name | Number | Color | String | True | False | Null) => true,
-            Some(Break | Continue | Return | Question) => true,
-            Some(Star) => kinds.take(5).eq([Star, Name, Colon, Name, Var]),
-            Some(kind) => kind.is_closer() || Kind::UNRESERVED.contains(&kind),
-            None => false,
+        let Some((last, before)) = self.out.split_last() else { return false };
+        match last.kind {
+            Number | Color | String | True | False | Null => true,
+            Break | Continue | Return | Question => true,
+            Star => kind_before_typed_name(before) == Some(Var),
+            kind => kind.is_closer() || kind.is_name(),
         }
     }
 

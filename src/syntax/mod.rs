@@ -59,11 +59,19 @@ pub fn tokens(text: &str) -> Vec<token::Token> {
 
 /// The `///` comment on the lines above `offset`, as one line.
 pub fn doc_above(text: &str, offset: u32) -> String {
-    let above = text[..offset as usize].rsplit('\n').skip(1);
+    comment_above(text, offset, "///").join(" ")
+}
+
+/// The lines just above `offset` that start with `mark`, each without that.
+pub fn comment_above<'a>(text: &'a str, offset: u32, mark: &str) -> Vec<&'a str> {
+    // Above `class A { var x }`, it is about the class alone.
+    let before = &text[..offset as usize];
+    let above = before.rfind(['\n', '{']).filter(|&at| before[at..].starts_with('\n'));
+    let above = above.into_iter().flat_map(|end| before[..end].rsplit('\n'));
     let mut lines: Vec<&str> =
-        above.map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
+        above.map_while(|line| line.trim().strip_prefix(mark)).map(str::trim).collect();
     lines.reverse();
-    lines.join(" ")
+    lines
 }
 
 /// These are keywords only before a name.
@@ -79,8 +87,7 @@ pub fn is_keyword_at(tokens: &[token::Token], index: usize, text: &str) -> bool 
 
 /// Whether all of `text` is one name.
 pub fn is_name(text: &str) -> bool {
-    let is_named = |kind| kind == token::Kind::Name || token::Kind::UNRESERVED.contains(&kind);
-    matches!(tokens(text)[..], [only] if is_named(only.kind) && only.text(text) == text)
+    matches!(tokens(text)[..], [only] if only.kind.is_name() && only.text(text) == text)
 }
 
 /// Past this many, more errors teach nothing.
@@ -100,4 +107,50 @@ pub fn is_unfinished(text: &str) -> bool {
     let tokens = line_breaks::arrange(&lexed.tokens, text, FileId::default(), &mut errors);
     let (_, problems) = parser::parse(&tokens, &lexed.literals, text, FileId::default());
     errors.is_empty() && matches!(&problems[..], [only] if only.at >= tokens.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn errors_in(text: &str) -> Vec<Diagnostic> {
+        parse(text, FileId::default()).errors
+    }
+
+    #[test]
+    fn a_mistake_deep_in_brackets_is_found_at_once() {
+        let nestings = [
+            ("1 + 2 * (", ")"),
+            ("x -> f(", ")"),
+            ("[1\n-(", ")]"),
+            ("if (a) if (b) 1 else (", ")"),
+        ];
+        for (open, close) in nestings {
+            let text = format!("var x = {}1 2{}", open.repeat(40), close.repeat(40));
+            let errors = errors_in(&text);
+            assert_eq!(errors.len(), 1, "{open}");
+            assert_eq!(errors[0].message, "expected `,` or `)`, found `2`", "{open}");
+        }
+    }
+
+    #[test]
+    fn includes_nest_across_commas() {
+        let errors = errors_in(&("if (a) include a, ".repeat(300) + "a"));
+        assert_eq!(errors[0].message, "this is nested deeper than the limit of 256");
+        assert!(errors_in(&("if (a) include a, b else ".repeat(300) + "a")).is_empty());
+    }
+
+    #[test]
+    fn a_comment_is_not_about_what_is_in_braces_on_the_next_line() {
+        let text = "/// One\n/// two.\nclass A { var x }";
+        assert_eq!(doc_above(text, text.find("class").unwrap() as u32), "One two.");
+        assert_eq!(doc_above(text, text.find("var").unwrap() as u32), "");
+    }
+
+    #[test]
+    fn formatting_stops_at_the_size_of_a_script() {
+        let text = format!("{}{}{}", "[\n".repeat(200), "//\n".repeat(50_000), "]\n".repeat(200));
+        let errors = format(&text, FileId::default()).unwrap_err();
+        assert!(errors[0].message.ends_with("the limit of 32 MB for a script"));
+    }
 }

@@ -25,6 +25,14 @@ impl Token {
     }
 }
 
+/// If `tokens` end in `name: Type` or `name: lib.Type`, the kind of the one before that.
+pub fn kind_before_typed_name(tokens: &[Token]) -> Option<Kind> {
+    use Kind::{Colon, Dot, Name};
+    let back = |steps: usize| Some(tokens[tokens.len().checked_sub(steps)?].kind);
+    let colon = if back(2) == Some(Dot) && back(3) == Some(Name) { 4 } else { 2 };
+    back(colon + 2).filter(|_| back(1) == Some(Name) && back(colon) == Some(Colon))
+}
+
 /// Declares the kinds that are always spelt one way, after the rest.
 macro_rules! kinds {
     ({ $($varying:tt)* } words { $($word:ident $word_text:literal)* } signs { $($sign:ident $sign_text:literal)* }) => {
@@ -109,6 +117,10 @@ kinds! {
 impl Kind {
     /// Keywords in one position each, and names everywhere else.
     pub const UNRESERVED: [Kind; 5] = [Kind::Step, Kind::In, Kind::Into, Kind::Where, Kind::As];
+
+    pub fn is_name(self) -> bool {
+        self == Kind::Name || Kind::UNRESERVED.contains(&self)
+    }
 
     pub fn is_word(self) -> bool {
         self == Kind::Name || self.is_keyword()

@@ -4,7 +4,7 @@
 mod expressions;
 mod statements;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use chumsky::input::{InputRef, MapExtra};
 use chumsky::prelude::*;
@@ -14,6 +14,10 @@ use super::problem::Problem;
 use super::token::{Kind, Token};
 use crate::base::format::Format;
 use crate::base::source::{FileId, Span};
+
+/// How often an expression is read from one place. What fails is tried again by each rule around it
+/// that could take it, as the `* (…)` in `1 + 2 * (…)` is, and that would double with each level.
+const MOST_ATTEMPTS: u8 = 8;
 
 type Extra = extra::Err<Problem>;
 type Rule<'a, T> = Boxed<'a, 'a, &'a [Kind], T, Extra>;
@@ -104,12 +108,31 @@ impl<'a> Grammar<'a> {
         let statements = self.list(statement, &[Kind::Semicolon, Kind::LineEnd], broken);
         let braced = statements.clone().delimited_by(just(Kind::OpenBrace), just(Kind::CloseBrace));
         let defined = Knot {
-            expression: self.animated(operation, tight, curve),
+            expression: self.within_attempts(self.animated(operation, tight, curve)),
             block: line_end().ignore_then(self.node(braced, Syntax::Block)).boxed(),
             body: self.body(knot, action),
             fields: self.fields(field),
         };
         (statements, defined)
+    }
+
+    /// Reads nothing, and passes if `holds` for the tokens that are left.
+    fn ahead(self, holds: impl Fn(&[Token]) -> bool + 'a) -> Rule<'a, ()> {
+        custom(move |input: &mut InputRef<'a, '_, &'a [Kind], Extra>| {
+            let at = input.span_since(&input.cursor()).start;
+            if holds(&self.tokens[at..]) { Ok(()) } else { Err(Problem { at, expected: 0 }) }
+        })
+        .boxed()
+    }
+
+    /// Giving up loses nothing, since the first attempt has noted how far it got.
+    fn within_attempts(self, rule: Rule<'a, NodeId>) -> Rule<'a, NodeId> {
+        let by_tokens_left = vec![Cell::new(0_u8); self.tokens.len() + 1];
+        let may_try = move |left: &[Token]| {
+            let attempts = &by_tokens_left[left.len()];
+            attempts.replace(attempts.get().saturating_add(1)) < MOST_ATTEMPTS
+        };
+        self.ahead(may_try).ignore_then(rule).boxed()
     }
 
     /// Items up to a `}` or the end. One that fails is skipped to its separator.

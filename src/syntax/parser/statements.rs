@@ -1,16 +1,13 @@
 //! Declarations, functions and actions.
 
-use chumsky::input::InputRef;
 use chumsky::prelude::*;
 
 use super::{
-    Extra, Grammar, Knot, Rule, commas, function_keyword, line_end, parenthesised,
-    starts_short_function,
+    Grammar, Knot, Rule, commas, function_keyword, line_end, parenthesised, starts_short_function,
 };
 use crate::base::source::Span;
 use crate::syntax::ast::{Binary, Class, Field, Function, NodeId, Syntax, TypeName, Variable};
-use crate::syntax::problem::Problem;
-use crate::syntax::token::{Kind, Token};
+use crate::syntax::token::Kind;
 
 impl<'a> Grammar<'a> {
     pub(super) fn declaration(self, knot: &Knot<'a>) -> Rule<'a, NodeId> {
@@ -64,20 +61,10 @@ impl<'a> Grammar<'a> {
 
     /// A keyword only where a name follows it, which no name can be followed by.
     fn word_before_name(self, word: &'static str) -> Rule<'a, ()> {
-        let is_name = |kind| kind == Kind::Name || Kind::UNRESERVED.contains(&kind);
         self.ahead(move |tokens| {
-            matches!(tokens, [first, next, ..] if first.text(self.text) == word && is_name(next.kind))
+            matches!(tokens, [first, next, ..] if first.text(self.text) == word && next.kind.is_name())
         })
         .then_ignore(any())
-        .boxed()
-    }
-
-    /// Reads nothing, and passes if `holds` for the tokens that are left.
-    pub(super) fn ahead(self, holds: impl Fn(&[Token]) -> bool + 'a) -> Rule<'a, ()> {
-        custom(move |input: &mut InputRef<'a, '_, &'a [Kind], Extra>| {
-            let at = input.span_since(&input.cursor()).start;
-            if holds(&self.tokens[at..]) { Ok(()) } else { Err(Problem { at, expected: 0 }) }
-        })
         .boxed()
     }
 
