@@ -7,6 +7,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::catalog::BaseType;
 use crate::compile::code::{Arrangement, Expr, KeyFrame, Kind, Scene};
+use crate::syntax::MOST_ERRORS;
 use crate::syntax::ast::{self, Literal, NodeId, Syntax};
 use crate::value::Value;
 
@@ -51,7 +52,7 @@ impl Compiler<'_> {
     pub(super) fn eased_bind(&mut self, bound: NodeId, span: Span) -> Option<Kind> {
         let tree = &self.text.clone().tree;
         let Syntax::Dur(timed, length) = tree[bound].syntax else { return None };
-        if tree.walk_from(&[timed]).any(|(node, _)| matches!(tree[node].syntax, Syntax::Key(..))) {
+        if tree.contains(timed, |syntax| matches!(syntax, Syntax::Key(..))) {
             return None;
         }
         let (value, curve) = match tree[timed].syntax {
@@ -142,7 +143,7 @@ impl Compiler<'_> {
                     ));
                 }
                 if !self.is_declared_at(label)
-                    && self.errors.iter().all(|error| error.span != Some(label))
+                    && self.errors.iter().take(MOST_ERRORS).all(|error| error.span != Some(label))
                 {
                     self.declare(label, true, None);
                 }

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::code::{ClassCode, ClassStep, Expr, Kind, Member, Variable};
 use super::statements::Purpose;
 use super::{Binding, Compiler, Meaning};
-use crate::base::diagnostic::{Cause, Diagnostic, with_article};
+use crate::base::diagnostic::{Diagnostic, Fallible, with_article};
+use crate::base::limits;
 use crate::base::source::Span;
-use crate::base::{limits, suggestions};
 use crate::catalog::script_class::{
     self, ClassDraft, ClassReference, MemberDraft, MemberKind, TypeDraft,
 };
@@ -19,6 +19,11 @@ use crate::syntax::doc_above;
 
 /// The object, under a name that no script can hide.
 const THIS: &str = "this object";
+
+/// In a script and all that it imports.
+const MOST_CLASSES: usize = 2_000;
+/// Of one class, which has a copy of each that it inherits.
+const MOST_MEMBERS: usize = 1_000;
 
 /// A `class` statement.
 struct Written<'a> {
@@ -52,6 +57,9 @@ impl Compiler<'_> {
             });
         }
         let order = self.bases_first(&mut written);
+        if let Err(error) = self.check_sizes(&written, &order) {
+            return self.undeclared.get_or_insert_default().push(error);
+        }
         let mut ranks = vec![0; order.len()];
         order.iter().enumerate().for_each(|(rank, &at)| ranks[at] = rank);
         places.values_mut().for_each(|at| *at = ranks[*at]);
@@ -83,6 +91,35 @@ impl Compiler<'_> {
                 self.own_class(base);
             }
         }
+    }
+
+    /// In `order`, a class comes after its base.
+    fn check_sizes(&self, written: &[Written], order: &[usize]) -> Fallible<()> {
+        let room = MOST_CLASSES.saturating_sub(self.program.classes.len());
+        if let Some(extra) = written.get(room) {
+            let message = format!("the number of classes is over the limit of {MOST_CLASSES}");
+            return Err(Diagnostic::error(message).at(extra.class.name));
+        }
+        let is_member = |node: &&NodeId| match &self.text.tree[**node].syntax {
+            Syntax::Function(function) => function.name.is_some(),
+            other => matches!(other, Syntax::Variable(_)),
+        };
+        let mut sizes = vec![0; written.len()];
+        for &at in order {
+            let Written { class, base, .. } = written[at];
+            let inherited = match base {
+                Some(ClassReference::Drafted(base)) => sizes[base],
+                Some(ClassReference::Known(base)) => base.members().len(),
+                None => 0,
+            };
+            sizes[at] = inherited + class.statements.iter().filter(is_member).count();
+            if sizes[at] > MOST_MEMBERS {
+                let message = format!("this class is over the limit of {MOST_MEMBERS} members");
+                let error = Diagnostic::error(message).at(class.name);
+                return Err(error.help("those that it inherits count too; data can go in a record"));
+            }
+        }
+        Ok(())
     }
 
     fn outside_base(&mut self, name: Span) -> Option<Class> {
@@ -217,22 +254,9 @@ impl Compiler<'_> {
         let built_in = self.program.catalog.class(written).filter(|class| !class.is_piece);
         let found = self.own_class(name).or(built_in);
         if found.is_none() {
-            let error = Diagnostic::error(format!("unknown class `{written}`")).at(name);
-            let known = self.program.catalog.constructible().map(|class| class.name);
-            let error = error.caused_by(Cause::UnknownName);
-            self.errors.push(match super::standard::module_with(self.program.catalog, written) {
-                Some(module) => error.help(format!("put `import \"{module}\"` at the top")),
-                None => suggestions::suggest(error, written, known.chain(self.own_class_names())),
-            });
+            self.unknown_class(name);
         }
         found
-    }
-
-    pub(super) fn own_class_names(&self) -> impl Iterator<Item = &'static str> {
-        self.names.values().filter_map(|binding| match binding.meaning {
-            Meaning::Class(class) => Some(class.name),
-            _ => None,
-        })
     }
 
     pub(super) fn class_body(&mut self, written: &ast::Class, span: Span) -> Kind {
@@ -343,7 +367,7 @@ impl Compiler<'_> {
         let Syntax::Call(callee, arguments) = statement else { return None };
         let Syntax::Name(span, _) = text.tree[*callee].syntax else { return None };
         let name = text.at(span);
-        let has_block = text.at(text.tree[*arguments.last()?].span).starts_with('{');
+        let has_block = matches!(text.tree[*arguments.last()?].syntax, Syntax::Argument(None, _));
         let is_known =
             self.look_up(name).is_some() || self.program.catalog.function(name).is_some();
         let help = match name {

@@ -1,6 +1,5 @@
 //! Code with every name resolved: what the compiler makes and the interpreter walks.
 
-use crate::catalog::Component;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -11,7 +10,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::signature::Arity;
-use crate::catalog::{Attr, Class, Type};
+use crate::catalog::{Attr, Class, Component, Type};
 use crate::syntax::ast::Binary;
 use crate::value::{Axis, Keys, Store, Value};
 

@@ -250,6 +250,9 @@ impl Compiler<'_> {
             return self.class_is_no_value(member);
         }
         let error = Diagnostic::error(format!("`{namespace}` has no `{name}`")).at(member);
+        if self.has_enough_errors() {
+            return self.fail(error);
+        }
         self.fail(suggestions::suggest(error, name, names.keys().map(|name| &**name)))
     }
 
@@ -283,13 +286,17 @@ impl Compiler<'_> {
 
     pub(super) fn distinct_names(&mut self, fields: &[Field]) -> Keys {
         let mut keys = Keys::default();
+        let mut spans = Vec::new();
         for field in fields {
             match keys.find(&field.name) {
-                None => keys.extend([field.name.as_str().into()]),
+                None => {
+                    keys.extend([field.name.as_str().into()]);
+                    spans.push(field.name_span);
+                }
                 Some(first) => {
                     let error = Diagnostic::error(format!("`{}` is given twice", field.name))
                         .at(field.name_span);
-                    self.errors.push(error.related(fields[first].name_span, "first given here"));
+                    self.errors.push(error.related(spans[first], "first given here"));
                 }
             }
         }
@@ -351,6 +358,9 @@ impl Compiler<'_> {
                 | Syntax::Index(..)
                 | Syntax::Unary(Unary::Dereference, _)
         );
+        // It is compiled a second time here, which would double with each bind inside it.
+        let is_plain =
+            is_plain && !self.text.tree.contains(node, |it| matches!(it, Syntax::Bind(_)));
         let known = self.errors.len();
         let place = is_plain.then(|| self.place(node, "bind"))?;
         (self.errors.drain(known..).count() == 0).then(|| Box::new(place))

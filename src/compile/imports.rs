@@ -8,8 +8,7 @@ use super::{Binding, Compiler, Meaning, Module, Names, Unit, standard};
 use crate::base::diagnostic::{Diagnostic, Fallible, listed};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
-use crate::catalog::StandardModule;
-use crate::catalog::whole_module;
+use crate::catalog::{StandardModule, whole_module};
 use crate::io::text;
 use crate::syntax::ast::{Literal, NodeId, Syntax};
 use crate::syntax::doc_above;
@@ -27,7 +26,7 @@ impl Compiler<'_> {
                     self.note_import(text.tree[path].span, alias, module);
                     self.bring_in(self.program.modules[module].names.clone(), alias, node.span);
                 }
-                Err(errors) => self.import_errors.get_or_insert_default().extend(errors),
+                Err(errors) => self.undeclared.get_or_insert_default().extend(errors),
             }
         }
     }

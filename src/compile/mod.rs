@@ -9,9 +9,11 @@ pub mod formula;
 pub mod globals;
 mod imports;
 mod index;
+mod overrides;
 mod scope;
 pub mod standard;
 mod statements;
+mod unknown;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -128,8 +130,8 @@ struct Compiler<'a> {
     /// The module of each `import` statement, by where it starts.
     imports: FxHashMap<u32, usize>,
     errors: Vec<Diagnostic>,
-    /// `Some` if an import failed, even one whose errors were reported elsewhere.
-    import_errors: Option<Vec<Diagnostic>>,
+    /// Why some names could not be declared. It is empty if an import's errors were reported elsewhere.
+    undeclared: Option<Vec<Diagnostic>>,
     depth: usize,
 }
 
@@ -193,7 +195,7 @@ impl Program {
             class: None,
             imports: FxHashMap::default(),
             errors: Vec::new(),
-            import_errors: None,
+            undeclared: None,
             depth: 0,
         };
         let body = match unit {
@@ -201,11 +203,11 @@ impl Program {
             _ => compiler.top_level(&text.tree.statements),
         };
         let function = compiler.finish_function(None, text.whole(), Vec::new(), None, body);
-        let Compiler { mut errors, import_errors, names, .. } = compiler;
-        let is_sound = errors.is_empty() && import_errors.is_none();
+        let Compiler { mut errors, undeclared, names, .. } = compiler;
+        let is_sound = errors.is_empty() && undeclared.is_none();
         errors.sort_by_key(|error| error.span);
-        if let Some(first) = import_errors {
-            // The file that could not be read may well declare those names.
+        if let Some(first) = undeclared {
+            // Those may well be the names that are missed.
             errors.retain(|error| error.cause != Some(Cause::UnknownName));
             errors.splice(..0, first);
         }

@@ -4,14 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Compiler, Program, Unit, globals, standard};
-use crate::base::diagnostic::{Cause, Diagnostic};
+use super::{Compiler, Program, Unit};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
-use crate::base::suggestions;
 use crate::catalog::{BaseType, Cardinality, Class, Type};
-use crate::compile::code::{Declaration, Expr, FunctionCode, Kind, Path, Variable};
+use crate::compile::code::{Declaration, Expr, FunctionCode, Path, Variable};
 use crate::compile::formula::Formula;
-use crate::syntax::ast::{Syntax, TypeName};
+use crate::syntax::ast::TypeName;
 use crate::value::{Store, Value};
 
 pub type Names = FxHashMap<Rc<str>, Binding>;
@@ -51,8 +50,9 @@ pub(super) enum Reads {
 pub(super) struct FunctionScope {
     pub blocks: Vec<Names>,
     pub slots: u32,
-    /// Each with the depth of the function that declared it, and its slot there.
-    captures: Vec<((usize, u32), Variable)>,
+    captures: Vec<Variable>,
+    /// The place of each of those, by the depth of the function that declared it and its slot there.
+    capture_places: FxHashMap<(usize, u32), u32>,
     globals: FxHashMap<u64, Rc<Store>>,
     pub in_loop: bool,
     pub can_return: bool,
@@ -226,86 +226,13 @@ impl Compiler<'_> {
         }
         let Variable::Local(slot) = variable else { return variable };
         for function in &mut self.functions[depth + 1..] {
-            let known = function.captures.iter().position(|(origin, _)| *origin == (depth, slot));
-            let index = known.unwrap_or_else(|| {
-                function.captures.push(((depth, slot), variable.clone()));
-                function.captures.len() - 1
+            let place = *function.capture_places.entry((depth, slot)).or_insert_with(|| {
+                function.captures.push(variable.clone());
+                function.captures.len() as u32 - 1
             });
-            variable = Variable::Captured(index as u32);
+            variable = Variable::Captured(place);
         }
         variable
-    }
-
-    fn visible(&self) -> impl Iterator<Item = (&Rc<str>, &Binding)> {
-        self.functions.iter().flat_map(|function| &function.blocks).chain([&self.names]).flatten()
-    }
-
-    pub(super) fn unknown_name(&mut self, span: Span) -> Kind {
-        let name = self.text.at(span);
-        let error = Diagnostic::error(format!("unknown name `{name}`"))
-            .caused_by(Cause::UnknownName)
-            .at(span)
-            .label("not declared");
-        let error = if self.has_enough_errors() {
-            error
-        } else if let Some((_, later)) = self.visible().find(|(known, _)| &***known == name) {
-            Diagnostic::error(format!("`{name}` is used before its declaration"))
-                .at(span)
-                .related(later.span, "declared here")
-        } else if self.class.is_some_and(|class| class.attribute(name).is_some()) {
-            let written = format!("this.{name}");
-            error.help(format!("what a class inherits is named `{written}`")).replace_with(written)
-        } else if self.unit == Unit::Entry && name == "_" {
-            error.help("`_` is the last value that was shown, and there has been none")
-        } else if self.unit == Unit::Entry && name == "picked" {
-            let error = Diagnostic::error("no node is selected, so there is no `picked`").at(span);
-            error.help("press I in the window, and click one")
-        } else if is_in_tex_group(&self.text.source.text[..span.start as usize]) {
-            error.help("in quotes, braces put a value in; write a formula between backticks")
-        } else if name == "this" {
-            error.help("`this` is the object in the body of a `class`")
-        } else if let Some((scene, span)) = self.scene_declaring(name) {
-            let help = "each scene has its own names; declare it above the scenes to share it";
-            error.related(span, format!("this one belongs to the scene `{scene}`")).help(help)
-        } else if self.program.catalog.is_stage(name) {
-            error
-                .help("the Stage is named `stage`, and `Stage { … }` sets it up")
-                .replace_with("stage")
-        } else if self.program.catalog.class(name).is_some() {
-            // `Math.sin(x)` comes from elsewhere.
-            let is_prefix = self.text.source.text[span.end as usize..].starts_with('.');
-            let advice = suggestions::foreign(error.clone(), name, &[]).filter(|_| is_prefix);
-            advice.unwrap_or_else(|| error.help(format!("make one with braces: `{name} {{ … }}`")))
-        } else if let Some(module) = standard::module_with(self.program.catalog, name) {
-            error.help(format!("put `import \"{module}\"` at the top"))
-        } else if self.program.catalog.methods().any(|method| method.name == name) {
-            error.help(format!("`{name}` is a method: write `value.{name}(…)`"))
-        } else if let Some(class) = suggestions::counterparts(name)
-            .find(|ours| self.program.catalog.class(ours).is_some())
-            .filter(|_| name.starts_with(char::is_uppercase))
-        {
-            error.help(format!("that is a `{class}` here, made with braces: `{class} {{ … }}`"))
-        } else {
-            let built_in = globals::names(self.program.catalog);
-            let known =
-                self.visible().map(|(name, _)| &**name).chain(built_in.iter().map(String::as_str));
-            suggestions::suggest(error, name, known)
-        };
-        self.fail(error)
-    }
-
-    /// The name of a scene that has `name` for itself, and where it declares that.
-    fn scene_declaring(&self, name: &str) -> Option<(&str, Span)> {
-        let tree = &self.text.tree;
-        tree.statements.iter().find_map(|&node| {
-            let Syntax::Scene { name: scene, body, .. } = tree[node].syntax else { return None };
-            tree[body].syntax.children().into_iter().find_map(|inner| match &tree[inner].syntax {
-                Syntax::Variable(it) if self.text.at(it.name) == name => {
-                    Some((self.text.at(scene), it.name))
-                }
-                _ => None,
-            })
-        })
     }
 
     pub(super) fn declared_type(&mut self, written: Option<TypeName>) -> Option<Type> {
@@ -316,16 +243,7 @@ impl Compiler<'_> {
         if let Some(base) = own.or_else(|| self.program.catalog.base_type(text)) {
             return Some(Type { base, cardinality });
         }
-        let known = BaseType::DECLARABLE
-            .iter()
-            .map(|(name, _)| *name)
-            .chain(self.program.catalog.classes.iter().map(|class| class.name))
-            .chain(self.own_class_names());
-        self.errors.push(suggestions::suggest(
-            Diagnostic::error(format!("unknown type `{text}`")).at(name),
-            text,
-            known,
-        ));
+        self.unknown_type(name);
         None
     }
 
@@ -358,7 +276,7 @@ impl Compiler<'_> {
         body: Expr,
     ) -> u32 {
         let scope = self.functions.pop().unwrap_or_default();
-        let captures = scope.captures.into_iter().map(|(_, variable)| variable).collect();
+        let captures = scope.captures;
         let slots = scope.slots as usize;
         let globals = scope.globals.into_values().collect();
 
@@ -413,12 +331,4 @@ impl Program {
         };
         self.names.iter().filter_map(inner).collect()
     }
-}
-
-/// Whether what comes after `before` is in the braces of `x^{…}` or `\\frac{…}`.
-fn is_in_tex_group(before: &str) -> bool {
-    before.strip_suffix('{').is_some_and(|before| {
-        let word = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
-        before.ends_with('^') || (word.len() < before.len() && word.ends_with("\\\\"))
-    })
 }

@@ -1,11 +1,9 @@
 //! Blocks, declarations, control flow and functions.
 
-use std::sync::Arc;
-
 use super::{Compiler, Meaning, Unit};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{Source, Span};
-use crate::base::{limits, suggestions};
+use crate::base::limits;
+use crate::base::source::Span;
 use crate::catalog::{Cardinality, Type};
 use crate::compile::code::{Declaration, Deep, Expr, For, Giving, Kind, Variable};
 use crate::syntax::ast::{self, Binary, NodeId, Syntax};
@@ -251,9 +249,7 @@ impl Compiler<'_> {
             self.overriding(written).or_else(|| written.value.map(|value| self.bindable(value)));
         let (variable, declared) = self.make_ready(name);
         self.check_initial(written, value.as_ref(), declared);
-        let is_settable = self.unit == Unit::Script && self.is_top_level() && !written.constant;
-        let mut cells = self.program.cells.iter().filter(|_| is_settable);
-        let cell = cells.find(|cell| cell.column == self.text.at(name)).cloned();
+        let cell = self.cell_for(written);
         Kind::Declare(Box::new(Declaration { variable, name, declared, value, cell }))
     }
 
@@ -272,77 +268,6 @@ impl Compiler<'_> {
                 self.check_constant(value, declared, &format!("`{}`", self.text.at(written.name)))
             }
             _ => {}
-        }
-    }
-
-    /// The initial value that `--set` gives a variable.
-    fn overriding(&mut self, written: &ast::Variable) -> Option<Expr> {
-        let name = self.text.at(written.name).to_owned();
-        let applies = self.unit == Unit::Script && self.is_top_level() && !written.constant;
-        let mut overrides = self.program.overrides.iter().rev();
-        let (_, code) = overrides.find(|(target, _)| applies && *target == name)?.clone();
-        let source = Source::new(format!("--set {name}"), self.text.source.folder.clone(), &code);
-        let known = self.errors.len();
-        let value = match self.program.parse(Arc::new(source)) {
-            Ok(text) => {
-                let script = std::mem::replace(&mut self.text, text);
-                let value = self.only_expression();
-                self.text = script;
-                Some(value)
-            }
-            Err(errors) => {
-                self.errors.extend(errors);
-                None
-            }
-        };
-        let quoting =
-            format!("text needs quotes that the shell leaves alone: --set '{name}=\"{code}\"'");
-        self.errors[known..].iter_mut().for_each(|error| *error = error.clone().help(&quoting));
-        value
-    }
-
-    fn check_cells(&mut self) {
-        let settable = self.names.iter().filter(|(_, it)| !it.is_constant && !it.is_imported);
-        let settable = Vec::from_iter(settable.map(|(name, _)| &**name));
-        for cell in &self.program.cells {
-            let name = &*cell.column;
-            let warning = Diagnostic::warning(format!(
-                "the column `{name}` sets nothing, since the script has no top-level `var {name}`"
-            ));
-            match self.names.get(name) {
-                Some(binding) if binding.is_constant && !binding.is_imported => self
-                    .program
-                    .warnings
-                    .push(warning.at(binding.span).label("this one is a constant")),
-                _ if cell.is_in_name || settable.contains(&name) => {}
-                _ => self.program.warnings.push(suggestions::suggest(
-                    warning,
-                    name,
-                    settable.iter().copied(),
-                )),
-            }
-        }
-    }
-
-    fn check_overrides(&mut self) {
-        for (name, _) in self.program.overrides.clone() {
-            let error = Diagnostic::error(format!(
-                "`--set {name}`: the script has no top-level `var {name}`"
-            ));
-            let settable = self
-                .names
-                .iter()
-                .filter(|(_, binding)| !binding.is_constant && !binding.is_imported);
-            self.errors.push(match self.names.get(&*name) {
-                None => suggestions::suggest(error, &name, settable.map(|(name, _)| &**name)),
-                Some(binding) if binding.is_imported => {
-                    error.at(binding.span).label("this one is imported")
-                }
-                Some(binding) if binding.is_constant => {
-                    error.at(binding.span).label("this one is a constant")
-                }
-                Some(_) => continue,
-            });
         }
     }
 
