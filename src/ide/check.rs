@@ -97,3 +97,43 @@ fn look_at_everything(session: &mut Session) -> Result<(), Diagnostic> {
     let mut values = session.variables().into_iter().map(|(_, value)| value);
     session.inspect(|context| values.try_for_each(|value| value.resolved(context).map(drop)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::source::Source;
+    use crate::interpreter::Settings;
+    use crate::io::files::Files;
+
+    fn read(script: &str) -> Vec<Diagnostic> {
+        let config = RunConfig::new(Settings::default(), Files::below([]));
+        findings_by_reading(&config.with_script(Source::new("", "", script))).diagnostics
+    }
+
+    fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+        (0..count).map(|index| line(index) + "\n").collect()
+    }
+
+    #[test]
+    fn classes_and_their_members_have_limits() {
+        let classes = lines(2_001, |n| format!("class A{n} {{}}"));
+        assert_eq!(read(&classes)[0].message, "the number of classes is over the limit of 2000");
+        let full = format!("class A {{\n{}}}\n", lines(1_000, |n| format!("var a{n} = 1")));
+        assert!(read(&full).is_empty());
+        let errors = read(&format!("var b = B {{}}\n{full}class B extends A {{ var more }}"));
+        assert_eq!(errors[0].message, "this class is over the limit of 1000 members");
+    }
+
+    #[test]
+    fn a_field_that_is_given_twice_points_to_its_first() {
+        let script = "var r = { a: 1, a: 2, b: 3, b: 4 }";
+        assert_eq!(read(script)[1].related[0].0.start as usize, script.find("b: 3").unwrap());
+    }
+
+    #[test]
+    fn a_long_chain_of_indexes_is_followed() {
+        let chain = "[0]".repeat(20_000);
+        let found = read(&format!("Stage {{}}\nvar rects = [Rect {{}}]\nrects{chain}.x = 1"));
+        assert_eq!(found.last().unwrap().message, "`rects` is never shown");
+    }
+}

@@ -44,8 +44,11 @@ pub fn wanted(text: &str, own: &[Class]) -> (usize, Wanted) {
         let name = before.last()?.text(&probe);
         own.iter().copied().find(|class| class.name == name).or_else(|| CATALOG.class(name))
     });
-    let is_in_class =
-        matches!(brace, Some([.., word, _]) if ["class", "extends"].contains(&word.text(&probe)));
+    let word_before_class = match brace {
+        Some([.., word, _, dot, _]) if dot.kind == Kind::Dot => word.text(&probe),
+        Some([.., word, _]) => word.text(&probe),
+        _ => "",
+    };
     let wanted = match &tokens[..] {
         _ if text[start..].starts_with(|first: char| first.is_ascii_digit()) => Wanted::Nothing,
         [.., last] if matches!(last.kind, Kind::Var | Kind::Def | Kind::Function | Kind::As) => {
@@ -67,7 +70,8 @@ pub fn wanted(text: &str, own: &[Class]) -> (usize, Wanted) {
                 || matches!(last.kind, Kind::OpenBrace | Kind::Comma | Kind::Semicolon) =>
         {
             match (class, brace) {
-                _ if is_in_class => Wanted::InClassBody(class),
+                _ if word_before_class == "class" => Wanted::InClassBody(None),
+                _ if word_before_class == "extends" => Wanted::InClassBody(class),
                 (Some(class), _) => Wanted::AttributeOf(class),
                 (_, Some([before @ .., arrow])) if arrow.kind == Kind::Arrow => {
                     Wanted::FieldOf(path(before, &probe))
@@ -158,6 +162,8 @@ mod tests {
             ("x // ra", Wanted::Nothing),
             ("var ra", Wanted::Nothing),
             ("class Tag extends Group {\n  ", Wanted::InClassBody(CATALOG.class("Group"))),
+            ("class Tag extends lib.Base {\n  ", Wanted::InClassBody(None)),
+            ("class Grid {\n  ", Wanted::InClassBody(None)),
         ];
         for (text, expected) in cases {
             assert_eq!(wanted(text, &[]).1, expected, "{text}");

@@ -10,9 +10,9 @@ use crate::ide::completion::{self, Wanted};
 use crate::ide::manual;
 use crate::interpreter::library::CATALOG;
 use crate::motion::color::Color;
-use crate::syntax::WORDS_BEFORE_NAMES;
 use crate::syntax::ast::Syntax;
 use crate::syntax::token::KEYWORDS;
+use crate::syntax::{WORDS_BEFORE_NAMES, comment_above};
 
 pub struct Offer {
     pub label: String,
@@ -155,8 +155,11 @@ fn members(analysis: &Analysis, owner: &Inferred) -> Vec<Offer> {
     }
     let classes = owner.classes();
     let is_shared = |attr: &Attr| classes.iter().all(|class| class.attribute(attr.name).is_some());
-    let attributes =
-        classes.first().into_iter().flat_map(|class| class.attributes()).filter(is_shared);
+    let attributes = classes
+        .first()
+        .into_iter()
+        .flat_map(|class| class.attributes())
+        .filter(|attr| attr.is_offered() && is_shared(attr));
     let types: Vec<ValueType> =
         classes.iter().copied().map(ValueType::Object).chain(owner.value_type()).collect();
     let methods = CATALOG
@@ -248,11 +251,9 @@ pub fn about(analysis: &Analysis, name: Span) -> Option<(String, String)> {
         (DeclarationKind::Label, Syntax::Scene { .. }) => format!("scene {}", typed()),
         _ => return Some((typed(), String::new())),
     };
-    let before = analysis.text(Span { start: 0, end: statement.start, ..statement });
-    let above = before.rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//"));
-    let mut comment: Vec<&str> = above.map(|line| line.trim_start_matches('/').trim()).collect();
-    comment.reverse();
-    let mut text = comment.join("\n");
+    let comment = comment_above(&analysis.file(name.file)?.source.text, statement.start, "//");
+    let lines = comment.iter().map(|line| line.trim_start_matches('/').trim());
+    let mut text = Vec::from_iter(lines).join("\n");
     if let Some(class) =
         analysis.index.classes.get(&name).filter(|class| !class.members().is_empty())
     {
@@ -262,4 +263,24 @@ pub fn about(analysis: &Analysis, name: Span) -> Option<(String, String)> {
         );
     }
     Some((head, text.trim_start().into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::interpreter::Settings;
+    use crate::io::files::Files;
+    use crate::runtime::RunConfig;
+
+    #[test]
+    fn what_the_library_keeps_to_itself_is_not_offered() {
+        let source = Source::new("", "", "import \"std/annotate\"\nvar b = Brace {}\nb.");
+        let analyse = |source: &Source| {
+            let config = RunConfig::new(Settings::default(), Files::below([]));
+            Analysis::new(&config.with_script(Source::new("", "", &source.text)))
+        };
+        let (_, offers) = at(&source, source.text.len(), analyse);
+        let has = |label: &str| offers.iter().any(|offer| offer.label == label);
+        assert!(has("depth") && has("opacity") && !has("curl"));
+    }
 }

@@ -13,7 +13,7 @@ use crate::scene::nodes::stage::STAGE;
 use crate::syntax::ast::{Arrangement, Field, Literal, NodeId, Syntax, TypeName, Unary};
 use crate::timeline::classes::TIMELINE;
 
-/// How many expressions deep an answer is looked for.
+/// How many expressions deep an answer is looked for, and how many sequences deep it goes.
 const DEEPEST: usize = 48;
 
 impl Analysis {
@@ -112,6 +112,7 @@ impl Analysis {
         Inferred::Sequence(Rc::new(match item {
             Inferred::Sequence(_) if may_change => Inferred::Sequence(Rc::default()),
             Inferred::OrNull(_) if !self.guesses => Inferred::Unknown,
+            item if item.nesting() >= DEEPEST => Inferred::Unknown,
             item => item,
         }))
     }

@@ -27,7 +27,7 @@ impl Analysis {
             Syntax::Member(owner, name)
                 if self.declared_at(node).is_none() && !self.is_called(node) =>
             {
-                self.check_member(&self.type_of(node.with(owner)), name, false)
+                self.check_member(&self.type_of(node.with(owner)), self.text(name), false).at(name)
             }
             Syntax::Call(callee, ref arguments) => {
                 self.check_call(node, node.with(callee), arguments)
@@ -117,8 +117,7 @@ impl Analysis {
         Ok(())
     }
 
-    fn check_member(&self, owner: &Inferred, span: Span, is_called: bool) -> Fallible<()> {
-        let name = self.text(span).trim_matches(['"', '\'']);
+    fn check_member(&self, owner: &Inferred, name: &str, is_called: bool) -> Fallible<()> {
         if self.may_hide(owner, name) {
             return Ok(());
         }
@@ -133,7 +132,7 @@ impl Analysis {
             }
             let kind = if *base == BaseType::Shape { "shape" } else { "node" };
             let known = classes.iter().flat_map(|class| class.attributes()).map(|attr| attr.name);
-            let error = Diagnostic::error(format!("no {kind} has `{name}`")).at(span);
+            let error = Diagnostic::error(format!("no {kind} has `{name}`"));
             return Err(suggestions::suggest(error, name, known));
         }
         let Some(exact) = owner.value_type() else { return Ok(()) };
@@ -143,7 +142,7 @@ impl Analysis {
             return Ok(());
         }
         let fields = fields.into_iter().filter(|_| is_record);
-        Err(CATALOG.unknown_member(exact, fields, name, is_called).at(span))
+        Err(CATALOG.unknown_member(exact, fields, name, is_called))
     }
 
     fn check_change(&self, target: Node, value: Option<Node>) -> Fallible<()> {
@@ -157,18 +156,26 @@ impl Analysis {
                 let wanted = self.annotation(variable.declared).zip(value);
                 wanted.map_or(Ok(()), |(wanted, value)| self.check_fit(value, wanted, &what))
             }
-            (None, &Syntax::Member(owner, name)) => {
-                self.check_attribute(&self.type_of(target.with(owner)), name, value)
-            }
+            (None, &Syntax::Member(owner, name)) => self.check_attribute(
+                &self.type_of(target.with(owner)),
+                self.text(name),
+                name,
+                value,
+            ),
             _ => Ok(()),
         }
     }
 
-    fn check_attribute(&self, owner: &Inferred, name: Span, value: Option<Node>) -> Fallible<()> {
-        let attribute = attribute_of(owner, self.text(name));
-        match (attribute.filter(|_| !self.may_hide(owner, self.text(name))), value) {
+    fn check_attribute(
+        &self,
+        owner: &Inferred,
+        name: &str,
+        span: Span,
+        value: Option<Node>,
+    ) -> Fallible<()> {
+        match (attribute_of(owner, name).filter(|_| !self.may_hide(owner, name)), value) {
             (Some(attribute), _) if attribute.access == Access::ReadOnly => {
-                Err(attribute.read_only_error().at(name))
+                Err(attribute.read_only_error().at(span))
             }
             (Some(attribute), Some(value)) => {
                 self.check_fit(value, attribute.of, &format!("`{attribute}`"))
@@ -183,13 +190,13 @@ impl Analysis {
             return Ok(());
         }
         self.fields(goals).iter().try_for_each(|field| {
-            self.check_member(owner, field.name_span, false)?;
+            self.check_member(owner, &field.name, false).at(field.name_span)?;
             let goal = self.untweened(goals.with(field.value));
             match self.syntax(goal) {
                 Syntax::Record(_) => limits::with_stack(|| {
                     self.check_goals(&self.member_type(owner, &field.name, 0), goal)
                 }),
-                _ => self.check_attribute(owner, field.name_span, Some(goal)),
+                _ => self.check_attribute(owner, &field.name, field.name_span, Some(goal)),
             }
         })
     }
@@ -201,7 +208,7 @@ impl Analysis {
         if let (&Syntax::Member(owner, name), None) =
             (self.syntax(callee), self.declared_at(callee))
         {
-            self.check_member(&self.type_of(call.with(owner)), name, true)?;
+            self.check_member(&self.type_of(call.with(owner)), self.text(name), true).at(name)?;
         }
         let Some(signature) = self.signature(callee, 0) else { return Ok(()) };
         let name = format!("`{}`", signature.name);

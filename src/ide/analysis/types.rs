@@ -135,6 +135,11 @@ impl Inferred {
         }
     }
 
+    /// How many sequences lie inside each other in it.
+    pub(super) fn nesting(&self) -> usize {
+        if let Inferred::Sequence(item) = self.present() { 1 + item.nesting() } else { 0 }
+    }
+
     /// What something is that is one or the other.
     pub(super) fn or(self, other: Inferred) -> Inferred {
         match (self.widened(), other.widened()) {

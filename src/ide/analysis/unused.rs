@@ -159,7 +159,9 @@ impl Trail<'_> {
         match *analysis.syntax(parent) {
             Syntax::Member(_, name) => self.member_leads_on(parent, analysis.text(name)),
             Syntax::Key(target, _) => target != node.id || self.is_timeline,
-            Syntax::Index(owner, _) => owner != node.id || self.leads_on(parent),
+            Syntax::Index(owner, _) => {
+                owner != node.id || limits::with_stack(|| self.leads_on(parent))
+            }
             Syntax::For { name, over, .. } if over == node.id => self.is_used(name),
             Syntax::Unary(Unary::Sizeof, _)
             | Syntax::Binary(_, Binary::Equal | Binary::NotEqual, _) => false,
@@ -190,7 +192,7 @@ impl Trail<'_> {
             |attr: &Attr| matches!(attr.of.base, BaseType::Class(class) if class.is_piece);
         let method = CATALOG.method(ValueType::Object(Class(&TIMELINE)), name);
         if attrs.iter().any(is_pieces) {
-            return self.leads_on(member);
+            return limits::with_stack(|| self.leads_on(member));
         }
         if let Some(method) = method {
             return !library::builtin(method).needs_playing;

@@ -53,7 +53,7 @@ const SYNTAX: &[(&[&str], &str, &str)] = &[
     (&["and", "or", "not"], "a and b or not c", "Logic on Booleans. The right side is evaluated only if it is needed."),
     (&["null", "true", "false"], "true, false, null", "The two Booleans, and no value."),
     (&["step"], "[0..1 step 0.25]", "A range: `..` includes its end, and `..<` does not."),
-    (&["Number", "Integer", "Boolean", "String", "Color", "Point", "Record", "Function", "Pointer", "Interpolator", "Paint", "Node", "Shape", "Effect", "Any"],
+    (&["Number", "Integer", "Boolean", "String", "Date", "Color", "Point", "Record", "Function", "Pointer", "Interpolator", "Paint", "Node", "Shape", "Effect", "Any"],
         "var name: Type = value", "A type, checked on every assignment. `Type*` is a sequence of them, and `Type?` allows null. An Integer is rounded."),
     (&["import"], "import \"lib.anim\" as lib", "Runs a file once, and brings in its top-level names, under a name if one is given."),
 ];
@@ -91,10 +91,9 @@ impl Entry {
 
 /// Those that have a `///` comment.
 fn standard_declarations() -> &'static [Declaration] {
-    static FUNCTIONS: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
-        standard::declarations(&CATALOG).into_iter().filter(|it| !it.doc.is_empty()).collect()
-    });
-    &FUNCTIONS
+    static DECLARATIONS: LazyLock<Vec<Declaration>> =
+        LazyLock::new(|| standard::declarations(&CATALOG));
+    &DECLARATIONS
 }
 
 /// Each with its module.
@@ -114,7 +113,12 @@ fn standard_classes() -> &'static [(Class, &'static str)] {
 }
 
 fn module_of(class: Class) -> Option<&'static str> {
-    standard_classes().iter().find(|(known, _)| *known == class).map(|(_, module)| *module)
+    // Each order of imports gives the library's classes other descriptions.
+    let is_same = |known: Class| {
+        known == class
+            || (class.is_from_library() && (known.name, known.doc) == (class.name, class.doc))
+    };
+    standard_classes().iter().find(|(known, _)| is_same(*known)).map(|(_, module)| *module)
 }
 
 /// A class of the standard library keeps the rest to itself.
@@ -349,7 +353,7 @@ pub fn index() -> String {
         let mut width = 1;
         for name in names {
             if width + name.len() > 90 {
-                index = std::mem::take(&mut index) + "\n ";
+                index += "\n ";
                 width = 1;
             }
             index += &format!(" {name}");
@@ -383,4 +387,17 @@ pub fn index() -> String {
         );
     }
     index
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_of_the_library_has_one_page_whatever_a_script_imports() {
+        let config = RunConfig::new(Settings::default(), Files::below([]))
+            .with_script(Source::new("", "", "import \"std/space\""));
+        let imported = Analysis::new(&config).script_classes();
+        assert_eq!(page("Surface", &imported).unwrap(), page("Surface", &[]).unwrap());
+    }
 }
