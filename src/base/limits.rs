@@ -11,6 +11,10 @@ pub const TRIGGERS_AT_ONE_INSTANT: u64 = 1_000_000;
 pub const TRIGGERS_WITHOUT_UNTIL: u64 = 10_000_000;
 pub const EVALUATION_STEPS: u64 = 200_000_000;
 pub const DATA_FILE_BYTES: usize = 256 << 20;
+/// With those that short rows lack. A data file that writes each of its cells has fewer.
+pub const TABLE_CELLS: u64 = 150_000_000;
+/// The time that reading its markup takes grows with the square of its length.
+pub const SUBTITLE_BYTES: usize = 20_000;
 /// Past each of these three, what is not in use is read or decoded again when it is needed.
 pub const KEPT_ASSET_FILE_BYTES: u64 = 32 << 20;
 pub const ASSET_CACHE_BYTES: usize = 96 << 20;
@@ -38,6 +42,8 @@ pub const UNPACKED_FONT_BYTES: u64 = 128 << 20;
 pub const FONT_FILE_FACES: usize = 1_000;
 pub const SVG_FIGURES: usize = 1_000_000;
 pub const VECTOR_FRAMES: u64 = 1_000_000;
+/// A scene is looked at 120 times a second, however few frames it has.
+pub const VECTOR_HOURS: u32 = 12;
 pub const VECTOR_BYTES: usize = 1 << 30;
 
 /// Runs `work`, on a new stretch of stack if this one is nearly used up. Every recursion whose

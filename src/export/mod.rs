@@ -9,6 +9,7 @@ mod schedule;
 mod sheet;
 mod sound;
 mod still;
+mod subtitles;
 mod vector;
 mod video;
 
@@ -216,7 +217,9 @@ fn draw(
         return sheet::export(replay, request, &schedule, count, observer);
     }
     if !request.format.has_picture() {
-        sound::export(replay, request, &schedule, observer)?;
+        let export =
+            if request.format == Format::Wav { sound::export_wave } else { subtitles::export };
+        export(replay, request, &schedule, observer)?;
         return Ok(Summary { frames: schedule.count(), size: (0, 0), fps: schedule.fps });
     }
     let sound = sound_for(replay, request, &schedule, observer)?;

@@ -135,7 +135,7 @@ fn make_all(
         if worker.send(job).is_err() {
             break;
         }
-        replay.take_warnings().into_iter().for_each(|warning| observer.warning(warning));
+        super::pass_on_warnings(replay, observer);
         observer.progress(frame - schedule.frames.start + 1, schedule.count());
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! The sound of an export: mixed offline, for a video or by itself. And what `say` said, as subtitles.
+//! The sound of an export: mixed offline, for a video or by itself.
 
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
@@ -6,11 +6,10 @@ use std::ops::Range;
 use tempfile::NamedTempFile;
 
 use super::schedule::Schedule;
-use super::{Format, Observer, Request};
+use super::{Observer, Request};
 use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::time::Time;
-use crate::io::atomic::{AtomicFile, write_file};
-use crate::io::subtitles::{self, Dialect, Subtitle};
+use crate::io::atomic::AtomicFile;
 use crate::media::ffmpeg::temporary_file_error;
 use crate::media::mixing::{self, RATE, Sample, Voice, sample_at};
 use crate::runtime::{Replay, Soundtrack};
@@ -23,7 +22,7 @@ pub struct Mix {
     samples: Range<i64>,
 }
 
-fn soundtrack(replay: &Replay, end: Time) -> Result<Soundtrack, Failure> {
+pub fn soundtrack(replay: &Replay, end: Time) -> Result<Soundtrack, Failure> {
     match replay.session.may_sound() || replay.next_run().is_some() {
         true => Soundtrack::of(&replay.config, end),
         false => Ok(Soundtrack::default()),
@@ -115,35 +114,7 @@ impl Mix {
     }
 }
 
-/// A WAV file, or subtitles.
-pub fn export(
-    replay: &mut Replay,
-    request: &Request,
-    schedule: &Schedule,
-    observer: &mut dyn Observer,
-) -> Result<(), Failure> {
-    let times = schedule.times();
-    let dialect = match request.format {
-        Format::Srt => Dialect::SubRip,
-        Format::Vtt => Dialect::WebVtt,
-        _ => return wave(replay, request, schedule, observer),
-    };
-    let within = |Subtitle { times: own, text }| {
-        let [start, end] =
-            [own.start, own.end].map(|it| it.clamp(times.start, times.end) - times.start);
-        (start < end).then_some(Subtitle { times: start..end, text })
-    };
-    let said =
-        Vec::from_iter(soundtrack(replay, times.end)?.subtitles.into_iter().filter_map(within));
-    if said.is_empty() {
-        observer.notice("nothing is said, so the file has no subtitles; `say(\"…\")` makes one");
-    }
-    replay.seek(times.end)?;
-    super::check_before_writing(replay, request, schedule, observer)?;
-    Ok(write_file(&request.output, subtitles::write(&said, dialect).as_bytes())?)
-}
-
-fn wave(
+pub fn export_wave(
     replay: &mut Replay,
     request: &Request,
     schedule: &Schedule,

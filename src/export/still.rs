@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::pipeline::{Convert, Sink};
 use super::schedule::Schedule;
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::io::atomic::{AtomicFile, Batch, cannot_write, is_standard_output, write_file};
+use crate::io::atomic::{AtomicFile, AtomicFiles, cannot_write, is_standard_output, write_file};
 use crate::io::files;
 use crate::raster::Canvas;
 
@@ -34,14 +34,13 @@ pub fn encode_straight(
     Ok(bytes)
 }
 
-pub fn straight_bytes(canvas: &mut Canvas, bytes: &mut Vec<u8>) -> Fallible<()> {
+pub fn straight_bytes(canvas: &mut Canvas, bytes: &mut Vec<u8>) {
     bytes.clear();
     if canvas.is_opaque() {
         bytes.extend_from_slice(canvas.bytes())
     } else {
         *bytes = canvas.straight().into_flattened()
     }
-    Ok(())
 }
 
 pub fn straight_unless_opaque(canvas: &mut Canvas, bytes: &mut Vec<u8>, _: u64) -> Fallible<()> {
@@ -83,7 +82,7 @@ impl Numbering {
 pub fn sink(output: &Path, schedule: &Schedule) -> Fallible<Box<dyn Sink>> {
     let target = match Numbering::of(output) {
         Some(numbering) => Target::Numbered(
-            Batch::new(files::or_here(output.parent().unwrap_or(output)))?,
+            AtomicFiles::new(files::or_here(output.parent().unwrap_or(output)))?,
             numbering,
         ),
         None => Target::One(output.into(), Vec::new()),
@@ -98,7 +97,7 @@ struct Png {
 
 enum Target {
     One(PathBuf, Vec<u8>),
-    Numbered(Batch, Numbering),
+    Numbered(AtomicFiles, Numbering),
 }
 
 impl Sink for Png {
@@ -109,8 +108,8 @@ impl Sink for Png {
     fn write(&mut self, frame: &[u8], _: bool) -> Fallible<()> {
         match &mut self.target {
             Target::One(_, bytes) => *bytes = frame.into(),
-            Target::Numbered(batch, numbering) => {
-                batch.add(&numbering.name(self.written.end), frame)?
+            Target::Numbered(drafts, numbering) => {
+                drafts.add(&numbering.name(self.written.end), frame)?
             }
         }
         self.written.end += 1;
@@ -120,8 +119,8 @@ impl Sink for Png {
     fn finish(self: Box<Self>) -> Fallible<()> {
         match self.target {
             Target::One(path, bytes) => write_file(&path, &bytes),
-            Target::Numbered(batch, numbering) => {
-                batch.commit(self.written.map(|frame| numbering.name(frame)))
+            Target::Numbered(drafts, numbering) => {
+                drafts.commit(self.written.map(|frame| numbering.name(frame)))
             }
         }
     }
@@ -130,8 +129,9 @@ impl Sink for Png {
 /// Frames go to standard output as they come.
 pub struct Raw {
     path: PathBuf,
-    destination: Option<AtomicFile>,
+    // Declared first, so that it is closed before its draft is removed.
     writer: Box<dyn Write + Send>,
+    destination: Option<AtomicFile>,
 }
 
 impl Raw {

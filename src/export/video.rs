@@ -247,7 +247,7 @@ impl Sink for Video {
 
 /// Straight alpha, where clear pixels take the colour beside them, since a codec smears colour over edges.
 fn bled(canvas: &mut Canvas, bytes: &mut Vec<u8>, _: u64) -> Fallible<()> {
-    still::straight_bytes(canvas, bytes)?;
+    still::straight_bytes(canvas, bytes);
     let pixels = bytes.as_chunks_mut::<4>().0;
     let width = canvas.width;
     for index in (0..pixels.len()).filter(|&index| canvas.pixels()[index][3] == 0) {

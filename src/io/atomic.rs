@@ -72,13 +72,19 @@ pub fn check_writable(path: &Path) -> Fallible<()> {
             Err(Diagnostic::error(format!("cannot write `{}`: it is read-only", path.display())))
         }
         Some(_) => match File::options().write(true).open(path) {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied || is_in_use(&error) => {
                 Err(cannot_write(path, &error))
             }
             _ => Ok(()),
         },
         None => Ok(()),
     }
+}
+
+/// Windows does not replace a file that a player has open, which is best known before an export.
+fn is_in_use(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION)
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Fallible<()> {
@@ -159,22 +165,22 @@ impl AtomicFile {
 }
 
 /// Many files for one folder, none of which is there until all are.
-pub struct Batch {
+pub struct AtomicFiles {
     folder: PathBuf,
     drafts: TempDir,
     _listed: Listed,
     _folders: NewFolders,
 }
 
-impl Batch {
-    pub fn new(folder: &Path) -> Fallible<Batch> {
+impl AtomicFiles {
+    pub fn new(folder: &Path) -> Fallible<AtomicFiles> {
         let folders = NewFolders::make(folder).map_err(|error| cannot_write(folder, &error))?;
         let drafts = Builder::new()
             .prefix(PREFIX)
             .tempdir_in(folder)
             .map_err(|error| cannot_write(folder, &error.kind().into()))?;
         let _listed = Listed::new(drafts.path());
-        Ok(Batch { folder: folder.into(), drafts, _listed, _folders: folders })
+        Ok(AtomicFiles { folder: folder.into(), drafts, _listed, _folders: folders })
     }
 
     pub fn add(&self, name: &str, bytes: &[u8]) -> Fallible<()> {

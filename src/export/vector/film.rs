@@ -72,7 +72,7 @@ pub enum MaskKind {
     InvertedAlpha,
 }
 
-pub struct Footage<'a> {
+pub struct Filming<'a> {
     pub moments: &'a Moments,
     /// About how much memory the film takes.
     pub bytes: usize,
@@ -80,19 +80,19 @@ pub struct Footage<'a> {
 
 impl Stack {
     /// Moments come in rising order.
-    pub fn film(&mut self, moment: Moment, items: Vec<Item>, footage: &mut Footage) {
+    pub fn film(&mut self, moment: Moment, items: Vec<Item>, filming: &mut Filming) {
         let is_as_before = self.latest.len() == items.len()
             && self.latest.iter().zip(&items).all(|(&layer, item)| self.layers[layer].suits(item));
         if !is_as_before {
-            self.find_layers(moment, &items, footage);
+            self.find_layers(moment, &items, filming);
         }
         for (&layer, item) in self.latest.iter().zip(items) {
-            self.layers[layer].film(moment, item, footage);
+            self.layers[layer].film(moment, item, filming);
         }
     }
 
     /// Each item takes a suitable layer above that of the item before it, or gets a new one there.
-    fn find_layers(&mut self, moment: Moment, items: &[Item], footage: &mut Footage) {
+    fn find_layers(&mut self, moment: Moment, items: &[Item], filming: &mut Filming) {
         let mut by_id: FxHashMap<u64, Vec<usize>> =
             items.iter().map(|item| (item.id, Vec::new())).collect();
         for (index, layer) in self.layers.iter().enumerate() {
@@ -123,7 +123,7 @@ impl Stack {
                     taken = index + 1;
                 }
                 None => {
-                    footage.bytes += 4 * size_of::<Layer>();
+                    filming.bytes += 4 * size_of::<Layer>();
                     self.layers.push(Layer::new(moment, item));
                 }
             }
@@ -198,13 +198,13 @@ impl Layer {
             }
     }
 
-    fn film(&mut self, moment: Moment, item: Item, footage: &mut Footage) {
-        self.film_pose(moment, item.pose, item.opacity, footage);
+    fn film(&mut self, moment: Moment, item: Item, filming: &mut Filming) {
+        self.film_pose(moment, item.pose, item.opacity, filming);
         match (&mut self.body, item.content) {
             (Body::Group(own), Content::Shape(shape))
                 if let Some(spelling) = &mut self.spelling =>
             {
-                spelling.film(&mut own.content, moment, &shape, footage)
+                spelling.film(&mut own.content, moment, &shape, filming)
             }
             (Body::Shape(shapes), Content::Shape(shape)) => {
                 let is_reworded = can_spell(&shape) && shapes.at(moment).geometry != shape.geometry;
@@ -218,10 +218,10 @@ impl Layer {
                     }
                     _ => 0,
                 };
-                footage.bytes +=
+                filming.bytes +=
                     usize::from(shapes.push(moment, shape)) * (2 * size_of::<Shape>() + own_path);
                 if is_due {
-                    self.spell_out(footage);
+                    self.spell_out(filming);
                 }
             }
             (Body::Group(own), Content::Image(display::Image { bitmap, rect, sampling, .. })) => {
@@ -233,30 +233,30 @@ impl Layer {
                         ..Layer::posed(moment, pose, 1.0)
                     };
                 }
-                image.film_pose(moment, pose, 1.0, footage);
+                image.film_pose(moment, pose, 1.0, filming);
             }
             (Body::Group(own), Content::Group(group)) => {
-                limits::with_stack(|| own.film(moment, *group, footage))
+                limits::with_stack(|| own.film(moment, *group, filming))
             }
             _ => {}
         }
     }
 
-    fn spell_out(&mut self, footage: &mut Footage) {
+    fn spell_out(&mut self, filming: &mut Filming) {
         let (Body::Shape(shapes), Some(spelling)) = (&self.body, &mut self.spelling) else {
             return;
         };
         let mut content = Stack::default();
         for (run, shape) in self.presence.0.iter().flat_map(|range| shapes.runs(range.clone())) {
-            run.for_each(|moment| spelling.film(&mut content, moment, shape, footage));
+            run.for_each(|moment| spelling.film(&mut content, moment, shape, filming));
         }
         self.body = Body::Group(Box::new(Group { content, ..Group::default() }));
     }
 
-    fn film_pose(&mut self, moment: Moment, pose: Pose, opacity: f32, footage: &mut Footage) {
+    fn film_pose(&mut self, moment: Moment, pose: Pose, opacity: f32, filming: &mut Filming) {
         self.presence.add(moment..moment + 1);
         let distortion = Pose { position: Vec2::ZERO, ..pose };
-        footage.bytes += usize::from(self.position.push(moment, pose.position))
+        filming.bytes += usize::from(self.position.push(moment, pose.position))
             * size_of::<(Moment, Vec2)>()
             + usize::from(self.distortion.push(moment, distortion)) * size_of::<(Moment, Pose)>()
             + usize::from(self.opacity.push(moment, opacity)) * size_of::<(Moment, f32)>();
@@ -313,20 +313,20 @@ impl Group {
                 == group.mask.as_ref().map(|mask| mask.by_luminance)
     }
 
-    fn film(&mut self, moment: Moment, group: display::Group, footage: &mut Footage) {
-        self.content.film(moment, group.items, footage);
+    fn film(&mut self, moment: Moment, group: display::Group, filming: &mut Filming) {
+        self.content.film(moment, group.items, filming);
         if let (Some(effects), Some(effect)) = (&mut self.effect, group.effect) {
-            footage.bytes += usize::from(effects.push(moment, effect)) * size_of::<Effect>();
+            filming.bytes += usize::from(effects.push(moment, effect)) * size_of::<Effect>();
         }
         if let (Some(own), Some(mask)) = (&mut self.mask, group.mask) {
-            own.content.film(moment, mask.items, footage);
+            own.content.film(moment, mask.items, filming);
         }
         if let (Some(own), Some(clip)) = (&mut self.filmed_clip, group.clip) {
             let shape = Shape {
                 even_odd: clip.even_odd,
                 ..Shape::filled(clip.geometry, Paint::Color(Color::WHITE))
             };
-            own.film(moment, vec![Item::posed(clip.pose, Content::Shape(shape))], footage);
+            own.film(moment, vec![Item::posed(clip.pose, Content::Shape(shape))], filming);
         }
     }
 }

@@ -37,7 +37,7 @@ use crate::base::source::Sources;
 use crate::display::{Bitmap, Content, EncodedImage, Geometry, Item, Picture, Pose, Shape};
 use crate::runtime::Replay;
 use crate::scene::Origins;
-use film::{Body, Footage, Layer, Stack};
+use film::{Body, Filming, Layer, Stack};
 use fit::Fitter;
 use moments::Moments;
 use simplify::Simplifier;
@@ -136,17 +136,17 @@ fn film(
 ) -> Result<(Stack, Origins), Failure> {
     let mut stack = Stack::default();
     let mut origins = Origins::default();
-    let mut footage = Footage { moments, bytes: 0 };
+    let mut filming = Filming { moments, bytes: 0 };
     let mut meter = Meter::default();
     let mut stand_ins = StandIns::for_format(format);
     for (moment, &time) in (0..).zip(&moments.times) {
         replay.seek(time)?;
         let mut picture = replay.attempt(|session| session.picture_with_origins(&mut origins))?;
         stand_ins.put_in(&mut picture.items);
-        let before = footage.bytes;
-        stack.film(moment, vec![whole(picture, page)], &mut footage);
-        meter.take(footage.bytes - before).map_err(|error| error.when(time))?;
-        if footage.bytes > limits::VECTOR_BYTES {
+        let before = filming.bytes;
+        stack.film(moment, vec![whole(picture, page)], &mut filming);
+        meter.take(filming.bytes - before).map_err(|error| error.when(time))?;
+        if filming.bytes > limits::VECTOR_BYTES {
             let limit = limits::VECTOR_BYTES >> 20;
             let message = format!(
                 "so much moves that it is over the limit of {limit} MB for a vector export"

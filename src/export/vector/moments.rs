@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::diagnostic::{Diagnostic, Failure};
+use crate::base::diagnostic::{Diagnostic, Failure, Fallible};
 use crate::base::time::Time;
 use crate::base::{limits, number};
 use crate::export::schedule::Schedule;
@@ -31,11 +31,7 @@ pub struct Moments {
 impl Moments {
     /// Plays a quiet copy of the run to find its keys.
     pub fn new(config: &RunConfig, schedule: &Schedule) -> Result<Moments, Failure> {
-        if schedule.count() > limits::VECTOR_FRAMES {
-            let limit = number::grouped(limits::VECTOR_FRAMES);
-            let message = format!("this is over the limit of {limit} frames in a vector file");
-            return Err(Diagnostic::error(message).help("export less of it with `--to`").into());
-        }
+        check_length(schedule)?;
         let mut moments = grid(schedule);
         let (Some((&first, _)), Some((&last, _))) =
             (moments.first_key_value(), moments.last_key_value())
@@ -112,6 +108,19 @@ impl Moments {
             (place(end - Time(NEAR))..place(end + Time(NEAR)), &handles[..])
         })
     }
+}
+
+fn check_length(schedule: &Schedule) -> Fallible<()> {
+    let times = schedule.times();
+    let limit = if schedule.count() > limits::VECTOR_FRAMES {
+        format!("{} frames", number::grouped(limits::VECTOR_FRAMES))
+    } else if (times.end - times.start).seconds() > f64::from(limits::VECTOR_HOURS * 3600) {
+        format!("{} hours", limits::VECTOR_HOURS)
+    } else {
+        return Ok(());
+    };
+    let message = format!("this is over the limit of {limit} in a vector file");
+    Err(Diagnostic::error(message).help("export less of it with `--to`"))
 }
 
 /// Evenly spaced times, each with whether it is a frame's.

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::film::{Body, Footage, Group, Layer, Mask, MaskKind, Stack};
+use super::film::{Body, Filming, Group, Layer, Mask, MaskKind, Stack};
 use super::forms::{self, form_of, is_dashed, is_trimmed, segments_of};
 use super::luminance;
 use super::moments::Moments;
@@ -306,9 +306,9 @@ fn refilmed(
         for (run, shape) in shapes.runs(range.clone()) {
             let items = pieces(shape);
             for moment in run {
-                let mut footage = Footage { moments, bytes: 0 };
-                stack.film(moment, items.clone(), &mut footage);
-                meter.take(footage.bytes)?;
+                let mut filming = Filming { moments, bytes: 0 };
+                stack.film(moment, items.clone(), &mut filming);
+                meter.take(filming.bytes)?;
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::film::{Footage, Stack};
+use super::film::{Filming, Stack};
 use super::forms::{self, form_of, is_text, is_trimmed};
 use super::moments::Moment;
 use crate::display::{Content, Item, Shape};
@@ -31,10 +31,10 @@ impl Spelling {
         letters: &mut Stack,
         moment: Moment,
         shape: &Shape,
-        footage: &mut Footage,
+        filming: &mut Filming,
     ) {
         let goes_on = self.moment.replace(moment).is_some_and(|last| last + 1 == moment);
-        let waits = goes_on && !footage.moments.is_major(moment);
+        let waits = goes_on && !filming.moments.is_major(moment);
         let kept = self.last.take().filter(|(last, _)| waits || last == shape);
         let (_, pieces) = self.last.insert(kept.unwrap_or_else(|| {
             let pieces = match can_spell(shape) {
@@ -43,7 +43,7 @@ impl Spelling {
             };
             (shape.clone(), pieces)
         }));
-        letters.film(moment, pieces.clone(), footage);
+        letters.film(moment, pieces.clone(), filming);
     }
 }
 
