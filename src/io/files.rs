@@ -1,8 +1,9 @@
 //! The only door from a script to files: it reads, and only below the allowed folders.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -118,15 +119,21 @@ impl Files {
 
     /// As `open`, for a file that is never read whole, and so may have any size.
     pub fn find(&self, folder: &Path, name: &str) -> Fallible<LazyFile> {
+        // Windows would sign in to that server merely to see whether the file is there.
+        if let Some(server) = server_of(Path::new(name)) {
+            let is_on_it =
+                |root: &PathBuf| server_of(root).is_some_and(|it| it.eq_ignore_ascii_case(server));
+            if !locked(&self.roots).iter().any(is_on_it) {
+                return Err(outside(name));
+            }
+        }
         let path = folder.join(name);
         self.watch(&path);
         let real_path = self.system.real_path(&path);
         let real_path =
             real_path.map_err(|error| unreadable(&*self.system, &path, name, &error))?;
         if !locked(&self.roots).iter().any(|root| real_path.starts_with(root)) {
-            return Err(Diagnostic::error(format!("`{name}` is outside what a script may read"))
-                .label("not below the script's folder or the working folder")
-                .help("allow its folder with `--root FOLDER`"));
+            return Err(outside(name));
         }
         let kept = locked(&self.read).get(&real_path).map(|file| file.bytes.clone());
         // It may have been made since it was first asked for.
@@ -138,6 +145,22 @@ impl Files {
         let bytes = file.kept.clone().map_or_else(|| file.read(most_bytes), Ok)?;
         let read = File { real_path: file.real_path.clone(), bytes };
         Ok(locked(&self.read).entry(file.real_path.clone()).or_insert(read).clone())
+    }
+}
+
+fn outside(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` is outside what a script may read"))
+        .label("not below the script's folder or the working folder")
+        .help("allow its folder with `--root FOLDER`")
+}
+
+/// On Windows, the server or the device that a path such as `\\server\share` begins with.
+fn server_of(path: &Path) -> Option<&OsStr> {
+    let Component::Prefix(prefix) = path.components().next()? else { return None };
+    match prefix.kind() {
+        Prefix::Disk(_) | Prefix::VerbatimDisk(_) => None,
+        Prefix::UNC(server, _) | Prefix::VerbatimUNC(server, _) => Some(server),
+        Prefix::DeviceNS(device) | Prefix::Verbatim(device) => Some(device),
     }
 }
 
@@ -236,7 +259,8 @@ pub(super) fn unreadable(
 pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     let text = text.split(" (os error").next().unwrap_or_default();
-    let mut letters = text.chars();
+    // Windows ends each with a full stop.
+    let mut letters = text.trim_end_matches('.').chars();
     letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
