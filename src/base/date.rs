@@ -1,6 +1,6 @@
 //! Days of the calendar, with no time zone.
 
-use crate::base::parts::part;
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -9,6 +9,7 @@ use jiff::civil::{self, DateTime, Weekday};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 
 use super::diagnostic::{Diagnostic, Fallible};
+use super::parts::part;
 
 const DAY: i64 = 86_400_000;
 const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
@@ -43,7 +44,7 @@ impl Readings {
     }
 }
 
-const UNAMBIGUOUS: [&str; 11] = [
+const UNAMBIGUOUS: [&str; 14] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -55,8 +56,11 @@ const UNAMBIGUOUS: [&str; 11] = [
     "%b %d, %Y",
     "%B %d %Y",
     "%b %d %Y",
+    "%A, %B %d, %Y",
+    "%A, %d %B %Y",
+    "%a, %d %b %Y",
 ];
-const MONTHS: [&str; 6] = ["%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%b %Y", "%Y"];
+const MONTHS: [&str; 8] = ["%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%b %Y", "%B-%Y", "%b-%Y", "%Y"];
 const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
 fn after_epoch(millis: i64) -> Option<DateTime> {
@@ -144,7 +148,8 @@ impl Date {
     }
 
     fn read_as(text: &str, pattern: &str) -> Option<Date> {
-        let mut read = BrokenDownTime::parse(pattern, text).ok()?;
+        let text = &*with_plain_spaces(text);
+        let mut read = BrokenDownTime::parse(&*with_plain_spaces(pattern), text).ok()?;
         let year = read.year();
         let week = read.iso_week().or(read.monday_based_week()).or(read.sunday_based_week());
         if week.is_some() {
@@ -160,8 +165,7 @@ impl Date {
             read.set_day(Some(1)).ok()?;
         }
         let moment = read.to_datetime().ok()?;
-        // `%Y` alone would take the 24 of `3/4/24` for a year of antiquity.
-        let is_whole = !pattern.contains("%Y") || text.contains(&format!("{:04}", year?.abs()));
+        let is_whole = !pattern.contains("%Y") || has_year(text, year?);
         is_whole.then(|| Date::of(moment, read.hour().is_some()))
     }
 
@@ -171,6 +175,7 @@ impl Date {
     }
 
     fn all_readings(text: &str) -> Readings {
+        let text = &*with_plain_spaces(text);
         let day_first = Date::parse(text, Order::DayFirst);
         if text.bytes().take_while(u8::is_ascii_digit).count() == 4 {
             return day_first.map_or(Readings::None, |date| Readings::One(date, None));
@@ -202,10 +207,25 @@ impl Date {
     }
 }
 
+/// `%Y` alone would take the 24 of `3/4/24`, or the -2024 of `Mar-2024`, for a year of antiquity.
+fn has_year(text: &str, year: i16) -> bool {
+    let is_minus = |(at, _): (usize, &str)| !text[..at].ends_with(char::is_alphanumeric);
+    text.contains(&format!("{:04}", year.abs()))
+        && (year >= 0 || text.match_indices('-').any(is_minus))
+}
+
+/// Browsers and macOS put a narrow space that does not break before `PM`.
+fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.replace(['\u{a0}', '\u{202f}'], " ").into() }
+}
+
 /// As it is written after a time of day, such as `+01:00`.
 pub fn zone_of(text: &str) -> &str {
     let time = &text[text.find(':').unwrap_or(text.len())..];
-    time.find(['Z', '+', '-']).map_or("", |start| &time[start..])
+    let after = time.trim_start_matches(|it: char| it.is_ascii_digit() || ":.".contains(it));
+    // As in `2:30 PM GMT+1`.
+    let zone = after.trim_start_matches(|it: char| it.is_whitespace() || "AaPpMmUTCG".contains(it));
+    if zone.starts_with(['Z', '+', '-']) { zone } else { "" }
 }
 
 /// The day, and the time of day without its zone.
@@ -214,7 +234,8 @@ fn split_off_time(text: &str) -> (&str, Option<&str>) {
         return (text, None);
     };
     let time = text[start + 1..].split(['Z', '+', '-']).next().unwrap_or_default();
-    (text[..start].trim_end_matches([' ', ',']), Some(time.trim_end_matches("UTC").trim_end()))
+    let time = time.trim_end_matches("UTC").trim_end_matches("GMT").trim_end();
+    (text[..start].trim_end_matches([' ', ',']), Some(time))
 }
 
 /// ISO 8601.

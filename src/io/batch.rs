@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::table::{Hints, Table};
-use crate::base::diagnostic::{Diagnostic, Fallible, listed};
-use crate::base::suggestions;
+use super::table::{Hints, Table, no_such_column};
+use crate::base::diagnostic::{Diagnostic, Fallible};
 
 /// In an output's name, it is the row's number unless a column is called so.
 const ROW_NUMBER: &str = "row";
@@ -65,7 +64,10 @@ pub fn jobs(
             };
         }
         let output = PathBuf::from(output);
-        if !is_plain(&output) || ups_in(&output) != ups_in(Path::new(pattern)) {
+        if !is_plain(&output)
+            || ups_in(&output) != ups_in(Path::new(pattern))
+            || (cfg!(windows) && names_a_windows_device(&output))
+        {
             return Err(row.error(&format!("`{}` cannot be a file's name", output.display())));
         }
         // Some systems take names that differ only in their case for one.
@@ -113,12 +115,7 @@ fn parts_of<'a>(pattern: &'a str, columns: &[String], table: &str) -> Fallible<V
         parts.push(match columns.iter().position(|column| column == name) {
             Some(index) => Part::Column(index),
             None if name == ROW_NUMBER => Part::RowNumber,
-            None => {
-                let names = || columns.iter().map(String::as_str);
-                let error = Diagnostic::error(format!("`{table}` has no column `{name}`"))
-                    .help(format!("it has {}", listed(names(), "and")));
-                return Err(suggestions::suggest(error, name, names()));
-            }
+            None => return Err(no_such_column(table, name, columns)),
         });
         rest = after;
     }
@@ -142,4 +139,32 @@ fn check_name(cell: &str) -> Result<(), &'static str> {
 
 fn ups_in(path: &Path) -> usize {
     path.components().filter(|part| *part == Component::ParentDir).count()
+}
+
+/// There, `Con.mp4` is the console and `nul.png` is nowhere, in any folder.
+fn names_a_windows_device(path: &Path) -> bool {
+    path.iter().any(|name| {
+        let name = name.to_string_lossy().to_uppercase();
+        matches!(
+            name.split('.').next().unwrap_or_default().trim_end().as_bytes(),
+            b"CON"
+                | b"PRN"
+                | b"AUX"
+                | b"NUL"
+                | [b'C', b'O', b'M', b'1'..=b'9']
+                | [b'L', b'P', b'T', b'1'..=b'9']
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_is_known_by_its_stem() {
+        let paths = ["out/Con.mp4", "aux/a.png", "com1.a.gif", "out/Conrad.mp4", "com10.gif"];
+        let found = paths.map(|path| names_a_windows_device(Path::new(path)));
+        assert_eq!(found, [true, true, true, false, false]);
+    }
 }

@@ -1,5 +1,6 @@
 //! SubRip and WebVTT files.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -9,8 +10,11 @@ use subcue::{Error, Format, Warning};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::with_plain_line_ends;
 use crate::base::time::Time;
+use crate::base::{limits, memory, number};
 
 const MILLISECOND: i64 = Time::SECOND.0 / 1000;
+/// About what each line takes while a file is read.
+const LINE_BYTES: usize = 64;
 
 pub struct Subtitle {
     pub times: Range<Time>,
@@ -27,8 +31,10 @@ pub enum Dialect {
 /// It goes by the content and not by the name. Also gives warnings of what is left out.
 pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)> {
     const TIMES: &str = "a subtitle's times are written as `00:00:01,000 --> 00:00:02,500`";
-    // Files that were joined have a byte order mark before each part.
-    let text = with_plain_line_ends(text).replace('\u{feff}', "");
+    // Writing CRLF in text mode on Windows doubles the CR, and files that were joined have a byte
+    // order mark before each part.
+    let text = with_plain_line_ends(&text.replace("\r\r\n", "\n")).replace('\u{feff}', "");
+    memory::check(text.lines().count() as u64 * LINE_BYTES as u64)?;
     let mut lines = Vec::from_iter(text.lines());
     // YouTube begins a subtitle with a line of one space.
     let is_web = text.trim_start().starts_with("WEBVTT");
@@ -39,7 +45,7 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
     // A file that was copied from a chat may still have its fence.
     lines.iter_mut().filter(|line| line.starts_with("```")).for_each(|line| *line = "");
     let skipped = lines.iter().take_while(|line| line.is_empty()).count();
-    let text = lines[skipped..].join("\n");
+    let text = Vec::from_iter(lines.drain(skipped..).map(with_plain_arrow)).join("\n");
     let format = if is_web { Format::Vtt } else { Format::Srt };
     let placed =
         |line: usize, problem: &str| format!("`{name}`, line {}: {problem}", line + skipped);
@@ -74,28 +80,60 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
         ))),
         _ => None,
     });
-    let time = |time: subcue::Time| {
-        Time::from_flicks(time.0 as f64 * MILLISECOND as f64).unwrap_or_default()
-    };
-    let subtitles = file.cues.iter().map(|cue| {
-        let mut plain = String::new();
-        add_plain(&subcue::text::parse(&cue.text, format).spans, &mut plain);
-        if format == Format::Vtt {
-            plain = html_escape::decode_html_entities(&plain).into();
+    let subtitles = (1..).zip(&file.cues).map(|(index, cue): (usize, _)| {
+        let over = |limit: String| {
+            Diagnostic::error(format!("`{name}`: subtitle {index} is over the limit of {limit}"))
+        };
+        let time = |time: subcue::Time| {
+            Time::from_flicks(time.0 as f64 * MILLISECOND as f64)
+                .ok_or_else(|| over("207 years".into()))
+        };
+        if cue.text.len() > limits::SUBTITLE_BYTES {
+            return Err(over(number::grouped(limits::SUBTITLE_BYTES as u64) + " bytes"));
         }
-        let text = without_overrides(&plain).replace(WORD_JOINER, "").trim().to_owned();
-        Subtitle { times: time(cue.start)..time(cue.end), text }
+        Ok(Subtitle { times: time(cue.start)?..time(cue.end)?, text: words(&cue.text, format) })
     });
-    Ok((subtitles.collect(), warnings.take(3).collect()))
+    Ok((subtitles.collect::<Fallible<_>>()?, warnings.take(3).collect()))
+}
+
+/// Word processors and translators turn the `-->` between two times into `->` or `—>`.
+fn with_plain_arrow(line: &str) -> Cow<'_, str> {
+    // A shorter one, as in `9:00 -> 10:00`, is among the words.
+    let is_time = |text: &str| {
+        text.len() >= "00:01.000".len()
+            && text.contains(':')
+            && text.chars().all(|it| it.is_ascii_digit() || ":,.".contains(it))
+    };
+    let Some((before, rest)) = line.split_once('>') else { return line.into() };
+    let start = before.trim_end_matches([' ', '-', '–', '—']);
+    let has_arrow = before.trim_end().len() > start.len();
+    match has_arrow && is_time(start) && rest.split_whitespace().next().is_some_and(is_time) {
+        true => format!("{start} --> {}", rest.trim_start()).into(),
+        false => line.into(),
+    }
+}
+
+/// Without its markup.
+fn words(written: &str, format: Format) -> String {
+    // subcue keeps a stray number that follows a blank line.
+    let written = written.split("\n\n").next().unwrap_or_default();
+    let mut plain = String::new();
+    add_plain(&subcue::text::parse(written, format).spans, &mut plain);
+    let plain = match format {
+        // Only a position comes along from SubRip, and `\frac{\pi}{2}` must stay.
+        Format::Vtt => without_overrides(&html_escape::decode_html_entities(&plain), "{\\an"),
+        _ => without_overrides(&plain, "{\\"),
+    };
+    plain.replace(WORD_JOINER, "").trim().to_owned()
 }
 
 /// Such as `{\an8}`, which SubRip files borrow from SubStation.
-fn without_overrides(text: &str) -> String {
-    let mut parts = text.split("{\\");
+fn without_overrides(text: &str, opening: &str) -> String {
+    let mut parts = text.split(opening);
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |plain, part| match part.split_once('}') {
         Some((_, rest)) => plain + rest,
-        None => plain + "{\\" + part,
+        None => plain + opening + part,
     })
 }
 
@@ -109,7 +147,7 @@ fn add_plain(spans: &[Span], text: &mut String) {
             | Span::Italic(inner)
             | Span::Underline(inner)
             | Span::Strike(inner)
-            | Span::Color(_, inner) => crate::base::limits::with_stack(|| add_plain(inner, text)),
+            | Span::Color(_, inner) => limits::with_stack(|| add_plain(inner, text)),
         }
     }
 }
@@ -144,13 +182,14 @@ pub fn write(subtitles: &[Subtitle], dialect: Dialect) -> String {
 
 fn without_markup(text: &str) -> String {
     let mut plain = String::new();
+    let last_close = text.rfind('>');
     for (at, letter) in text.char_indices() {
         plain.push(letter);
         let rest = &text[at + letter.len_utf8()..];
         let opens_markup = match letter {
             '<' => {
                 rest.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/')
-                    && rest.contains('>')
+                    && last_close.is_some_and(|close| close > at)
             }
             '{' => rest.starts_with('\\'),
             '\\' => rest.starts_with(['N', 'n', 'h']),
@@ -160,4 +199,46 @@ fn without_markup(text: &str) -> String {
         plain.extend(opens_markup.then_some(WORD_JOINER));
     }
     plain
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(file: &str) -> Fallible<Vec<String>> {
+        Ok(read(file, "s")?.0.into_iter().map(|it| it.text).collect())
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let file =
+            "1\n00:00:01,000 --> 00:00:02,000\na\nb\n\n2\n00:00:03,000 --> 00:00:04,000\nc\n";
+        for saved in [
+            file.replace('\n', "\r\r\n"),
+            file.replace("-->", "->"),
+            file.replace("3,000 -->", "3,000 —>").replace("\n\n", "\n"),
+            file.replace("\n\n", "\n\n7\n\n"),
+        ] {
+            assert_eq!(texts(&saved).unwrap(), ["a\nb", "c"], "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn a_formula_comes_back_as_it_was_written() {
+        let text = "\\frac{\\pi}{2} <b>\n9:00 -> 10:00";
+        for dialect in [Dialect::SubRip, Dialect::WebVtt] {
+            let said = Subtitle { times: Time::ZERO..Time::SECOND, text: text.into() };
+            assert_eq!(texts(&write(&[said], dialect)).unwrap(), [text]);
+        }
+    }
+
+    #[test]
+    fn a_subtitle_past_a_limit_is_an_error() {
+        let late = "9999999:00:01,000 --> 9999999:00:02,000\na";
+        let long = format!("00:00:01,000 --> 00:00:02,000\n{}>", "<".repeat(20_000));
+        for (file, limit) in [(late, "207 years"), (long.as_str(), "20,000 bytes")] {
+            let error = texts(file).unwrap_err();
+            assert_eq!(error.message, format!("`s`: subtitle 1 is over the limit of {limit}"));
+        }
+    }
 }

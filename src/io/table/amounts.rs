@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 const MISSING: [&str; 8] = ["NA", "N/A", "#N/A", "NaN", "-", "–", "—", ".."];
+const MINUS: [char; 3] = ['-', '−', '–'];
+const PERCENT: [char; 2] = ['%', '％'];
 
 pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
@@ -17,28 +19,55 @@ pub fn is_money(cell: &str) -> bool {
 }
 
 pub fn is_percentage(cell: &str) -> bool {
-    cell.trim_end_matches(')').ends_with(['%', '％'])
+    cell.trim_end_matches(')').ends_with(PERCENT)
 }
 
-/// Without its signs for a percentage or a currency. `($40)`, as accounts write it, is `-40`.
+/// Without its symbol for a percentage or a currency. As accounts write them, `($40)` and `$ (40)`
+/// are `-40`, and `$ -` is `0`.
 pub fn numeral(cell: &str) -> Cow<'_, str> {
-    let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let signed = in_brackets.unwrap_or(cell).trim();
-    let unsigned = signed.strip_prefix(['-', '−']).or(signed.strip_prefix('+')).unwrap_or(signed);
-    // As in `US$` and `R$`.
-    let after_country = unsigned.trim_start_matches(|letter: char| letter.is_ascii_uppercase());
-    let after_sign = after_country
-        .strip_prefix(is_currency)
-        .filter(|_| unsigned.len() - after_country.len() <= 2);
-    let bare = after_sign
-        .or_else(|| {
-            unsigned.strip_suffix(|letter| is_currency(letter) || ['%', '％'].contains(&letter))
-        })
-        .unwrap_or(unsigned)
-        .trim();
-    match in_brackets.is_some() || signed.starts_with(['-', '−']) {
+    let (is_negative_outside, rest) = without_sign(cell);
+    let (is_negative_inside, bare) = without_sign(without_symbol(rest));
+    match (is_negative_outside, is_negative_inside) {
+        (true, true) => cell.into(),
+        _ if bare.is_empty() && is_money(cell) && cell.contains(MINUS) => "0".into(),
         _ if bare.is_empty() => cell.into(),
-        true => format!("-{bare}").into(),
-        false => bare.into(),
+        (false, false) => without_lakhs(bare),
+        _ => format!("-{}", without_lakhs(bare)).into(),
+    }
+}
+
+/// Also gives whether it is negative.
+fn without_sign(text: &str) -> (bool, &str) {
+    let in_brackets = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let signed = in_brackets.unwrap_or(text).trim();
+    let unsigned = signed.strip_prefix(MINUS).or(signed.strip_prefix('+')).unwrap_or(signed);
+    (in_brackets.is_some() || signed.starts_with(MINUS), unsigned.trim())
+}
+
+fn without_symbol(text: &str) -> &str {
+    // As in `R$` and `US $`.
+    let after_country = text.trim_start_matches(|letter: char| letter.is_ascii_uppercase());
+    let after_symbol = after_country.trim_start().strip_prefix(is_currency);
+    after_symbol
+        .filter(|_| text.len() - after_country.len() <= 2)
+        .or_else(|| text.strip_suffix(|letter| is_currency(letter) || PERCENT.contains(&letter)))
+        .unwrap_or(text)
+        .trim()
+}
+
+/// In India, the digits before the last three are grouped in twos: `1,23,456`.
+fn without_lakhs(numeral: &str) -> Cow<'_, str> {
+    let whole = numeral.split('.').next().unwrap_or_default();
+    let is_grouped = whole.rsplit_once(',').is_some_and(|(lakhs, last)| {
+        lakhs.split_once(',').is_some_and(|(first, rest)| {
+            (1..=2).contains(&first.len())
+                && rest.split(',').all(|group| group.len() == 2)
+                && last.len() == 3
+        })
+    });
+    if is_grouped {
+        numeral.replacen(',', "", whole.matches(',').count()).into()
+    } else {
+        numeral.into()
     }
 }

@@ -107,8 +107,25 @@ impl<'a> Lines<'a> {
         cells
     }
 
-    /// Whether `line`, which was just read, has swallowed the rest of the file as one cell.
-    pub fn ends_in_open_quote(&self, line: &Line) -> bool {
+    /// Whether `line`, which was just read, has swallowed later lines for want of a closing quote.
+    pub fn has_open_quote(&self, line: &Line) -> bool {
+        self.ends_in_open_quote(line) || self.runs_into_next_quote(line)
+    }
+
+    /// The reader then drops the quote that opens a later cell, so the cell is not as it is written.
+    fn runs_into_next_quote(&self, line: &Line) -> bool {
+        let has_lines = |text: &str| text.contains('\n') || text.contains('\r');
+        let written = self.text.get(line.start..self.reader.position().byte() as usize);
+        written.filter(|_| has_lines(line.cells.as_slice())).is_some_and(|written| {
+            let mut long_cells = line.cells.iter().filter(|cell| has_lines(cell));
+            let after_all = long_cells.try_fold(written, |rest, cell| {
+                Some(rest.split_once(&cell.trim().replace('"', "\"\""))?.1)
+            });
+            after_all.is_none()
+        })
+    }
+
+    fn ends_in_open_quote(&self, line: &Line) -> bool {
         let written = &self.text[line.start..];
         let last_cell = line.cells.iter().next_back().unwrap_or_default();
         self.reader.position().byte() as usize >= self.text.len()

@@ -24,7 +24,8 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use crate::base::diagnostic::{Diagnostic, Fallible, counted, listed};
-use crate::base::suggestions;
+use crate::base::memory::Meter;
+use crate::base::{limits, number, suggestions};
 use header::{Doubt, Header};
 use lines::{Line, Lines};
 use marks::{Certainty, Mark};
@@ -32,12 +33,22 @@ use survey::Survey;
 
 const PLAIN_NUMBERS: &str =
     "save the file with a point before decimals, and nothing between thousands";
+/// About what a reader of the table keeps of each cell.
+const CELL_BYTES: usize = 32;
 
 /// A column's name as a script writes it before a `:`.
 fn key(name: &str) -> String {
     let is_name = name.starts_with(char::is_alphabetic)
         && name.chars().all(|it| it.is_alphanumeric() || it == '_');
     if is_name { name.to_owned() } else { format!("{name:?}") }
+}
+
+/// `table` is its file's name.
+pub fn no_such_column(table: &str, unknown: &str, columns: &[String]) -> Diagnostic {
+    let names = || columns.iter().map(String::as_str);
+    let error = Diagnostic::error(format!("`{table}` has no column `{unknown}`"))
+        .help(format!("it has {}", listed(names().take(20), "and")));
+    suggestions::suggest(error, unknown, names())
 }
 
 pub struct Table<'a> {
@@ -57,6 +68,7 @@ pub struct Table<'a> {
     line: Line,
     /// Where a line starts, and its number.
     counted: Cell<(usize, usize)>,
+    meter: Meter,
 }
 
 pub struct Row<'a> {
@@ -97,16 +109,20 @@ impl<'a> Table<'a> {
         let columns = names::distinct(&header.line, header.line.width().max(width));
         if let Some((unknown, _)) = hints.typed.iter().find(|(column, _)| !columns.contains(column))
         {
-            let names = || columns.iter().map(String::as_str);
-            let error = Diagnostic::error(format!("`{name}` has no column `{unknown}`"))
-                .help(format!("it has {}", listed(names().take(20), "and")));
-            return Err(suggestions::suggest(error, unknown, names()));
+            return Err(no_such_column(name, unknown, &columns));
         }
         let hint = |column: &String| hints.typed.iter().find(|it| it.0 == *column).map(|it| it.1);
         let is_typed = Vec::from_iter(columns.iter().map(|column| hint(column).is_some()));
         let has_amounts =
             Vec::from_iter(columns.iter().map(|it| hint(it).unwrap_or(hints.has_unknown_types)));
         let mut survey = Survey::new(text, separator, &header.line, &has_amounts);
+        if survey.rows * columns.len() as u64 > limits::TABLE_CELLS {
+            let [rows, width, limit] =
+                [survey.rows, columns.len() as u64, limits::TABLE_CELLS].map(number::grouped);
+            return Err(Diagnostic::error(format!(
+                "`{name}` has {rows} rows of {width} columns, which is over the limit of {limit} cells"
+            )));
+        }
         if let Some(decimal) = hints.decimal {
             survey.marks.fill(Mark { decimal, certainty: Certainty::Given, is_shown: true });
         }
@@ -124,6 +140,7 @@ impl<'a> Table<'a> {
             lines: lines(),
             line,
             counted: Cell::new((0, lines_above + 1)),
+            meter: Meter::default(),
         };
         while table.advance()? && table.line.start < start {}
         Ok(table)
@@ -163,6 +180,7 @@ impl<'a> Table<'a> {
                 break;
             }
         }
+        self.meter.take(self.columns.len() * CELL_BYTES)?;
         let row = Row { table: self };
         if self.line.width() <= self.columns.len() {
             return Ok(Some(row));
@@ -190,7 +208,7 @@ impl<'a> Table<'a> {
 
     fn advance(&mut self) -> Fallible<bool> {
         let has_read = self.lines.read(&mut self.line);
-        if has_read && self.lines.ends_in_open_quote(&self.line) {
+        if has_read && self.lines.has_open_quote(&self.line) {
             return Err(Row { table: self }.error("a quote is never closed"));
         }
         Ok(has_read)
@@ -201,7 +219,11 @@ impl<'a> Table<'a> {
     }
 
     fn placed(&self, start: usize, problem: &str) -> String {
-        format!("`{}`, line {}: {problem}", self.name, self.line_at(start))
+        self.on_line(self.line_at(start), problem)
+    }
+
+    fn on_line(&self, number: usize, problem: &str) -> String {
+        format!("`{}`, line {number}: {problem}", self.name)
     }
 }
 
@@ -284,7 +306,7 @@ impl Row<'_> {
     }
 
     fn placed(&self, problem: &str) -> String {
-        self.table.placed(self.table.line.start, problem)
+        self.table.on_line(self.line_number(), problem)
     }
 }
 

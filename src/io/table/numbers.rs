@@ -43,7 +43,9 @@ impl Decimal {
         let is_grouped = |first: &str, rest: &[&str]| {
             (1..=3).contains(&first.len())
                 && !first.starts_with('0')
-                && rest.iter().all(|part| part.len() == 3)
+                && rest
+                    .iter()
+                    .all(|part| part.len() == 3 && part.bytes().all(|it| it.is_ascii_digit()))
         };
         (parts.len() == 1 || is_grouped(parts[0], &parts[1..]))
             .then(|| numeric(&format!("{sign}{}{decimals}", parts.concat())))?

@@ -8,6 +8,8 @@ pub struct Survey {
     /// One for each column.
     pub marks: Vec<Mark>,
     pub has_numbers: bool,
+    /// With a footer's lines.
+    pub rows: u64,
     /// The byte at which the rows end: the start of a footer, if there is one.
     pub end: usize,
     /// The start of last lines that may be a footer or data.
@@ -29,6 +31,7 @@ impl Survey {
         let width = has_amounts.len();
         let mut tallies = vec![Tally::default(); width];
         let mut tail: Option<Tail> = None;
+        let mut rows = 0;
         let mut has_rows = false;
         let mut are_rows_spaced = false;
         let mut has_rows_of_one_cell = false;
@@ -38,6 +41,7 @@ impl Survey {
             if line.start <= header.start || line.repeats(header) {
                 continue;
             }
+            rows += 1;
             for ((tally, cell), has_amounts) in tallies.iter_mut().zip(&line.cells).zip(has_amounts)
             {
                 match cell.trim() {
@@ -74,6 +78,7 @@ impl Survey {
         Survey {
             marks: marks::decide(&tallies, separator),
             has_numbers: width > 1 && tallies.iter().any(|tally| tally.numbers > 0),
+            rows,
             end: tail.as_ref().filter(|tail| is_footer(tail)).map_or(text.len(), |tail| tail.start),
             possible_footer: tail.filter(|tail| !is_footer(tail)).map(|tail| tail.start),
         }

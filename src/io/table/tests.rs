@@ -136,6 +136,24 @@ fn a_quote_may_follow_a_space() {
 }
 
 #[test]
+fn an_open_quote_does_not_run_into_the_next() {
+    fails("a,b\n\"Ash,1\nElm,2\n\"Oak\",3\nYew,4\n", "line 2: a quote is never closed");
+    reads("a,b\n\"Ash\n\"\"Kent\"\"\" ,\"x\r\ny\"\n", "a|b / Ash\n\"Kent\"|x\r\ny");
+}
+
+#[test]
+fn an_exponent_is_no_group_of_thousands() {
+    reads("a;b\n1.5e3;1,5e3", "a|b / 1500|1500");
+}
+
+#[test]
+fn short_rows_count_toward_the_limit_of_cells() {
+    let names = Vec::from_iter((0..20_000).map(|index| format!("c{index}")));
+    let text = format!("{}\n{}", names.join(","), "1,2\n".repeat(8_000));
+    fails(&text, "8,000 rows of 20,000 columns, which is over the limit of 150,000,000 cells");
+}
+
+#[test]
 fn what_is_nearly_a_number_gets_a_warning() {
     for cell in ["(2.5)", "2.5-", "２５"] {
         let rows = format!("a / 1 / {cell} / {cell}");
