@@ -37,6 +37,16 @@ pub fn temporary_file_error(error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write a temporary file: {}", files::reason(error)))
 }
 
+fn cannot_run(program: &str, purpose: &str, error: &io::Error) -> Diagnostic {
+    if error.kind() != io::ErrorKind::NotFound {
+        return Diagnostic::error(format!("cannot run `{program}`: {}", files::reason(error)));
+    }
+    Diagnostic::error(format!(
+        "{purpose} needs the program `{program}`, which is not installed or not on the PATH"
+    ))
+    .help("install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; GIF, APNG, PNG, WAV and MP3 need nothing")
+}
+
 impl Process {
     /// It takes its input from a pipe.
     pub fn encoding(arguments: &[OsString]) -> Fallible<Process> {
@@ -64,18 +74,10 @@ impl Process {
 
     fn start(mut command: Command, purpose: &str) -> Fallible<Process> {
         let program = command.get_program().display().to_string();
-        let cannot_run = |error: io::Error| {
-            match error.kind() {
-            io::ErrorKind::NotFound => Diagnostic::error(format!(
-                "{purpose} needs the program `{program}`, which is not installed or not on the PATH"
-            ))
-            .help("install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; GIF, APNG, PNG, WAV and MP3 need nothing"),
-            _ => Diagnostic::error(format!("cannot run `{program}`: {}", files::reason(&error))),
-        }
-        };
         let log = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
         let (log, complaints) = log.map_err(|error| temporary_file_error(&error))?;
-        let child = command.stderr(log).spawn().map_err(cannot_run)?;
+        let child =
+            command.stderr(log).spawn().map_err(|error| cannot_run(&program, purpose, &error))?;
         // The usual 64 kB makes the two processes take turns many times for each frame.
         #[cfg(target_os = "linux")]
         {

@@ -4,11 +4,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use serde_json::Value as Json;
 
-use super::damaged;
 use super::ffmpeg::Process;
+use super::{check_frame_count, damaged};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
-use crate::base::number::grouped;
 use crate::io::files::LazyFile;
 
 pub struct Probe(Json);
@@ -90,11 +89,7 @@ impl Probe {
             let is_early =
                 packet.shown_at.zip(first_key.flatten()).is_some_and(|(it, key)| it < key);
             packets.extend((!flags.contains('D') && !is_early).then_some(packet));
-            if packets.len() > limits::CLIP_FRAMES {
-                let limit = grouped(limits::CLIP_FRAMES as u64);
-                let message = format!("`{}` is over the limit of {limit} frames", file.name());
-                return Err(Diagnostic::error(message));
-            }
+            check_frame_count(file.name(), packets.len())?;
         }
         let ending = process.end();
         match ending.failure.is_some() || ending.is_cut_short() {

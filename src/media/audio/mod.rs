@@ -104,8 +104,8 @@ impl Audio {
                 spool.end = spool.end.take().or(end);
                 this.has_grown.notify_all();
             };
-            if let Err(error) = std::thread::Builder::new().spawn(work) {
-                spool.end = Some(Err(Diagnostic::error(format!("cannot start a thread: {error}"))));
+            if let Err(error) = super::spawn(work) {
+                spool.end = Some(Err(error));
             }
         }
     }

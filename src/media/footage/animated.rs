@@ -6,7 +6,7 @@ use std::sync::mpsc::sync_channel;
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, Frames, ImageDecoder, ImageFormat, ImageResult};
+use image::{AnimationDecoder, Frames, ImageDecoder, ImageError, ImageFormat, ImageResult, Limits};
 
 use super::{Decoder, Footage, Source, check_size};
 use crate::base::diagnostic::{Diagnostic, Fallible};
@@ -14,7 +14,7 @@ use crate::base::limits;
 use crate::base::time::Time;
 use crate::display::Pixels;
 use crate::io::files::LazyFile;
-use crate::media::damaged;
+use crate::media::{check_frame_count, damaged};
 
 struct Animated {
     file: LazyFile,
@@ -27,7 +27,8 @@ type Opened<'a> = Option<((u32, u32), Frames<'a>)>;
 fn frames<'a>(reader: impl BufRead + Seek + 'a, format: ImageFormat) -> ImageResult<Opened<'a>> {
     Ok(match format {
         ImageFormat::Gif => {
-            let decoder = GifDecoder::new(reader)?;
+            let mut decoder = GifDecoder::new(reader)?;
+            decoder.set_limits(gif_limits(decoder.dimensions()))?;
             Some((decoder.dimensions(), decoder.into_frames()))
         }
         ImageFormat::Png => match PngDecoder::new(reader)? {
@@ -41,6 +42,27 @@ fn frames<'a>(reader: impl BufRead + Seek + 'a, format: ImageFormat) -> ImageRes
             .map(|decoder| (decoder.dimensions(), decoder.into_frames())),
         _ => None,
     })
+}
+
+/// A frame states a size of its own, which may be far beyond the picture's.
+fn gif_limits((width, height): (u32, u32)) -> Limits {
+    // The last picture, the frame, and the two together.
+    const BUFFERS: u64 = 3;
+    const SPARE_BYTES: u64 = 16 << 20;
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(BUFFERS * 4 * u64::from(width) * u64::from(height) + SPARE_BYTES);
+    limits
+}
+
+fn unreadable(name: &str, error: &ImageError) -> Diagnostic {
+    match error {
+        ImageError::Limits(_) => damaged(name, "it states a size that is far too large"),
+        ImageError::Unsupported(error) => {
+            Diagnostic::error(format!("`{name}` cannot be played: {error}"))
+                .help("export it with 8 bits a channel, or convert it to MP4 or WebM")
+        }
+        _ => damaged(name, &error.to_string()),
+    }
 }
 
 /// Whether a picture's file has more frames than one.
@@ -62,7 +84,7 @@ impl Animated {
     fn open(file: &LazyFile, format: ImageFormat) -> Fallible<((u32, u32), Frames<'static>)> {
         let name = file.name();
         let opened = frames(BufReader::new(file.reader()?), format);
-        opened.map_err(|error| damaged(name, &error.to_string()))?.ok_or_else(|| {
+        opened.map_err(|error| unreadable(name, &error))?.ok_or_else(|| {
             Diagnostic::error(format!("`{name}` is a still picture"))
                 .help("use `Image { src: … }` for it")
         })
@@ -76,7 +98,7 @@ impl Animated {
         let (_, frames) = Animated::open(file, format)?;
         let name = file.name().to_owned();
         Ok(frames.skip(first).map(move |frame| {
-            let frame = frame.map_err(|error| damaged(&name, &error.to_string()));
+            let frame = frame.map_err(|error| unreadable(&name, &error));
             frame.map(|it| it.into_buffer().into_raw())
         }))
     }
@@ -91,13 +113,14 @@ pub fn open(file: &LazyFile, format: ImageFormat) -> Fallible<Footage> {
     let mut duration = Time::ZERO;
     for frame in frames {
         let (above, below) =
-            frame.map_err(|it| damaged(name, &it.to_string()))?.delay().numer_denom_ms();
+            frame.map_err(|error| unreadable(name, &error))?.delay().numer_denom_ms();
         // Browsers take such a delay for a mistake, and files count on that.
         let millis =
             Some(f64::from(above) / f64::from(below)).filter(|it| *it > 10.0).unwrap_or(100.0);
         starts.push(duration);
         duration = duration + Time::from_seconds(millis / 1000.0).unwrap_or_default();
-        if starts.len() > limits::CLIP_FRAMES.min(most as usize) {
+        check_frame_count(name, starts.len())?;
+        if starts.len() as u64 > most {
             let message =
                 format!("`{name}` is over the limit of 4,000 million pixels in all its frames");
             return Err(Diagnostic::error(message).help("convert it to MP4 or WebM"));
@@ -128,8 +151,7 @@ impl Source for Animated {
             Err(error) => drop(sender.send(Err(error))),
             Ok(mut frames) => drop(frames.try_for_each(|frame| sender.send(frame))),
         };
-        let started = std::thread::Builder::new().spawn(work);
-        started.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
+        crate::media::spawn(work)?;
         Ok(Box::new(move || {
             decoded.recv().unwrap_or_else(|_| Err(damaged(&name, "it ends too soon")))
         }))
