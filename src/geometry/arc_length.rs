@@ -21,7 +21,7 @@ struct Leg {
     segment: u32,
     /// Which part of its segment it is.
     part: u32,
-    /// The length of the track before it.
+    /// The length of the path before it.
     before: f64,
     /// The heading half-way along it, counting the whole turns made so far.
     heading: f64,
@@ -35,9 +35,10 @@ impl PathMeasure {
     pub fn new(path: &BezPath, parameters: Option<Vec<f64>>) -> PathMeasure {
         let start = path.elements().first().and_then(PathEl::end_point).unwrap_or_default();
         let segments: Vec<PathSeg> = path.segments().collect();
-        let mut track = PathMeasure { start, segments, parameters, legs: Vec::new(), length: 0.0 };
+        let mut measure =
+            PathMeasure { start, segments, parameters, legs: Vec::new(), length: 0.0 };
         let mut arrived = None;
-        for (index, segment) in track.segments.iter().enumerate() {
+        for (index, segment) in measure.segments.iter().enumerate() {
             let size = size_of(segment);
             if !(size.is_finite() && size > 1e-12 * segment.start().to_vec2().length()) {
                 continue;
@@ -49,11 +50,16 @@ impl PathMeasure {
                 let heading =
                     unwrapped(direction(&curve, 0.5), unwrapped(start, arrived.unwrap_or(start)));
                 arrived = Some(unwrapped(direction(&curve, 1.0), heading));
-                track.legs.push(Leg { segment: index as u32, part, before: track.length, heading });
-                track.length += curve.arclen(size * ACCURACY);
+                measure.legs.push(Leg {
+                    segment: index as u32,
+                    part,
+                    before: measure.length,
+                    heading,
+                });
+                measure.length += curve.arclen(size * ACCURACY);
             }
         }
-        track
+        measure
     }
 
     pub fn length(&self) -> f64 {
@@ -91,7 +97,7 @@ impl PathMeasure {
         }
     }
 
-    /// The direction of travel in degrees, which goes on past ±180 as the track keeps turning.
+    /// The direction of travel in degrees, which goes on past ±180 as the path keeps turning.
     pub fn heading_along(&self, fraction: f64) -> f64 {
         let heading =
             |(leg, curve, t): (&Leg, PathSeg, f64)| unwrapped(direction(&curve, t), leg.heading);

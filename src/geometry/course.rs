@@ -1,4 +1,4 @@
-//! What `along` and `heading` follow: a track at constant speed, or a recording at its own pace.
+//! What `along` and `heading` follow: a path at constant speed, or a recording at its own pace.
 
 use std::rc::Rc;
 
@@ -18,7 +18,7 @@ pub enum Course {
 impl Course {
     pub fn point(&self, fraction: f64) -> Point {
         match self {
-            Course::Steady(track) => track.point_along(fraction),
+            Course::Steady(path) => path.point_along(fraction),
             Course::Recorded(recording, transform) => *transform * recording.point_at(fraction),
         }
     }
@@ -26,7 +26,7 @@ impl Course {
     /// In degrees, with no jump at ±180.
     pub fn heading(&self, fraction: f64) -> f64 {
         match self {
-            Course::Steady(track) => track.heading_along(fraction),
+            Course::Steady(path) => path.heading_along(fraction),
             Course::Recorded(recording, transform) => {
                 let heading = recording.heading_at(fraction);
                 let linear = transform.with_translation(Vec2::ZERO);

@@ -248,8 +248,9 @@ impl Contour {
         if !(self.closed && other.closed) {
             ways.push(self.reversed());
         }
-        let mut best = (f64::INFINITY, self.clone());
-        for way in ways {
+        let mut least_cost = f64::INFINITY;
+        let mut best = None;
+        for way in &ways {
             // A corner is tried as a start too, and wins a tie, so that a shape matches itself.
             let corners = way.ends.iter().map(|end| end.fract()).take(4 * PROBES);
             let starts = corners.rev().chain((0..PROBES).map(|probe| probe as f64 / PROBES as f64));
@@ -258,12 +259,13 @@ impl Contour {
             for start in starts {
                 let probes: Vec<Vec2> = way.probes(start).map(|probe| probe - centre).collect();
                 let cost = spread(&wanted, &probes, 0);
-                if cost < best.0 * (1.0 - 1e-6) {
-                    best = (cost, way.starting_at(start));
+                if cost < least_cost * (1.0 - 1e-6) {
+                    least_cost = cost;
+                    best = Some((way, start));
                 }
             }
         }
-        best.1
+        best.map_or_else(|| self.clone(), |(way, start)| way.starting_at(start))
     }
 
     fn starting_at(&self, fraction: f64) -> Contour {

@@ -1,9 +1,12 @@
 //! SVG path data. Unlike kurbo's reader, this keeps an arc exact and counts it as one piece.
 
-use kurbo::{Affine, Arc, PathEl, Point, SvgArc, Vec2};
+use kurbo::{Affine, Arc, PathEl, Point, Rect, SvgArc, Vec2};
 use svgtypes::{PathParser, PathSegment};
 
 use super::outline::{Outline, Pen};
+
+/// Much further out, squares and cubes overflow, and measuring or cutting a curve finds no end.
+const REACH: Rect = Rect::new(-1e50, -1e50, 1e50, 1e50);
 
 /// The error says what is wrong, as the end of a sentence.
 pub fn parse(data: &str) -> Result<Outline, String> {
@@ -56,7 +59,8 @@ pub fn parse(data: &str) -> Result<Outline, String> {
         }
     }
     let outline = pen.finish();
-    if outline.path.is_finite() { Ok(outline) } else { Err("a number is too large".into()) }
+    let fits = outline.path.is_finite() && REACH.contains_rect(outline.path.control_box());
+    if fits { Ok(outline) } else { Err("a number is too large".into()) }
 }
 
 fn add_arc(pen: &mut Pen, svg: &SvgArc) {

@@ -1,5 +1,7 @@
 //! Surfaces and curves in space, as flat faces and lines from the back to the front. z is up.
 
+use std::collections::VecDeque;
+
 use kurbo::{Point, Vec2};
 
 use super::mesh::{Mesh, Vector};
@@ -32,7 +34,7 @@ pub enum Form {
         center: Vector,
         normal: Vector,
     },
-    Line(Vec<Point>),
+    Line(VecDeque<Point>),
     Label,
 }
 
@@ -113,7 +115,7 @@ impl View {
             for [a, b] in segments(points, *share) {
                 let Some((start, end)) = self.project(a).zip(self.project(b)) else { continue };
                 let depth = (dot(a, self.sorting) + dot(b, self.sorting)) / 2.0 + lift;
-                pieces.push(Piece { mesh: index, form: Form::Line(vec![start, end]), depth });
+                pieces.push(Piece { mesh: index, form: Form::Line([start, end].into()), depth });
             }
         }
         pieces.sort_by(|a, b| a.depth.total_cmp(&b.depth));
@@ -152,13 +154,29 @@ impl Form {
     /// Joins a line that goes on from either end of this one.
     fn take_in(&mut self, other: &Form) -> bool {
         let (Form::Line(own), Form::Line(other)) = (self, other) else { return false };
-        if own.last() == other.first() {
-            own.extend(&other[1..]);
-        } else if own.first() == other.last() {
-            own.insert(0, other[0]);
+        if own.back() == other.front() {
+            own.extend(other.range(1..));
+        } else if own.front() == other.back() {
+            own.push_front(other[0]);
         } else {
             return false;
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_curve_is_one_line_whether_it_comes_or_goes() {
+        let view = View::new(0.0, 0.0, f64::INFINITY, 1.0, Point::ZERO);
+        for way in [1.0, -1.0] {
+            let curve = Mesh::Curve([0.0, 1.0, 2.0, 3.0].map(|y| Some([way * y, y, 0.0])).into());
+            let pieces = view.pieces(&[(&curve, 1.0)]);
+            let [Piece { form: Form::Line(points), .. }] = &pieces[..] else { panic!() };
+            assert_eq!(Vec::from_iter(points.iter().map(|it| it.x)), [0.0, 1.0, 2.0, 3.0]);
+        }
     }
 }

@@ -97,10 +97,18 @@ pub fn nurbs(
     let mut pen = Pen::default();
     let mut spans = (degree..count).filter(|&span| knots[span] < knots[span + 1]).peekable();
     pen.move_to(spans.peek().map_or(points[0], |&span| spline.at(span, knots[span]).0));
+    let halvings = most_halvings(count - degree);
     for span in spans {
-        spline.trace(&mut pen, span, knots[span], knots[span + 1], 0);
+        spline.trace(&mut pen, span, knots[span], knots[span + 1], halvings);
     }
     Ok(pen.finish())
+}
+
+/// Of each span. A spline of very many is followed less closely, so that it fits in memory.
+fn most_halvings(spans: usize) -> u32 {
+    const MOST_HALVINGS: u32 = 9;
+    const MOST_CUBICS: usize = 1 << 21;
+    (MOST_CUBICS / spans).max(1).ilog2().min(MOST_HALVINGS)
 }
 
 fn check_knots(knots: &[f64], degree: usize, count: usize) -> Result<(), String> {
@@ -167,18 +175,17 @@ impl Nurbs<'_> {
     }
 
     /// Adds cubics that match the curve in position and in parameter, halving until they do.
-    fn trace(&self, pen: &mut Pen, span: usize, from: f64, to: f64, depth: u32) {
+    fn trace(&self, pen: &mut Pen, span: usize, from: f64, to: f64, halvings_left: u32) {
         const TOLERANCE: f64 = 1e-4;
-        const DEEPEST: u32 = 9;
         let width = to - from;
         let (start, leaving) = self.at(span, from);
         let (end, arriving) = self.at(span, to);
         let [a, b, c] = hermite(start, leaving * width, end, arriving * width);
         let cubic = CubicBez::new(start, a, b, c);
         let strays = |t: f64| cubic.eval(t).distance(self.at(span, from + width * t).0) > TOLERANCE;
-        if depth < DEEPEST && [0.25, 0.5, 0.75].into_iter().any(strays) {
-            self.trace(pen, span, from, from + width / 2.0, depth + 1);
-            self.trace(pen, span, from + width / 2.0, to, depth + 1);
+        if halvings_left > 0 && [0.25, 0.5, 0.75].into_iter().any(strays) {
+            self.trace(pen, span, from, from + width / 2.0, halvings_left - 1);
+            self.trace(pen, span, from + width / 2.0, to, halvings_left - 1);
         } else {
             pen.add_part(PathEl::CurveTo(a, b, c), width);
         }
@@ -203,4 +210,14 @@ pub fn at_least(needed: usize, points: &[Point]) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("at least {needed} points, not {}", points.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_spline_of_many_spans_is_halved_less() {
+        assert_eq!([1, 4096, 4097, 200_000, 10_000_000].map(most_halvings), [9, 9, 8, 3, 0]);
+    }
 }

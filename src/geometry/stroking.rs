@@ -20,7 +20,8 @@ pub fn expand(
     trim: (f64, f64),
     tolerance: f64,
 ) -> (BezPath, f32) {
-    let Line { path, style, tolerance, share } = Line::new(outline, style, trim, tolerance);
+    let Centerline { path, style, tolerance, share } =
+        Centerline::new(outline, style, trim, tolerance);
     (kurbo::stroke(&path, &style, &StrokeOpts::default(), tolerance), share)
 }
 
@@ -32,7 +33,8 @@ pub fn flatten(
     tolerance: f64,
     mut add: impl FnMut(PathEl),
 ) -> f32 {
-    let Line { path, style, tolerance, share } = Line::new(outline, style, trim, tolerance);
+    let Centerline { path, style, tolerance, share } =
+        Centerline::new(outline, style, trim, tolerance);
     let mut ribbon = Ribbon::new(&style, tolerance);
     for contour in contours(&path) {
         if ribbon.as_mut().and_then(|ribbon| ribbon.trace(contour, &mut add)).is_none() {
@@ -45,20 +47,20 @@ pub fn flatten(
 }
 
 /// What is left to stroke after trimming and dashing, and how.
-struct Line {
+struct Centerline {
     path: BezPath,
     style: Stroke,
     tolerance: f64,
     share: f32,
 }
 
-impl Line {
-    fn new(outline: &Outline, style: &Stroke, trim: (f64, f64), tolerance: f64) -> Line {
+impl Centerline {
+    fn new(outline: &Outline, style: &Stroke, trim: (f64, f64), tolerance: f64) -> Centerline {
         let tolerance = tolerance.max((outline.bounds.size().max_side() + style.width) * 1e-8);
         let is_empty = trim.0 >= trim.1 || style.width <= 0.0;
         let path = if is_empty { BezPath::new() } else { without_specks(outline, style.width) };
         if is_empty || (trim == (0.0, 1.0) && style.dash_pattern.is_empty()) {
-            return Line { path, style: style.clone(), tolerance, share: 1.0 };
+            return Centerline { path, style: style.clone(), tolerance, share: 1.0 };
         }
         let measured = Trimmer::new(&path);
         let mut style = style.clone();
@@ -86,7 +88,7 @@ impl Line {
         if pattern.iter().sum::<f64>().is_normal() && style.dash_offset.is_finite() {
             path = dashing::dashes(&path, style.dash_offset, &pattern, tolerance / 20.0);
         }
-        Line { path, style, tolerance, share }
+        Centerline { path, style, tolerance, share }
     }
 }
 

@@ -29,7 +29,7 @@ pub enum Easing {
 #[derive(Debug)]
 pub struct PacedSpline {
     pub handles: [f64; 4],
-    track: PathMeasure,
+    measure: PathMeasure,
 }
 
 impl PartialEq for PacedSpline {
@@ -68,8 +68,8 @@ impl Easing {
     pub fn paced_spline(handles: [f64; 4]) -> Easing {
         let [x1, y1, x2, y2] = handles;
         let curve = CubicBez::new((0.0, 0.0), (x1, y1), (x2, y2), (1.0, 1.0));
-        let track = PathMeasure::new(&curve.to_path(0.0), None);
-        Easing::PacedSpline(Rc::new(PacedSpline { handles, track }))
+        let measure = PathMeasure::new(&curve.to_path(0.0), None);
+        Easing::PacedSpline(Rc::new(PacedSpline { handles, measure }))
     }
 
     /// The fractions of the time at which one smooth piece of it ends and the next begins.
@@ -120,7 +120,7 @@ impl Easing {
             Easing::Steps(count) => (count * p * (1.0 + 4.0 * f64::EPSILON)).floor() / count,
             Easing::Spring(bounce) => spring(*bounce, p) / spring(*bounce, 1.0),
             Easing::Spline(handles) => spline(handles, p),
-            Easing::PacedSpline(spline) => spline.track.point_along(p).y,
+            Easing::PacedSpline(spline) => spline.measure.point_along(p).y,
         }
     }
 }
