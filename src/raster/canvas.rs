@@ -12,7 +12,7 @@ use crate::base::memory::{HUGE_PAGE, prefer_huge_pages};
 pub struct Canvas {
     pub width: usize,
     pub height: usize,
-    pub(super) pixels: Pixels,
+    pub(super) pixels: AlignedPixels,
     /// What the pixels show, if that is known, so that the next frame can leave alone what is the same.
     pub(super) shows: Option<CommandList>,
     /// How many times it has been changed, and that count as each band of rows was last changed.
@@ -24,19 +24,19 @@ const CACHE_LINE: usize = 64;
 
 /// They start at a cache line, so that no chunk of them lies across two.
 #[derive(Default)]
-pub(super) struct Pixels {
+pub(super) struct AlignedPixels {
     memory: Vec<[u8; 4]>,
     used: Range<usize>,
 }
 
-impl Deref for Pixels {
+impl Deref for AlignedPixels {
     type Target = [[u8; 4]];
     fn deref(&self) -> &[[u8; 4]] {
         &self.memory[self.used.clone()]
     }
 }
 
-impl DerefMut for Pixels {
+impl DerefMut for AlignedPixels {
     fn deref_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.memory[self.used.clone()]
     }
@@ -61,7 +61,7 @@ impl Canvas {
         let memory = vec![[0; 4]; (width * height).next_multiple_of(bytes / 4) + bytes / 4];
         let start = (memory.as_ptr().addr().wrapping_neg() % bytes) / 4;
         Canvas {
-            pixels: Pixels { memory, used: start..start + width * height },
+            pixels: AlignedPixels { memory, used: start..start + width * height },
             ..Canvas::of(width, height, Vec::new())
         }
     }
@@ -70,7 +70,7 @@ impl Canvas {
         Canvas {
             width,
             height,
-            pixels: Pixels { used: 0..pixels.len(), memory: pixels },
+            pixels: AlignedPixels { used: 0..pixels.len(), memory: pixels },
             shows: None,
             changes: 1,
             bands_changed: vec![1; height.div_ceil(BAND_HEIGHT)],

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use kurbo::{Affine, Rect};
 use vello_cpu::Pixmap;
 
-use super::filters;
+use super::layers;
 use super::texel_cache::{self, MOST_HALVINGS, Pin};
 use super::texels::Texels;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
 use crate::base::memory::Meter;
-use crate::display::{Content, Effect, Image, Item, Sampling};
+use crate::display::{Content, Image, Item, Sampling};
 
 /// The pixels that a picture needs. They stay in the cache for as long as this lives.
 #[derive(Default)]
@@ -22,18 +22,18 @@ impl LoadedImages {
         let mut loaded = Vec::new();
         let mut pin =
             |image: &Image, transform| load(image, transform).map(|(_, pin)| loaded.push(pin));
-        visit_seen(items, transform, Some(view), &mut pin).map(|()| LoadedImages(loaded))
+        visit_seen(items, transform, Some(view), 0, &mut pin).map(|()| LoadedImages(loaded))
     }
 }
 
 pub(super) fn fetch(items: &[Item], transform: Affine, view: Rect) -> Fallible<()> {
     let mut fetch = |image: &Image, _| image.bitmap.source.fetch().map_err(|it| placed(it, image));
-    visit_seen(items, transform, Some(view), &mut fetch)
+    visit_seen(items, transform, Some(view), 0, &mut fetch)
 }
 
 /// An error is left for whoever draws them.
 pub(super) fn decode_photos(items: &[Item], transform: Affine, view: Rect) {
-    let _ = visit_seen(items, transform, Some(view), &mut |image, transform| {
+    let _ = visit_seen(items, transform, Some(view), 0, &mut |image, transform| {
         if image.bitmap.is_photo() { texels_for(image, transform).map(drop) } else { Ok(()) }
     });
 }
@@ -42,11 +42,13 @@ fn placed(error: Diagnostic, image: &Image) -> Diagnostic {
     image.origin.into_iter().fold(error, Diagnostic::at)
 }
 
-/// Each image that drawing needs, with its transform.
+/// Each image that drawing needs, with its transform. It also asks for the memory of each effect,
+/// on top of the bytes that the effects around it have `held`.
 fn visit_seen(
     items: &[Item],
     outer: Affine,
     view: Option<Rect>,
+    held: usize,
     visit: &mut dyn FnMut(&Image, Affine) -> Fallible<()>,
 ) -> Fallible<()> {
     for item in items.iter().filter(|item| !matches!(item.content, Content::Shape(_))) {
@@ -64,20 +66,19 @@ fn visit_seen(
                 });
                 let view = view.into_iter().chain(clip).reduce(|a, b| a.intersect(b));
                 if let Some(mask) = &group.mask {
-                    visit_seen(&mask.items, transform, view, visit)?;
+                    visit_seen(&mask.items, transform, view, held, visit)?;
                 }
                 let Some(effect) = &group.effect else {
-                    return visit_seen(&group.items, transform, view, visit);
+                    return visit_seen(&group.items, transform, view, held, visit);
                 };
                 let ink = item.content.ink(transform).unwrap_or_default();
                 let seen = view.map_or(ink, |view| ink.intersect(view));
                 if seen.area() <= 0.0 {
                     return Ok(());
                 }
-                if let Effect::Filter(filter) = effect {
-                    Meter::default().take(filters::bytes_for(filter, seen.size()))?;
-                }
-                visit_seen(&group.items, transform, effect.sources(seen, transform), visit)
+                let held = held.saturating_add(layers::bytes_for(effect, transform, seen.size()));
+                Meter::default().take(held)?;
+                visit_seen(&group.items, transform, effect.sources(seen, transform), held, visit)
             })?,
             Content::Shape(_) => {}
         }

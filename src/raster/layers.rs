@@ -5,12 +5,15 @@ use vello_cpu::peniko::{Extend, ImageQuality};
 
 use super::painter::Painter;
 use super::paints::{self, scaled};
-use super::{Canvas, Rasterizer, blur};
+use super::{Canvas, Rasterizer, blur, filters};
 use crate::base::limits;
 use crate::display::{
     Adjustment, Effect, Group, Item, any_blends, ink_of, magnification, moved_by,
 };
 use crate::motion::color::Color;
+
+/// Of a layer that can be drawn smaller.
+const MOST_PIXELS: f64 = 16e6;
 
 /// A part of the canvas, drawn with one pixel for every `step` × `step` of the canvas's.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +25,7 @@ pub struct Region {
 impl Region {
     /// On the canvas's grid, so that what moves slowly does not shimmer. `None` if it is empty.
     pub fn around(rect: Rect, step: f64) -> Option<Region> {
-        let rect = rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step);
+        let rect = on_grid(rect, step);
         (rect.is_finite()
             && rect.area() > 0.0
             && rect.size().max_side() / step < f64::from(u16::MAX / 2))
@@ -47,6 +50,11 @@ impl Region {
     }
 }
 
+/// The least box around it whose sides are at multiples of `step`.
+pub fn on_grid(rect: Rect, step: f64) -> Rect {
+    rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step)
+}
+
 #[inline(always)]
 pub fn luminance([red, green, blue, _]: [u8; 4]) -> u8 {
     ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue) + 128) >> 8) as u8
@@ -54,9 +62,23 @@ pub fn luminance([red, green, blue, _]: [u8; 4]) -> u8 {
 
 /// By how much a layer of this many pixels must be scaled to be worth its memory. At most 1.
 pub fn affordable_share(size: Size) -> f64 {
-    const MOST_PIXELS: f64 = 16e6;
     const LONGEST_SIDE: f64 = 16_000.0;
     (MOST_PIXELS / size.area()).sqrt().min(LONGEST_SIDE / size.max_side()).min(1.0)
+}
+
+/// About what an effect holds while its items are drawn, if so much of it is seen.
+pub fn bytes_for(effect: &Effect, transform: Affine, seen: Size) -> usize {
+    let step = match effect {
+        _ if !Softening::shows(effect, transform) => return 0,
+        Effect::Filter(filter) => return filters::bytes_for(filter, seen),
+        Effect::Tiles(_) => return 0,
+        Effect::Blur(blur) | Effect::Shadow { blur, .. } => {
+            Softening::step(blur * magnification(transform))
+        }
+        Effect::Adjust(_) => 1.0,
+    };
+    // Its own canvas, and the copy that is laid on the one below.
+    8 * (seen.area() / (step * step)).min(MOST_PIXELS) as usize
 }
 
 /// How to draw a blur or a shadow. A wide one is done on a small picture, so its cost does not grow with its radius.
@@ -86,6 +108,11 @@ impl Softening {
         longest < 1.02 * shortest || blur * (longest - shortest) < 0.1
     }
 
+    /// That of its region, for a deviation in the canvas's pixels.
+    fn step(deviation: f64) -> f64 {
+        (deviation / 2.0).max(1.0).log2().floor().exp2()
+    }
+
     /// Also gives the transform to draw with. `None` if nothing of it is in view.
     pub fn new(
         effect: &Effect,
@@ -101,7 +128,7 @@ impl Softening {
             Effect::Adjust(_) | Effect::Filter(_) | Effect::Tiles(_) => return None,
         };
         let deviation = (blur * magnification(transform)).min(1e7);
-        let step = (deviation / 2.0).max(1.0).log2().floor().exp2();
+        let step = Softening::step(deviation);
         let reach = 3.0 * deviation + 1.0;
         let spread = |rect: Rect| rect.inflate(reach, reach);
         let ink = ink_of(items, transform).filter(|ink| spread(*ink).overlaps(view))?;
@@ -122,7 +149,7 @@ impl Softening {
         let mut canvas = self.region.canvas();
         let transform = self.region.to_canvas().inverse() * transform;
         limits::with_stack(|| {
-            Rasterizer::on_threads(threads).draw_items(None, items, transform, &mut canvas)
+            Rasterizer::on_threads(threads).draw_items(items, transform, &mut canvas)
         });
         let step = self.region.step;
         // Drawing small and enlarging again blur a little too.

@@ -22,8 +22,10 @@ pub use canvas::Canvas;
 pub use images::LoadedImages;
 
 use crate::base::diagnostic::Fallible;
+use crate::base::memory::Meter;
 use crate::base::parts::part;
 use crate::display::{Content, Geometry, Item, Picture, Shape};
+use direct::CommandList;
 use painter::Painter;
 
 /// Keeps its working memory from frame to frame. What it draws depends on that frame alone.
@@ -48,26 +50,39 @@ impl Rasterizer {
     }
 
     /// Stretches `picture` over the whole canvas. It fails only if an image in view cannot be decoded,
-    /// or if there is no memory for a filter.
+    /// or if there is no memory for its effects or its edges.
     pub fn draw(&mut self, picture: &Picture, canvas: &mut Canvas) -> Fallible<()> {
         self.images = load_images(picture, canvas.size())?;
         let background = background_of(picture);
-        self.draw_items(background.as_ref(), &picture.items, to_canvas(picture, canvas), canvas);
+        let background = background.as_ref();
+        let transform = stretch(picture.size, canvas.size());
+        let list = self.direct.list(background, &picture.items, transform, canvas);
+        Meter::default().take(list.as_ref().map_or(0, CommandList::edge_bytes))?;
+        self.draw_listed(list, background, &picture.items, transform, canvas);
         Ok(())
     }
 
-    fn draw_items(
+    /// For a part of a picture, whose images have been loaded.
+    fn draw_items(&mut self, items: &[Item], transform: Affine, canvas: &mut Canvas) {
+        let list = self.direct.list(None, items, transform, canvas);
+        self.draw_listed(list, None, items, transform, canvas);
+    }
+
+    /// By the list, or through vello if there is none.
+    fn draw_listed(
         &mut self,
+        list: Option<CommandList>,
         background: Option<&Shape>,
         items: &[Item],
         transform: Affine,
         canvas: &mut Canvas,
     ) {
-        if !self.direct.draw(background, items, transform, canvas, self.threads) {
-            type Draw = fn(&mut Rasterizer, Option<&Shape>, &[Item], Affine, &mut Canvas);
-            let draw = part!(vello, Rasterizer::draw_through_vello as Draw);
-            draw(self, background, items, transform, canvas);
+        if let Some(list) = list {
+            return self.direct.draw(list, canvas, self.threads);
         }
+        type Draw = fn(&mut Rasterizer, Option<&Shape>, &[Item], Affine, &mut Canvas);
+        let draw = part!(vello, Rasterizer::draw_through_vello as Draw);
+        draw(self, background, items, transform, canvas);
     }
 
     fn draw_through_vello(
@@ -108,10 +123,6 @@ pub fn decode_photos(picture: &Picture, canvas: Size) {
 /// Has each video in view read its frame. Threads that draw would ask for those out of order.
 pub fn fetch_frames(picture: &Picture, canvas: Size) -> Fallible<()> {
     images::fetch(&picture.items, stretch(picture.size, canvas), canvas.to_rect())
-}
-
-fn to_canvas(picture: &Picture, canvas: &Canvas) -> Affine {
-    stretch(picture.size, canvas.size())
 }
 
 fn stretch(from: Size, to: Size) -> Affine {

@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::block::Block;
 use super::commands::{Area, CommandList, DrawCommand, Ink, Primitive};
-use super::polygon_cache::PolygonCache;
+use super::polygon_cache::{Polygon, PolygonCache};
 use super::ramp::Ramp;
 use super::sprite::{Sprite, Subject};
 use super::stamps::{LEAST_LETTERS, Lettering};
 use super::texture::Texture;
-use super::{CHUNK, Extent};
+use super::{CHUNK, Extent, edges};
 use crate::base::limits;
 use crate::display::{
     BlendMode, Clip, Content, Geometry, Group, Image, Item, Mask, Paint, Sampling, Shape, Stroke,
@@ -20,7 +20,7 @@ use crate::display::{
 };
 use crate::motion::color::Color;
 use crate::raster::images;
-use crate::raster::layers::Softening;
+use crate::raster::layers::{Softening, on_grid};
 use crate::raster::paints::scaled;
 
 /// Sprites are all in memory at once, while vello draws one thing after another.
@@ -37,6 +37,7 @@ pub(super) struct CommandListBuilder {
     sprites: Vec<Arc<Sprite>>,
     old_sprites: Vec<Arc<Sprite>>,
     sprite_pixels: f64,
+    edge_count: usize,
     /// Whether anything in the innermost layer blends with what is under it.
     has_blend: bool,
 }
@@ -54,6 +55,7 @@ impl CommandListBuilder {
         self.view = self.canvas;
         self.commands = memory;
         self.sprite_pixels = 0.0;
+        self.edge_count = 0;
         self.old_sprites = std::mem::take(&mut self.sprites);
         let background = match background.and_then(|shape| Some((shape, shape.fill.as_ref()?))) {
             None => [0; 4],
@@ -77,7 +79,7 @@ impl CommandListBuilder {
         self.polygons.evict_unused();
         let commands = std::mem::take(&mut self.commands);
         (self.sprite_pixels <= MOST_CANVASES_OF_SPRITES * self.canvas.area())
-            .then_some(CommandList { background, commands })
+            .then_some(CommandList { background, commands, edge_count: self.edge_count })
     }
 
     /// Texts of a size that few letters have become areas.
@@ -103,7 +105,7 @@ impl CommandListBuilder {
     }
 
     fn items(&mut self, items: &[Item], outer: Affine) {
-        let is_sound = outer.determinant().is_normal() && outer.is_finite();
+        let is_invertible = outer.determinant().is_normal() && outer.is_finite();
         for item in items {
             if let Content::Shape(Shape {
                 geometry,
@@ -111,7 +113,7 @@ impl CommandListBuilder {
                 stroke: None,
                 ..
             }) = &item.content
-                && is_sound
+                && is_invertible
                 && item.pose.only_moves()
                 && let Some((block, bounds)) = Block::of(
                     geometry,
@@ -190,7 +192,9 @@ impl CommandListBuilder {
             return;
         }
         let (polygon, transform) = self.polygons.get(&clip.geometry, None, transform, self.canvas);
-        let first = self.open(on_grid(polygon.bounds(transform), CHUNK as f64), draw);
+        let bounds = polygon.bounds(transform);
+        self.count_edges(&polygon, transform, bounds);
+        let first = self.open(on_grid(bounds, CHUNK as f64), draw);
         if let Some(extent) = self.enclose(first) {
             let area = Area { polygon, transform, even_odd: clip.even_odd, ink: Ink::Group };
             self.commands.push(DrawCommand::of_group(extent, 1.0, Primitive::Area(Box::new(area))));
@@ -325,9 +329,15 @@ impl CommandListBuilder {
         let (polygon, transform) =
             self.polygons.get(&shape.geometry, stroke, transform, self.canvas);
         let bounds = polygon.bounds(transform);
+        self.count_edges(&polygon, transform, bounds);
         let opacity = opacity * polygon.share;
         let area = Area { polygon, transform, even_odd: shape.even_odd && stroke.is_none(), ink };
         self.add(bounds, color, opacity, Primitive::Area(Box::new(area)));
+    }
+
+    fn count_edges(&mut self, polygon: &Polygon, transform: Affine, bounds: Rect) {
+        let own = edges::estimate(polygon, transform, bounds.intersect(self.view));
+        self.edge_count = self.edge_count.saturating_add(own);
     }
 
     #[inline(always)]
@@ -364,10 +374,6 @@ impl CommandListBuilder {
             self.sprites.push(sprite);
         }
     }
-}
-
-fn on_grid(rect: Rect, step: f64) -> Rect {
-    rect.scale_from_origin(1.0 / step).expand().scale_from_origin(step)
 }
 
 fn can_draw(shape: &Shape) -> bool {

@@ -6,6 +6,7 @@ use kurbo::Affine;
 
 use super::Extent;
 use super::block::Block;
+use super::edges::Edge;
 use super::polygon_cache::Polygon;
 use super::ramp::Ramp;
 use super::sprite::Sprite;
@@ -16,6 +17,8 @@ use crate::display::BlendMode;
 pub struct CommandList {
     pub(super) background: [u8; 4],
     pub(super) commands: Vec<DrawCommand>,
+    /// An estimate.
+    pub(super) edge_count: usize,
 }
 
 #[derive(PartialEq)]
@@ -80,6 +83,11 @@ impl DrawCommand {
 impl CommandList {
     pub fn is_opaque(&self) -> bool {
         self.background[3] == 255
+    }
+
+    /// About what drawing it takes for edges, whose lists grow by doubling.
+    pub fn edge_bytes(&self) -> usize {
+        self.edge_count.saturating_mul(2 * size_of::<Edge>())
     }
 }
 

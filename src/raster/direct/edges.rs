@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kurbo::Affine;
+use kurbo::{Affine, Point, Rect};
 
 use super::blend::{at_least, at_most, whole_part};
 use super::polygon_cache::Polygon;
@@ -31,6 +31,20 @@ pub struct Edge {
     pub x_at_bottom: f32,
     /// Below 0 if it goes up.
     pub height: f32,
+}
+
+/// About how many a polygon comes to, of which the part `seen` is in view.
+pub fn estimate(polygon: &Polygon, transform: Affine, seen: Rect) -> usize {
+    /// A polygon that cannot have more is taken to go down once, and up again.
+    const WORTH_COUNTING: usize = 1 << 20;
+    let strips = seen.height() as usize / STRIP + 1;
+    if polygon.point_count().saturating_mul(strips) < WORTH_COUNTING {
+        return 2 * strips;
+    }
+    let y = |point: Point| (transform * point).y.max(seen.y0).min(seen.y1);
+    let lines = polygon.contours().flat_map(|contour| contour.array_windows());
+    let rows: f64 = lines.map(|&[from, to]| (y(to) - y(from)).abs()).sum();
+    rows as usize / STRIP
 }
 
 /// Those of all the areas that one thread has prepared for a frame.
@@ -165,5 +179,19 @@ impl Cutter<'_> {
             top = bottom;
             x_at_top = x_at_bottom;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::outline::Outline;
+
+    #[test]
+    fn a_zigzag_has_an_edge_for_each_line_in_each_strip_in_view() {
+        let corners = (0..20_000).map(|it| Point::new(f64::from(it), f64::from(it % 2) * 4000.0));
+        let polygon = Polygon::filled(Outline::polyline(corners, true).path, 0.1);
+        let seen = Rect::new(0.0, 0.0, 100.0, 800.0);
+        assert_eq!(estimate(&polygon, Affine::IDENTITY, seen), 20_000 * 100);
     }
 }

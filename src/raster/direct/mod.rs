@@ -105,21 +105,21 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
 }
 
 impl Direct {
-    /// Gives false, and draws nothing, if its sprites would take too much memory.
-    pub fn draw(
+    /// `None` if its sprites would take too much memory.
+    pub fn list(
         &mut self,
         background: Option<&Shape>,
         items: &[Item],
         transform: Affine,
-        canvas: &mut Canvas,
-        most_threads: usize,
-    ) -> bool {
+        canvas: &Canvas,
+    ) -> Option<CommandList> {
         let size = (canvas.width, canvas.height);
-        let Some(list) =
-            self.builder.build(background, items, transform, size, std::mem::take(&mut self.spare))
-        else {
-            return false;
-        };
+        self.builder.build(background, items, transform, size, std::mem::take(&mut self.spare))
+    }
+
+    /// `list` is for this canvas.
+    pub fn draw(&mut self, list: CommandList, canvas: &mut Canvas, most_threads: usize) {
+        let size = (canvas.width, canvas.height);
         let before = canvas.shows.take();
         self.find_damage(&list, before.as_ref(), size);
         let threads = (self.share_out(&list) / CHUNKS_FOR_A_THREAD).clamp(1, most_threads.max(1));
@@ -129,7 +129,6 @@ impl Direct {
         self.spare.clear();
         canvas.shows = Some(list);
         canvas.note_change(self.bands.iter().map(|band| !band.damage.is_empty()));
-        true
     }
 
     /// How many threads prepared the last frame that it drew.

@@ -58,6 +58,10 @@ impl Polygon {
         }
     }
 
+    pub fn point_count(&self) -> usize {
+        self.points.len()
+    }
+
     pub fn contours(&self) -> impl Iterator<Item = &[Point]> {
         self.contour_ends
             .iter()

@@ -76,7 +76,7 @@ impl Lettering {
 #[derive(Default)]
 pub struct Stamps {
     /// By the address of a form, and its size across and down.
-    sorts: FxHashMap<(usize, u64, u64), Sort>,
+    letters: FxHashMap<(usize, u64, u64), SizedLetter>,
     /// The rows of each stamp, in bytes of coverage.
     rows: Vec<[u8; STEP]>,
     edges: Edges,
@@ -88,7 +88,7 @@ pub struct Stamps {
 }
 
 /// A letter at one size.
-struct Sort {
+struct SizedLetter {
     /// It keeps the address taken.
     _form: Arc<Outline>,
     polygon: Polygon,
@@ -119,12 +119,12 @@ pub struct Page<'a> {
     rows: &'a [[u8; STEP]],
 }
 
-impl Sort {
-    fn new(form: &Arc<Outline>, scale: Vec2) -> Sort {
+impl SizedLetter {
+    fn new(form: &Arc<Outline>, scale: Vec2) -> SizedLetter {
         let scale = Affine::scale_non_uniform(scale.x, scale.y);
         let bounds = scale.transform_rect_bbox(form.bounds);
         let path = form.path.iter().map(|element| scale * element);
-        Sort {
+        SizedLetter {
             _form: form.clone(),
             polygon: Polygon::filled(path, TOLERANCE),
             bounds,
@@ -140,10 +140,10 @@ impl Stamps {
         self.placed.clear();
         self.texts.clear();
         // With its polygon, roughly.
-        let sort = 4096;
-        if self.rows.len() * STEP + self.sorts.len() * sort > MOST_BYTES {
+        let letter_bytes = 4096;
+        if self.rows.len() * STEP + self.letters.len() * letter_bytes > MOST_BYTES {
             self.rows.clear();
-            self.sorts.clear();
+            self.letters.clear();
         }
     }
 
@@ -165,11 +165,12 @@ impl Stamps {
             let scale = Vec2::new(a, d) * letter.size;
             let origin = (text.transform * letter.origin.to_point()).to_vec2();
             let key = (Arc::as_ptr(&letter.form).addr(), scale.x.to_bits(), scale.y.to_bits());
-            let sort = self.sorts.entry(key).or_insert_with(|| Sort::new(&letter.form, scale));
-            if !(sort.bounds + origin).overlaps(view) {
+            let sized =
+                self.letters.entry(key).or_insert_with(|| SizedLetter::new(&letter.form, scale));
+            if !(sized.bounds + origin).overlaps(view) {
                 continue;
             }
-            let corner = sort.bounds.origin().floor().to_vec2();
+            let corner = sized.bounds.origin().floor().to_vec2();
             let pixel = origin.floor();
             // In 256ths of a phase.
             let [x, y] = [origin.x - pixel.x, origin.y - pixel.y]
@@ -180,13 +181,13 @@ impl Stamps {
             for (neighbour, start) in starts.iter_mut().enumerate() {
                 let neighbour = if weights[neighbour] == 0 { 0 } else { neighbour };
                 let phase = [x / 256 + neighbour % 2, y / 256 + neighbour / 2];
-                *start = *sort.starts[phase[1]][phase[0]].get_or_insert_with(|| {
+                *start = *sized.starts[phase[1]][phase[0]].get_or_insert_with(|| {
                     let shift = Vec2::new(phase[0] as f64, phase[1] as f64) / PHASES as f64;
-                    let chunks = 0..u32::from(sort.steps) * (STEP / CHUNK) as u32;
-                    let extent = Extent { chunks, rows: 0..sort.height.into() };
+                    let chunks = 0..u32::from(sized.steps) * (STEP / CHUNK) as u32;
+                    let extent = Extent { chunks, rows: 0..sized.height.into() };
                     self.edges.clear();
                     self.edges.begin(&extent);
-                    self.edges.add(&sort.polygon, Affine::translate(shift - corner), &extent);
+                    self.edges.add(&sized.polygon, Affine::translate(shift - corner), &extent);
                     write_out(simd, &self.edges, &extent, &mut self.coverage, &mut self.rows)
                 });
             }
@@ -195,8 +196,8 @@ impl Stamps {
                 top: (pixel.y + corner.y) as i32,
                 starts,
                 weights: weights.map(|it| it as u16),
-                steps: sort.steps,
-                height: sort.height,
+                steps: sized.steps,
+                height: sized.height,
             });
         }
         self.placed[first..].sort_unstable_by_key(|stamp| stamp.top);
