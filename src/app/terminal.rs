@@ -17,13 +17,19 @@ static SAID: Mutex<Option<FxHashSet<String>>> = Mutex::new(None);
 pub fn wants_color() -> bool {
     std::io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|kind| kind != "dumb")
 }
 
 /// Writes to standard error, which may be closed.
 pub fn show(failure: &Failure) {
+    show_with(failure, notice);
+}
+
+/// Every diagnostic is shown by way of this, so that `--deny-warnings` misses none.
+pub fn show_with(failure: &Failure, print: impl FnOnce(&str)) {
     let warns = failure.diagnostics.iter().any(|one| one.severity == Severity::Warning);
     HAS_WARNED.fetch_or(warns, Ordering::Relaxed);
-    notice(render(failure, wants_color()).trim_end());
+    print(render(failure, wants_color()).trim_end());
 }
 
 pub fn notice(text: &str) {

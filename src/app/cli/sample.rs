@@ -13,6 +13,7 @@ use crate::base::time::Time;
 use crate::interpreter::Query;
 use crate::io::table;
 use crate::runtime::Replay;
+use crate::syntax::WrittenTime;
 use crate::value::{Context, Value, check_nesting};
 
 pub fn sample(options: &Sample, interrupt: &Arc<AtomicBool>) -> Result<(), Failure> {
@@ -37,7 +38,7 @@ fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
 
     if let (Some(every), Some(until)) = (options.every, &options.until) {
         let until = time_of(until, replay, "sample");
-        let times = std::iter::successors(Some(Time::ZERO), |time| time.checked_add(every.at(fps)));
+        let times = (0..).map_while(|count| multiple(every, count, fps));
         for time in times.take_while(|time| *time <= until) {
             replay.session.check_interrupt()?;
             write(&row(replay, time, &queries, options)?)?;
@@ -57,6 +58,14 @@ fn write_rows(replay: &mut Replay, options: &Sample) -> Result<(), Failure> {
     rows.sort_by_key(|(_, index, _)| *index);
     rows.iter().try_for_each(|(.., text)| write(text))?;
     Ok(print(if options.json { "\n]\n" } else { "" })?)
+}
+
+/// A frame need not be a whole number of flicks, so adding steps up would drift off the frames.
+fn multiple(step: WrittenTime, count: i64, fps: f64) -> Option<Time> {
+    let without_frames = step.at(f64::INFINITY);
+    let frames = (step.at(1.0) - without_frames).seconds();
+    Time::from_frames(frames * count as f64, fps)?
+        .checked_add(Time(without_frames.0.checked_mul(count)?))
 }
 
 fn row(
@@ -122,4 +131,19 @@ fn json(value: &Value, depth: usize, context: &mut dyn Context) -> Fallible<Json
         ),
         other => Json::from(other.printed(context)?),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_steps_end_where_their_sum_is_written() {
+        let written = |text: &str| text.parse::<WrittenTime>().unwrap();
+        for (step, sum) in [("1f", "3000f"), ("0.5f", "1500f"), ("100ms", "300s")] {
+            for fps in [23.976, 29.97, 60.0] {
+                assert_eq!(multiple(written(step), 3000, fps), Some(written(sum).at(fps)));
+            }
+        }
+    }
 }

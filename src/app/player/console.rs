@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use crate::app::terminal;
 use crate::base::diagnostic::Failure;
-use crate::ide::report;
 use crate::interpreter::Output;
 
 #[derive(Clone, Default)]
@@ -27,7 +26,7 @@ impl Console {
     }
 
     pub fn report(&self, failure: &Failure) {
-        self.notice(report::render(failure, terminal::wants_color()).trim_end());
+        terminal::show_with(failure, |text| self.notice(text));
     }
 
     pub fn notice(&self, text: &str) {
@@ -49,5 +48,17 @@ impl Write for Console {
 
     fn flush(&mut self) -> io::Result<()> {
         io::stdout().flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::diagnostic::Diagnostic;
+
+    #[test]
+    fn a_warning_of_the_player_is_denied_too() {
+        Console::AbovePrompt(Arc::new(drop)).report(&Diagnostic::warning("look out").into());
+        assert!(terminal::deny_warnings().is_err());
     }
 }
