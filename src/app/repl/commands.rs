@@ -73,11 +73,11 @@ impl Shell {
                 say(&manual::page(argument, &self.with_replay(|it| Ok(it.session.classes()))?)?)
             }
             "load" => {
-                self.entries += 1;
-                self.load(path, self.entries)
+                let number = self.number_entry(format!("the `:load` of {}", path.display()));
+                self.load(path, number)
             }
             "undo" => {
-                let undone = self.with_replay(entries::undo)?;
+                let undone = self.with_replay(entries::undo)?.map(|it| &self.entries[it - 1]);
                 terminal::notice(
                     &undone.map_or("there is nothing to undo".into(), |it| format!("undid {it}")),
                 );

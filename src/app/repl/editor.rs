@@ -38,6 +38,7 @@ struct Helper {
     /// Those of each variable and of its members, by path. The variables are those of "".
     members: BTreeMap<String, Vec<String>>,
     classes: Vec<Class>,
+    is_paused: bool,
 }
 
 fn history_file() -> Option<PathBuf> {
@@ -86,7 +87,8 @@ impl Editor {
                 let prompt = prompt(&replay.session, situation.is_paused);
                 replay.session.pick(situation.picked.as_ref());
                 let classes = replay.session.classes();
-                Ok((Helper { members: members(&mut replay.session), classes }, prompt))
+                let members = members(&mut replay.session);
+                Ok((Helper { members, classes, is_paused: situation.is_paused }, prompt))
             });
             let (helper, prompt) = told.unwrap_or_else(|_| (Helper::default(), "anim> ".into()));
             self.0.set_helper(Some(helper));
@@ -290,7 +292,7 @@ impl Highlighter for Helper {
     }
 
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        let color = if prompt.contains("paused") { 33 } else { 2 };
+        let color = if self.is_paused { 33 } else { 2 };
         prompt.split_once(']').map_or(prompt.into(), |(clock, rest)| {
             format!("\x1b[{color}m{clock}]\x1b[0m{rest}").into()
         })

@@ -17,6 +17,8 @@ use crate::syntax;
 use crate::syntax::ast::{NodeId, Syntax, Tree};
 use crate::value::{Store, Value, next_serial};
 
+pub const PRINTERS: [&str; 2] = ["print", "println"];
+
 /// Gives the notes for it.
 pub fn run(
     replay: &mut Replay,
@@ -30,8 +32,10 @@ pub fn run(
     };
     let parsed = syntax::parse(text, FileId::default());
     let tree = &parsed.tree;
-    let typed =
-        Submission { picked: picked.filter(|_| mentions(tree, text, "picked")), ..entry(text) };
+    let typed = Submission {
+        picked: picked.filter(|_| mentions(tree, text, &tree.statements, "picked")),
+        ..entry(text)
+    };
     if replay.config.settings.terminal_width.is_none() || !parsed.errors.is_empty() {
         return replay.run(typed).map(|()| Vec::new());
     }
@@ -145,8 +149,8 @@ fn place_of(node: &Rc<Store>, name: &str, content: &Value, path: &str) -> Option
     })
 }
 
-pub fn mentions(tree: &Tree, text: &str, name: &str) -> bool {
-    tree.walk().any(|(node, _)| matches!(tree[node].syntax, Syntax::Name(span, _) if &text[span.range()] == name))
+pub fn mentions(tree: &Tree, text: &str, statements: &[NodeId], name: &str) -> bool {
+    tree.walk_from(statements).any(|(node, _)| matches!(tree[node].syntax, Syntax::Name(span, _) if &text[span.range()] == name))
 }
 
 /// Whether a statement surely does no more than give a value, or print one. `own` are the session's names.
@@ -165,7 +169,7 @@ pub fn only_looks(tree: &Tree, text: &str, statement: NodeId, own: &FxHashSet<St
         let calls_back =
             |it: &&Signature| it.parameters.iter().any(|it| it.of.base == BaseType::Function);
         signature.filter(|it| is_written_out || !calls_back(it)).is_some_and(|it| {
-            !matches!(it.purity, Purity::Impure(_)) || ["print", "println"].contains(&it.name)
+            !matches!(it.purity, Purity::Impure(_)) || PRINTERS.contains(&it.name)
         })
     };
     tree.walk_from(&[statement]).all(|(node, _)| match tree[node].syntax {
@@ -194,8 +198,8 @@ pub fn only_looks(tree: &Tree, text: &str, statement: NodeId, own: &FxHashSet<St
     })
 }
 
-/// Takes back the last entry that did anything, and gives what to call it.
-pub fn undo(replay: &mut Replay) -> Result<Option<String>, Failure> {
+/// Takes back the last entry that did anything, and gives its number.
+pub fn undo(replay: &mut Replay) -> Result<Option<usize>, Failure> {
     let own = replay.session.top_level_names().into_iter().collect();
     let has_an_effect = |run: &&Submission| {
         let tree = syntax::parse(&run.source.text, FileId::default()).tree;
@@ -204,18 +208,6 @@ pub fn undo(replay: &mut Replay) -> Result<Option<String>, Failure> {
     };
     let runs = &replay.config.submissions;
     let done = runs.iter().filter(|run| run.number > 0).filter(has_an_effect);
-    let Some(last) = done.max_by_key(|run| run.number) else { return Ok(None) };
-    let number = last.number;
-    let what = if last.entry == Entry::Script {
-        format!("the `:load` of {}", last.source.name)
-    } else {
-        // Not one of the entries that replace a node.
-        let mut parts = runs.iter().filter(|run| run.number == number).map(|run| &run.source.text);
-        let typed = parts.find(|text| !text.contains("Before")).unwrap_or(&last.source.text);
-        format!(
-            "`{}`",
-            typed.lines().next().unwrap_or_default().chars().take(60).collect::<String>()
-        )
-    };
-    replay.forget(|run| run.number >= number).map(|()| Some(what))
+    let Some(number) = done.map(|run| run.number).max() else { return Ok(None) };
+    replay.forget(|run| run.number >= number).map(|()| Some(number))
 }

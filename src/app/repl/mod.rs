@@ -3,10 +3,11 @@
 mod commands;
 mod editor;
 mod entries;
+mod piped;
 mod plot;
 mod transcript;
 
-use std::io::{BufRead, IsTerminal};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,9 +15,8 @@ use std::sync::mpsc::{Sender, channel};
 
 use crate::app::player::{Console, Message, Options, Player, Situation};
 use crate::app::terminal;
-use crate::base::diagnostic::{Diagnostic, Failure, Severity};
+use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::source::Source;
-use crate::io::text;
 use crate::runtime::{Replay, RunConfig};
 use crate::syntax;
 
@@ -31,7 +31,8 @@ struct Shell {
     host: Host,
     /// That of the run which the last job was done in.
     interrupt: Arc<AtomicBool>,
-    entries: usize,
+    /// What to call each entry so far. They are numbered from 1.
+    entries: Vec<String>,
     has_failed: bool,
     is_done: bool,
 }
@@ -45,7 +46,7 @@ pub fn run(
     config.settings.is_interactive = true;
     let interrupt = config.settings.interrupt.clone();
     if !std::io::stdin().is_terminal() {
-        return piped(
+        return piped::converse(
             Shell::new(
                 Host::Here(Box::new(Replay::new(config, Some(Console::Standard.output())))),
                 interrupt,
@@ -69,46 +70,13 @@ pub fn run(
     Ok(prompt.join().is_ok())
 }
 
-fn piped(mut shell: Shell, file: Option<PathBuf>) -> Result<bool, Failure> {
-    if let Some(file) = file {
-        shell.load(file, 0)?;
-    }
-    let mut lines = std::io::stdin().lock().split(b'\n');
-    let mut entry = String::new();
-    while !shell.is_done {
-        let line = lines
-            .next()
-            .transpose()
-            .map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
-        let outcome = match line.map(|line| text::decode(&line, "the input")) {
-            Some(Ok(line)) => {
-                entry = entry + &line + "\n";
-                if is_unfinished(&entry) {
-                    continue;
-                }
-                shell.enter(&std::mem::take(&mut entry))
-            }
-            Some(Err(error)) => Err(error.into()),
-            None => {
-                shell.is_done = true;
-                shell.enter(&entry)
-            }
-        };
-        match outcome {
-            Err(failure) if failure.severity() != Severity::Error => return Err(failure),
-            outcome => shell.report(outcome),
-        }
-    }
-    Ok(!shell.has_failed)
-}
-
 fn is_unfinished(entry: &str) -> bool {
     !entry.trim_start().starts_with(':') && syntax::is_unfinished(entry)
 }
 
 impl Shell {
     fn new(host: Host, interrupt: Arc<AtomicBool>) -> Shell {
-        Shell { host, interrupt, entries: 0, has_failed: false, is_done: false }
+        Shell { host, interrupt, entries: Vec::new(), has_failed: false, is_done: false }
     }
 
     /// Runs `job` where the session is, shows its warnings, and waits for it.
@@ -148,6 +116,11 @@ impl Shell {
         outcome
     }
 
+    fn number_entry(&mut self, name: String) -> usize {
+        self.entries.push(name);
+        self.entries.len()
+    }
+
     fn enter(&mut self, text: &str) -> Result<(), Failure> {
         if let Some(command) = text.trim().strip_prefix(':') {
             return self.command(command);
@@ -155,8 +128,9 @@ impl Shell {
         if text.trim().is_empty() {
             return Ok(());
         }
-        self.entries += 1;
-        let (text, number) = (Source::new("", "", text.trim_end()).text, self.entries);
+        let text = Source::new("", "", text.trim_end()).text;
+        let start: String = text.chars().take_while(|letter| *letter != '\n').take(60).collect();
+        let number = self.number_entry(format!("`{start}`"));
         let notes = self.in_situation(move |replay, situation| {
             let starts = replay.session.starts();
             let mut notes = entries::run(replay, &text, number, situation.picked)?;

@@ -2,7 +2,6 @@
 
 use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::number::shortest;
-use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::catalog::BaseType;
 use crate::runtime::{Replay, SceneLength};
@@ -21,7 +20,7 @@ pub fn plot(replay: &mut Replay, expression: &str) -> Result<String, Failure> {
         let mut at = |fraction| {
             replay.attempt(|session| {
                 let arguments = [Value::Number(fraction)];
-                session.inspect(|context| context.call_pure(&value, &arguments, Span::default()))
+                session.inspect(|context| context.call_pure(&value, &arguments, query.span))
             })
         };
         let heights =
@@ -69,8 +68,10 @@ fn chart(heights: &[f64], start: &str, end: &str) -> String {
         .iter()
         .fold((f64::MAX, f64::MIN), |(low, high), height| (height.min(low), height.max(high)));
     let dot_row = |height: f64| {
-        (if high > low { (high - height) / (high - low) } else { 0.5 } * (ROWS * 4 - 1) as f64)
-            .round() as usize
+        // Halves, whose differences cannot overflow.
+        let [high, low, height] = [high, low, height].map(|it| it / 2.0);
+        let depth = if high > low { (high - height) / (high - low) } else { 0.5 };
+        (depth * (ROWS * 4 - 1) as f64).round() as usize
     };
     let mut cells = [[0u32; COLUMNS]; ROWS];
     for (x, height) in heights.iter().enumerate() {
@@ -107,4 +108,18 @@ fn chart(heights: &[f64], start: &str, end: &str) -> String {
         "",
         rest = COLUMNS.saturating_sub(start.len())
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_largest_numbers_have_the_shape_of_small_ones() {
+        let dots = |scale: f64| {
+            let chart = chart(&[-scale, 0.0, scale], "0", "1");
+            Vec::from_iter(chart.lines().filter_map(|row| Some(row.split_once('│')?.1.to_owned())))
+        };
+        assert_eq!(dots(1.5e308), dots(1.0));
+    }
 }

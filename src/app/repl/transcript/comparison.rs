@@ -25,7 +25,6 @@ pub struct Comparison<'a> {
 
 struct Look {
     time: Time,
-
     variables: Vec<(String, String)>,
     pixels: Option<Vec<[u8; 4]>>,
 }

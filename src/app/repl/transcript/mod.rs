@@ -77,3 +77,32 @@ fn without_earlier_loads(config: &RunConfig) -> Option<RunConfig> {
         .collect();
     (submissions.len() < runs.len()).then(|| RunConfig { submissions, ..config.clone() })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::base::source::Source;
+    use crate::interpreter::Settings;
+    use crate::io::files::Files;
+    use crate::runtime::{Replay, Submission};
+
+    #[test]
+    fn a_named_argument_still_finds_its_file_and_a_mere_look_is_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        std::fs::write(folder.join("plan.txt"), "a").unwrap();
+        std::fs::create_dir(folder.join("saved")).unwrap();
+        let settings = Settings { is_interactive: true, ..Settings::default() };
+        let files = Files::below([folder.to_owned()]);
+        let mut replay = Replay::new(RunConfig::new(settings, files), None);
+        for text in ["var blueprint = load(file: 'plan.txt')", "blueprint == 'a'"] {
+            let source = Arc::new(Source::new("entry", folder, text));
+            assert!(replay.run(Submission::new(source, Entry::Typed)).is_ok());
+        }
+        let saved =
+            transcript(&replay.config, Time::ZERO, &folder.join("saved/a.anim")).ok().unwrap();
+        assert_eq!(saved.script, "var blueprint = load(file: \"../plan.txt\")\n");
+    }
+}

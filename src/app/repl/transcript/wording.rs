@@ -1,7 +1,7 @@
 //! The text of each step, with its names, its paths, `_` and `picked` as the script must have them.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::names::{self, Names};
 use super::steps::{Picked, Step, Written};
@@ -118,33 +118,36 @@ fn respelt(path: &str, step: usize, names: &Names) -> String {
 /// The names of files in `step`, as a script in `folder` must write them.
 fn paths(step: &Step, folder: &Path) -> Vec<(Range<usize>, String)> {
     let tree = &step.tree;
+    let is_a_file = |attribute: &str| ["src", "font"].contains(&attribute);
+    let argument = |arguments: &[NodeId], place: usize, name: &str| {
+        arguments.iter().enumerate().find_map(|(index, &node)| match tree[node].syntax {
+            Syntax::Argument(Some(given), value) => (step.text(given) == name).then_some(value),
+            _ => (index == place).then_some(node),
+        })
+    };
     let named = |(node, _): (NodeId, _)| match &tree[node].syntax {
         Syntax::Import { path, .. } => vec![*path],
-        Syntax::Call(callee, arguments) => match step.text(tree[*callee].span) {
-            "load" => Vec::from_iter(arguments.first().copied()),
-            "say" => Vec::from_iter(arguments.get(1).copied()),
+        Syntax::Call(callee, arguments) => Vec::from_iter(match step.text(tree[*callee].span) {
+            "load" => argument(arguments, 0, "file"),
+            "say" => argument(arguments, 1, "src"),
+            _ => None,
+        }),
+        &Syntax::Assign(target, None, value) => match tree[target].syntax {
+            Syntax::Member(_, name) if is_a_file(step.text(name)) => vec![value],
             _ => Vec::new(),
         },
-        Syntax::Default(field) if ["src", "font"].contains(&&*field.name) => vec![field.value],
-        Syntax::Object(_, fields) => fields
-            .iter()
-            .filter(|it| ["src", "font"].contains(&&*it.name))
-            .map(|it| it.value)
-            .collect(),
+        Syntax::Default(field) if is_a_file(&field.name) => vec![field.value],
+        Syntax::Object(_, fields) => {
+            fields.iter().filter(|it| is_a_file(&it.name)).map(|it| it.value).collect()
+        }
         _ => Vec::new(),
     };
     let change = |node: NodeId| {
         let Syntax::Literal(Literal::Text(name, _)) = &tree[node].syntax else { return None };
-        let new = relative(&step.run.source.folder.join(name), folder)?
-            .display()
-            .to_string()
-            .replace('\\', "/");
-        (new != *name).then(|| {
-            (
-                tree[node].span.range(),
-                format!("\"{}\"", new.replace('"', "\\\"").replace('{', "\\{")),
-            )
-        })
+        let new = relative(&step.run.source.folder.join(name), folder)?;
+        let new = new.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let escaped = new.replace('\\', r"\\").replace('"', "\\\"").replace('{', r"\{");
+        (new != *name).then(|| (tree[node].span.range(), format!("\"{escaped}\"")))
     };
     tree.walk_from(&step.statements).flat_map(named).filter_map(change).collect()
 }
@@ -154,6 +157,10 @@ fn relative(file: &Path, folder: &Path) -> Option<PathBuf> {
     let file = files::or_here(file.parent()?).canonicalize().ok()?.join(file.file_name()?);
     let folder = files::or_here(folder).canonicalize().ok().filter(|_| file.is_file())?;
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    // No relative path leads to another drive.
+    if shared == 0 {
+        return None;
+    }
     let up = folder.components().skip(shared).map(|_| Path::new(".."));
     Some(up.chain(file.components().skip(shared).map(|part| Path::new(part.as_os_str()))).collect())
 }

@@ -6,11 +6,13 @@ use super::Care;
 use super::names::{self, Names, Variable};
 use super::steps::Step;
 use super::wording::Wording;
-use crate::app::repl::entries::{mentions, only_looks};
+use crate::app::repl::entries::{PRINTERS, mentions, only_looks};
 use crate::base::time::Time;
 use crate::ide::manual;
 use crate::interpreter::library::CATALOG;
+use crate::syntax;
 use crate::syntax::ast::{Field, NodeId, Syntax};
+use crate::syntax::token::Kind;
 
 struct Writer<'a> {
     steps: &'a [Step],
@@ -82,8 +84,9 @@ pub fn script(steps: &[Step], names: &Names, folder: &Path, care: Care) -> Strin
 fn needs_trigger(steps: &[Step], care: Care) -> Vec<bool> {
     let scripts =
         steps.iter().filter(|step| step.is_script() && !step.statements.is_empty()).count();
-    let is_main_used =
-        steps.iter().any(|it| !it.is_script() && mentions(&it.tree, &it.run.source.text, "main"));
+    let is_main_used = steps.iter().any(|it| {
+        !it.is_script() && mentions(&it.tree, &it.run.source.text, &it.tree.statements, "main")
+    });
     let mut is_set_up = true;
     let needs_one = |step: &Step| {
         is_set_up &= step.run.time == Time::ZERO;
@@ -102,6 +105,10 @@ fn needs_trigger(steps: &[Step], care: Care) -> Vec<bool> {
         needs_one
     };
     steps.iter().map(needs_one).collect()
+}
+
+fn starts_with_bind(value: &str) -> bool {
+    syntax::tokens(value).first().is_some_and(|first| first.kind == Kind::Bind)
 }
 
 impl Writer<'_> {
@@ -150,6 +157,7 @@ impl Writer<'_> {
         let step = &self.steps[index];
         let node = &step.tree[statement];
         let written = self.wording.of_span(index, node.span);
+        let is_mentioned = |name| mentions(&step.tree, &step.run.source.text, &[statement], name);
         let kept =
             self.wording.kept_values.iter().find(|(it, _)| *it == (index, node.span.range()));
         match (&node.syntax, self.names.declared_at(index, statement), kept.map(|it| it.1.clone()))
@@ -188,7 +196,7 @@ impl Writer<'_> {
             (Syntax::Name(..) | Syntax::Member(..), ..) if !step.is_script() => {}
             _ if !step.is_script()
                 && !step.run.has_started_a_timeline
-                && !written.contains("print")
+                && !PRINTERS.into_iter().any(is_mentioned)
                 && only_looks(&step.tree, &step.run.source.text, statement, &step.known) => {}
             _ => self.act(written),
         }
@@ -206,7 +214,7 @@ impl Writer<'_> {
     fn assign(&mut self, name: &str, declared: &str, value: Option<&str>) {
         self.act(match (declared, value) {
             ("", _) => format!("{name} = {}", value.unwrap_or("null")),
-            (_, Some(value)) if value.starts_with("bind") => format!("{name} = {value}"),
+            (_, Some(value)) if starts_with_bind(value) => format!("{name} = {value}"),
             (_, Some(value)) => format!(
                 "if (true) {{ def typed_{name}{declared} = {value}; {name} = typed_{name} }}"
             ),
