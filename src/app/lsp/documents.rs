@@ -129,6 +129,13 @@ impl Documents {
         let path = folder.path().join(Path::new(&module.name).file_name()?).with_extension("anim");
         std::fs::write(&path, &module.text).ok().map(|()| path)
     }
+
+    /// The checker's thread shares it, and does not end in time to drop it.
+    pub fn remove_library_copy(&self) {
+        if let Some(Some(folder)) = self.library.get() {
+            let _ = std::fs::remove_dir_all(folder.path());
+        }
+    }
 }
 
 impl View<'_> {
@@ -153,8 +160,19 @@ impl View<'_> {
     }
 
     pub fn location(&self, source: &Arc<Source>, span: Span) -> Option<Location> {
-        let range = Lines::new(source.clone(), self.client().encoding).range(span.range());
-        Some(Location { uri: self.uri_of(source)?, range })
+        self.locations(source, [span]).pop()
+    }
+
+    /// Empty if the source has no URI.
+    pub fn locations(
+        &self,
+        source: &Arc<Source>,
+        spans: impl IntoIterator<Item = Span>,
+    ) -> Vec<Location> {
+        let Some(uri) = self.uri_of(source) else { return Vec::new() };
+        let lines = Lines::new(source.clone(), self.client().encoding);
+        let located = |span: Span| Location { uri: uri.clone(), range: lines.range(span.range()) };
+        spans.into_iter().map(located).collect()
     }
 
     pub fn analysis(&self) -> Analysis {

@@ -87,9 +87,30 @@ fn edits(diagnostic: &Diagnostic, span: Span, text: &str) -> Option<(String, Vec
     }
     let module = standard::module_with(&CATALOG, text.get(span.range())?)
         .filter(|_| diagnostic.cause == Some(Cause::UnknownName))?;
+    let at = place_for_import(text)?;
+    Some((format!("Import \"{module}\""), vec![(at..at, format!("import \"{module}\"\n"))]))
+}
+
+/// Before the first statement, and the `///` comment that belongs to that.
+fn place_for_import(text: &str) -> Option<usize> {
     let first = crate::syntax::tokens(text).first()?.start as usize;
     let line = text[..first].rfind('\n').map_or(0, |end| end + 1);
     // A line that begins inside a comment is no place for it.
-    let at = if text[line..first].contains("*/") { first } else { line };
-    Some((format!("Import \"{module}\""), vec![(at..at, format!("import \"{module}\"\n"))]))
+    if text[line..first].contains("*/") {
+        return Some(first);
+    }
+    let is_doc = |it: &&str| it.trim_start().starts_with("///") && !it.contains("*/");
+    let docs = text[..line].split_inclusive('\n').rev().take_while(is_doc);
+    Some(line - docs.map(str::len).sum::<usize>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::place_for_import;
+
+    #[test]
+    fn an_import_parts_no_declaration_from_its_comment() {
+        assert_eq!(place_for_import("// A film.\n/// One.\n/// Two.\nclass A {}"), Some(11));
+        assert_eq!(place_for_import("/* a\nb */ f()"), Some(10));
+    }
 }

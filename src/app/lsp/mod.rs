@@ -45,11 +45,11 @@ struct Server {
     documents: Documents,
     checker: Checker,
     watcher: Option<Watcher>,
-    stage: Stage,
+    phase: Phase,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Stage {
+enum Phase {
     #[default]
     New,
     Running,
@@ -70,7 +70,8 @@ pub fn serve() -> bool {
             Ok(None) | Err(_) => break,
         }
     }
-    server.stage == Stage::ShutDown
+    server.documents.remove_library_copy();
+    server.phase == Phase::ShutDown
 }
 
 fn is_exit(notification: &Notification) -> bool {
@@ -87,28 +88,28 @@ impl Server {
     }
 
     fn answer(&mut self, method: LspRequestMethod, params: Value) -> Answer<Value> {
-        match (self.stage, method) {
-            (Stage::New, LspRequestMethod::Initialize) => self.initialize(params),
-            (Stage::New, _) => {
+        match (self.phase, method) {
+            (Phase::New, LspRequestMethod::Initialize) => self.initialize(params),
+            (Phase::New, _) => {
                 Err(Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first"))
             }
-            (Stage::ShutDown, _) => {
+            (Phase::ShutDown, _) => {
                 Err(Refusal::new(ErrorCode::InvalidRequest, "the server has been shut down"))
             }
-            (Stage::Running, LspRequestMethod::Initialize) => {
+            (Phase::Running, LspRequestMethod::Initialize) => {
                 Err(Refusal::new(ErrorCode::InvalidRequest, "`initialize` comes only once"))
             }
-            (Stage::Running, LspRequestMethod::Shutdown) => {
-                self.stage = Stage::ShutDown;
+            (Phase::Running, LspRequestMethod::Shutdown) => {
+                self.phase = Phase::ShutDown;
                 reply::<ShutdownRequest>(())
             }
-            (Stage::Running, _) => requests::answer(&self.documents, &self.checker, method, params),
+            (Phase::Running, _) => requests::answer(&self.documents, &self.checker, method, params),
         }
     }
 
     fn initialize(&mut self, params: Value) -> Answer<Value> {
         self.documents = Documents::new(params::initialize(params)?);
-        self.stage = Stage::Running;
+        self.phase = Phase::Running;
         let version = Some(env!("CARGO_PKG_VERSION").into());
         reply::<InitializeRequest>(InitializeResult {
             capabilities: capabilities::offered_to(&self.documents.client),
@@ -117,7 +118,7 @@ impl Server {
     }
 
     fn notified(&mut self, Notification { method, params }: Notification) {
-        if self.stage != Stage::Running {
+        if self.phase != Phase::Running {
             return;
         }
         match catch_unwind(AssertUnwindSafe(|| self.heed(method.as_str().into(), params))) {

@@ -38,7 +38,7 @@ pub fn references(view: &View, offset: usize, with_declaration: bool) -> Option<
         let declaration = (*path == found.declaration.0).then_some(found.declaration.1);
         let spans =
             spans.iter().filter(move |span| with_declaration || Some(span.start) != declaration);
-        spans.filter_map(|span| view.location(source, *span))
+        view.locations(source, spans.copied())
     });
     Some(locations.collect())
 }

@@ -1,5 +1,6 @@
 //! Between byte offsets and the protocol's lines and columns.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -48,6 +49,8 @@ pub struct Lines {
     source: Arc<Source>,
     starts: Vec<usize>,
     encoding: Encoding,
+    /// The last offset that was asked for, and its column, so that a long line is measured only once.
+    last: Cell<(usize, usize)>,
 }
 
 impl Lines {
@@ -56,7 +59,7 @@ impl Lines {
             .into_iter()
             .chain(source.text.match_indices('\n').map(|(end, _)| end + 1))
             .collect();
-        Lines { source, starts, encoding }
+        Lines { source, starts, encoding, last: Cell::default() }
     }
 
     pub fn width(&self, text: &str) -> usize {
@@ -70,7 +73,11 @@ impl Lines {
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.source.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
-        let column = self.width(&self.source.text[self.starts[line]..offset]);
+        let (start, (last, last_column)) = (self.starts[line], self.last.get());
+        let (from, passed) =
+            if (start..=offset).contains(&last) { (last, last_column) } else { (start, 0) };
+        let column = passed + self.width(&self.source.text[from..offset]);
+        self.last.set((offset, column));
         Position { line: line as u32, character: column as u32 }
     }
 
@@ -90,5 +97,22 @@ impl Lines {
             Some(letter.len_utf8())
         });
         start + passed.sum::<usize>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_position_does_not_depend_on_the_one_before() {
+        let lines = Lines::new(Arc::new(Source::new("", "", "é😀a\nbc")), Encoding::Utf16);
+        let places = [(0, 0, 0), (2, 0, 1), (6, 0, 3), (7, 0, 4), (8, 1, 0), (10, 1, 2)];
+        for (before, ..) in places {
+            for (offset, line, character) in places {
+                lines.position(before);
+                assert_eq!(lines.position(offset), Position { line, character });
+            }
+        }
     }
 }
