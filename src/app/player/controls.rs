@@ -2,7 +2,8 @@
 
 use kurbo::{Point, Vec2};
 
-use super::engine::{Question, Request};
+use super::engine::Request;
+use super::focus::Question;
 use super::hud::bar::{self, Button};
 use super::inspector::line_at;
 use super::lanes::{BarId, Hit};

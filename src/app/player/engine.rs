@@ -6,9 +6,10 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kurbo::{Point, Size};
+use kurbo::Size;
 use rustc_hash::FxHashSet;
 
+use super::focus::{Findings, Focus, Question};
 use super::foresight::Foresight;
 use super::hindsight::{Hindsight, Recalled};
 use super::{Console, Message};
@@ -20,7 +21,7 @@ use crate::io::files::Files;
 use crate::media::mixing::Voice;
 use crate::raster::{self, LoadedImages};
 use crate::runtime::input::{Action, Event};
-use crate::runtime::{Details, NodeKey, Outline, Replay, RunConfig, Session};
+use crate::runtime::{Replay, RunConfig};
 use crate::timeline::Mark;
 
 /// Of the voices that a frame tells of. Sound goes on for so long if no other frame comes.
@@ -30,7 +31,7 @@ const HEARD_AHEAD: Time = Time(Time::SECOND.0 * 10);
 /// A run that took longer to get where it is would hold up a step back.
 const SLOW_TO_REPLAY: Duration = Duration::from_millis(25);
 
-type Job = Box<dyn FnOnce(&mut Replay) + Send>;
+type Task = Box<dyn FnOnce(&mut Replay) + Send>;
 
 pub enum Request {
     Show(Time),
@@ -43,84 +44,11 @@ pub enum Request {
     /// The size that pictures are drawn at, which decides what size of an image they need.
     DrawAt(Size),
     /// It runs once the clock is at this time, and may move the clock.
-    Job(Time, Job),
+    Job(Time, Task),
     /// It runs wherever the clock is.
-    Call(Job),
+    Call(Task),
     /// Back to 0, with only this input.
     Restart(Vec<Event>),
-}
-
-/// Of the inspector. Points are on the Stage.
-pub enum Question {
-    /// Whether each frame is to have findings.
-    Watch(bool),
-    Hover(Option<Point>),
-    Select(Option<NodeKey>),
-    /// Selects what is there, unless the selected node is there too.
-    Press(Point),
-    /// If that press left the selection as it was, selects the node around that.
-    Click(Point),
-}
-
-#[derive(Default)]
-pub struct Findings {
-    pub hovered: Option<Outline>,
-    pub selected: Option<Details>,
-    /// What a press or a click has selected.
-    pub picked: Option<Option<NodeKey>>,
-}
-
-#[derive(Default)]
-struct Focus {
-    is_watched: bool,
-    pointer: Option<Point>,
-    selection: Option<NodeKey>,
-    was_pressed_again: bool,
-    has_picked: bool,
-}
-
-impl Focus {
-    fn answer(&mut self, question: Question, session: &mut Session) {
-        let mut nodes_at =
-            |point| session.inspection().map(|it| it.nodes_at(point)).unwrap_or_default();
-        match question {
-            Question::Watch(is_watched) => (self.is_watched, self.pointer) = (is_watched, None),
-            Question::Hover(pointer) => self.pointer = pointer,
-            Question::Select(selection) => self.selection = selection,
-            Question::Press(point) => {
-                let nodes = nodes_at(point);
-                self.was_pressed_again =
-                    self.selection.as_ref().is_some_and(|it| nodes.contains(it));
-                if !self.was_pressed_again {
-                    (self.selection, self.has_picked) = (nodes.into_iter().next(), true);
-                }
-            }
-            Question::Click(point) if self.was_pressed_again => {
-                let nodes = nodes_at(point);
-                let around =
-                    nodes.iter().skip_while(|it| Some(*it) != self.selection.as_ref()).nth(1);
-                (self.selection, self.has_picked) = (around.or(nodes.first()).cloned(), true);
-            }
-            Question::Click(_) => {}
-        }
-    }
-
-    fn findings(&mut self, session: &mut Session) -> Option<Findings> {
-        let picked = std::mem::take(&mut self.has_picked).then(|| self.selection.clone());
-        let Ok(mut inspection) = self.is_watched.then(|| session.inspection())? else {
-            return Some(Findings { picked, ..Findings::default() });
-        };
-        let under =
-            self.pointer.and_then(|pointer| inspection.nodes_at(pointer).into_iter().next());
-        let under = under.filter(|node| Some(node) != self.selection.as_ref());
-        let selected = self.selection.as_ref().and_then(|node| inspection.details(node));
-        self.selection = selected.as_ref().map(|node| node.key.clone()).or(self.selection.take());
-        Some(Findings {
-            hovered: under.and_then(|node| inspection.outline(&node)),
-            selected,
-            picked,
-        })
-    }
 }
 
 /// The state of a run after some requests.

@@ -2,7 +2,8 @@
 
 use kurbo::{Point, Vec2};
 
-use super::engine::{Findings, Question, Request};
+use super::engine::Request;
+use super::focus::{Findings, Question};
 use super::hud;
 use super::state::{Effect, State};
 use crate::base::source::{Sources, Span};

@@ -99,7 +99,6 @@ fn special_name(key: Key) -> Option<String> {
         End => "end",
         PageUp => "pageup",
         PageDown => "pagedown",
-
         _ => return (1..).zip(function_keys).find(|it| it.1 == key).map(|it| format!("f{}", it.0)),
     };
     Some(name.into())

@@ -5,6 +5,7 @@ mod console;
 mod controls;
 mod engine;
 mod files;
+mod focus;
 mod foresight;
 mod hindsight;
 mod hud;
@@ -18,6 +19,7 @@ mod reload;
 mod screen;
 mod sound;
 mod state;
+mod studies;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -50,18 +52,17 @@ use reload::Watch;
 use screen::WindowSize;
 use sound::{Speaker, Wave};
 use state::{Effect, State};
+use studies::Study;
 use window::Window;
 
 /// How often the window is asked for its keys and its size while nothing moves.
 const IDLE_POLL: Duration = Duration::from_millis(15);
 /// How long to wait for a script that may be stuck.
 const PATIENCE: Duration = Duration::from_millis(500);
-/// Finding a scene's length must not take long, so a busy scene counts as endless.
-const TRIGGERS_TO_FIND_LENGTH: u64 = 100_000;
 
 pub enum Message {
     Frame(Box<Frame>),
-    /// Each with the number of the request for it.
+    /// Each with the number of its study.
     SceneLength(u64, Option<SceneLength>),
     Schedule(u64, Box<Schedule>),
     Wave(u64, Wave),
@@ -98,9 +99,9 @@ pub struct Player {
     last_request: Instant,
     /// How long the last new pixels took to reach the window.
     painting: Duration,
-    /// How many times the length and the schedule have been asked for.
-    measures: u64,
-    surveys: u64,
+    /// Of the length, and of the schedule.
+    measuring: Study,
+    surveying: Study,
     watch: Watch,
     /// Each with what it has changed.
     patches: Vec<(Patch, String)>,
@@ -137,8 +138,8 @@ impl Player {
             began: Instant::now(),
             last_request: Instant::now(),
             painting: Duration::ZERO,
-            measures: 0,
-            surveys: 0,
+            measuring: Study::default(),
+            surveying: Study::default(),
             patches: Vec::new(),
             is_patch_on_trial: false,
             script,
@@ -306,13 +307,13 @@ impl Player {
                 }
                 self.accept(*frame);
             }
-            Message::SceneLength(number, length) if number == self.measures => {
+            Message::SceneLength(number, length) if number == self.measuring.number => {
                 self.state.transport.scene_length = length
             }
-            Message::Schedule(number, schedule) if number == self.surveys => {
+            Message::Schedule(number, schedule) if number == self.surveying.number => {
                 self.state.accept_schedule(*schedule)
             }
-            Message::Wave(number, wave) if number == self.surveys => {
+            Message::Wave(number, wave) if number == self.surveying.number => {
                 if let Some(lanes) = &mut self.state.lanes {
                     lanes.wave = wave;
                 }
@@ -365,29 +366,8 @@ impl Player {
         match effect {
             Effect::Request(request) => self.engine.request(request),
             Effect::Restart => self.engine.request(Request::Restart(self.config.input.clone())),
-            Effect::Measure => {
-                self.measures += 1;
-                let number = self.measures;
-                self.study(move |config| {
-                    Message::SceneLength(
-                        number,
-                        SceneLength::of(config, TRIGGERS_TO_FIND_LENGTH).ok(),
-                    )
-                });
-            }
-            Effect::Survey => {
-                self.surveys += 1;
-                let number = self.surveys;
-                self.study(move |config| Message::Schedule(number, Box::new(Schedule::of(config))));
-                let may_sound = self.state.frame.may_sound;
-                let seen = self.state.transport.length();
-                self.study(move |config| {
-                    let length =
-                        may_sound.then(|| SceneLength::of(config, TRIGGERS_TO_FIND_LENGTH).ok());
-                    let end = length.map(|it| it.and_then(SceneLength::end).unwrap_or(seen));
-                    Message::Wave(number, end.map(|end| Wave::of(config, end)).unwrap_or_default())
-                });
-            }
+            Effect::Measure => self.measure(),
+            Effect::Survey => self.survey(),
             Effect::Sound(voices) => {
                 self.speaker.open(&self.console);
                 self.speaker.set_voices(voices);
@@ -407,15 +387,6 @@ impl Player {
             }
             Effect::Close => self.close_window(),
         }
-    }
-
-    /// Has `work` look at a copy of the run, with all its entries and input, on a thread of its own.
-    fn study(&mut self, work: impl FnOnce(&RunConfig) -> Message + Send + 'static) {
-        let messages = self.sender.clone();
-        self.engine.call(move |replay| {
-            let config = replay.config.unheard();
-            std::thread::spawn(move || drop(messages.send(work(&config))));
-        });
     }
 
     fn paint(&mut self) {

@@ -4,17 +4,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
-use kurbo::{Cap, Join, Point, Size};
+use kurbo::{Point, Size};
 
 use super::Message;
 use super::controls::Gesture;
-use super::hud::Hud;
+use super::hud::{self, Hud};
 use super::screen::{Screen, WindowSize};
 use super::window::Window;
 use crate::base::diagnostic::{Diagnostic, Failure};
 use crate::base::number::shortest;
 use crate::base::time::Time;
-use crate::display::{Content, Geometry, Item, Paint, Picture, Shape, Stroke};
+use crate::display::{Item, Paint, Picture};
 use crate::geometry::outline::Outline;
 use crate::motion::color::Color;
 use crate::runtime::Replay;
@@ -53,13 +53,8 @@ impl Drag {
     }
 
     fn trail(&self) -> Item {
-        let mut stroke = Stroke::new(Paint::Color(Color([1.0, 0.25, 0.3, 0.9])));
-        stroke.style = kurbo::Stroke::new(3.0).with_caps(Cap::Round).with_join(Join::Round);
         let outline = Outline::polyline(self.0.iter().map(|(_, point)| *point), false);
-        Item::piece(Content::Shape(Shape {
-            stroke: Some(Box::new(stroke)),
-            ..Shape::bare(Geometry::Path(outline.into()))
-        }))
+        hud::stroked(outline, 3.0, Color([1.0, 0.25, 0.3, 0.9]))
     }
 }
 

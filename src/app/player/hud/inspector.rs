@@ -5,7 +5,6 @@ use kurbo::{Affine, Point, Rect, Vec2};
 use super::{ACCENT, BOUND, BRIGHT, FAINT, Hud, LABEL, PANEL, Panel, RAISED, RULE, SOFT, Sketch};
 use crate::base::source::{Sources, Span};
 use crate::ide::editing;
-
 use crate::runtime::{Details, Driver, Outline, Reading};
 
 const MARGIN: f64 = 14.0;
@@ -24,10 +23,15 @@ pub fn row_at(panel: Rect, point: Point) -> Option<usize> {
     (row >= 0.0 && (row as usize) < rows_in(panel)).then_some(row as usize)
 }
 
+/// Without the file's folders.
+fn file_and_line(sources: &Sources, span: Span) -> String {
+    editing::place(sources, span).rsplit(std::path::is_separator).next().unwrap_or_default().into()
+}
+
 fn line_of(sources: &Sources, span: Span, home: Span) -> String {
     match span.file == home.file {
         true => format!("line {}", sources.get(span.file).line_and_column(span.start).0),
-        false => editing::place(sources, span).rsplit('/').next().unwrap_or_default().into(),
+        false => file_and_line(sources, span),
     }
 }
 
@@ -96,13 +100,8 @@ impl Hud {
                 let Outline { name, class, .. } = &node.outline;
                 let end = sketch.text_at_right(class, band(12.0, 24.0), 12.0, SOFT);
                 sketch.text(name, Rect { x1: end - 8.0, ..band(12.0, 24.0) }, 15.0, BRIGHT);
-                let place = editing::place(&node.sources, node.span);
-                let end = sketch.text(
-                    place.rsplit('/').next().unwrap_or_default(),
-                    band(36.0, 18.0),
-                    12.0,
-                    ACCENT,
-                );
+                let place = file_and_line(&node.sources, node.span);
+                let end = sketch.text(&place, band(36.0, 18.0), 12.0, ACCENT);
                 if node.outline.corners.is_none() {
                     sketch.text_at_right(
                         "not in sight",

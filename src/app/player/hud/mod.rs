@@ -61,6 +61,14 @@ impl Hud {
     }
 }
 
+/// With round ends and corners.
+pub fn stroked(outline: Outline, width: f64, color: Color) -> Item {
+    let mut stroke = Stroke::new(Paint::Color(color));
+    stroke.style = kurbo::Stroke::new(width).with_caps(Cap::Round).with_join(Join::Round);
+    let bare = Shape::bare(Geometry::Path(outline.into()));
+    Item::piece(Content::Shape(Shape { stroke: Some(Box::new(stroke)), ..bare }))
+}
+
 /// A panel that is being drawn, in the window's coordinates.
 struct Sketch<'a> {
     hud: &'a Hud,
@@ -90,11 +98,7 @@ impl Sketch<'_> {
         width: f64,
         color: Color,
     ) {
-        let mut stroke = Stroke::new(Paint::Color(color));
-        stroke.style = kurbo::Stroke::new(width).with_caps(Cap::Round).with_join(Join::Round);
-        let bare = Shape::bare(Geometry::Path(Outline::polyline(points, is_closed).into()));
-        self.items
-            .push(Item::piece(Content::Shape(Shape { stroke: Some(Box::new(stroke)), ..bare })));
+        self.items.push(stroked(Outline::polyline(points, is_closed), width, color));
     }
 
     fn width_of(&self, text: &str, size: f64) -> f64 {

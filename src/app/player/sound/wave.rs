@@ -1,6 +1,7 @@
 //! How loud a run is at each moment, for the timeline.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 use crate::base::time::Time;
 use crate::media::mixing::{Voice, sample_at};
@@ -20,6 +21,9 @@ impl Wave {
         let end = end.min(LONGEST);
         let mut wave = Wave::default();
         for voice in Soundtrack::of(config, end).unwrap_or_default().voices {
+            if config.settings.interrupt.load(Ordering::Relaxed) {
+                break;
+            }
             if voice.load(end).is_ok() {
                 wave.add(&voice, end);
             }
