@@ -1,11 +1,15 @@
 //! Union, intersection, difference and exclusion of filled outlines.
 
-use crate::base::parts::part;
-use kurbo::BezPath;
+use kurbo::{BezPath, Line, ParamCurve, Point};
 pub use linesweeper::BinaryOp as Operation;
 use linesweeper::{FillRule, binary_op};
 
 use super::trim::closed;
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::number::grouped;
+use crate::base::parts::part;
+
+const MOST_CROSSINGS: usize = 1_000_000;
 
 /// What a path fills.
 #[derive(Debug)]
@@ -15,8 +19,32 @@ pub struct Region {
 }
 
 /// The first region, with each of the others in turn. It fills the same by either rule.
-pub fn combine(regions: &[Region], operation: Operation) -> Option<BezPath> {
+pub fn combine(regions: &[Region], operation: Operation) -> Fallible<BezPath> {
+    if has_too_many_crossings(regions) {
+        let limit = grouped(MOST_CROSSINGS as u64);
+        let message = format!("these shapes are over the limit of {limit} crossings");
+        return Err(Diagnostic::error(message));
+    }
     part!(booleans, swept as fn(&[Region], Operation) -> Option<BezPath>)(regions, operation)
+        .ok_or_else(|| Diagnostic::error("these shapes need less extreme numbers"))
+}
+
+/// A curve counts as its chord.
+fn has_too_many_crossings(regions: &[Region]) -> bool {
+    let rightward = |a: Point, b: Point| if a.x <= b.x { Line::new(a, b) } else { Line::new(b, a) };
+    let segments = regions.iter().flat_map(|region| region.path.segments());
+    let mut chords = Vec::from_iter(segments.map(|it| rightward(it.start(), it.end())));
+    chords.sort_by(|a, b| a.p0.x.total_cmp(&b.p0.x));
+    let separates = |line: &Line, other: &Line| {
+        let side = |point: Point| (line.p1 - line.p0).cross(point - line.p0);
+        side(other.p0) * side(other.p1) < 0.0
+    };
+    let mut crossings = 0;
+    chords.iter().enumerate().any(|(index, own)| {
+        let beside = chords[index + 1..].iter().take_while(|other| other.p0.x <= own.p1.x);
+        crossings += beside.filter(|other| separates(own, other) && separates(other, own)).count();
+        crossings > MOST_CROSSINGS
+    })
 }
 
 fn swept(regions: &[Region], operation: Operation) -> Option<BezPath> {

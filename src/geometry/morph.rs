@@ -4,7 +4,9 @@ use kurbo::{BezPath, CubicBez, ParamCurve, ParamCurveArclen, PathEl, Point, Shap
 
 use super::outline::Outline;
 use super::pairing::{self, Sketch};
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::interpolation::{mix, unit};
+use crate::base::number::grouped;
 
 #[derive(Debug)]
 pub struct Morph(Vec<Pair>);
@@ -30,7 +32,20 @@ struct Contour {
 /// How many points stand for a contour when it is compared with another.
 const PROBES: usize = 96;
 
+/// Each contour is compared with every other.
+const MOST_CONTOURS: usize = 20_000;
+
 impl Morph {
+    /// For outlines that a script gives.
+    pub fn checked(from: &Outline, to: &Outline) -> Fallible<Morph> {
+        if from.contours().count().max(to.contours().count()) > MOST_CONTOURS {
+            let limit = grouped(MOST_CONTOURS as u64);
+            let message = format!("this morph is over the limit of {limit} contours");
+            return Err(Diagnostic::error(message).help("fade from one shape to the other"));
+        }
+        Ok(Morph::new(from, to))
+    }
+
     pub fn new(from: &Outline, to: &Outline) -> Morph {
         let from = sort_by_role(from);
         let to = sort_by_role(to);

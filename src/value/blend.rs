@@ -114,7 +114,7 @@ impl Blend {
             _ if is_outline(from) && is_outline(to) => {
                 let from = from.outline(context)?;
                 let to = to.outline(context)?;
-                return Ok(Blend::Morph(Morph::new(&from, &to)));
+                return Ok(Blend::Morph(Morph::checked(&from, &to)?));
             }
             _ if depth > 0 && from.store().is_none() && from.is_same(to) => {
                 return Ok(Blend::Same(to.clone()));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Builtin, Call, function, gives};
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::Fallible;
 use crate::catalog::BaseType::{self, Shape};
 use crate::catalog::signature::{Parameter, Passing, Returns, parameter};
 use crate::catalog::{Choice, Class};
@@ -62,8 +62,7 @@ fn combined(this: &mut Interpreter, call: &Call, operation: Operation) -> Fallib
     }
     let segments: usize = regions.iter().map(|it| it.path.elements().len()).sum();
     this.spend(segments.saturating_mul(100 * regions.len() + segments / 8))?;
-    let path = combine(&regions, operation)
-        .ok_or_else(|| Diagnostic::error("these shapes need less extreme numbers"))?;
+    let path = combine(&regions, operation)?;
     fields.push((DATA, Value::Outline(Arc::new(Outline::new(path, None)))));
     Ok(Value::Object(Store::object(Class(&PATH), call.span(), fields)))
 }
