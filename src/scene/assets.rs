@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -41,7 +41,8 @@ struct Contents {
     entries: FxHashMap<Key, Entry>,
     bytes: usize,
     uses: u64,
-    has_had_a_photo: bool,
+    /// The versions of the script that have opened a photo. Each has `Files` of its own, which go with it.
+    photo_users: Vec<Weak<Files>>,
 }
 
 /// What it is decoded as, and the path by which it was named.
@@ -92,8 +93,16 @@ impl AssetCache {
         AssetCache { budget, contents: Mutex::default() }
     }
 
+    /// Whether a run has opened one. That lasts through a rewind, but not through a reload.
     pub fn has_had_a_photo(&self) -> bool {
-        locked(&self.contents).has_had_a_photo
+        locked(&self.contents).photo_users.iter().any(|files| files.strong_count() > 0)
+    }
+
+    fn note_photo_user(&self, files: &Arc<Files>) {
+        let files = Arc::downgrade(files);
+        let users = &mut locked(&self.contents).photo_users;
+        users.retain(|user| user.strong_count() > 0 && !user.ptr_eq(&files));
+        users.push(files);
     }
 
     fn get<T: Asset>(&self, key: &Key) -> Option<(Arc<T>, Arc<[Input]>)> {
@@ -109,7 +118,6 @@ impl AssetCache {
         let contents = &mut *locked(&self.contents);
         let bytes = asset.bytes() + size_of::<Entry>() + key.1.as_os_str().len();
         contents.uses += 1;
-        contents.has_had_a_photo |= asset.is_photo();
         let entry = Entry { asset, bytes, last_use: contents.uses, made_from };
         contents.bytes += bytes;
         contents.bytes -= contents.entries.insert(key, entry).map_or(0, |stale| stale.bytes);
@@ -177,17 +185,22 @@ impl Assets {
         name: &str,
         make: impl FnOnce(&Path) -> Fallible<(T, Arc<[Input]>)>,
     ) -> Fallible<Arc<T>> {
-        let source = self.sources.borrow().get(node.span().file).clone();
+        let source = self.source(node.span());
         let key = (TypeId::of::<T>(), source.folder.join(name));
-        if let Some((asset, made_from)) = self.cache.get(&key)
+        let asset = if let Some((asset, made_from)) = self.cache.get::<T>(&key)
             && self.is_up_to_date(&key, made_from)
         {
-            return Ok(asset);
+            asset
+        } else {
+            let (asset, made_from) = make(&source.folder)?;
+            let asset = Arc::new(asset);
+            self.checked.borrow_mut().insert(key.clone(), made_from.clone());
+            self.cache.insert(key, asset.clone(), made_from);
+            asset
+        };
+        if asset.is_photo() {
+            self.cache.note_photo_user(&self.files);
         }
-        let (asset, made_from) = make(&source.folder)?;
-        let asset = Arc::new(asset);
-        self.checked.borrow_mut().insert(key.clone(), made_from.clone());
-        self.cache.insert(key, asset.clone(), made_from);
         Ok(asset)
     }
 
@@ -202,7 +215,7 @@ impl Assets {
         name: &str,
         decode: impl FnOnce(&AssetFile) -> Fallible<T>,
     ) -> Fallible<T> {
-        let source = self.sources.borrow().get(node.span().file).clone();
+        let source = self.source(node.span());
         self.decode(&source.folder, name, decode).map(|(asset, _)| asset)
     }
 
@@ -267,5 +280,24 @@ impl AssetFile<'_> {
             is_read: true,
         });
         file?.bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::io::file_system::Memory;
+
+    #[test]
+    fn a_photo_counts_for_as_long_as_the_version_that_opened_it_lives() {
+        let cache = AssetCache::default();
+        let [old, new] = [(); 2].map(|()| Arc::new(Files::new(Arc::new(Memory::default()), [])));
+        assert!(!cache.has_had_a_photo());
+        cache.note_photo_user(&new);
+        cache.note_photo_user(&old);
+        drop(old);
+        assert!(cache.has_had_a_photo());
+        drop(new);
+        assert!(!cache.has_had_a_photo());
     }
 }
