@@ -9,6 +9,7 @@ use std::io::Cursor;
 use std::sync::{Arc, OnceLock};
 
 use image::codecs::jpeg::JpegEncoder;
+use image::error::UnsupportedErrorKind;
 use image::metadata::Orientation;
 use image::{
     ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult,
@@ -30,7 +31,7 @@ pub struct ImageFile {
     pub bitmap: Arc<Bitmap>,
     pub warnings: Vec<Diagnostic>,
     kept_bytes: usize,
-    is_sound: OnceLock<()>,
+    is_intact: OnceLock<()>,
 }
 
 struct Source {
@@ -89,14 +90,14 @@ impl ImageFile {
             source: Box::new(Source { name: name.into(), bytes: kept }),
             prepared: OnceLock::new(),
         };
-        Ok(ImageFile { bitmap: Arc::new(bitmap), warnings, kept_bytes, is_sound: OnceLock::new() })
+        Ok(ImageFile { bitmap: Arc::new(bitmap), warnings, kept_bytes, is_intact: OnceLock::new() })
     }
 
     /// Decodes it once, only to see whether it is damaged.
     pub fn check_pixels(&self) -> Fallible<()> {
-        if self.is_sound.get().is_none() {
+        if self.is_intact.get().is_none() {
             self.bitmap.source.decode()?;
-            self.is_sound.get_or_init(|| ());
+            self.is_intact.get_or_init(|| ());
         }
         Ok(())
     }
@@ -209,7 +210,13 @@ fn open(bytes: &[u8], name: &str) -> Fallible<(impl ImageDecoder, Option<ImageFo
 
 fn broken(error: &ImageError, name: &str) -> Diagnostic {
     match error {
-        ImageError::Unsupported(_) => unknown_format(name),
+        ImageError::Unsupported(it) if matches!(it.kind(), UnsupportedErrorKind::Format(_)) => {
+            unknown_format(name)
+        }
+        ImageError::Unsupported(_) => {
+            Diagnostic::error(format!("`{name}` cannot be read: {error}"))
+                .help("export it again, with the usual settings")
+        }
         _ => Diagnostic::error(format!("`{name}` is damaged: {error}")),
     }
 }

@@ -55,8 +55,11 @@ impl Conversion {
             match self {
                 // It fails only for slices of different lengths.
                 Conversion::Rgb(it) => _ = it.transform(from.as_flattened(), to.as_flattened_mut()),
+                // By channel, since a picture that was coloured in may have kept such a profile.
                 Conversion::Grey(table) => {
-                    to.iter_mut().for_each(|color| *color = table[usize::from(color[0])])
+                    for color in &mut to {
+                        *color = [0, 1, 2].map(|at| table[usize::from(color[at])][at]);
+                    }
                 }
             }
             batch.iter_mut().zip(&to).for_each(|(pixel, color)| pixel[..3].copy_from_slice(color));
@@ -78,5 +81,18 @@ impl Conversion {
             .iter()
             .zip(converted.as_flattened())
             .all(|(a, b)| a.abs_diff(*b) <= 2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grey_profile_leaves_a_picture_its_colours() {
+        let halving = Conversion::Grey(Box::new(std::array::from_fn(|grey| [grey as u8 / 2; 3])));
+        let mut pixels = [[100, 100, 100, 7], [200, 80, 60, 255]];
+        halving.apply_to(&mut pixels);
+        assert_eq!(pixels, [[50, 50, 50, 7], [100, 40, 30, 255]]);
     }
 }
