@@ -2,7 +2,7 @@
 
 use kurbo::{Affine, Point, Shape as _};
 
-use crate::display::{Content, Effect, Item, Shape};
+use crate::display::{Content, Effect, Item, Shape, Stroke};
 use crate::geometry::stroking;
 
 /// The topmost node that is hit and then each of its parents, by `id`, each with the way from its
@@ -72,7 +72,7 @@ fn covers(shape: &Shape, point: Point) -> bool {
     if shape.is_solid_to_clicks {
         return bounds.contains(point);
     }
-    let on_stroke = |stroke: &crate::display::Stroke| {
+    let on_stroke = |stroke: &Stroke| {
         // The gaps between dashes count, or a dashed outline would be hard to hit.
         let solid = stroke.style.clone().with_dashes(0.0, [0.0; 0]);
         bounds.inflate(stroke.reach(), stroke.reach()).contains(point)

@@ -25,6 +25,12 @@ pub enum Sampling {
     Cubic,
 }
 
+impl Sampling {
+    pub fn of(is_smooth: bool) -> Sampling {
+        if is_smooth { Sampling::Linear } else { Sampling::Nearest }
+    }
+}
+
 pub struct Bitmap {
     pub width: u32,
     pub height: u32,

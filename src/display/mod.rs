@@ -230,6 +230,19 @@ impl From<Affine> for Pose {
     }
 }
 
+impl Paint {
+    pub fn recolor(&mut self, change: impl Fn(Color) -> Color) {
+        match self {
+            Paint::Color(color) => *color = change(*color),
+            Paint::Gradient(gradient) => {
+                for (_, color) in &mut Arc::make_mut(gradient).stops {
+                    *color = change(*color);
+                }
+            }
+        }
+    }
+}
+
 impl Gradient {
     /// Its form in the shape's coordinates. A stretched radial one comes out round.
     pub fn placed_form(&self) -> GradientForm {
@@ -264,6 +277,12 @@ impl Gradient {
 impl Geometry {
     pub fn of(path: BezPath) -> Geometry {
         Geometry::Path(Arc::new(Outline::new(path, None)))
+    }
+
+    /// With no larger a radius than it has room for.
+    #[inline]
+    pub fn rounded(rect: Rect, corner_radius: f64) -> Geometry {
+        Geometry::Rect(rect, corner_radius.min(rect.size().min_side() / 2.0))
     }
 
     pub fn outline(&self) -> Arc<Outline> {
@@ -309,6 +328,10 @@ impl Shape {
 
     pub fn filled(geometry: Geometry, paint: Paint) -> Shape {
         Shape { fill: Some(paint), ..Shape::bare(geometry) }
+    }
+
+    pub fn paints_mut(&mut self) -> impl Iterator<Item = &mut Paint> {
+        self.fill.iter_mut().chain(self.stroke.as_mut().map(|stroke| &mut stroke.paint))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::descriptor::{Getter, computed};
 use super::nodes::{clip, rect};
-use super::{coordinates, placement};
+use super::{coordinates, placement, tracks};
 use crate::catalog::attribute::{
     FIRST_OWN, attributes, boolean, choice, number, optional, point, sequence, several, stored,
     string,
@@ -51,7 +51,7 @@ attributes! {
     pub FILL_RULE = choice("fillRule", &[Choice::NonZero, Choice::EvenOdd], "What is inside where the outline crosses itself.");
     pub TRIM_START = number("trimStart", 0.0, "The fraction of the length at which the stroke starts.");
     pub TRIM_END = number("trimEnd", 1.0, "The fraction of the length at which the stroke ends.");
-    LENGTH = computed("length", BaseType::Number.one(), &Getter::Always(super::outlines::length),
+    LENGTH = computed("length", BaseType::Number.one(), &Getter::Always(tracks::length),
         "The length of the outline, in its parent's coordinates.");
     pub START_ARROW = arrow("startArrow", "An arrowhead at the start: `true`, or its length.");
     pub END_ARROW = arrow("endArrow", "An arrowhead at the end: `true`, or its length.");

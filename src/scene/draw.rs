@@ -6,22 +6,18 @@ use rustc_hash::FxHashMap;
 
 use super::arrangement::{Arrangement, Slot};
 use super::attributes::{
-    ARROWS, BESIDE, BLEND_MODE, CLIP, CONTENT, EFFECT, INK, MASK, OPACITY, PEN, SHOWN, TINT,
-    VISIBLE, Z_INDEX,
+    ARROWS, BESIDE, CONTENT, INK, OPACITY, PEN, SHOWN, TINT, VISIBLE, Z_INDEX,
 };
+use super::compositing::COMPOSITING;
 use super::descriptor::{Container, Node};
-use super::nodes::{clip, warp};
 use super::pen::Pen;
-use super::style::check_shadow_around;
 use super::{Reader, fast_path, strokes, tinting};
 use crate::base::diagnostic::{At, Fallible};
 use crate::base::interpolation::unit;
+use crate::catalog::Attr;
 use crate::catalog::attribute::bits;
-use crate::catalog::{Attr, Choice};
-use crate::display::{BlendMode, Content, Group, Item, Mask, Picture, Shape};
+use crate::display::{Content, Geometry, Item, Picture, Shape};
 use crate::value::{Glide, Store, Value};
-
-const COMPOSITING: u128 = bits(&[CLIP, MASK, EFFECT, BLEND_MODE]);
 
 impl Reader<'_> {
     /// Also gives the node of each item's `id`.
@@ -136,6 +132,19 @@ impl Reader<'_> {
         if node.has(BESIDE) && opacity > 0.0 {
             self.warn_if_adrift(node)?;
         }
+        let content = match node.present() & COMPOSITING {
+            0 => self.penned_and_tinted(node, content)?,
+            _ => self.composited(node, |this| this.penned_and_tinted(node, content))?,
+        };
+        Ok(Item { id: node.serial, pose, opacity, content })
+    }
+
+    #[inline(always)]
+    fn penned_and_tinted(
+        &mut self,
+        node: &Store,
+        content: impl FnOnce(&mut Self) -> Fallible<Content>,
+    ) -> Fallible<Content> {
         let mut content = match node.present() & const { bits(&[PEN, INK]) } {
             0 => content(self)?,
             _ => self.with_pen_of(node, content)?,
@@ -146,10 +155,7 @@ impl Reader<'_> {
         {
             tinting::tint_all(&mut content, tint);
         }
-        if node.present() & COMPOSITING != 0 {
-            content = self.inside(node, |this| this.composited(content, node))?;
-        }
-        Ok(Item { id: node.serial, pose, opacity, content })
+        Ok(content)
     }
 
     #[inline]
@@ -157,6 +163,9 @@ impl Reader<'_> {
         match Node::of(node) {
             Some(Node::Shape(class)) => {
                 let mut shape = Shape::bare((class.geometry)(self, node)?);
+                if let Geometry::Path(outline) = &shape.geometry {
+                    self.count_points(outline.path.elements().len(), node)?;
+                }
                 let frame = shape.geometry.bounds();
                 self.restyle(&mut shape, node, frame)?;
                 if self.pen != Pen::DONE {
@@ -197,62 +206,4 @@ impl Reader<'_> {
         }
         Ok(items)
     }
-
-    fn composited(&mut self, content: Content, node: &Store) -> Fallible<Content> {
-        let pen = std::mem::replace(&mut self.pen, Pen::DONE);
-        let mask =
-            self.object(node, MASK).and_then(|mask| mask.map(|mask| self.item(&mask)).transpose());
-        self.pen = pen;
-        let mask = mask?;
-        let mut items = vec![Item::piece(content)];
-        let mut effect = None;
-        for (next, object) in self.effects(node)? {
-            if effect.is_some() {
-                items = vec![Item::piece(Content::Group(Box::new(Group {
-                    items,
-                    effect,
-                    ..Group::default()
-                })))];
-            }
-            let Some(next) = next else {
-                effect = None;
-                warp::apply(self, &object, &mut items)?;
-                continue;
-            };
-            if next.keeps_original() {
-                check_shadow_around(&items).at(node.span())?;
-            }
-            effect = Some(next);
-        }
-        Ok(Content::Group(Box::new(Group {
-            items,
-            effect,
-            clip: self.object(node, CLIP)?.map(|it| clip::region(self, &it)).transpose()?.flatten(),
-            mask: mask.map(|item| Mask { items: item.into_iter().collect(), by_luminance: false }),
-            blend: self.choice(node, BLEND_MODE)?.and_then(blend_mode),
-            is_isolated: false,
-        })))
-    }
-}
-
-pub(super) fn blend_mode(choice: Choice) -> Option<BlendMode> {
-    Some(match choice {
-        Choice::Multiply => BlendMode::Multiply,
-        Choice::Screen => BlendMode::Screen,
-        Choice::Overlay => BlendMode::Overlay,
-        Choice::Darken => BlendMode::Darken,
-        Choice::Lighten => BlendMode::Lighten,
-        Choice::ColorDodge => BlendMode::ColorDodge,
-        Choice::ColorBurn => BlendMode::ColorBurn,
-        Choice::HardLight => BlendMode::HardLight,
-        Choice::SoftLight => BlendMode::SoftLight,
-        Choice::Difference => BlendMode::Difference,
-        Choice::Exclusion => BlendMode::Exclusion,
-        Choice::Hue => BlendMode::Hue,
-        Choice::Saturation => BlendMode::Saturation,
-        Choice::Color => BlendMode::Color,
-        Choice::Luminosity => BlendMode::Luminosity,
-        Choice::Add => BlendMode::Add,
-        _ => return None,
-    })
 }

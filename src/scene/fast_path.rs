@@ -4,7 +4,7 @@
 use kurbo::{Rect, Vec2};
 
 use super::attributes::{BLEND_MODE, FILL, OPACITY, RADIUS, SHOWN, X, Y};
-use super::draw::blend_mode;
+use super::compositing::blend_mode;
 use super::nodes::ellipse::CIRCLE;
 use super::nodes::rect::{CORNER_RADIUS, HEIGHT, RECT, WIDTH};
 use super::reader::FARTHEST;
@@ -34,7 +34,7 @@ pub fn add(node: &Store, space: Space, items: &mut Vec<Item>) -> Option<()> {
         }
         _ if class == Class(&RECT) && has_only(SIMPLE_RECT) => {
             let rect = Rect::new(0.0, 0.0, size(WIDTH)?, size(HEIGHT)?);
-            Geometry::Rect(rect, size(CORNER_RADIUS)?.min(rect.size().min_side() / 2.0))
+            Geometry::rounded(rect, size(CORNER_RADIUS)?)
         }
         _ => return None,
     };

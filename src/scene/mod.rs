@@ -8,6 +8,7 @@ pub mod attributes;
 mod beside;
 mod bitmap;
 mod census;
+mod compositing;
 mod coordinates;
 mod descriptor;
 mod draw;
@@ -28,6 +29,7 @@ mod style;
 mod svg;
 pub mod text;
 mod tinting;
+mod tracks;
 mod tree;
 
 use std::cell::{Cell, OnceCell, RefCell};

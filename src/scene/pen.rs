@@ -1,7 +1,6 @@
 //! What `drawOn` does to shapes: a pen goes along their outlines, and then they are filled.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::Reader;
 use super::attributes::{INK, PEN};
@@ -54,11 +53,7 @@ impl Pen {
         let faded = |color: Color| color.with_alpha(color.alpha() * self.fills as f32);
         match &mut shape.fill {
             fill if self.fills == 0.0 => *fill = None,
-            Some(Paint::Color(color)) => *color = faded(*color),
-            Some(Paint::Gradient(gradient)) => Arc::make_mut(gradient)
-                .stops
-                .iter_mut()
-                .for_each(|(_, color)| *color = faded(*color)),
+            Some(paint) => paint.recolor(faded),
             None => {}
         }
         shape.is_solid_to_clicks &= self.fills > 0.0;

@@ -7,15 +7,14 @@ use kurbo::{Affine, Point, Rect, Shape, Size, Vec2};
 use super::Reader;
 use super::arrangement::ContainerCache;
 use super::attributes::{
-    ANCHOR, BESIDE, FITTED_HEIGHT, FITTED_WIDTH, PIVOT, ROTATE, SCALE_X, SCALE_Y, SKEW_X, SKEW_Y,
-    VISIBLE, X, Y,
+    ANCHOR, BESIDE, FITTED_HEIGHT, FITTED_WIDTH, PIVOT, ROCK, ROTATE, SCALE_X, SCALE_Y, SKEW_X,
+    SKEW_Y, SWELL, VISIBLE, X, Y,
 };
-use super::attributes::{ROCK, SWELL};
 use super::descriptor::{Node, Pivot, Sizing};
 use super::outlines::cache;
 use crate::base::diagnostic::{At, Fallible};
-use crate::catalog::Choice;
 use crate::catalog::attribute::bits;
+use crate::catalog::{Attr, Choice};
 use crate::display::{Geometry, Pose};
 use crate::value::{Store, Value};
 
@@ -133,7 +132,8 @@ impl Reader<'_> {
         self.count_visit(node)?;
         Ok(match Node::of(node) {
             Some(Node::Shape(shape)) => {
-                tight_box(&(shape.geometry)(self, node).at(node.span())?, transform)
+                let geometry = (shape.geometry)(self, node).at(node.span())?;
+                self.tight_box(&geometry, transform, node)?
             }
             Some(Node::Leaf(leaf)) => {
                 Some(transform.transform_rect_bbox((leaf.frame)(self, node).at(node.span())?))
@@ -142,6 +142,27 @@ impl Reader<'_> {
                 self.inside(node, |this| this.box_of_children(node, transform))?
             }
             None => None,
+        })
+    }
+
+    fn tight_box(
+        &mut self,
+        geometry: &Geometry,
+        transform: Affine,
+        node: &Store,
+    ) -> Fallible<Option<Rect>> {
+        let [_, b, c, ..] = transform.as_coeffs();
+        Ok(match geometry {
+            Geometry::Path(outline) if outline.path.elements().is_empty() => None,
+            _ if b == 0.0 && c == 0.0 => Some(transform.transform_rect_bbox(geometry.bounds())),
+            Geometry::Ellipse(radii) => {
+                Some((transform * kurbo::Ellipse::new((0.0, 0.0), *radii, 0.0)).bounding_box())
+            }
+            _ => {
+                let outline = geometry.outline();
+                self.count_points(outline.path.elements().len(), node)?;
+                Some(outline.transformed(transform).bounds)
+            }
         })
     }
 
@@ -170,6 +191,15 @@ impl Reader<'_> {
         let anchor = if node.has(ANCHOR) { self.choice(node, ANCHOR)? } else { None };
         let [across, down] = anchor.map(shares_of).unwrap_or_default();
         Ok(Rect::from_origin_size((-across * size.width, -down * size.height), size))
+    }
+
+    /// The box of a node with a width and a height, which a layout may replace.
+    #[inline]
+    pub(super) fn sized_box(&mut self, node: &Store, width: Attr, height: Attr) -> Fallible<Rect> {
+        let given = self.given_size(node);
+        let width = given[0].unwrap_or(self.size(node, width)?);
+        let height = given[1].unwrap_or(self.size(node, height)?);
+        self.anchored(node, Size::new(width, height))
     }
 
     /// The box of an Image or Svg. A side that is not given follows the file's proportions.
@@ -239,16 +269,4 @@ pub(super) fn own_width(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Value
 
 pub(super) fn own_height(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Value> {
     Ok(Value::Number(reader.own_box(node)?.height()))
-}
-
-fn tight_box(geometry: &Geometry, transform: Affine) -> Option<Rect> {
-    let [_, b, c, ..] = transform.as_coeffs();
-    match geometry {
-        Geometry::Path(outline) if outline.path.elements().is_empty() => None,
-        _ if b == 0.0 && c == 0.0 => Some(transform.transform_rect_bbox(geometry.bounds())),
-        Geometry::Ellipse(radii) => {
-            Some((transform * kurbo::Ellipse::new((0.0, 0.0), *radii, 0.0)).bounding_box())
-        }
-        _ => Some(geometry.outline().transformed(transform).bounds),
-    }
 }

@@ -20,9 +20,14 @@ use crate::value::{Context, Store, Value, mismatch};
 pub struct Reader<'a> {
     pub(super) context: &'a mut dyn Context,
     pub(super) scene: &'a Scene,
-    depth: usize,
+    /// The levels of nesting around the node that is being read.
+    pub(super) depth: usize,
+    /// Likewise, the Warps.
+    pub(super) warps: usize,
     visits: usize,
-    /// How many Image nodes it has drawn.
+    points: usize,
+    pub(super) warped_points: usize,
+    /// How many Images and Videos it has drawn.
     pub(super) images: usize,
     pub(super) memory: memory::Meter,
     /// Each node that was drawn, by its serial, if someone wants to know.
@@ -37,13 +42,19 @@ pub struct Reader<'a> {
 /// Beyond this, a length is as good as endless, and its square still fits in a Number.
 pub(super) const FARTHEST: f64 = 1e9;
 
+/// Few nodes can have many, by sharing one long list.
+const POINTS_IN_A_FRAME: usize = 100_000_000;
+
 impl<'a> Reader<'a> {
     pub fn new(context: &'a mut dyn Context, scene: &'a Scene) -> Reader<'a> {
         Reader {
             context,
             scene,
             depth: 0,
+            warps: 0,
             visits: 0,
+            points: 0,
+            warped_points: 0,
             images: 0,
             memory: memory::Meter::default(),
             drawn: None,
@@ -141,6 +152,7 @@ impl<'a> Reader<'a> {
         else {
             return Ok(Vec::new());
         };
+        self.count_points(items.len(), node)?;
         let wrong = |item: &Value| {
             mismatch(
                 &format!("each item of `{attr}`"),
@@ -254,12 +266,26 @@ impl<'a> Reader<'a> {
         if self.visits <= limits::NODES_IN_A_FRAME {
             return self.memory.take(512).at(node.span());
         }
-        let limit = number::grouped(limits::NODES_IN_A_FRAME as u64);
-        Err(Diagnostic::error(format!(
-            "this frame is over the limit of {limit} nodes, counting each use"
-        ))
-        .at(node.span()))
+        Err(over_frame_limit(limits::NODES_IN_A_FRAME, "nodes").at(node.span()))
     }
+
+    /// Also for the items of other lists that are read at each use of a node.
+    #[inline]
+    pub(super) fn count_points(&mut self, count: usize, node: &Store) -> Fallible<()> {
+        self.points = self.points.saturating_add(count);
+        if self.points <= POINTS_IN_A_FRAME {
+            return Ok(());
+        }
+        Err(over_frame_limit(POINTS_IN_A_FRAME, "points, dashes and stops").at(node.span()))
+    }
+}
+
+#[cold]
+pub(super) fn over_frame_limit(limit: usize, things: &str) -> Diagnostic {
+    let limit = number::grouped(limit as u64);
+    Diagnostic::error(format!(
+        "this frame is over the limit of {limit} {things}, counting each use"
+    ))
 }
 
 #[inline]

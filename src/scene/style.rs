@@ -1,24 +1,20 @@
-//! Paints, strokes and effects.
-
-use std::rc::Rc;
+//! Paints and strokes.
 
 use kurbo::{Cap, Join, Rect};
 
 use super::Reader;
 use super::attributes::{
-    DASH, DASH_OFFSET, EFFECT, FILL, FILL_RULE, LINE_CAP, LINE_JOIN, STROKE, STROKE_WIDTH,
-    TRIM_END, TRIM_START,
+    DASH, DASH_OFFSET, FILL, FILL_RULE, LINE_CAP, LINE_JOIN, STROKE, STROKE_WIDTH, TRIM_END,
+    TRIM_START,
 };
 use super::descriptor::Behavior;
 use super::nodes::gradients;
-use super::reader::check_depth;
-use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::diagnostic::Fallible;
 use crate::base::interpolation::unit;
-use crate::base::limits;
 use crate::base::source::Span;
-use crate::catalog::{Attr, BaseType, Choice};
-use crate::display::{Content, Effect, Item, Paint, Shape, Stroke};
-use crate::value::{Store, Value, mismatch};
+use crate::catalog::{Attr, Choice};
+use crate::display::{Paint, Shape, Stroke};
+use crate::value::{Store, Value};
 
 impl Reader<'_> {
     /// Gives `shape` the paint and stroke attributes that `node` has. Gradients fit `frame`.
@@ -62,6 +58,7 @@ impl Reader<'_> {
         if node.has(DASH) {
             let lengths: Vec<f64> =
                 self.numbers(node, DASH)?.into_iter().map(|length| length.max(0.0)).collect();
+            self.memory.take(2 * size_of_val(&lengths[..]))?;
             let is_dashed = lengths.iter().any(|length| *length > 0.0);
             style.dash_pattern =
                 lengths.repeat(if is_dashed { 1 + lengths.len() % 2 } else { 0 }).into();
@@ -89,46 +86,6 @@ impl Reader<'_> {
             _ => Ok(None),
         }
     }
-
-    /// In the order in which they apply, each with its object. A Warp has only that.
-    pub(super) fn effects(&mut self, node: &Store) -> Fallible<Vec<(Option<Effect>, Rc<Store>)>> {
-        let mut effects = Vec::new();
-        for thing in self.value(node, EFFECT)?.things(self.context).at(node.span())? {
-            let Some(object) = thing.object().filter(|_| thing.is(BaseType::Effect)) else {
-                return Err(mismatch("each item of `effect`", BaseType::Effect.one(), &thing)
-                    .at(node.span()));
-            };
-            check_depth(effects.len(), node)?;
-            let effect = match Behavior::of(object) {
-                Some(Behavior::Effect(effect)) => Some(effect(self, object)?),
-                _ => None,
-            };
-            effects.push((effect, object.clone()));
-        }
-        Ok(effects)
-    }
-}
-
-/// Fails if one more shadow around `items` would be too many.
-pub(super) fn check_shadow_around(items: &[Item]) -> Fallible<()> {
-    if nested_shadows(items) < limits::NESTED_SHADOWS {
-        return Ok(());
-    }
-    let limit = limits::NESTED_SHADOWS;
-    Err(Diagnostic::error(format!("this is over the limit of {limit} shadows inside each other"))
-        .help("each doubles the work; give the shadow to the innermost nodes, or to the outermost"))
-}
-
-fn nested_shadows(items: &[Item]) -> usize {
-    let within = |item: &Item| match &item.content {
-        Content::Group(group) => limits::with_stack(|| {
-            let in_mask = group.mask.as_ref().map_or(0, |mask| nested_shadows(&mask.items));
-            usize::from(group.effect.as_ref().is_some_and(Effect::keeps_original))
-                + nested_shadows(&group.items).max(in_mask)
-        }),
-        _ => 0,
-    };
-    items.iter().map(within).max().unwrap_or(0)
 }
 
 /// The value of a paint attribute that would draw `shape` as it is. `None` for the default.

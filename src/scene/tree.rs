@@ -14,7 +14,7 @@ use crate::value::{Context, Glide, Place, Store, Value};
 /// Knows the parents below its roots, and walks again only what may have changed.
 #[derive(Default)]
 pub struct Forest {
-    roots: RefCell<Vec<Slot>>,
+    roots: RefCell<Vec<Branch>>,
     /// Whether it goes on into the children of the roots' children.
     is_deep: bool,
     fixed: RefCell<Fixed>,
@@ -41,32 +41,32 @@ pub struct Tree {
     parents: FxHashMap<u64, Weak<Store>>,
     entered: FxHashSet<u64>,
     /// The slots that hold a bind or are animated, if they were not read.
-    lazy: Vec<Slot>,
+    lazy: Vec<Branch>,
     /// Whether it met a bind that is being evaluated, or one that needs such a bind.
     pub has_gaps: bool,
 }
 
-/// A place that holds nodes.
+/// A slot that holds nodes.
 #[derive(Clone)]
-struct Slot {
+struct Branch {
     store: Weak<Store>,
     key: u32,
     /// Of the nodes in it. A mask has none.
     parent: Weak<Store>,
 }
 
-impl Slot {
-    fn of(container: &Rc<Store>, attr: Attr) -> Slot {
+impl Branch {
+    fn of(container: &Rc<Store>, attr: Attr) -> Branch {
         let store = Rc::downgrade(container);
         let parent = if attr == MASK { Weak::new() } else { store.clone() };
-        Slot { store, key: attr.index.into(), parent }
+        Branch { store, key: attr.index.into(), parent }
     }
 }
 
 impl Forest {
     /// All that is in these attributes, to any depth.
     pub fn below(top: &Rc<Store>, attrs: &[Attr]) -> Forest {
-        let roots = attrs.iter().map(|attr| Slot::of(top, attr)).collect();
+        let roots = attrs.iter().map(|attr| Branch::of(top, attr)).collect();
         Forest { roots: RefCell::new(roots), is_deep: true, ..Forest::default() }
     }
 
@@ -75,7 +75,7 @@ impl Forest {
         let has_background = Node::of(container).and_then(Node::layout).is_some();
         for attr in [CONTENT, BACKDROP].into_iter().take(1 + usize::from(has_background)) {
             let count = roots.len();
-            push_among_live(&mut roots, Slot::of(container, attr), |it| {
+            push_among_live(&mut roots, Branch::of(container, attr), |it| {
                 it.store.strong_count() > 0
             });
             if roots.len() <= count {
@@ -148,9 +148,9 @@ impl Forest {
 impl Tree {
     pub fn of_values(values: Vec<Value>, context: &mut dyn Context) -> Tree {
         let values = Value::sequence(values);
-        let slots = values.store().into_iter().flat_map(|list| items(list, Weak::new()));
+        let branches = values.store().into_iter().flat_map(|list| items(list, Weak::new()));
         let mut tree = Tree::default();
-        tree.walk(slots.collect(), true, Some(context));
+        tree.walk(branches.collect(), true, Some(context));
         tree
     }
 
@@ -161,18 +161,18 @@ impl Tree {
     /// The last of `pending` is drawn first. With no context, it reads no bind.
     fn walk(
         &mut self,
-        mut pending: Vec<Slot>,
+        mut pending: Vec<Branch>,
         is_deep: bool,
         mut context: Option<&mut dyn Context>,
     ) {
         // A glide's lists may have no other owner.
         let mut kept = Vec::new();
         let mut lists = FxHashSet::default();
-        while let Some(slot) = pending.pop() {
-            let Some(store) = slot.store.upgrade() else { continue };
-            let mut value = match (Place { store, key: slot.key }.content(), &mut context) {
+        while let Some(branch) = pending.pop() {
+            let Some(store) = branch.store.upgrade() else { continue };
+            let mut value = match (Place { store, key: branch.key }.content(), &mut context) {
                 (Value::Bound(_) | Value::Driven(_), None) => {
-                    self.lazy.push(slot);
+                    self.lazy.push(branch);
                     continue;
                 }
                 (value, Some(context)) => self.resolved(value, *context),
@@ -188,14 +188,14 @@ impl Tree {
                 store.watch();
             }
             if store.class().is_some_and(Class::is_node) {
-                self.note(store, &slot.parent);
+                self.note(store, &branch.parent);
                 let inner =
                     [MASK, CONTENT, BACKDROP].into_iter().filter(|attr| is_deep && store.has(attr));
                 if inner.clone().next().is_some() && self.entered.insert(store.serial) {
-                    pending.extend(inner.map(|attr| Slot::of(store, attr)));
+                    pending.extend(inner.map(|attr| Branch::of(store, attr)));
                 }
             } else if matches!(value, Value::Sequence(_)) && lists.insert(store.serial) {
-                pending.extend(items(store, slot.parent));
+                pending.extend(items(store, branch.parent));
                 kept.push(value);
             }
         }
@@ -223,9 +223,9 @@ impl Tree {
 }
 
 /// The first goes last.
-fn items(list: &Rc<Store>, parent: Weak<Store>) -> impl Iterator<Item = Slot> {
-    let slot = move |key| Slot { store: Rc::downgrade(list), key, parent: parent.clone() };
-    (0..list.len() as u32).rev().map(slot)
+fn items(list: &Rc<Store>, parent: Weak<Store>) -> impl Iterator<Item = Branch> {
+    let branch = move |key| Branch { store: Rc::downgrade(list), key, parent: parent.clone() };
+    (0..list.len() as u32).rev().map(branch)
 }
 
 /// Drops what is dead whenever the list would have to grow.

@@ -12,6 +12,7 @@ attributes! {
     SHAPE = optional("shape", BaseType::Shape, "Its outline.");
 }
 
+/// It has no `Descriptor`: `describe` needs the attributes of every node, and `clip` needs this.
 pub static CLIP: ClassInfo = ClassInfo::new(
     "Clip",
     ClassKind::Clip,

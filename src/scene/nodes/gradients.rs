@@ -72,6 +72,8 @@ fn radial(reader: &mut Reader, gradient: &Store, frame: Rect) -> Fallible<Option
 
 fn stops(reader: &mut Reader, gradient: &Store) -> Fallible<Vec<(f32, Color)>> {
     let stops = stops_in(&reader.value(gradient, STOPS)?, reader.context).at(gradient.span())?;
+    reader.count_points(stops.len(), gradient)?;
+    reader.memory.take(size_of_val(&stops[..]))?;
     Ok(stops.into_iter().map(|(offset, color)| (offset as f32, color)).collect())
 }
 

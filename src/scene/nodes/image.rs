@@ -59,7 +59,7 @@ fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
     reader.images += 1;
     Ok(Content::Image(Image {
         rect: reader.fitted_box(node, bitmap.size())?,
-        sampling: if reader.boolean(node, SMOOTH)? { Sampling::Linear } else { Sampling::Nearest },
+        sampling: Sampling::of(reader.boolean(node, SMOOTH)?),
         origin: Some(node.span()),
         bitmap,
     }))

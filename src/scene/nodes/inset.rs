@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use kurbo::{Rect, Size};
+use kurbo::Rect;
 
 use super::stage::{self, CAMERA};
 use crate::base::diagnostic::Fallible;
+use crate::base::limits;
 use crate::catalog::attribute::{attributes, number, optional};
 use crate::catalog::{BaseType, Class, ClassInfo};
 use crate::display::{Clip, Content, Geometry, Group, Item, Paint, Shape, Stroke};
@@ -37,10 +38,7 @@ pub static INSET: ClassInfo = describe(&Descriptor {
 });
 
 fn frame(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Rect> {
-    let [width, height] = reader.given_size(node);
-    let width = width.unwrap_or(reader.size(node, WIDTH)?);
-    let height = height.unwrap_or(reader.size(node, HEIGHT)?);
-    reader.anchored(node, Size::new(width, height))
+    reader.sized_box(node, WIDTH, HEIGHT)
 }
 
 fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
@@ -48,14 +46,17 @@ fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
     if std::mem::replace(&mut reader.is_in_inset, true) {
         return Ok(Content::group(Vec::new()));
     }
-    let seen = reader.object(node, VIEW).and_then(|camera| {
-        reader.afresh(|reader| stage::seen_in(reader, camera.as_deref(), frame))
-    });
+    let seen = reader
+        .object(node, VIEW)
+        .and_then(|camera| stage::seen_in(reader, camera.as_deref(), frame));
     reader.is_in_inset = false;
-    let radius = reader.size(node, CORNER_RADIUS)?.min(frame.size().min_side() / 2.0);
-    let geometry = Geometry::Rect(frame, radius);
+    let mut items = seen?;
+    if reader.drawn.is_some() {
+        forget_ids(&mut items);
+    }
+    let geometry = Geometry::rounded(frame, reader.size(node, CORNER_RADIUS)?);
     let clip = Some(Clip { geometry: geometry.clone(), ..Clip::rect(frame) });
-    let view = Group { items: seen?, clip, is_isolated: true, ..Group::default() };
+    let view = Group { items, clip, is_isolated: true, ..Group::default() };
     // The pane takes the clicks, which would reach the nodes in it with the wrong coordinates.
     let mut pane = Shape::filled(geometry, Paint::Color(Color::TRANSPARENT));
     if let Some(paint) = reader.paint(node, STROKE, frame)? {
@@ -65,4 +66,14 @@ fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
     }
     let parts = [Content::Group(Box::new(view)), Content::Shape(pane)];
     Ok(Content::group(parts.map(Item::piece).into()))
+}
+
+/// So that a search for a node finds it where it is, and not its likeness here.
+fn forget_ids(items: &mut [Item]) {
+    for item in items {
+        item.id = 0;
+        if let Content::Group(group) = &mut item.content {
+            limits::with_stack(|| forget_ids(&mut group.items));
+        }
+    }
 }

@@ -16,9 +16,9 @@ use crate::media::{Audio, Footage};
 use crate::scene::Reader;
 use crate::scene::assets::Asset;
 use crate::scene::attributes::{FROM_FILE, SRC};
-use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{
-    Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Sizing, Validation, computed, describe,
+    Behavior, Descriptor, Extras, Getter, Leaf, Node, Pivot, Sizing, Validation, computed,
+    describe, read_in,
 };
 use crate::value::{Store, Value};
 
@@ -144,7 +144,7 @@ fn content(reader: &mut Reader, video: &Rc<Store>) -> Fallible<Content> {
     Ok(Content::Image(Image {
         bitmap: footage.frame_at(time),
         rect: reader.fitted_box(video, footage.size)?,
-        sampling: if reader.boolean(video, SMOOTH)? { Sampling::Linear } else { Sampling::Nearest },
+        sampling: Sampling::of(reader.boolean(video, SMOOTH)?),
         origin: Some(video.span()),
     }))
 }

@@ -13,9 +13,8 @@ use crate::display::{Content, Image, Sampling};
 use crate::scene::Reader;
 use crate::scene::attributes::{FITTED_HEIGHT, FITTED_WIDTH};
 use crate::scene::bitmap::computed;
-use crate::scene::descriptor::read_in;
 use crate::scene::descriptor::{
-    Behavior, Descriptor, Extras, Leaf, Node, Pivot, Sizing, Validation, describe,
+    Behavior, Descriptor, Extras, Leaf, Node, Pivot, Sizing, Validation, describe, read_in,
 };
 use crate::scene::outlines::cache;
 use crate::value::{Context, Recall, Store, Value, answer_or_null, mismatch};
@@ -96,10 +95,9 @@ fn content(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Content> {
         Value::Boolean(is_smooth) => is_smooth,
         _ => colors.is(BaseType::Function),
     };
-    let sampling = if is_smooth { Sampling::Linear } else { Sampling::Nearest };
     Ok(Content::Image(Image {
         rect: frame(reader, node)?,
-        sampling,
+        sampling: Sampling::of(is_smooth),
         origin: Some(node.span()),
         bitmap,
     }))

@@ -213,7 +213,7 @@ fn gathered_samples(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Option<Va
     let state = state.borrow();
     let Some(cache) = &state.cache else { return Ok(None) };
     let added = state.added_to(&cache.source, &cache.given);
-    if added.is_empty() && !node.has(FILE) {
+    if added.is_empty() && cache.source.0.is_none() {
         return Ok(None);
     }
     let record = |&(seconds, point): &(f64, Point)| {
@@ -286,6 +286,7 @@ fn from_csv(text: &str, name: &str) -> Fallible<Samples> {
     let [time, x, y] = table.find(["time", "x", "y"])?;
     table.share_decimal_mark(&[time, x, y]);
     while let Some(row) = table.next_row()? {
+        check_item_count(samples.0.len() + 1)?;
         samples
             .add(row.number(time)?, Point::new(row.number(x)?, row.number(y)?))
             .map_err(|problem| row.error(&problem))?;

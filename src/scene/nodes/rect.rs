@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use kurbo::Size;
-
 use crate::base::diagnostic::Fallible;
 use crate::catalog::ClassInfo;
 use crate::catalog::attribute::{attributes, number};
@@ -34,11 +32,6 @@ pub static RECT: ClassInfo = describe(&Descriptor {
 });
 
 fn rect(reader: &mut Reader, node: &Rc<Store>) -> Fallible<Geometry> {
-    let [width, height] = reader.given_size(node);
-    let size = Size::new(
-        width.unwrap_or(reader.size(node, WIDTH)?),
-        height.unwrap_or(reader.size(node, HEIGHT)?),
-    );
-    let rect = reader.anchored(node, size)?;
-    Ok(Geometry::Rect(rect, reader.size(node, CORNER_RADIUS)?.min(size.min_side() / 2.0)))
+    let rect = reader.sized_box(node, WIDTH, HEIGHT)?;
+    Ok(Geometry::rounded(rect, reader.size(node, CORNER_RADIUS)?))
 }

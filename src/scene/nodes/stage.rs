@@ -72,19 +72,14 @@ pub fn is_dark(reader: &mut Reader) -> Fallible<bool> {
         let [red, green, blue, alpha] = color.bytes().map(f64::from);
         alpha >= 128.0 && 0.3 * red + 0.59 * green + 0.11 * blue < 128.0
     };
-    Ok(
-        match reader.paint(
-            &reader.scene.stage_object(),
-            BACKGROUND,
-            Rect::new(0.0, 0.0, 1.0, 1.0),
-        )? {
-            Some(Paint::Color(color)) => is_dark(color),
-            Some(Paint::Gradient(it)) => {
-                2 * it.stops.iter().filter(|(_, color)| is_dark(*color)).count() >= it.stops.len()
-            }
-            None => false,
-        },
-    )
+    let stage = reader.scene.stage_object();
+    Ok(match reader.paint(&stage, BACKGROUND, Rect::new(0.0, 0.0, 1.0, 1.0))? {
+        Some(Paint::Color(color)) => is_dark(color),
+        Some(Paint::Gradient(it)) => {
+            2 * it.stops.iter().filter(|(_, color)| is_dark(*color)).count() >= it.stops.len()
+        }
+        None => false,
+    })
 }
 
 pub static CAMERA: ClassInfo = describe(&Descriptor {

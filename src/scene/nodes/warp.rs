@@ -12,6 +12,7 @@ use crate::catalog::attribute::{attributes, number, optional};
 use crate::catalog::{BaseType, ClassInfo};
 use crate::display::{
     Content, Effect, Geometry, Image, Item, Paint, Pose, Sampling, Shape, ink_of, magnification,
+    moved_by,
 };
 use crate::geometry::outline::Outline;
 use crate::geometry::warp::warp;
@@ -19,7 +20,7 @@ use crate::scene::Reader;
 use crate::scene::bitmap::computed::{CELLS, Texture};
 use crate::scene::descriptor::{Behavior, Descriptor, describe};
 use crate::scene::outlines::cache;
-use crate::scene::reader::finite_point;
+use crate::scene::reader::{finite_point, over_frame_limit};
 use crate::value::{Store, Value, answer_or_null, mismatch};
 
 attributes! {
@@ -36,8 +37,12 @@ pub static WARP: ClassInfo = describe(&Descriptor {
     behavior: Behavior::Warp,
 });
 
-/// Outlines are cut into pieces of this share of the node's size, or of this many pixels.
-const STEP: (f64, f64) = (1.0 / 24.0, 24.0);
+/// Outlines are cut into pieces of this share of the node's size.
+const STEP_SHARE: f64 = 1.0 / 24.0;
+/// In pixels.
+const LONGEST_STEP: f64 = 24.0;
+/// Each is a call of `f`, and a Warp inside another multiplies them.
+const POINTS_IN_A_FRAME: usize = 5_000_000;
 
 struct Warper<'a, 'r> {
     reader: &'a mut Reader<'r>,
@@ -59,7 +64,7 @@ pub fn apply(reader: &mut Reader, effect: &Rc<Store>, items: &mut [Item]) -> Fal
         return Ok(());
     }
     let textures = cache::<RefCell<Vec<Arc<Texture>>>>(effect);
-    let step = (ink.size().max_side() * STEP.0).clamp(1e-6, STEP.1);
+    let step = (ink.size().max_side() * STEP_SHARE).clamp(1e-6, LONGEST_STEP);
     let known = textures.take();
     let mut warper = Warper { reader, effect, function, amount, step, known, used: Vec::new() };
     warper.items(items, Affine::IDENTITY).at(effect.span())?;
@@ -69,6 +74,10 @@ pub fn apply(reader: &mut Reader, effect: &Rc<Store>, items: &mut [Item]) -> Fal
 
 impl Warper<'_, '_> {
     fn moved(&mut self, point: Point) -> Fallible<Point> {
+        self.reader.warped_points += 1;
+        if self.reader.warped_points > POINTS_IN_A_FRAME {
+            return Err(over_frame_limit(POINTS_IN_A_FRAME, "warped points"));
+        }
         let span = self.effect.span();
         let goal = self.reader.context.call_pure(&self.function, &[Value::Point(point)], span);
         match answer_or_null(goal)? {
@@ -82,7 +91,6 @@ impl Warper<'_, '_> {
     fn items(&mut self, items: &mut [Item], outer: Affine) -> Fallible<()> {
         for item in items {
             let transform = outer * std::mem::replace(&mut item.pose, Pose::IDENTITY).affine();
-            let ink = item.content.ink(transform).unwrap_or_default();
             match &mut item.content {
                 Content::Shape(shape) => self.shape(shape, transform)?,
                 Content::Image(_) if self.amount == 0.0 => item.pose = transform.into(),
@@ -91,10 +99,14 @@ impl Warper<'_, '_> {
                 Content::Group(group)
                     if matches!(group.effect, Some(Effect::Filter(_) | Effect::Tiles(_))) =>
                 {
-                    let shift = self.moved(ink.center())? - ink.center();
+                    let center = item.content.ink(transform).unwrap_or_default().center();
+                    let shift = self.moved(center)? - center;
                     item.pose = transform.then_translate(shift).into();
                 }
                 Content::Group(group) => limits::with_stack(|| {
+                    if let Some(effect) = &mut group.effect {
+                        transform_effect(effect, transform);
+                    }
                     if let Some(clip) = &mut group.clip {
                         let pose = std::mem::replace(&mut clip.pose, Pose::IDENTITY);
                         clip.geometry = self.geometry(&clip.geometry, transform * pose.affine())?;
@@ -125,7 +137,7 @@ impl Warper<'_, '_> {
                 style.dash_pattern.iter_mut().chain([&mut style.width, &mut style.dash_offset]);
             lengths.for_each(|length| *length *= magnification(transform));
         }
-        for paint in shape.fill.iter_mut().chain(shape.stroke.as_mut().map(|it| &mut it.paint)) {
+        for paint in shape.paints_mut() {
             if let Paint::Gradient(gradient) = paint {
                 Arc::make_mut(gradient).transform = transform * gradient.transform;
             }
@@ -148,5 +160,17 @@ impl Warper<'_, '_> {
         (image.bitmap, image.rect) = texture.warped(&grid, 2.0, image.sampling);
         image.sampling = Sampling::Linear;
         Ok(())
+    }
+}
+
+/// Keeps the look of a blur or a shadow whose group has lost its `transform`.
+fn transform_effect(effect: &mut Effect, transform: Affine) {
+    match effect {
+        Effect::Blur(blur) => *blur *= magnification(transform),
+        Effect::Shadow { offset, blur, .. } => {
+            *offset = moved_by(transform, *offset);
+            *blur *= magnification(transform);
+        }
+        Effect::Adjust(_) | Effect::Filter(_) | Effect::Tiles(_) => {}
     }
 }
