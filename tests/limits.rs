@@ -144,6 +144,10 @@ fn files_that_expand() {
     render(uses).failed_with("limit");
     render(deep).failed_with("limit");
     render(shadows).succeeded();
+    let path = format!("<path id='p' d='M{}'/>", " 1 2".repeat(10_000));
+    render(path + &"<use href='#p'/>".repeat(3100)).failed_with("30,000,000 points");
+    render(format!("<rect width='9' height='9' filter='{}'/>", "invert(1) ".repeat(257)))
+        .failed_with("256 filters");
     for (side, message) in [(60_000, "limit is 16,384"), (16_384, "MB of memory")] {
         let folder = Folder::with("Stage { content: Image { src: \"a.png\" } }");
         let mut file = Vec::new();
@@ -156,6 +160,92 @@ fn files_that_expand() {
         folder.write("a.png", file);
         confined(&folder, "render scene.anim -o out.png").failed_with(message);
     }
+}
+
+#[test]
+fn classes_that_grow() {
+    let lines = |count, line: &str| {
+        String::from_iter((0..count).map(|n: u32| line.replace('#', &n.to_string()) + "\n"))
+    };
+    all_fail(&[
+        (&lines(2001, "class A# {}"), "limit of 2,000"),
+        (&format!("class A {{\n{}}}", lines(1001, "var a# = 1")), "limit of 1,000 members"),
+        ("class A extends A {}", "extends itself"),
+        ("class A { def inner = A {} }\nvar a = A {}", "limit of"),
+    ]);
+    run(&lines(2000, "class A# {}"), "").succeeded();
+}
+
+#[test]
+fn effects_and_shapes_that_grow() {
+    let shown = |node: &str| format!("Stage {{ width: 99, height: 99 }}\nshow({node})");
+    let zigzag = |point: &str| format!("Polygon {{ points: for (i in [0..<1200]) {point} }}");
+    let (across, down) = (zigzag("(i % 2 * 1200, i)"), zigzag("(i, i % 2 * 1200)"));
+    all_fail(&[
+        (&shown("Circle { radius: 9, effect: for (i in [1..9]) Warp { f: p -> p } }"), "8 Warps"),
+        (&shown("Circle { radius: 9, effect: for (i in [1..999]) Blur {} }"), "limit of 256"),
+        (&shown("Pixels { colors: [1..3000].map(y -> [1..3000].map(x -> red)) }"), "limit of"),
+        (&shown(&format!("union({across}, {down})")), "1,000,000 crossings"),
+        ("println(lerp(Path { d: 'M0 0h1'.repeat(20001) }, Star {}, 0.5))", "20,000 contours"),
+        (
+            "Stage { width: 3000, height: 3000 }
+            var g: Node = Rect { width: 3000, height: 3000, fill: red }
+            for (i in [1..200]) g = Group { content: [g], effect: ColorAdjust { hue: 1 } }
+            show(g)",
+            "MB of memory",
+        ),
+        (
+            "Stage { width: 100, height: 4000 }
+            show(Polygon { points: for (i in [0..<600000]) (i / 6000, i % 2 * 4000), fill: red })",
+            "MB of memory",
+        ),
+    ]);
+}
+
+#[test]
+fn charts_that_grow() {
+    let plotted = |node: &str| {
+        format!(
+            "import 'std/plot'\nimport 'std/space'\nStage {{}}\nvar axes = Axes {{}}\nshow({node})"
+        )
+    };
+    let graph = "FunctionGraph { on: axes, f: x -> x }";
+    all_fail(&[
+        (&plotted("Axes { xRange: [0, 1e9], xTicks: 1 }"), "500 ticks"),
+        (&plotted(&format!("RiemannBoxes {{ of: {graph}, count: 1e9 }}")), "10,000 boxes"),
+        (&plotted("Surface { on: show(Space {}), f: (x, y) -> x, samples: 1e6 }"), "250,000"),
+    ]);
+}
+
+#[test]
+fn tables_and_subtitles_that_grow() {
+    let header = |count| Vec::from_iter((0..count).map(|n: u32| format!("c{n}"))).join(",") + "\n";
+    let cue = format!("1\n00:00:01,000 --> 00:00:02,000\n{}\n", "a".repeat(20_001));
+    for (name, text, message) in [
+        ("a.csv", header(20_000) + &"1,2\n".repeat(8000), "150,000,000 cells"),
+        ("a.csv", header(5000) + &"1,2\n".repeat(25_000), "MB of memory"),
+        ("a.json", format!("[{}0]", "0,".repeat(60_000_000)), "limit of"),
+        ("a.srt", cue, "20,000 bytes"),
+    ] {
+        let folder = Folder::with(&format!("def all = load('{name}')"));
+        folder.write(name, text);
+        confined(&folder, "scene.anim").failed_with(message);
+    }
+}
+
+#[test]
+fn exports_and_entries_that_grow() {
+    let tone = "def tone = Sound { src: 'tone.wav' }\nStage {}\n";
+    for (script, output, message) in [
+        ("tone.play(to: 1ms).repeat(2e6)", "a.wav", "1,000,000 plays"),
+        ("tone.play()\nwait(7h)", "a.wav", "6 hours"),
+        ("wait(13h)", "a.svg --fps 1", "12 hours"),
+    ] {
+        let folder = Folder::with(&format!("{tone}{script}"));
+        folder.copy_in(&common::project("tests/fixtures"));
+        confined(&folder, &format!("render scene.anim -o {output}")).failed_with(message);
+    }
+    confined(&Folder::with(""), "repl < /dev/zero").failed_with("limit of 32 MB");
 }
 
 #[test]
@@ -177,6 +267,7 @@ fn formulas_that_grow() {
         (&formula(&format!("\\def\\qa{{x}}{doubling}\\qz")), "limit of 1,000"),
         (&formula("\\begin{alignedat}{20000000}a\\end{alignedat}"), "limit of 255"),
         (&formula("\\def\\n{99999999}\\begin{alignat}\\n a\\end{alignat}"), "limit of 255"),
+        (&formula("\\def\\x{alignat}\\begin{\\x}{999999999}a\\end{\\x}"), "limit of 255"),
         (&formula(&"x".repeat(20_001)), "limit of 20,000"),
         (&formula(&format!("\\rule{{{0}em}}{{1em}}", "9".repeat(400))), "formula"),
     ]);

@@ -9,6 +9,7 @@ use super::statements::Purpose;
 use super::{Binding, Compiler, Meaning};
 use crate::base::diagnostic::{Diagnostic, Fallible, with_article};
 use crate::base::limits;
+use crate::base::number::grouped;
 use crate::base::source::Span;
 use crate::catalog::script_class::{
     self, ClassDraft, ClassReference, MemberDraft, MemberKind, TypeDraft,
@@ -97,7 +98,10 @@ impl Compiler<'_> {
     fn check_sizes(&self, written: &[Written], order: &[usize]) -> Fallible<()> {
         let room = MOST_CLASSES.saturating_sub(self.program.classes.len());
         if let Some(extra) = written.get(room) {
-            let message = format!("the number of classes is over the limit of {MOST_CLASSES}");
+            let message = format!(
+                "the number of classes is over the limit of {}",
+                grouped(MOST_CLASSES as u64)
+            );
             return Err(Diagnostic::error(message).at(extra.class.name));
         }
         let is_member = |node: &&NodeId| match &self.text.tree[**node].syntax {
@@ -114,7 +118,10 @@ impl Compiler<'_> {
             };
             sizes[at] = inherited + class.statements.iter().filter(is_member).count();
             if sizes[at] > MOST_MEMBERS {
-                let message = format!("this class is over the limit of {MOST_MEMBERS} members");
+                let message = format!(
+                    "this class is over the limit of {} members",
+                    grouped(MOST_MEMBERS as u64)
+                );
                 let error = Diagnostic::error(message).at(class.name);
                 return Err(error.help("those that it inherits count too; data can go in a record"));
             }

@@ -117,11 +117,11 @@ mod tests {
     #[test]
     fn classes_and_their_members_have_limits() {
         let classes = lines(2_001, |n| format!("class A{n} {{}}"));
-        assert_eq!(read(&classes)[0].message, "the number of classes is over the limit of 2000");
+        assert_eq!(read(&classes)[0].message, "the number of classes is over the limit of 2,000");
         let full = format!("class A {{\n{}}}\n", lines(1_000, |n| format!("var a{n} = 1")));
         assert!(read(&full).is_empty());
         let errors = read(&format!("var b = B {{}}\n{full}class B extends A {{ var more }}"));
-        assert_eq!(errors[0].message, "this class is over the limit of 1000 members");
+        assert_eq!(errors[0].message, "this class is over the limit of 1,000 members");
     }
 
     #[test]

@@ -88,7 +88,9 @@ impl CellType {
                 _ => None,
             },
             CellType::Color => Color::parse(text).map(Value::Color),
-            CellType::Time => time(text, fps).map(Value::Time),
+            CellType::Time => {
+                amount.map_or_else(|| time(text, fps), Time::from_seconds).map(Value::Time)
+            }
             CellType::Date => Date::readings(text).only().map(Value::Date),
             CellType::Point => {
                 let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));

@@ -50,7 +50,13 @@ pub fn new(name: &Path, template: Template) -> Fallible<()> {
         .replace('"', "\\\"")
         .replace('{', r"\{");
     atomic::write_file(&path, template.text().replace("NAME", &title).as_bytes())?;
-    let is_plain = shown.chars().all(|letter| letter.is_alphanumeric() || "._-/".contains(letter));
-    let word = if is_plain { shown.clone() } else { format!("'{}'", shown.replace('\'', r"'\''")) };
-    print(&format!("Wrote {shown}. Play it with:\n  anim {word}\n"))
+    print(&format!("Wrote {shown}. Play it with:\n  anim {}\n", for_a_shell(&shown)))
+}
+
+fn for_a_shell(path: &str) -> String {
+    match path.chars().all(|letter| letter.is_alphanumeric() || "._-/".contains(letter)) {
+        true => path.into(),
+        false if cfg!(windows) => format!("\"{path}\""),
+        false => format!("'{}'", path.replace('\'', r"'\''")),
+    }
 }

@@ -43,10 +43,10 @@ impl Window {
         messages: Sender<Message>,
     ) -> Fallible<Window> {
         #[cfg(target_os = "linux")]
-        let room = super::x11::room();
+        let room = super::x11::room().unwrap_or(USUAL_ROOM);
         #[cfg(not(target_os = "linux"))]
-        let room = None;
-        let size = size.of(stage, room.unwrap_or(USUAL_ROOM));
+        let room = USUAL_ROOM;
+        let size = size.of(stage, room);
         let options = WindowOptions {
             resize: true,
             scale_mode: ScaleMode::UpperLeft,

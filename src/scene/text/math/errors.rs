@@ -64,7 +64,9 @@ impl Mistake {
                 || rest.trim_start().starts_with(|it: char| it.is_ascii_digit()),
                 |(count, _)| count.trim().parse::<u8>().is_ok(),
             );
-            ["alignat", "alignedat"].iter().any(|it| name.contains(it)) && !is_few
+            // A macro may stand for the name.
+            let naming = if name.contains(['\\', '#']) { tex } else { name };
+            ["alignat", "alignedat"].iter().any(|it| naming.contains(it)) && !is_few
         })?;
         let error = Diagnostic::error("this needs a count of columns, within the limit of 255");
         Some(Mistake { error, place: Some(at..at + "\\begin".len()) })
