@@ -21,7 +21,7 @@ pub fn parse(text: &str) {
     let errors = syntax::parse(&source.text, sources.add(source.clone())).errors;
     report::render(&Failure::new(errors, sources), false);
     syntax::is_unfinished(&source.text);
-    completion::wanted(&source.text);
+    completion::wanted(&source.text, &[]);
 }
 
 /// What parses must format, and then stay as it is.
@@ -36,7 +36,12 @@ pub fn format(text: &str) {
 
 /// Reads a script, runs it, and draws some moments.
 pub fn run(text: &str) {
-    let settings = Settings { max_steps: 20_000, ..Settings::default() };
+    drop(outcome_of(text));
+}
+
+fn outcome_of(text: &str) -> Result<(), Failure> {
+    // Enough for a chart or a Space.
+    let settings = Settings { max_steps: 200_000, ..Settings::default() };
     let config = RunConfig::new(settings, Files::new(Arc::new(Memory::default()), []))
         .with_script(Source::new("fuzz", "/nowhere", text));
     let analysis = Analysis::new(&config);
@@ -58,9 +63,28 @@ pub fn run(text: &str) {
         }
         Ok(())
     });
+    for failure in replay.take_warnings().iter().chain(outcome.as_ref().err()) {
+        report::render(failure, false);
+    }
     outcome
-        .err()
-        .iter()
-        .chain(&replay.take_warnings())
-        .for_each(|failure| drop(report::render(failure, false)));
+}
+
+#[test]
+fn the_targets_get_through_a_film() {
+    let film = r#"
+        import "std/plot"
+        import "std/transitions"
+        class Dot extends Circle {
+            var goal = 0
+            radius: 9, x: bind goal tween SPRING(0.3) dur 300ms
+            function go(to = 90) { goal => to }
+        }
+        scene one { def dot = show(Dot {}); dot.go(to: 50); say("Go") { dot.y => follow(dot.x) dur 1s } }
+        scene two ((a, b) -> push(a, b)) {
+            show(FunctionGraph { on: show(Axes { title: Math { tex: `\sqrt{x}` } }), f: x -> x * x })
+        }"#;
+    parse(film);
+    format(film);
+    run("class A extends A { `");
+    outcome_of(film).unwrap_or_else(|failure| panic!("{}", report::render(&failure, false)));
 }

@@ -3,7 +3,6 @@
 
 #[cfg(test)]
 mod assets;
-#[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(test)]
 mod reading;
@@ -11,5 +10,7 @@ mod reading;
 mod samples;
 #[cfg(test)]
 mod sound_check;
+#[cfg(test)]
+mod wild_library;
 #[cfg(test)]
 mod wild_numbers;
