@@ -141,6 +141,7 @@ impl Options {
         let source = Source::new("<source>", folder, source);
         let mut config = self.config(system.clone()).with_script(source);
         if !is_all_in_memory {
+            // It has no folder of its own on the disk, so it may read only below the roots.
             config.files = self.config(system).files;
         }
         Animation::new(config)

@@ -24,14 +24,14 @@ pub struct Clock {
     /// How many of those will stop by themselves.
     pub finite: Cell<usize>,
     /// Each that was started, and when, if a schedule is being made.
-    pub played: RefCell<Option<Vec<Play>>>,
+    pub start_log: RefCell<Option<Vec<Start>>>,
     /// The playheads that have sounds or speeches, and are playing, paused or driven.
     sounding: RefCell<Vec<Weak<Playhead>>>,
     /// Only if a player may inspect the run.
     pub traces: OnceCell<Traces>,
 }
 
-pub type Play = (Time, Rc<Playhead>);
+pub type Start = (Time, Rc<Playhead>);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Appointment {
@@ -53,9 +53,10 @@ impl Clock {
     }
 
     pub fn note_start(&self, playhead: &Rc<Playhead>) {
-        const MOST_PLAYS: usize = 5000;
-        if let Some(played) = self.played.borrow_mut().as_mut().filter(|it| it.len() < MOST_PLAYS) {
-            played.push((self.now.get(), playhead.clone()));
+        const MOST_STARTS: usize = 5000;
+        if let Some(log) = self.start_log.borrow_mut().as_mut().filter(|it| it.len() < MOST_STARTS)
+        {
+            log.push((self.now.get(), playhead.clone()));
         }
     }
 
@@ -81,6 +82,6 @@ impl Clock {
 
     /// Playheads refer to their clock, so nothing is freed until this is called.
     pub fn clear(&self) {
-        drop((self.agenda.take(), self.moving.take(), self.played.take()));
+        drop((self.agenda.take(), self.moving.take(), self.start_log.take()));
     }
 }

@@ -6,7 +6,7 @@ use kurbo::{Affine, Point};
 
 use super::Session;
 use super::naming::{Drawn, Naming, NodeKey};
-use super::traces::Cause;
+use super::traces::Reason;
 use crate::base::diagnostic::{Fallible, counted};
 use crate::base::number::shortest;
 use crate::base::source::{Sources, Span};
@@ -185,16 +185,16 @@ impl Inspection<'_> {
 
     fn decider(&mut self, node: &Rc<Store>, attr: Attr) -> Decider {
         let place = Place::attribute(node.clone(), attr);
-        let cause = self.session.trace_of(&place).map(|trace| trace.cause);
+        let reason = self.session.trace_of(&place).map(|trace| trace.reason);
         let interpreter = &mut self.session.interpreter;
-        let own = match (place.content(), cause) {
+        let own = match (place.content(), reason) {
             (Value::Bound(bind), _) => return Decider::Bind(bind.span),
-            (_, Some(Cause::Key(span, axis))) => {
+            (_, Some(Reason::Key(span, axis))) => {
                 let site = interpreter.scene.census().map(|census| census.key_site(span));
                 return Decider::Key(span, axis, site.unwrap_or_default());
             }
-            (_, Some(Cause::Assignment)) => return Decider::Assignment,
-            (_, Some(Cause::Start(value))) => value,
+            (_, Some(Reason::Assignment)) => return Decider::Assignment,
+            (_, Some(Reason::Start(value))) => value,
             (_, None) => {
                 node.get(attr, interpreter).ok().and_then(|it| it.number()).unwrap_or_default()
             }

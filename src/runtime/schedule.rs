@@ -11,7 +11,6 @@ use super::{Replay, RunConfig, Session};
 use crate::base::diagnostic::Fallible;
 use crate::base::source::{Sources, Span};
 use crate::base::time::Time;
-
 use crate::scene::Uses;
 use crate::scene::attributes::SHOWN;
 use crate::timeline::{Deferred, Key, Played, Track};
@@ -58,7 +57,7 @@ impl Schedule {
     /// Plays a copy of the run, as far as it goes, so that what triggers and input start is there too.
     pub fn of(config: &RunConfig) -> Schedule {
         let mut probe = Replay::new(config.clone(), None);
-        probe.session.clock.played.replace(Some(Vec::new()));
+        probe.session.clock.start_log.replace(Some(Vec::new()));
         if probe.seek(config.submissions.last().map_or(Time::ZERO, |last| last.time)).is_ok() {
             drop(probe.session.play_out());
         }
@@ -96,16 +95,16 @@ impl Session {
         let mut sections: Vec<Section> =
             [(None, Time::ZERO)].into_iter().chain(scenes).map(section).collect();
         let mut places: FxHashMap<(usize, u64), usize> = FxHashMap::default();
-        let played = self.clock.played.take().unwrap_or_default();
+        let starts = self.clock.start_log.take().unwrap_or_default();
         // Only the Groups of scenes are nodes that no script has made.
         let is_scene = |store: &Store| {
             store.class().is_some_and(|it| it.is_node() && !it.is_piece) && !naming.knows(store)
         };
-        let tracks = played.iter().flat_map(|(_, playhead)| &playhead.flat.tracks);
+        let tracks = starts.iter().flat_map(|(_, playhead)| &playhead.flat.tracks);
         let transitions: FxHashSet<Span> =
             tracks.filter(|it| is_scene(&it.place.store)).map(|it| it.span).collect();
         let mut uses = self.interpreter.scene.census().map(|it| it.uses()).unwrap_or_default();
-        for (start, playhead) in played {
+        for (start, playhead) in starts {
             for track in &playhead.flat.tracks {
                 let owner = self.owner_of(&track.place.store);
                 if is_scene(&owner) && track.place.attr() == Some(SHOWN) {

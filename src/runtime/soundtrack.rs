@@ -14,7 +14,7 @@ use crate::interpreter::Speech;
 use crate::io::subtitles::Subtitle;
 use crate::media::mixing::{self, Voice};
 use crate::scene::nodes::media::{self, VOLUME};
-use crate::timeline::{Excerpt, Excerpts, Pace, Played};
+use crate::timeline::{Excerpt, Excerpts, Played, TimeMap};
 use crate::value::{Context, Store, Value};
 
 /// A volume that moves is read at each multiple of this, 5 ms.
@@ -221,7 +221,7 @@ impl Playhead {
         let (first, last, goal) = (elapsed(window.start), elapsed(window.end), self.destination());
         let way = if state.forward { first..last.min(goal) } else { last.max(goal)..first };
         let origin = since - place.divided_by(rate).unwrap_or_default();
-        self.flat.plays.during(self.flat.repeat, way, Pace { origin, rate }, out);
+        self.flat.plays.during(self.flat.repeat, way, TimeMap { origin, rate }, out);
     }
 }
 
@@ -237,7 +237,7 @@ impl Clock {
             let at = if is_driven { playhead.local(context)? } else { playhead.moment().elapsed };
             let mut out = Excerpts { found: Vec::new(), allowance: limits::VOICES };
             let flat = &playhead.flat;
-            flat.plays.during(flat.repeat, at..at + Time::FLICK, Pace::SAME, &mut out);
+            flat.plays.during(flat.repeat, at..at + Time::FLICK, TimeMap::SAME, &mut out);
             speeches.extend(out.found.iter().filter_map(|it| {
                 let Played::Speech(text) = &it.play.what else { return None };
                 let elapsed = (at - it.zero).times(it.rate)?;

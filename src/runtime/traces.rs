@@ -14,12 +14,12 @@ use crate::value::{Axis, Place, PlaceId, Store, Value};
 #[derive(Clone, Copy)]
 pub struct Trace {
     pub last_key: Option<Span>,
-    pub cause: Cause,
+    pub reason: Reason,
 }
 
 /// What decides where a target comes to rest.
 #[derive(Clone, Copy)]
-pub enum Cause {
+pub enum Reason {
     /// With the half of its value that the target has.
     Key(Span, Option<Axis>),
     /// What the timeline found there, if that is a Number.
@@ -28,14 +28,14 @@ pub enum Cause {
 }
 
 impl Trace {
-    pub const ASSIGNED: Trace = Trace { last_key: None, cause: Cause::Assignment };
+    pub const ASSIGNED: Trace = Trace { last_key: None, reason: Reason::Assignment };
 
     pub fn at(track: &Track, local: Time) -> Trace {
-        let cause = match track.key_at(local, decides_a_place) {
-            Some((key, axis)) => Cause::Key(key.span, axis),
-            None => Cause::Start(track.start_value().number().unwrap_or_default()),
+        let reason = match track.key_at(local, decides_a_place) {
+            Some((key, axis)) => Reason::Key(key.span, axis),
+            None => Reason::Start(track.start_value().number().unwrap_or_default()),
         };
-        Trace { last_key: track.key_at(local, |_| true).map(|(key, _)| key.span), cause }
+        Trace { last_key: track.key_at(local, |_| true).map(|(key, _)| key.span), reason }
     }
 }
 
@@ -86,7 +86,7 @@ impl Session {
         });
         match (ownership::trace_of(place, &mut self.interpreter), earlier) {
             (
-                Some(Trace { cause: Cause::Start(start), last_key }),
+                Some(Trace { reason: Reason::Start(start), last_key }),
                 Some((trace, Value::Number(left))),
             ) if start == left => Some(Trace { last_key: last_key.or(trace.last_key), ..trace }),
             (None, Some((trace, left))) => {

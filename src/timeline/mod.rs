@@ -22,7 +22,7 @@ pub use flatten::{FlatTimeline, Mark, Step};
 pub use key::{Key, Readings, check_unbound};
 pub use piece::{Ends, Piece};
 pub use plan::{Body, Item, Plan, Trigger};
-pub use plays::{Excerpt, Excerpts, Pace, Play, Played};
+pub use plays::{Excerpt, Excerpts, Play, Played, TimeMap};
 pub use pursuit::Pursuit;
 pub use repeat::Repeat;
 pub use track::{Passage, Track};

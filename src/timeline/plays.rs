@@ -49,7 +49,7 @@ pub struct Excerpt {
 
 /// A timeline's time `t` is the asker's `origin + t / rate`.
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct TimeMap {
     pub origin: Time,
     pub rate: f64,
 }
@@ -60,8 +60,8 @@ pub struct Excerpts {
     pub allowance: usize,
 }
 
-impl Pace {
-    pub const SAME: Pace = Pace { origin: Time::ZERO, rate: 1.0 };
+impl TimeMap {
+    pub const SAME: TimeMap = TimeMap { origin: Time::ZERO, rate: 1.0 };
 
     fn at(self, time: Time) -> Time {
         self.origin + time.divided_by(self.rate).unwrap_or(Time::NEVER)
@@ -124,7 +124,7 @@ impl Plays {
     }
 
     /// `window` is counted through all the cycles of `repeat`.
-    pub fn during(&self, repeat: Repeat, window: Range<Time>, pace: Pace, out: &mut Excerpts) {
+    pub fn during(&self, repeat: Repeat, window: Range<Time>, map: TimeMap, out: &mut Excerpts) {
         let (mut time, end) = (window.start.max(repeat.begin), window.end.min(repeat.end));
         while time < end && out.allowance > 0 {
             out.allowance -= 1;
@@ -133,15 +133,15 @@ impl Plays {
             let next = (begins + repeat.period.max(Time::FLICK)).min(end);
             let ends = [run, next - begins].map(|run| repeat.mirror(cycle, run));
             let inner = match repeat.is_mirrored(cycle) {
-                true => Pace { origin: pace.at(begins + repeat.period), rate: -pace.rate },
-                false => Pace { origin: pace.at(begins), ..pace },
+                true => TimeMap { origin: map.at(begins + repeat.period), rate: -map.rate },
+                false => TimeMap { origin: map.at(begins), ..map },
             };
             self.in_cycle(ends[0].min(ends[1])..ends[0].max(ends[1]), inner, out);
             time = next;
         }
     }
 
-    fn in_cycle(&self, window: Range<Time>, pace: Pace, out: &mut Excerpts) {
+    fn in_cycle(&self, window: Range<Time>, map: TimeMap, out: &mut Excerpts) {
         let first = self.reach.partition_point(|end| *end <= window.start);
         let begun = self.entries[first..].iter().take_while(|(times, _)| times.start < window.end);
         for (times, entry) in begun.filter(|(times, _)| times.end > window.start) {
@@ -149,17 +149,17 @@ impl Plays {
             match entry {
                 _ if out.allowance == 0 => return,
                 Entry::Loop(repeat, inner) => {
-                    crate::base::limits::with_stack(|| inner.during(*repeat, shared, pace, out))
+                    crate::base::limits::with_stack(|| inner.during(*repeat, shared, map, out))
                 }
                 Entry::Once(play, rate) => {
-                    let [start, end] = [shared.start, shared.end].map(|time| pace.at(time));
+                    let [start, end] = [shared.start, shared.end].map(|time| map.at(time));
                     let lead = play.from.divided_by(*rate).unwrap_or_default();
                     out.allowance -= 1;
                     out.found.push(Excerpt {
                         play: play.clone(),
                         times: start.min(end)..start.max(end),
-                        zero: pace.at(times.start - lead),
-                        rate: rate * pace.rate,
+                        zero: map.at(times.start - lead),
+                        rate: rate * map.rate,
                     });
                 }
             }

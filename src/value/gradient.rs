@@ -43,7 +43,7 @@ pub fn list_of(stops: impl IntoIterator<Item = Stop>) -> Value {
     Value::sequence(stops.into_iter().map(record).collect())
 }
 
-/// The same two gradients' stops, equally many. The shorter list gains stops where they change nothing.
+/// The same two gradients' stops, equally many. If they are not, each gains the other's offsets, which changes no colour.
 pub(super) fn with_matching_stops(
     from: &Value,
     to: &Value,

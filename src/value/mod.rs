@@ -8,6 +8,7 @@ mod glide;
 pub mod gradient;
 mod keys;
 mod lazy;
+mod links;
 mod loans;
 mod place;
 mod print;

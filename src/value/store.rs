@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::loans::Links;
+use super::links::Links;
 use super::slots::Slots;
 use super::{Context, Keys, Value};
 use crate::base::diagnostic::{Diagnostic, Fallible};
