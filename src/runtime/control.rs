@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::clock::Clock;
 use super::playhead::{Moment, Playhead, Status};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limits;
 use crate::base::time::Time;
 use crate::catalog::PlayStatus;
 use crate::interpreter::{Control, Playback, Speech};
@@ -195,8 +196,11 @@ pub fn follow(timeline: &Rc<Store>, clock: &Rc<Clock>, context: &mut dyn Context
     playhead.following.replace(Some(timeline.clone()));
     playhead.change(|state| state.status = Status::Idle);
     // A frame must not depend on which positions were looked at before it, so all is taken now.
-    playhead.retake(context)?;
-    playhead.take_up_to(Time::NEVER, context)
+    // That may be another's `position`, and so on to any depth.
+    limits::with_stack(|| {
+        playhead.retake(context)?;
+        playhead.take_up_to(Time::NEVER, context)
+    })
 }
 
 pub fn stop_following(timeline: &Store, context: &mut dyn Context) -> Fallible<()> {
@@ -204,7 +208,7 @@ pub fn stop_following(timeline: &Store, context: &mut dyn Context) -> Fallible<(
     let local = playhead.local(context)?;
     playhead.following.take();
     playhead.change(|state| state.stood.1 = playhead.moment_in(0, local));
-    playhead.let_go(context)
+    limits::with_stack(|| playhead.let_go(context))
 }
 
 impl Playhead {

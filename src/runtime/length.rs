@@ -1,6 +1,6 @@
 //! How long a scene is.
 
-use super::{Outlook, Replay, RunConfig};
+use super::{Outlook, Replay, RunConfig, Session};
 use crate::base::diagnostic::Failure;
 use crate::base::time::Time;
 
@@ -26,18 +26,17 @@ impl SceneLength {
         if let Ok(Some(duration)) = probe.session.stated_duration() {
             return Ok(SceneLength::Stated(duration));
         }
-        Ok(
-            match (probe.attempt(|session| session.settle(most_triggers))?, probe.session.period())
+        let outlook = probe.attempt(|session| session.settle(most_triggers))?;
+        Ok(match outlook {
+            Outlook::AtRest => SceneLength::RestsAt(probe.now()),
+            Outlook::Endless(_)
+                if let Some((from, period)) = probe.session.period()
+                    && let Some(period) = true_period(&mut probe, from, period, most_triggers)? =>
             {
-                (Outlook::AtRest, _) => SceneLength::RestsAt(probe.now()),
-                (Outlook::Endless(_), Some((from, period)))
-                    if let Some(period) = true_period(&mut probe, from, period)? =>
-                {
-                    SceneLength::Repeats { from, period }
-                }
-                (outlook, _) => SceneLength::Endless(outlook),
-            },
-        )
+                SceneLength::Repeats { from, period }
+            }
+            _ => SceneLength::Endless(outlook),
+        })
     }
 
     /// When all that the scene has to show has been seen.
@@ -50,29 +49,73 @@ impl SceneLength {
     }
 }
 
+impl Session {
+    /// When the endless timelines that are playing have all begun to repeat, and their common period.
+    fn period(&self) -> Option<(Time, Time)> {
+        let trails = self.interpreter.trails();
+        if trails.iter().any(|trail| trail.forgets_nothing()) {
+            return None;
+        }
+        let mut from = self.now();
+        let mut period = Time::FLICK;
+        for playhead in self.clock.moving.borrow().values() {
+            let flat = &playhead.flat;
+            let rate = playhead.state.get().rate;
+            let mut own = flat.repeat.full_period();
+            if own.is_never() {
+                own = flat.endless_loops.iter().try_fold(Time::FLICK, |all, one| {
+                    least_common_multiple(all, one.full_period())
+                })?;
+                from = from.max(
+                    self.now() + (flat.steady_from - playhead.moment().elapsed).divided_by(rate)?,
+                );
+            }
+            period = least_common_multiple(period, own.divided_by(rate)?)?;
+        }
+        let lag = trails.iter().map(|trail| trail.length()).max();
+        Some((from + lag.unwrap_or_default(), period))
+    }
+}
+
+fn least_common_multiple(a: Time, b: Time) -> Option<Time> {
+    let mut divisor = a.0.max(1);
+    let mut rest = b.finite()?.0.max(1);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (a.0 / divisor).checked_mul(b.0.max(1)).map(Time)
+}
+
 /// Triggers, and binds that read `now`, may keep the picture from repeating when the timelines do.
 /// Then this looks for a small multiple of their period after which it does.
-fn true_period(probe: &mut Replay, from: Time, period: Time) -> Result<Option<Time>, Failure> {
+fn true_period(
+    probe: &mut Replay,
+    from: Time,
+    period: Time,
+    most_triggers: u64,
+) -> Result<Option<Time>, Failure> {
     const MOST_MULTIPLES: i64 = 12;
     if period > LONGEST_PERIOD || probe.session.stage_span().is_none() {
         return Ok((period <= LONGEST_PERIOD).then_some(period));
     }
-    let looks = |probe: &mut Replay, start: Time| {
-        [0.0, 0.23, 0.61]
-            .into_iter()
-            .map(|phase| probe.picture_at(start + period.times(phase).unwrap_or_default()))
-            .collect::<Result<Vec<_>, _>>()
+    let most_actions = probe.session.actions_run().saturating_add(most_triggers);
+    // `None` if there are too many triggers on the way.
+    let pictures_from = |probe: &mut Replay, start: Time| {
+        let picture = |phase: f64| {
+            let time = start + period.times(phase).unwrap_or_default();
+            let is_reached = probe.attempt(|session| session.advance_within(time, most_actions))?;
+            is_reached.then(|| probe.attempt(Session::picture)).transpose()
+        };
+        [0.0, 0.23, 0.61].into_iter().map(picture).collect::<Result<Option<Vec<_>>, Failure>>()
     };
     probe.session.forget_read_of_now();
-    let first = looks(probe, from)?;
+    let Some(first) = pictures_from(probe, from)? else { return Ok(None) };
     if probe.session.next_event().is_none() && !probe.session.has_read_now() {
         return Ok(Some(period));
     }
-    for multiple in (1..=MOST_MULTIPLES)
-        .map(|count| Time(period.0 * count))
-        .take_while(|multiple| *multiple <= LONGEST_PERIOD)
-    {
-        if looks(probe, from + multiple)? == first {
+    let multiples = (1..=MOST_MULTIPLES).map(|count| Time(period.0 * count));
+    for multiple in multiples.take_while(|multiple| *multiple <= LONGEST_PERIOD) {
+        if pictures_from(probe, from + multiple)?.is_some_and(|later| later == first) {
             return Ok(Some(multiple));
         }
     }

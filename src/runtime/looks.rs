@@ -8,18 +8,23 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Session;
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{At, Diagnostic, Fallible};
+use crate::base::number;
 use crate::base::time::Time;
 use crate::value::{Context, Looks, Trail};
+
+/// Between two events.
+const MOST_LOOKS: i64 = 10_000_000;
 
 impl Session {
     /// Takes the looks from now until just before `end`, which no event comes before.
     pub(super) fn look_until(&mut self, end: Time) -> Fallible<()> {
         let trails = self.interpreter.trails();
         let frames = self.first_frame_from(self.now())..self.first_frame_from(end);
-        let Some(longest) = trails.iter().map(|trail| trail.length()).max() else { return Ok(()) };
-        let mut needed = self.first_frame_from(longest) + 2;
+        let Some(longest) = trails.iter().max_by_key(|it| it.length()) else { return Ok(()) };
+        let mut needed = self.first_frame_from(longest.length()) + 2;
         while frames.end - frames.start > needed {
+            check_look_count(needed, longest)?;
             let before: Vec<Looks> = trails.iter().map(|trail| trail.looks.take()).collect();
             if self.look_afresh(&trails, frames.end - needed..frames.end, end)? {
                 return Ok(());
@@ -27,6 +32,7 @@ impl Session {
             trails.iter().zip(before).for_each(|(trail, looks)| drop(trail.looks.replace(looks)));
             needed = needed.saturating_mul(2);
         }
+        check_look_count(frames.end - frames.start, longest)?;
         frames.into_iter().try_for_each(|frame| self.look(&trails, frame, &mut |_, _| {}))
     }
 
@@ -73,7 +79,7 @@ impl Session {
         self.clock.now.set(time);
         self.interpreter.note_change();
         for trail in trails {
-            let seen = self.interpreter.look_at(trail)?;
+            let seen = self.interpreter.look_at(trail).at(trail.goal.span)?;
             trail.note(time, seen);
             afterwards(trail, self.interpreter.take_early_read());
         }
@@ -104,7 +110,7 @@ impl Session {
             let mut end = self.now();
             for trail in self.interpreter.trails() {
                 let latest = self.last_event + trail.settling_time();
-                let seen = self.interpreter.look_at(&trail)?;
+                let seen = self.interpreter.look_at(&trail).at(trail.goal.span)?;
                 let has_changed = trail.has_seen(&seen) == Some(false);
                 end = end.max(if has_changed { latest } else { trail.settles_at().min(latest) });
             }
@@ -114,4 +120,15 @@ impl Session {
             self.advance_to(end)?;
         }
     }
+}
+
+fn check_look_count(count: i64, longest: &Trail) -> Fallible<()> {
+    if count <= MOST_LOOKS {
+        return Ok(());
+    }
+    let limit = number::grouped(MOST_LOOKS as u64);
+    let message = format!("this is over the limit of {limit} frames to look back on");
+    let error = Diagnostic::error(message)
+        .help("give an eased bind a shorter `dur`, or a Trail a shorter `lasting`");
+    Err(error.at(longest.goal.span))
 }

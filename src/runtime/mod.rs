@@ -7,6 +7,7 @@ mod hosted;
 pub mod input;
 mod inspection;
 mod key_times;
+mod labels;
 mod length;
 mod looks;
 mod messages;

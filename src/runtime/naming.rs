@@ -52,6 +52,8 @@ pub(super) struct Naming {
 
 /// Enough for the nodes of a large scene, and no more of a large table.
 const MOST_PATHS: usize = 30_000;
+/// In bytes. Down a linked list, the paths would grow with its square.
+const LONGEST_PATH: usize = 500;
 
 impl Session {
     pub(super) fn naming(&self) -> Naming {
@@ -85,7 +87,11 @@ impl Session {
             if !seen.insert(store.serial) {
                 continue;
             }
-            let room = MOST_PATHS.saturating_sub(paths.len() + pending.len());
+            let room = match store.holds {
+                Holds::Variable(_) => 1,
+                _ if path.len() > LONGEST_PATH => 0,
+                _ => MOST_PATHS.saturating_sub(paths.len() + pending.len()),
+            };
             for (step, part) in parts_of(&store).into_iter().take(room) {
                 match (part.store(), step.is_empty()) {
                     (Some(inner), true) => pending.push_front((path.clone(), inner.clone())),
@@ -135,7 +141,7 @@ fn parts_of(store: &Rc<Store>) -> Vec<(String, Value)> {
             stores.map(|(index, item)| (format!("[{index}]"), item)).collect()
         }
         Holds::Record(keys) => {
-            slots().map(|(index, it)| (format!(".{}", keys.borrow().names[index]), it)).collect()
+            slots().map(|(index, it)| (field_step(&keys.borrow().names[index]), it)).collect()
         }
         Holds::Object(object) => {
             let attrs = object.class.stored_members().chain(store.has(CONTENT).then_some(CONTENT));
@@ -144,6 +150,19 @@ fn parts_of(store: &Rc<Store>) -> Vec<(String, Value)> {
                 .collect()
         }
         Holds::Members(_) => Vec::new(),
+    }
+}
+
+/// `.name`, or `["two words"]`.
+fn field_step(name: &str) -> String {
+    let is_word = name.starts_with(|first: char| !first.is_numeric())
+        && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    match is_word {
+        true => format!(".{name}"),
+        false => {
+            let escaped = name.replace('\\', "\\\\").replace('"', "\\\"").replace('{', "\\{");
+            format!("[\"{}\"]", escaped.replace('\n', "\\n"))
+        }
     }
 }
 
@@ -225,5 +244,42 @@ impl Naming {
 
     pub fn path_of(&self, store: &Store) -> Option<&str> {
         self.paths.get(&store.serial).map(String::as_str)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::base::source::Source;
+    use crate::base::time::Time;
+    use crate::interpreter::Settings;
+    use crate::io::files::Files;
+    use crate::runtime::{Replay, RunConfig};
+
+    fn paths_in(script: &str) -> Vec<String> {
+        let config = RunConfig::new(Settings::default(), Files::below([]));
+        let mut replay = Replay::new(config.with_script(Source::new("", "", script)), None);
+        replay.seek(Time::ZERO).unwrap();
+        replay.session.paths().into_values().collect()
+    }
+
+    #[test]
+    fn variables_after_a_large_table_have_paths() {
+        let paths = paths_in("var rows = for (i in [1..40000]) [i]; var a = []; var b = []");
+        // One is the variable's, and one its sequence's.
+        assert_eq!(paths.iter().filter(|path| *path == "b").count(), 2);
+    }
+
+    #[test]
+    fn a_path_is_an_expression() {
+        let paths = paths_in("var r = { a: [] }; r['2019'] = []; r['say \"hi\"'] = []");
+        for path in ["r.a", r#"r["2019"]"#, r#"r["say \"hi\""]"#] {
+            assert!(paths.iter().any(|known| known == path), "{path} is not in {paths:?}");
+        }
+    }
+
+    #[test]
+    fn paths_do_not_go_down_all_of_a_linked_list() {
+        let paths = paths_in("var list = null; for (i in [1..2000]) list = { next: list }");
+        assert!(paths.len() < 200);
     }
 }

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::clock::{Appointment, Clock, Phase};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::interpolation::unit;
+use crate::base::limits;
 use crate::base::time::Time;
 use crate::motion::easing::Easing;
 use crate::timeline::classes::POSITION;
@@ -189,7 +190,7 @@ impl Playhead {
             return Err(Diagnostic::error("this timeline's `position` depends on itself")
                 .at(timeline.span()));
         }
-        let position = timeline.get(POSITION, context);
+        let position = limits::with_stack(|| timeline.get(POSITION, context));
         self.is_asking.set(false);
         Ok(self.time_at(position?.number().unwrap_or_default()))
     }
@@ -323,7 +324,7 @@ impl Playhead {
             let here = std::iter::from_fn(|| walk.pop_if(|cue| Moment::of(cue) == moment));
             self.arrived
                 .borrow_mut()
-                .extend(here.take(crate::base::limits::TRIGGERS_AT_ONE_INSTANT as usize + 1));
+                .extend(here.take(limits::TRIGGERS_AT_ONE_INSTANT as usize + 1));
         }
         let taken = self.take_up_to(moment.elapsed, context);
         self.schedule();

@@ -4,22 +4,21 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::RunConfig;
 use super::clock::{Clock, Phase};
-use super::control::playhead_of;
 use super::input::{Action, Event};
 use super::mouse::Mouse;
 use super::naming::NodeKey;
 use super::playhead::Playhead;
-use crate::base::diagnostic::{Diagnostic, Fallible, listed};
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{Source, Span};
 use crate::base::time::Time;
-use crate::base::{limits, number, suggestions};
+use crate::base::{limits, number};
 use crate::compile::Unit;
 use crate::interpreter::{Entry, Interpreter, Output, Query, Work};
-use crate::timeline::Mark;
+use crate::timeline::Item;
 use crate::value::{Context, Value};
 
 const TRIGGERS_TO_A_BEAT: u64 = 16;
@@ -156,6 +155,18 @@ impl Session {
         self.advance_since(self.actions, time)
     }
 
+    /// Likewise, unless more than `most_actions` triggers run in all. Gives whether it got there.
+    pub(super) fn advance_within(&mut self, time: Time, most_actions: u64) -> Fallible<bool> {
+        let began = self.actions;
+        while let Some(due) = self.next_event().filter(|due| *due <= time) {
+            if self.actions > most_actions {
+                return Ok(false);
+            }
+            self.advance_since(began, due)?;
+        }
+        self.set_time(time).map(|()| true)
+    }
+
     /// As part of work that began after so many triggers.
     fn advance_since(&mut self, began: u64, time: Time) -> Fallible<()> {
         while let Some(due) = self.next_event().filter(|due| *due <= time) {
@@ -282,80 +293,6 @@ impl Session {
             .map_or(Outlook::AtRest, |playhead| Outlook::Endless(playhead.endless_span())))
     }
 
-    /// When the endless timelines that are playing have all begun to repeat, and their common period.
-    pub fn period(&self) -> Option<(Time, Time)> {
-        let mut from = self.now();
-        let mut period = Time::FLICK;
-        for playhead in self.clock.moving.borrow().values() {
-            let flat = &playhead.flat;
-            let rate = playhead.state.get().rate;
-            let mut own = flat.repeat.full_period();
-            if own.is_never() {
-                own = flat.endless_loops.iter().try_fold(Time::FLICK, |all, one| {
-                    least_common_multiple(all, one.full_period())
-                })?;
-                from = from.max(
-                    self.now() + (flat.steady_from - playhead.moment().elapsed).divided_by(rate)?,
-                );
-            }
-            period = least_common_multiple(period, own.divided_by(rate)?)?;
-        }
-        let lag = self.interpreter.trails().iter().map(|trail| trail.length()).max();
-        Some((from + lag.unwrap_or_default(), period))
-    }
-
-    /// The key frames of `main`, and of the other timelines that are playing, in clock time.
-    pub fn marks(&self) -> Vec<Mark> {
-        let mut marks = self.every_mark();
-        marks.dedup_by(|next, kept| {
-            next.time == kept.time && (next.label.is_none() || next.label == kept.label)
-        });
-        marks
-    }
-
-    /// The scenes, and then the key frames that have a label.
-    pub(super) fn labels(&self) -> Vec<(String, Time)> {
-        let scenes = self.interpreter.scene.film.starts();
-        let marks = self.every_mark().into_iter().filter_map(|mark| Some((mark.label?, mark.time)));
-        scenes.into_iter().chain(marks).collect()
-    }
-
-    /// The time of a scene, or else of the first key frame with this label.
-    pub fn time_of_label(&self, name: &str) -> Fallible<Time> {
-        let labels = self.labels();
-        if let Some((_, time)) = labels.iter().find(|(label, _)| label == name) {
-            return Ok(*time);
-        }
-        let mut seen = FxHashSet::default();
-        let known: Vec<&str> =
-            labels.iter().map(|(label, _)| &**label).filter(|it| seen.insert(*it)).collect();
-        let help = match known.is_empty() {
-            true => "a time is such as `1.5s`; `scene name { … }` and `at (2s) as name { … }` make labels".into(),
-            false => format!("its labels are {}", listed(known.iter().copied().take(20), "and")),
-        };
-        let error =
-            Diagnostic::error(format!("the script has no scene or label `{name}`")).help(help);
-        Err(suggestions::suggest(error, name, known))
-    }
-
-    fn every_mark(&self) -> Vec<Mark> {
-        let main = playhead_of(&self.interpreter.main);
-        let moving = self.clock.moving.borrow();
-        let others = moving
-            .values()
-            .filter(|playhead| main.as_ref().is_none_or(|main| !Rc::ptr_eq(main, playhead)));
-        let in_clock_time = |playhead: &Rc<Playhead>| {
-            let marks = playhead.flat.marks.clone();
-            let rate = playhead.plan.rate;
-            marks
-                .into_iter()
-                .filter_map(move |mark| Some(Mark { time: mark.time.divided_by(rate)?, ..mark }))
-        };
-        let mut marks: Vec<Mark> = main.iter().chain(others).flat_map(in_clock_time).collect();
-        marks.sort_by_key(|mark| (mark.time, mark.label.is_none()));
-        marks
-    }
-
     /// Ends every piece of work, so that another session on this thread may run next.
     pub(super) fn done<T>(&mut self, outcome: Fallible<T>) -> Fallible<T> {
         self.interpreter.tidy();
@@ -374,7 +311,7 @@ impl Playhead {
         let mut plan = &self.plan;
         while plan.body.cycle.is_never()
             && let Some(inner) = plan.body.entries.iter().find_map(|(_, item)| match item {
-                crate::timeline::Item::Include(inner) if inner.total.is_never() => Some(inner),
+                Item::Include(inner) if inner.total.is_never() => Some(inner),
                 _ => None,
             })
         {
@@ -382,13 +319,4 @@ impl Playhead {
         }
         plan.span
     }
-}
-
-fn least_common_multiple(a: Time, b: Time) -> Option<Time> {
-    let mut divisor = a.0.max(1);
-    let mut rest = b.finite()?.0.max(1);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (a.0 / divisor).checked_mul(b.0.max(1)).map(Time)
 }

@@ -7,7 +7,8 @@ use super::track::half;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::geometry::course::Course;
 use crate::value::{
-    Axis, Bind, Context, Matched, Opaque, Rest, Store, Value, check_nesting, time_overflow,
+    Axis, Bind, Context, Matched, Opaque, Rest, Store, Value, check_item_count, check_nesting,
+    time_overflow,
 };
 
 /// A key's value that depends on where, or on what, its tween starts.
@@ -70,6 +71,13 @@ impl Deferred {
         }
     }
 
+    /// For what the expression in a call of `reader` has given.
+    pub(super) fn check_is_plain(value: &Value, reader: &str) -> Fallible<()> {
+        let Some(inner) = value.opaque::<Deferred>() else { return Ok(()) };
+        let name = inner.name();
+        Err(Diagnostic::error(format!("`{reader}` needs a plain value, not `{name}`")))
+    }
+
     /// For a key with this value, and a target that would start at `start`.
     pub(super) fn ends(
         value: &Value,
@@ -117,13 +125,14 @@ fn settled(
 ) -> Fallible<Value> {
     Ok(match value.opaque() {
         Some(Deferred::By(step)) => {
-            moved(start, &settled(step, start, axis, context)?, 0, context)?
+            moved(start, &settled(step, start, axis, context)?, 0, &mut 0, context)?
         }
         Some(Deferred::Current(source)) => {
             let current = match source {
                 Value::Pointer(place) => context.read(place)?,
                 bind => bind.clone().resolved(context)?,
             };
+            Deferred::check_is_plain(&current, "current")?;
             half(copied(&current, 0, &mut 0, context)?, axis)
         }
         Some(Deferred::Along(course)) => half(Value::Point(course.point(1.0)), axis),
@@ -133,8 +142,16 @@ fn settled(
 }
 
 /// `start` plus `step`, item by item.
-fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -> Fallible<Value> {
+fn moved(
+    start: &Value,
+    step: &Value,
+    depth: usize,
+    size: &mut usize,
+    context: &mut dyn Context,
+) -> Fallible<Value> {
     check_nesting(depth)?;
+    *size += start.store().map_or(0, |parts| parts.len());
+    check_item_count(*size)?;
     Ok(match (start, step) {
         (Value::Number(start), Value::Number(step)) => Value::Number(start + step).unless_nan()?,
         (Value::Point(start), Value::Point(step)) => {
@@ -145,7 +162,7 @@ fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -
         }
         (Value::Sequence(starts), Value::Sequence(steps)) if starts.len() == steps.len() => {
             let pairs = starts.values(context)?.into_iter().zip(steps.values(context)?);
-            let sums = pairs.map(|(start, step)| moved(&start, &step, depth + 1, context));
+            let sums = pairs.map(|(start, step)| moved(&start, &step, depth + 1, size, context));
             Value::sequence(sums.collect::<Fallible<_>>()?)
         }
         (Value::Record(starts), Value::Record(steps)) => {
@@ -158,7 +175,7 @@ fn moved(start: &Value, step: &Value, depth: usize, context: &mut dyn Context) -
                     ))
                 };
                 let index = keys.find(name).ok_or_else(missing)?;
-                values[index] = moved(&values[index], &step, depth + 1, context)?;
+                values[index] = moved(&values[index], &step, depth + 1, size, context)?;
             }
             Value::Record(Store::record(keys, values))
         }

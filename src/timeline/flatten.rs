@@ -15,6 +15,7 @@ use super::track::{Kind, Stretch};
 use super::{Body, Deferred, Item, Key, Plan, Readings, Repeat, Track, Trigger};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limits;
+use crate::base::memory::Meter;
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::value::{Axis, Context, Place, PlaceId, Recheck, Value};
@@ -212,6 +213,7 @@ struct Builder {
     open: FxHashSet<u64>,
     loop_depth: usize,
     work: u64,
+    memory: Meter,
 }
 
 /// How far each list of the builder had come.
@@ -260,6 +262,8 @@ impl Builder {
         let before = self.progress();
         let mut tweened = Vec::new();
         for (time, item) in &body.entries {
+            // The most that an item takes is a stretch for each half of a Point.
+            self.memory.take(2 * size_of::<Stretch>())?;
             match item {
                 Item::Key(key) => {
                     self.key(key, mapping.at(*time), mapping.at(Time::ZERO), &mut tweened)

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use super::classes::check_count;
-use super::classes::check_rate;
+use super::classes::{check_count, check_rate};
 use super::{Key, Play};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::time::Time;
 use crate::base::{limits, number};
 use crate::value::{Value, time_overflow};
+
+/// A key may have a key frame and a `wait` to itself.
+const MOST_MARKS: u64 = 2 * limits::TIMELINE_KEYS;
 
 #[derive(Clone)]
 pub enum Item {
@@ -36,6 +38,8 @@ pub struct Body {
     is_cut: bool,
     /// Its keys and includes, counting each inclusion.
     size: u64,
+    /// Likewise its marks.
+    marks: u64,
 }
 
 pub struct Plan {
@@ -55,21 +59,19 @@ pub struct Plan {
 
 impl Body {
     pub fn add(&mut self, time: Time, item: Item) -> Fallible<()> {
-        let (size, length) = match &item {
-            Item::Include(plan) => (plan.body.size + 1, plan.total),
-            Item::Play(play) => (1, play.length),
-            Item::Mark(_) => (0, Time::ZERO),
-            _ => (1, Time::ZERO),
+        let (size, marks, length) = match &item {
+            Item::Include(plan) => (plan.body.size + 1, plan.body.marks, plan.total),
+            Item::Play(play) => (1, 0, play.length),
+            Item::Mark(_) => (0, 1, Time::ZERO),
+            Item::Key(_) | Item::Trigger(_) => (1, 0, Time::ZERO),
         };
         self.size += size;
-        if self.size > limits::TIMELINE_KEYS
-            || self.entries.len() as u64 > 2 * limits::TIMELINE_KEYS
-        {
-            let limit = number::grouped(limits::TIMELINE_KEYS);
-            return Err(Diagnostic::error(format!(
-                "this timeline is over the limit of {limit} keys and includes"
-            ))
-            .help("each inclusion counts; a timeline that repeats counts once"));
+        self.marks += marks;
+        if self.size > limits::TIMELINE_KEYS {
+            return Err(too_many(limits::TIMELINE_KEYS, "keys and includes"));
+        }
+        if self.marks > MOST_MARKS {
+            return Err(too_many(MOST_MARKS, "key frames and waits"));
         }
         let end = if length.is_never() {
             length
@@ -85,6 +87,12 @@ impl Body {
         self.is_cut |= end < self.cycle;
         self.cycle = end;
     }
+}
+
+fn too_many(limit: u64, what: &str) -> Diagnostic {
+    let limit = number::grouped(limit);
+    Diagnostic::error(format!("this timeline is over the limit of {limit} {what}"))
+        .help("each inclusion counts; a timeline that repeats counts once")
 }
 
 /// Timelines may be nested to any depth, and dropping them is recursive.

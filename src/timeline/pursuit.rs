@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Deferred;
 use super::track::half;
 use crate::base::diagnostic::{At, Cause, Diagnostic, Fallible};
 use crate::catalog::Type;
@@ -26,6 +27,7 @@ impl Pursuit {
     pub fn at(&self, fraction: Option<f64>, context: &mut dyn Context) -> Fallible<Value> {
         let span = self.goal.span;
         let goal = context.evaluate(&self.goal).map_err(|error| self.explained(error))?;
+        Deferred::check_is_plain(&goal, "follow").at(span)?;
         let value = match (fraction, &self.curve) {
             (None, _) => half(goal, self.axis),
             (_, Value::Easing(easing)) if **easing == Easing::Discrete => self.from.clone(),

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 
 use kurbo::Point;
 
-use super::{Bind, Context, Opaque, Value, check_nesting, time_overflow};
+use super::{Bind, Context, Opaque, Store, Value, check_item_count, check_nesting, time_overflow};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::memory::Meter;
 use crate::base::time::Time;
 use crate::catalog::BaseType;
 use crate::motion::color::Color;
@@ -35,6 +36,11 @@ pub struct Trail {
 /// The length of one that forgets nothing, and that rest does not wait for.
 pub const FOR_GOOD: Time = Time(i64::MAX / 8);
 
+thread_local! {
+    /// A snapshot takes no evaluation steps, and those are what else leads to a check of memory.
+    static SNAPSHOTS: RefCell<Meter> = RefCell::default();
+}
+
 impl Opaque for Trail {
     fn name(&self) -> &'static str {
         "a history"
@@ -42,9 +48,13 @@ impl Opaque for Trail {
 }
 
 impl Trail {
+    pub fn forgets_nothing(&self) -> bool {
+        self.length() == FOR_GOOD
+    }
+
     /// How long it goes on changing after its expression has stopped.
     pub fn settling_time(&self) -> Time {
-        if self.length() == FOR_GOOD { Time::ZERO } else { self.length() }
+        if self.forgets_nothing() { Time::ZERO } else { self.length() }
     }
 
     /// What its expression was at its length ago, and at each look since.
@@ -89,19 +99,7 @@ impl Trail {
 
     /// `value` as it is now, if it is of a type that can be eased.
     pub fn snapshot(value: Value, depth: usize, context: &mut dyn Context) -> Fallible<Value> {
-        check_nesting(depth)?;
-        match value {
-            Value::Number(_) | Value::Time(_) | Value::Date(_) | Value::Point(_) | Value::Color(_) => Ok(value),
-            Value::Sequence(items) => {
-                let items = items.values(context)?.into_iter();
-                let items = items.map(|item| Trail::snapshot(item, depth + 1, context));
-                items.collect::<Fallible<_>>().map(Value::sequence)
-            }
-            _ if value.is(BaseType::Node) => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
-                .help("to glide, tween it where it changes: `label.beside => other dur 1s`, or `row.content => nodes dur 1s`")),
-            _ => Err(Diagnostic::error(format!("cannot ease {}", value.described()))
-                .help("an eased bind takes Numbers, Times, Dates, Points, Colors, and sequences of them")),
-        }
+        snapshot_within(value, depth, &mut 0, context)
     }
 
     /// `None` until it has had a look.
@@ -124,6 +122,35 @@ impl Trail {
             steps.push((seen.clone()?, progress));
         }
         (!steps.is_empty()).then(|| sum_of_steps(&steps, context)).transpose()
+    }
+}
+
+fn snapshot_within(
+    value: Value,
+    depth: usize,
+    size: &mut usize,
+    context: &mut dyn Context,
+) -> Fallible<Value> {
+    use Value::{Color, Date, Number, Point, Sequence, Time};
+    const OF_NODES: &str = "to glide, tween it where it changes: `label.beside => other dur 1s`, or `row.content => nodes dur 1s`";
+    const OF_OTHERS: &str =
+        "an eased bind takes Numbers, Times, Dates, Points, Colors, and sequences of them";
+    check_nesting(depth)?;
+    match value {
+        Number(_) | Time(_) | Date(_) | Point(_) | Color(_) => Ok(value),
+        Sequence(items) => {
+            *size += items.len();
+            check_item_count(*size)?;
+            let bytes = size_of::<Store>() + items.len() * size_of::<Value>();
+            SNAPSHOTS.with_borrow_mut(|meter| meter.take(bytes))?;
+            let items = items.values(context)?.into_iter();
+            let items = items.map(|item| snapshot_within(item, depth + 1, size, context));
+            items.collect::<Fallible<_>>().map(Value::sequence)
+        }
+        _ => {
+            let help = if value.is(BaseType::Node) { OF_NODES } else { OF_OTHERS };
+            Err(Diagnostic::error(format!("cannot ease {}", value.described())).help(help))
+        }
     }
 }
 
