@@ -67,7 +67,10 @@ fn values_that_grow() {
 
 #[test]
 fn work_without_end() {
-    all_fail(&[("function f(n) { f(n + 1) + 1 }\nf(1)", "limit of 2,000")]);
+    all_fail(&[
+        ("function f(n) { f(n + 1) + 1 }\nf(1)", "limit of 2,000"),
+        ("var x = 0; var y = bind x dur 1000h; at (1s) { x => 1 }", "frames to look back on"),
+    ]);
     let deep = "function f(n) { if (n == 0) 0 else [f(n - 1)][0] + 1 }\nprintln(f(1990))";
     assert_eq!(run(deep, "").succeeded().stdout, "1990\n");
     for endless in [

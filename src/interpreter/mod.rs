@@ -257,6 +257,10 @@ impl Context for Interpreter {
         self.changes.note_change();
     }
 
+    fn charge(&mut self, steps: usize) {
+        self.budget.spend_unchecked(steps);
+    }
+
     fn recheck(&mut self, readings: &dyn Any, when: Recheck) {
         self.read_again(readings, when);
     }

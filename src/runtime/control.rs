@@ -99,6 +99,7 @@ fn copied(
     context: &mut dyn Context,
 ) -> Fallible<Rc<Playhead>> {
     let plan = plan_of(timeline, context)?;
+    context.charge(plan.body.size as usize);
     let flat = FlatTimeline::new(&plan, context)?;
     for &(later, earlier) in flat.overlaps.iter().filter(|_| clock.is_checking.get()) {
         context.warn(

@@ -37,7 +37,7 @@ pub struct Body {
     /// Whether the cycle ends before its entries do.
     is_cut: bool,
     /// Its keys and includes, counting each inclusion.
-    size: u64,
+    pub size: u64,
     /// Likewise its marks.
     marks: u64,
 }

@@ -124,6 +124,7 @@ impl Blend {
         check_nesting(depth)?;
         *parts_so_far += pairs.len();
         check_item_count(*parts_so_far)?;
+        context.charge(if depth > 0 { pairs.len() } else { 0 });
         let mut parts = Vec::with_capacity(pairs.len());
         for (attr, from, to) in pairs {
             let part = Blend::within(&from, &to, None, depth + 1, parts_so_far, context);

@@ -37,6 +37,8 @@ impl Value {
             return Ok(false);
         }
         check_nesting(depth)?;
+        // The operator counts the outermost.
+        context.charge(if depth > 0 { a.len() } else { 0 });
         let keys = matches!(self, Value::Record(_)).then(|| a.keys());
         for index in 0..a.len() {
             let Some(theirs) =

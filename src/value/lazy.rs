@@ -35,6 +35,8 @@ pub trait Context {
     /// In a bind or an interpolator, the serial from which on stores are its own.
     fn pure_since(&self) -> Option<u64>;
     fn note_change(&mut self);
+    /// Counts work that grows with the data as evaluation steps.
+    fn charge(&mut self, steps: usize);
     /// Warns if what a key's value read at set-up is no longer so.
     fn recheck(&mut self, readings: &dyn Any, when: Recheck);
 }
