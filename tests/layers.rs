@@ -44,7 +44,7 @@ const DOORS: &[(&str, &str)] = &[
     ("canonicalize", "io app"),
     ("process::", "media/ffmpeg.rs app main.rs"),
     ("Interpreter", "interpreter runtime"),
-    ("set_limit", "base/memory.rs app web"),
+    ("set_limit(", "base/memory.rs app web"),
     ("wasm_bindgen", "base/browser.rs web"),
 ];
 

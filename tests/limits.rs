@@ -173,7 +173,7 @@ fn classes_that_grow() {
     all_fail(&[
         (&lines(2001, "class A# {}"), "limit of 2,000"),
         (&format!("class A {{\n{}}}", lines(1001, "var a# = 1")), "limit of 1,000 members"),
-        ("class A extends A {}", "extends itself"),
+        ("class A extends B {}\nclass B extends A {}", "extends itself"),
         ("class A { def inner = A {} }\nvar a = A {}", "limit of"),
     ]);
     run(&lines(2000, "class A# {}"), "").succeeded();

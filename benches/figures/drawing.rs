@@ -84,7 +84,7 @@ pub fn window(folder: &Folder) {
     println!("| | frames a second | longest wait in ms |\n| --- | --- | --- |");
     let workloads = WORKLOADS.iter().map(|it| it.0).chain(FILM_WORKLOADS.map(|it| it.0));
     let workloads = workloads.map(|name| (name.to_owned(), false));
-    let examples = [crate::common::examples(), scripts_in(&project("examples/gallery"))].concat();
+    let examples = [common::examples(), scripts_in(&project("examples/gallery"))].concat();
     let examples = examples.into_iter().map(|path| {
         let name = path.strip_prefix(project("examples")).unwrap().with_extension("");
         (name.display().to_string(), true)

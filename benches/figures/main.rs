@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use common::display::Display;
-use common::{Folder, anim, project, scripts_in, words};
+use common::{Folder, anim, project, words};
 
 /// Each with its script and options, and its length in seconds at 60 frames each.
 const WORKLOADS: [(&str, &str, u32); 6] = [
