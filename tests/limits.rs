@@ -148,7 +148,9 @@ fn files_that_expand() {
     render(deep).failed_with("limit");
     render(shadows).succeeded();
     let path = format!("<path id='p' d='M{}'/>", " 1 2".repeat(10_000));
-    render(path + &"<use href='#p'/>".repeat(3100)).failed_with("30,000,000 points");
+    for (uses, message) in [(3100, "MB of memory"), (10_100, "100,000,000 points")] {
+        render(path.clone() + &"<use href='#p'/>".repeat(uses)).failed_with(message);
+    }
     render(format!("<rect width='9' height='9' filter='{}'/>", "invert(1) ".repeat(257)))
         .failed_with("256 filters");
     for (side, message) in [(60_000, "limit is 16,384"), (16_384, "MB of memory")] {

@@ -1,6 +1,6 @@
 //! Union, intersection, difference and exclusion of filled outlines.
 
-use kurbo::{BezPath, Line, ParamCurve, Point};
+use kurbo::{BezPath, Line, ParamCurve, Point, Rect, Vec2};
 pub use linesweeper::BinaryOp as Operation;
 use linesweeper::{FillRule, binary_op};
 
@@ -31,9 +31,18 @@ pub fn combine(regions: &[Region], operation: Operation) -> Fallible<BezPath> {
 
 /// A curve counts as its chord.
 fn has_too_many_crossings(regions: &[Region]) -> bool {
+    let segments = || regions.iter().flat_map(|region| region.path.segments());
+    // The sweep goes along the axis on which fewer chords overlap.
+    let (reach, bounds) =
+        segments().fold((Vec2::ZERO, None), |(reach, bounds): (_, Option<Rect>), it| {
+            let own = Rect::from_points(it.start(), it.end());
+            (reach + own.size().to_vec2(), Some(bounds.map_or(own, |all| all.union(own))))
+        });
+    let is_tall = bounds.is_some_and(|all| reach.x * all.height() > reach.y * all.width());
+    let turned = |point: Point| if is_tall { Point::new(point.y, point.x) } else { point };
     let rightward = |a: Point, b: Point| if a.x <= b.x { Line::new(a, b) } else { Line::new(b, a) };
-    let segments = regions.iter().flat_map(|region| region.path.segments());
-    let mut chords = Vec::from_iter(segments.map(|it| rightward(it.start(), it.end())));
+    let mut chords =
+        Vec::from_iter(segments().map(|it| rightward(turned(it.start()), turned(it.end()))));
     chords.sort_by(|a, b| a.p0.x.total_cmp(&b.p0.x));
     let separates = |line: &Line, other: &Line| {
         let side = |point: Point| (line.p1 - line.p0).cross(point - line.p0);

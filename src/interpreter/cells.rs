@@ -88,9 +88,7 @@ impl CellType {
                 _ => None,
             },
             CellType::Color => Color::parse(text).map(Value::Color),
-            CellType::Time => {
-                amount.map_or_else(|| time(text, fps), Time::from_seconds).map(Value::Time)
-            }
+            CellType::Time => time(text, fps).map(Value::Time),
             CellType::Date => Date::readings(text).only().map(Value::Date),
             CellType::Point => {
                 let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
@@ -107,8 +105,10 @@ fn time(text: &str, fps: f64) -> Option<Time> {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let parts = Vec::from_iter(unsigned.split(':'));
     let is_part = |part: &str| part.starts_with(|it: char| it.is_ascii_digit());
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let may_be_grouped = unsigned.split_once(',').is_some_and(|(_, rest)| digits(rest) == 3);
     let time = match parts.len() {
-        1 => unsigned.parse::<WrittenTime>().ok()?.at(fps),
+        1 if !may_be_grouped => unsigned.replace(',', ".").parse::<WrittenTime>().ok()?.at(fps),
         2 | 3 => {
             Time::from_seconds(parts.iter().enumerate().try_fold(0.0, |sum, (index, part)| {
                 let own = numeric(&part.replace(',', "."))

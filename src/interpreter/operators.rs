@@ -95,7 +95,7 @@ impl Interpreter {
     pub(super) fn size_of(&mut self, value: &Value) -> Fallible<usize> {
         match value {
             Value::Sequence(store) | Value::Record(store) => Ok(store.len()),
-            Value::String(text) => self.spend(text.len() / 256).map(|()| text.chars().count()),
+            Value::String(text) => self.spend(text.len() / 4096).map(|()| text.chars().count()),
             _ => Err(Diagnostic::error(format!(
                 "`sizeof` takes a sequence, a record or a String, not {}",
                 value.described()

@@ -45,7 +45,12 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
     // A file that was copied from a chat may still have its fence.
     lines.iter_mut().filter(|line| line.starts_with("```")).for_each(|line| *line = "");
     let skipped = lines.iter().take_while(|line| line.is_empty()).count();
-    let text = Vec::from_iter(lines.drain(skipped..).map(with_plain_arrow)).join("\n");
+    let mended = (skipped..lines.len()).map(|index| {
+        let begins_a_subtitle =
+            lines[index.saturating_sub(1)..index].iter().all(is_blank_or_a_number);
+        if begins_a_subtitle { with_plain_arrow(lines[index]) } else { lines[index].into() }
+    });
+    let text = Vec::from_iter(mended).join("\n");
     let format = if is_web { Format::Vtt } else { Format::Srt };
     let placed =
         |line: usize, problem: &str| format!("`{name}`, line {}: {problem}", line + skipped);
@@ -96,6 +101,10 @@ pub fn read(text: &str, name: &str) -> Fallible<(Vec<Subtitle>, Vec<Diagnostic>)
     Ok((subtitles.collect::<Fallible<_>>()?, warnings.take(3).collect()))
 }
 
+fn is_blank_or_a_number(line: &&str) -> bool {
+    line.trim().bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Word processors and translators turn the `-->` between two times into `->` or `—>`.
 fn with_plain_arrow(line: &str) -> Cow<'_, str> {
     // A shorter one, as in `9:00 -> 10:00`, is among the words.
@@ -120,21 +129,28 @@ fn words(written: &str, format: Format) -> String {
     let mut plain = String::new();
     add_plain(&subcue::text::parse(written, format).spans, &mut plain);
     let plain = match format {
-        // Only a position comes along from SubRip, and `\frac{\pi}{2}` must stay.
-        Format::Vtt => without_overrides(&html_escape::decode_html_entities(&plain), "{\\an"),
-        _ => without_overrides(&plain, "{\\"),
+        Format::Vtt => without_overrides(&html_escape::decode_html_entities(&plain), has_a_value),
+        _ => without_overrides(&plain, |_| true),
     };
     plain.replace(WORD_JOINER, "").trim().to_owned()
 }
 
 /// Such as `{\an8}`, which SubRip files borrow from SubStation.
-fn without_overrides(text: &str, opening: &str) -> String {
-    let mut parts = text.split(opening);
+fn without_overrides(text: &str, is_override: fn(&str) -> bool) -> String {
+    let mut parts = text.split("{\\");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |plain, part| match part.split_once('}') {
-        Some((_, rest)) => plain + rest,
-        None => plain + opening + part,
+        Some((inside, rest)) if is_override(inside) => plain + rest,
+        _ => plain + "{\\" + part,
     })
+}
+
+/// The overrides that come along into WebVTT, where the `{\pi}` of a formula must stay.
+fn has_a_value(inside: &str) -> bool {
+    let value = inside.trim_start_matches(|it: char| it.is_ascii_lowercase());
+    ["an", "b", "c", "fad", "fs", "i", "pos", "s", "u"]
+        .contains(&&inside[..inside.len() - value.len()])
+        && value.starts_with(|it: char| it.is_ascii_digit() || "(&".contains(it))
 }
 
 fn add_plain(spans: &[Span], text: &mut String) {

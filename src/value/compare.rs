@@ -11,6 +11,8 @@ use super::{Context, Value, check_nesting};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::catalog::BaseType;
 
+const ITEMS_TO_A_STEP: usize = 16;
+
 impl Value {
     /// Objects and functions by identity, everything else by content.
     pub fn equals(&self, other: &Value, context: &mut dyn Context) -> Fallible<bool> {
@@ -37,8 +39,6 @@ impl Value {
             return Ok(false);
         }
         check_nesting(depth)?;
-        // The operator counts the outermost.
-        context.charge(if depth > 0 { a.len() } else { 0 });
         let keys = matches!(self, Value::Record(_)).then(|| a.keys());
         for index in 0..a.len() {
             let Some(theirs) =
@@ -46,6 +46,7 @@ impl Value {
             else {
                 return Ok(false);
             };
+            context.charge(usize::from((index + 1).is_multiple_of(ITEMS_TO_A_STEP)));
             let ours = a.slot(index).resolved(context)?;
             let theirs = b.slot(theirs).resolved(context)?;
             if !ours.equals_within(&theirs, depth + 1, met, context)? {

@@ -211,7 +211,7 @@ fn rows(this: &mut Interpreter, call: &Call, text: &str) -> Fallible<(Value, Vec
         // A short line is filled up with nulls, so the file's size does not bound this.
         meter.take(size_of::<Store>() + types.len() * size_of::<Value>())?;
         let numbers = types.iter().enumerate().map(|(column, of)| match of {
-            None | Some(CellType::Time) => row.optional_number(column),
+            None => row.optional_number(column),
             Some(CellType::Number) => row.amount(column),
             Some(_) => Ok(None),
         });

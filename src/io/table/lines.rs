@@ -121,7 +121,7 @@ impl<'a> Lines<'a> {
             let after_all = long_cells.try_fold(written, |rest, cell| {
                 Some(rest.split_once(&cell.trim().replace('"', "\"\""))?.1)
             });
-            after_all.is_none()
+            after_all.is_none() && written.matches('"').count() % 2 == 1
         })
     }
 

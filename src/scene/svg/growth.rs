@@ -4,9 +4,10 @@ use roxmltree::{Document, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::base::{limits, number};
+use crate::base::{limits, memory, number};
 
-const MOST_POINTS: u64 = 30_000_000;
+const MOST_POINTS: u64 = 100_000_000;
+const POINT_BYTES: u64 = 64;
 /// What an element and a letter take in memory, roughly, as points of an outline.
 const POINTS_OF_AN_ELEMENT: u64 = 10;
 const POINTS_OF_A_LETTER: u64 = 20;
@@ -53,11 +54,12 @@ pub fn check_points(plain: &Document) -> Fallible<()> {
             counter.by_id.entry(id).or_insert(element);
         }
     }
-    if counter.count(plain.root_element()).points > MOST_POINTS {
+    let points = counter.count(plain.root_element()).points;
+    if points > MOST_POINTS {
         let limit = number::grouped(MOST_POINTS);
         return Err(over_the_limit(format!("{limit} points, counting each use")));
     }
-    Ok(())
+    memory::check(points * POINT_BYTES)
 }
 
 /// Of an element, with all that is in it.
@@ -165,11 +167,11 @@ mod tests {
     #[test]
     fn each_copy_of_an_outline_counts() {
         let uses = |count| "<use href='#p'/>".repeat(count);
-        assert!(points_fit(&uses(2_900)));
-        assert!(!points_fit(&uses(3_100)));
+        assert!(points_fit(&uses(9_900)));
+        assert!(!points_fit(&uses(10_100)));
         let of = |kind| format!("<{kind} id='a'><use href='#p'/></{kind}>");
-        assert!(!points_fit(&(of("mask") + &"<rect style='mask:url(#a);'/>".repeat(3_100))));
-        let rects = "<rect/>".repeat(3_100);
+        assert!(!points_fit(&(of("mask") + &"<rect style='mask:url(#a);'/>".repeat(10_100))));
+        let rects = "<rect/>".repeat(10_100);
         assert!(!points_fit(&format!("{}<g fill='url(#a)'>{rects}</g>", of("pattern"))));
         assert!(points_fit(&format!("{}<g clip-path='url(#a)'>{rects}</g>", of("clipPath"))));
         assert!(!points_fit(&(of("marker") + "<use href='#p' marker-mid='url(#a)'/>")));
