@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws the pictures of the docs again, with the release build. player.png is a screenshot of examples/promos/promo.anim.
+# Draws the pictures of the docs again, with the release build. player.png is a screenshot of examples/promos/promo.anim at 1280×720.
 set -euo pipefail
 cd "$(dirname "$0")"
 anim() { "${ANIM:-../../target/release/anim}" "$@"; }
