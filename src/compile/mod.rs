@@ -170,7 +170,8 @@ impl Program {
         unit: Unit,
     ) -> Result<(u32, Names), Vec<Diagnostic>> {
         // An import of the script itself must be seen as a cycle.
-        let path = self.files.real_path(Path::new(&source.name)).filter(|_| !unit.is_expression());
+        let name = Some(Path::new(&source.name)).filter(|_| !unit.is_expression());
+        let path = name.and_then(|name| self.files.real_path(name));
         self.importing.extend(path.map(|path| (path, source.name.clone(), None)));
         let compiled = self.compile(source, unit, self.names.clone());
         self.importing.clear();

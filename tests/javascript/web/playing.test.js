@@ -200,6 +200,7 @@ test("set, get and call take and give data", async () => {
     await assert.rejects(page.evaluate(`player.${wrong}`), message);
   }
   assert.deepEqual(await page.evaluate('player.get("x").then((x) => [x, said("error")])'), [7, []]);
+  assert.deepEqual(site.requests.filter((path) => !path.startsWith("/player/")), ["/index.html", "/a.anim"]);
 });
 
 test("it has a pixel for each of the screen's, at any size", async () => {
