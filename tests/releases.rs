@@ -17,17 +17,20 @@ use serde_json::Value;
 
 /// Each with the folder of its release, and the options that give it its input.
 fn examples() -> Vec<(PathBuf, String, Vec<String>)> {
+    let releases = project("tests/releases");
     let example = |script: PathBuf| {
-        let release = script.ancestors().nth(2).unwrap().to_owned();
+        let release =
+            script.ancestors().find(|it| it.parent() == Some(&releases)).unwrap().to_owned();
         let name = script.file_stem().unwrap().to_str().unwrap().to_owned();
-        let mut arguments = vec![format!("examples/{name}.anim")];
+        let mut arguments = vec![script.strip_prefix(&release).unwrap().display().to_string()];
         if release.join(format!("input/{name}.csv")).exists() {
             arguments.push(format!("--input=input/{name}.csv"));
         }
         (release, name, arguments)
     };
+    let is_example = |script: &PathBuf| !script.parent().unwrap().ends_with("assets");
     let examples: Vec<_> =
-        files_below(&project("tests/releases"), ".anim").into_iter().map(example).collect();
+        files_below(&releases, ".anim").into_iter().filter(is_example).map(example).collect();
     assert!(examples.len() >= 19);
     examples
 }

@@ -5,8 +5,9 @@ set -euo pipefail
 anim=$(realpath "$2")
 cd "$1"
 mkdir -p expected
+shopt -s nullglob
 
-for script in examples/*.anim; do
+for script in examples/*.anim examples/*/*.anim; do
     name=$(basename "$script" .anim)
     input=()
     [ ! -f "input/$name.csv" ] || input=(--input "input/$name.csv")
