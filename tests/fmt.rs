@@ -19,6 +19,13 @@ fn untidy_text_takes_the_one_style() {
 }
 
 #[test]
+fn a_sign_that_begins_a_statement_gets_no_space() {
+    for text in ["a\n--b\n", "a\n-/* why */ b\n", "a\n*/* why */ p = 1\n"] {
+        assert_eq!(formatted(text), text);
+    }
+}
+
+#[test]
 fn the_projects_own_scripts_are_formatted() {
     finish(anim(&project("")).args(["fmt", "--check", "examples", "src", "benches"]), "")
         .succeeded();

@@ -240,7 +240,8 @@ impl Printer<'_> {
                 .filter(|next| !next.kind.is_closer())
                 .map_or(self.inner_depth(), |next| self.depth_of(next));
             let starts_line = self.start_line(depth, true);
-            if !starts_line && !self.out.is_empty() && !self.out.ends_with(['(', '[']) {
+            let clings = self.out.ends_with(['(', '[']) || self.is_after_leading_sign();
+            if !starts_line && !self.out.is_empty() && !clings {
                 self.out.push(' ');
             }
             // A comment on lines of its own moves as a whole.
@@ -350,6 +351,16 @@ impl Printer<'_> {
         depth.max(owner.map_or(0, |owner| owner + usize::from(!lines_up)))
     }
 
+    /// With a space after it, a `-` or `*` would continue the line above.
+    fn is_after_leading_sign(&self) -> bool {
+        self.last.is_some_and(|last| {
+            matches!(last.kind, Kind::Minus | Kind::Star)
+                && last.starts_line
+                && self.roles.begins.contains(&last.start)
+                && !self.text[last.end as usize..].starts_with(char::is_whitespace)
+        })
+    }
+
     fn needs_space(&self, token: Token) -> bool {
         use Kind::*;
         let Some(last) = self.last else {
@@ -362,6 +373,7 @@ impl Printer<'_> {
             .iter()
             .any(|it| it.contains(&token.start));
         match (kind_of(last), kind_of(token)) {
+            _ if self.is_after_leading_sign() => false,
             // Together, these would be read as other tokens.
             (Star, Star) | (Ampersand, Ampersand) | (Minus, Minus) | (Number | Range, Dot) => true,
             (Range | RangeBelow, Number) => token.text(self.text).starts_with('.'),
