@@ -111,6 +111,7 @@ impl Engine {
         let (requests, queue) = channel();
         let interrupt = config.settings.interrupt.clone();
         thread::spawn(move || {
+            let _alarm = CrashAlarm(messages.clone());
             let mut worker = Worker::new(config, time, console);
             while messages.send(Message::Frame(Box::new(worker.describe(id)))).is_ok() {
                 let Ok(first) = queue.recv() else { break };
@@ -166,6 +167,17 @@ impl Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         self.interrupt();
+    }
+}
+
+/// Without it, the player would wait for ever for a thread that has panicked.
+struct CrashAlarm(Sender<Message>);
+
+impl Drop for CrashAlarm {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            drop(self.0.send(Message::Crashed));
+        }
     }
 }
 

@@ -62,6 +62,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 pub enum Message {
     Frame(Box<Frame>),
+    Crashed,
     /// Each with the number of its study.
     SceneLength(u64, Option<SceneLength>),
     Schedule(u64, Box<Schedule>),
@@ -121,6 +122,12 @@ fn no_window(reason: &str) -> Diagnostic {
         .help("`anim render FILE -o out.mp4` draws to a file, and `anim run FILE --headless` runs with no window")
 }
 
+fn crashed() -> Failure {
+    Diagnostic::error("the player has crashed")
+        .help("this is a bug in `anim`, and not in the script")
+        .into()
+}
+
 impl Player {
     /// Starts the script. `config` has the flag that interrupts it.
     pub fn new(
@@ -163,7 +170,9 @@ impl Player {
 
     /// Waits until the script has run, and gives whether it has a Stage.
     pub fn load(&mut self, quit: &AtomicBool) -> Result<bool, Failure> {
-        let Message::Frame(mut frame) = wait_for(&self.messages, quit)? else { return Ok(false) };
+        let Message::Frame(mut frame) = wait_for(&self.messages, quit)? else {
+            return Err(crashed());
+        };
         if let Some(error) = frame.error.take().or(frame.drawing_error.take()) {
             return Err(error);
         }
@@ -307,6 +316,7 @@ impl Player {
                 }
                 self.accept(*frame);
             }
+            Message::Crashed => return Err(crashed()),
             Message::SceneLength(number, length) if number == self.measuring.number => {
                 self.state.transport.scene_length = length
             }

@@ -535,3 +535,12 @@ fn a_scene_that_moves_by_now_alone_is_not_still_when_a_moment_is_shown_twice() {
         assert_eq!([0, 1].map(|_| worker.describe(0).is_still), [is_still; 2], "{script}");
     }
 }
+
+#[test]
+fn a_crash_of_the_engine_ends_the_player() {
+    let config = RunConfig::new(Settings::default(), Files::new(Arc::new(Memory::default()), []));
+    let mut player = super::Player::new(config, None, Options::default(), Console::Standard);
+    player.engine.request(Request::Call(Box::new(|_| panic!("on purpose"))));
+    let failure = (0..4000).find_map(|_| player.turn().err()).unwrap();
+    assert!(failure.summary().contains("the player has crashed"));
+}
