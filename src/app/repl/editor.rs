@@ -16,7 +16,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{ColorMode, CompletionType, Config, Context, ExternalPrinter};
 
 use super::commands::COMMANDS;
-use super::{Shell, is_unfinished};
+use super::{Opening, Shell, is_unfinished};
 use crate::app::player::Console;
 use crate::app::terminal;
 use crate::base::diagnostic::{Diagnostic, Fallible};
@@ -72,14 +72,14 @@ impl Editor {
         self.0.dimensions().map_or(80, |(columns, _)| usize::from(columns).max(20))
     }
 
-    pub(super) fn converse(mut self, mut shell: Shell, file: Option<PathBuf>) {
+    pub(super) fn converse(mut self, mut shell: Shell, opening: Opening) {
         let history = history_file();
         history.iter().for_each(|path| drop(self.0.load_history(path)));
         terminal::notice(&format!(
             "anim {}. `:help` lists the commands, and Ctrl-D leaves.",
             env!("CARGO_PKG_VERSION")
         ));
-        let loaded = file.map_or(Ok(()), |file| shell.load(file, 0));
+        let loaded = shell.open(opening);
         shell.report(loaded);
         while !shell.is_done {
             shell.interrupt.store(false, Ordering::Relaxed);

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 
+use crate::app::moment::Moment;
 use crate::app::player::{Console, Message, Options, Player, Situation};
 use crate::app::terminal;
 use crate::base::diagnostic::{Diagnostic, Failure};
@@ -37,6 +38,12 @@ struct Shell {
     is_done: bool,
 }
 
+/// The script that the command names, with its `--from` and `--to`.
+struct Opening {
+    file: Option<PathBuf>,
+    range: [Option<Moment>; 2],
+}
+
 /// Gives whether all went well, which in a terminal it always has.
 pub fn run(
     mut config: RunConfig,
@@ -45,13 +52,14 @@ pub fn run(
 ) -> Result<bool, Failure> {
     config.settings.is_interactive = true;
     let interrupt = config.settings.interrupt.clone();
+    let opening = Opening { file: file.clone(), range: options.range.clone() };
     if !std::io::stdin().is_terminal() {
         return piped::converse(
             Shell::new(
                 Host::Here(Box::new(Replay::new(config, Some(Console::Standard.output())))),
                 interrupt,
             ),
-            file,
+            opening,
         );
     }
     let (mut editor, console) = editor::Editor::new()?;
@@ -60,10 +68,10 @@ pub fn run(
     config.settings.interrupt = Arc::default();
     let first_flag = config.settings.interrupt.clone();
     // The window must have the main thread, so it is the prompt that moves to another.
-    let player = Player::new(config, file.clone(), Options { is_repl: true, ..options }, console);
+    let player = Player::new(config, file, Options { is_repl: true, ..options }, console);
     let sender = player.sender();
     let prompt = std::thread::spawn(move || {
-        editor.converse(Shell::new(Host::Live(sender.clone()), first_flag), file);
+        editor.converse(Shell::new(Host::Live(sender.clone()), first_flag), opening);
         drop(sender.send(Message::Quit));
     });
     player.serve_repl(&interrupt);
@@ -77,6 +85,18 @@ fn is_unfinished(entry: &str) -> bool {
 impl Shell {
     fn new(host: Host, interrupt: Arc<AtomicBool>) -> Shell {
         Shell { host, interrupt, entries: Vec::new(), has_failed: false, is_done: false }
+    }
+
+    fn open(&mut self, Opening { file, range }: Opening) -> Result<(), Failure> {
+        let Some(file) = file else { return Ok(()) };
+        self.load(file, 0)?;
+        let is_live = matches!(self.host, Host::Live(_));
+        self.with_replay(move |replay| {
+            let [from, to] = range.map(|end| end.map(|it| it.time_in(&replay.session)).transpose());
+            let (from, _) = (from?, to?);
+            // The player goes there by itself.
+            from.filter(|_| !is_live).map_or(Ok(()), |from| replay.seek(from))
+        })
     }
 
     /// Runs `job` where the session is, shows its warnings, and waits for it.

@@ -1,19 +1,16 @@
 //! Entries from a pipe or a file.
 
 use std::io::{BufRead, Read};
-use std::path::PathBuf;
 
-use super::{Shell, is_unfinished};
+use super::{Opening, Shell, is_unfinished};
 use crate::base::diagnostic::{Diagnostic, Failure, Fallible, Severity};
 use crate::base::limits;
 use crate::io::text;
 use crate::syntax;
 
 /// Gives whether no entry failed.
-pub(super) fn converse(mut shell: Shell, file: Option<PathBuf>) -> Result<bool, Failure> {
-    if let Some(file) = file {
-        shell.load(file, 0)?;
-    }
+pub(super) fn converse(mut shell: Shell, opening: Opening) -> Result<bool, Failure> {
+    shell.open(opening)?;
     let mut input = std::io::stdin().lock();
     let mut entry = PartialEntry::default();
     while !shell.is_done {
