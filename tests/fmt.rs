@@ -19,10 +19,14 @@ fn untidy_text_takes_the_one_style() {
 }
 
 #[test]
-fn a_sign_that_begins_a_statement_gets_no_space() {
-    for text in ["a\n--b\n", "a\n-/* why */ b\n", "a\n*/* why */ p = 1\n"] {
-        assert_eq!(formatted(text), text);
+fn a_sign_that_starts_a_line_keeps_its_meaning() {
+    let after_a_line = ["--b", "**p = 1", "-/* why */ b", "*/* why */ p = 1", "**/* why */ p = 1"];
+    for text in after_a_line.map(|line| format!("a\n{line}\n")) {
+        assert_eq!(formatted(&text), text);
     }
+    let continued = "function f(b) {\n    return\n        - b\n}\n";
+    assert_eq!(formatted(continued), continued);
+    assert_eq!([formatted("\n--b"), formatted("\n**p = 1")], ["- -b\n", "* *p = 1\n"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::token::{Kind, Token};
 use super::{line_breaks, parse, tokens};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::base::source::FileId;
+use crate::base::source::{FileId, Span};
 
 const INDENT: &str = "    ";
 
@@ -41,7 +41,8 @@ pub fn format(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
     {
         let error =
             Diagnostic::error("formatting would change what this means, so it is left alone");
-        return Err(error.help("that is a fault in `anim fmt`; please report it").into());
+        let help = "that is a fault in `anim fmt`; please report it";
+        return Err(error.at(Span::new(file, 0..0)).help(help).into());
     }
     Ok(printer.out)
 }
@@ -60,6 +61,8 @@ fn meaning<'a>(tree: &Tree, text: &'a str) -> impl PartialEq + use<'a> {
 /// What only the grammar knows of a token, each by where the token starts.
 #[derive(Default)]
 struct Roles {
+    /// That of the whole text.
+    first: u32,
     /// It begins a statement, a field or an item.
     begins: FxHashSet<u32>,
     /// It does so too, but as a body without braces, or after the first of an `include`.
@@ -89,7 +92,8 @@ impl Roles {
             }
         }
         let real = || arranged.iter().filter(|token| token.start < token.end);
-        roles.begins.extend(real().next().map(|first| first.start));
+        roles.first = real().next().map_or(0, |first| first.start);
+        roles.begins.insert(roles.first);
         roles
             .names
             .extend(real().filter(|token| token.kind == Kind::Name).map(|token| token.start));
@@ -107,7 +111,14 @@ impl Roles {
             let mut bodies = Vec::new();
             let mut names = Vec::new();
             match tree[node].syntax {
-                Syntax::Unary(..) => roles.clings_to_next.extend([tree[node].span.start]),
+                Syntax::Unary(..) => {
+                    let sign = place(tree[node].span.start);
+                    // Only its space keeps such a sign from beginning a statement.
+                    let continues_return = written[sign].starts_line
+                        && text[written[sign].end as usize..].starts_with(char::is_whitespace)
+                        && written[..sign].last().is_some_and(|last| last.kind == Kind::Return);
+                    roles.clings_to_next.extend((!continues_return).then_some(written[sign].start));
+                }
                 Syntax::Block(_) => roles.blocks.extend([tree[node].span.start]),
                 Syntax::Name(name, long_form) => {
                     names.push(name);
@@ -240,7 +251,9 @@ impl Printer<'_> {
                 .filter(|next| !next.kind.is_closer())
                 .map_or(self.inner_depth(), |next| self.depth_of(next));
             let starts_line = self.start_line(depth, true);
-            let clings = self.out.ends_with(['(', '[']) || self.is_after_leading_sign();
+            let clings = self.out.ends_with(['(', '['])
+                || self.out.ends_with("**")
+                || self.is_after_leading_sign();
             if !starts_line && !self.out.is_empty() && !clings {
                 self.out.push(' ');
             }
@@ -356,6 +369,7 @@ impl Printer<'_> {
         self.last.is_some_and(|last| {
             matches!(last.kind, Kind::Minus | Kind::Star)
                 && last.starts_line
+                && last.start != self.roles.first
                 && self.roles.begins.contains(&last.start)
                 && !self.text[last.end as usize..].starts_with(char::is_whitespace)
         })
