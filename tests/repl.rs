@@ -92,6 +92,20 @@ impl Drop for Terminal {
 }
 
 #[test]
+fn the_clock_starts_at_from() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    for (script, from) in
+        [("scene early { wait(900s) }\nscene late { wait(9s) }", "late"), ("", "900s")]
+    {
+        let terminal = Terminal::with("", script, &format!("scene.anim --repl --from {from}"));
+        terminal.enter("if (now >= 900s) 6 * 111 else 0");
+        terminal.shows("666");
+    }
+}
+
+#[test]
 fn entries_span_lines_complete_and_survive_errors_and_interrupts() {
     if lacks(&["tmux"]) {
         return;

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Writes what a release's binary gives for its examples: pin.sh FOLDER BINARY
-# FOLDER has that release's `examples`, and `input/NAME.csv` for those that wait for input.
+# FOLDER has that release's `examples`, each with a name of its own, and `input/NAME.csv` for those that wait for input.
 set -euo pipefail
 anim=$(realpath "$2")
 cd "$1"
 mkdir -p expected
-shopt -s nullglob
 
-for script in examples/*.anim examples/*/*.anim; do
+scripts=$(find examples -name '*.anim' -not -path '*/assets/*')
+for script in $scripts; do
     name=$(basename "$script" .anim)
     input=()
     [ ! -f "input/$name.csv" ] || input=(--input "input/$name.csv")

@@ -111,7 +111,7 @@ impl Engine {
         let (requests, queue) = channel();
         let interrupt = config.settings.interrupt.clone();
         thread::spawn(move || {
-            let _alarm = CrashAlarm(messages.clone());
+            let _alarm = CrashAlarm { engine: id, messages: messages.clone() };
             let mut worker = Worker::new(config, time, console);
             while messages.send(Message::Frame(Box::new(worker.describe(id)))).is_ok() {
                 let Ok(first) = queue.recv() else { break };
@@ -171,12 +171,15 @@ impl Drop for Engine {
 }
 
 /// Without it, the player would wait for ever for a thread that has panicked.
-struct CrashAlarm(Sender<Message>);
+struct CrashAlarm {
+    engine: u64,
+    messages: Sender<Message>,
+}
 
 impl Drop for CrashAlarm {
     fn drop(&mut self) {
         if thread::panicking() {
-            drop(self.0.send(Message::Crashed));
+            drop(self.messages.send(Message::Crashed(self.engine)));
         }
     }
 }

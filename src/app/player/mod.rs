@@ -33,7 +33,7 @@ mod x11_pixels;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 pub use console::Console;
@@ -62,7 +62,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 pub enum Message {
     Frame(Box<Frame>),
-    Crashed,
+    /// With the number of the engine.
+    Crashed(u64),
     /// Each with the number of its study.
     SceneLength(u64, Option<SceneLength>),
     Schedule(u64, Box<Schedule>),
@@ -218,7 +219,8 @@ impl Player {
     }
 
     /// Keeps the clock and the window going for a REPL, until that quits. `interrupt` stops an evaluation.
-    pub fn serve_repl(mut self, interrupt: &AtomicBool) {
+    /// Gives whether it lasted until then, having shown why if not.
+    pub fn serve_repl(mut self, interrupt: &AtomicBool) -> bool {
         while !self.is_done {
             let stage = self.state.frame.stage;
             if self.window.is_none()
@@ -235,8 +237,16 @@ impl Player {
             if interrupt.swap(false, Ordering::Relaxed) && !self.abandon_reload() {
                 self.engine.interrupt();
             }
-            self.is_done |= self.turn().is_err();
+            match self.turn() {
+                Ok(()) => {}
+                Err(failure) if failure.severity() == Severity::ClosedPipe => break,
+                Err(failure) => {
+                    self.console.report(&failure);
+                    return false;
+                }
+            }
         }
+        true
     }
 
     fn input_so_far(&mut self) -> Option<Vec<Event>> {
@@ -316,7 +326,10 @@ impl Player {
                 }
                 self.accept(*frame);
             }
-            Message::Crashed => return Err(crashed()),
+            Message::Crashed(engine) if engine == self.engine.id => return Err(crashed()),
+            Message::Crashed(engine) => {
+                self.judge_candidate(Frame { engine, error: Some(crashed()), ..Frame::default() })
+            }
             Message::SceneLength(number, length) if number == self.measuring.number => {
                 self.state.transport.scene_length = length
             }
@@ -424,8 +437,9 @@ fn wait_for<T>(answer: &Receiver<T>, quit: &AtomicBool) -> Result<T, Failure> {
     loop {
         match answer.recv_timeout(IDLE_POLL) {
             Ok(answer) => return Ok(answer),
-            Err(std::sync::mpsc::RecvTimeoutError::Timeout) if !quit.load(Ordering::Relaxed) => {}
-            Err(_) => return Err(Diagnostic::interrupted().into()),
+            Err(_) if quit.load(Ordering::Relaxed) => return Err(Diagnostic::interrupted().into()),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Err(crashed()),
         }
     }
 }

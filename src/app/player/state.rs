@@ -296,7 +296,8 @@ impl State {
         self.transport.to = to.or(self.transport.to);
         if !self.has_begun && (!self.transport.marks.is_empty() || !self.options.is_repl) {
             self.has_begun = true;
-            from.into_iter().for_each(|from| self.go_to(from));
+            // A REPL's jobs set the clock, so it seeks by itself.
+            from.filter(|_| !self.options.is_repl).into_iter().for_each(|from| self.go_to(from));
             let now = self.transport.now();
             self.transport.is_playing &=
                 !(self.options.presents && self.transport.labels().any(|it| it == now));

@@ -537,10 +537,12 @@ fn a_scene_that_moves_by_now_alone_is_not_still_when_a_moment_is_shown_twice() {
 }
 
 #[test]
-fn a_crash_of_the_engine_ends_the_player() {
+fn a_crash_of_the_engine_is_an_error_and_no_hang() {
     let config = RunConfig::new(Settings::default(), Files::new(Arc::new(Memory::default()), []));
     let mut player = super::Player::new(config, None, Options::default(), Console::Standard);
-    player.engine.request(Request::Call(Box::new(|_| panic!("on purpose"))));
-    let failure = (0..4000).find_map(|_| player.turn().err()).unwrap();
+    assert!(player.receive(super::Message::Crashed(7)).is_ok(), "it is of another version");
+    let never = Default::default();
+    let failure = player.call::<()>(|_| panic!("on purpose"), &never).unwrap_err();
     assert!(failure.summary().contains("the player has crashed"));
+    assert!(!player.serve_repl(&never));
 }

@@ -44,7 +44,7 @@ struct Opening {
     range: [Option<Moment>; 2],
 }
 
-/// Gives whether all went well, which in a terminal it always has.
+/// Gives whether all went well. In a terminal, an entry that fails does not count.
 pub fn run(
     mut config: RunConfig,
     file: Option<PathBuf>,
@@ -74,8 +74,8 @@ pub fn run(
         editor.converse(Shell::new(Host::Live(sender.clone()), first_flag), opening);
         drop(sender.send(Message::Quit));
     });
-    player.serve_repl(&interrupt);
-    Ok(prompt.join().is_ok())
+    let has_lasted = player.serve_repl(&interrupt);
+    Ok(prompt.join().is_ok() && has_lasted)
 }
 
 fn is_unfinished(entry: &str) -> bool {
@@ -90,12 +90,14 @@ impl Shell {
     fn open(&mut self, Opening { file, range }: Opening) -> Result<(), Failure> {
         let Some(file) = file else { return Ok(()) };
         self.load(file, 0)?;
-        let is_live = matches!(self.host, Host::Live(_));
         self.with_replay(move |replay| {
             let [from, to] = range.map(|end| end.map(|it| it.time_in(&replay.session)).transpose());
-            let (from, _) = (from?, to?);
-            // The player goes there by itself.
-            from.filter(|_| !is_live).map_or(Ok(()), |from| replay.seek(from))
+            match (from?, to?) {
+                (Some(from), Some(to)) if from >= to => {
+                    Err(Diagnostic::error("`--from` is not before `--to`").into())
+                }
+                (from, _) => from.map_or(Ok(()), |from| replay.seek(from)),
+            }
         })
     }
 
